@@ -297,6 +297,7 @@ rules:
   - operators.coreos.com
   resourceNames:
   - zoperator.v0.1.0
+  - zoperator.v0.2.0
   resources:
   - clusterserviceversions
   verbs:

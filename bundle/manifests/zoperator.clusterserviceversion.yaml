@@ -145,7 +145,7 @@ metadata:
       ]
     capabilities: Seamless Upgrades
     categories: Security,Developer Tools
-    containerImage: zoperator:0.1.0
+    containerImage: zoperator:0.2.0
     createdAt: "2026-12-25T00:00:00Z"
     description: Gives each team a namespace with access, quota, network isolation
       and secrets, from one UserConfig.
@@ -156,7 +156,7 @@ metadata:
     operators.operatorframework.io/builder: operator-sdk-v1.42.0
     operators.operatorframework.io/project_layout: go.kubebuilder.io/v4
     repository: https://github.com/zoperator/zoperator
-  name: zoperator.v0.1.0
+  name: zoperator.v0.2.0
 spec:
   apiservicedefinitions: {}
   cleanup:
@@ -1381,7 +1381,7 @@ spec:
                 - --metrics-bind-address=:8443
                 command:
                 - /manager
-                image: zoperator:0.1.0
+                image: zoperator:0.2.0
                 livenessProbe:
                   httpGet:
                     path: /healthz
@@ -1461,6 +1461,7 @@ spec:
           - operators.coreos.com
           resourceNames:
           - zoperator.v0.1.0
+          - zoperator.v0.2.0
           resources:
           - clusterserviceversions
           verbs:
@@ -1511,6 +1512,6 @@ spec:
     name: zoperator
     url: https://github.com/zoperator/zoperator
   relatedImages:
-  - image: zoperator:0.1.0
+  - image: zoperator:0.2.0
     name: manager
-  version: 0.1.0
+  version: 0.2.0

@@ -1,0 +1,1152 @@
+---
+image: zoperator-bundle:0.2.0
+name: zoperator.v0.2.0
+package: zoperator
+properties:
+- type: olm.gvk
+  value:
+    group: myoperator.01cloud.io
+    kind: TenantAddon
+    version: v1alpha1
+- type: olm.gvk
+  value:
+    group: myoperator.01cloud.io
+    kind: TenantProfile
+    version: v1alpha1
+- type: olm.gvk
+  value:
+    group: myoperator.01cloud.io
+    kind: UserConfig
+    version: v1alpha1
+- type: olm.package
+  value:
+    packageName: zoperator
+    version: 0.2.0
+- type: olm.csv.metadata
+  value:
+    annotations:
+      alm-examples: |-
+        [
+          {
+            "apiVersion": "myoperator.01cloud.io/v1alpha1",
+            "kind": "TenantAddon",
+            "metadata": {
+              "name": "welcome"
+            },
+            "spec": {
+              "channels": {
+                "stable": "1.0.0"
+              },
+              "versions": [
+                {
+                  "files": {
+                    "kustomization.yaml": "configMapGenerator:\n- name: welcome\n  literals: [help=Ask the platform team.]\n"
+                  },
+                  "version": "1.0.0"
+                }
+              ]
+            }
+          },
+          {
+            "apiVersion": "myoperator.01cloud.io/v1alpha1",
+            "kind": "TenantProfile",
+            "metadata": {
+              "name": "small"
+            },
+            "spec": {
+              "limitRange": {
+                "limits": [
+                  {
+                    "default": {
+                      "cpu": "500m",
+                      "memory": "512Mi"
+                    },
+                    "defaultRequest": {
+                      "cpu": "100m",
+                      "memory": "128Mi"
+                    },
+                    "max": {
+                      "cpu": "2",
+                      "memory": "2Gi"
+                    },
+                    "type": "Container"
+                  }
+                ]
+              },
+              "networkPolicy": [
+                {
+                  "allowTrafficFrom": {
+                    "namespaces": [
+                      {
+                        "kubernetes.io/metadata.name": "ingress"
+                      }
+                    ],
+                    "ports": [
+                      {
+                        "port": 8080
+                      }
+                    ]
+                  }
+                }
+              ],
+              "resourceQuota": {
+                "pods": 20,
+                "requests.cpu": "2",
+                "requests.memory": "4Gi"
+              }
+            }
+          },
+          {
+            "apiVersion": "myoperator.01cloud.io/v1alpha1",
+            "kind": "UserConfig",
+            "metadata": {
+              "name": "payments"
+            },
+            "spec": {
+              "addons": [
+                {
+                  "channel": "stable",
+                  "name": "welcome"
+                }
+              ],
+              "clusterRoles": [
+                "admin"
+              ],
+              "deletionGracePeriod": "72h",
+              "identity": {
+                "contact": "payments@example.com",
+                "groups": [
+                  "developer"
+                ],
+                "labels": [
+                  "team-payments"
+                ],
+                "username": "payments-lead"
+              },
+              "members": [
+                {
+                  "kind": "Group",
+                  "name": "oidc:payments",
+                  "role": "developer"
+                }
+              ],
+              "profile": "small",
+              "resourceQuota": {
+                "requests.cpu": "4"
+              },
+              "serviceAccounts": [
+                {
+                  "name": "app"
+                }
+              ]
+            }
+          },
+          {
+            "apiVersion": "myoperator.01cloud.io/v1alpha1",
+            "kind": "UserConfig",
+            "metadata": {
+              "name": "tenant-1"
+            },
+            "spec": {
+              "identity": {
+                "contact": "tenant@example.com",
+                "groups": [
+                  "viewer"
+                ],
+                "username": "tenant-1"
+              },
+              "permissions": {
+                "resources": [
+                  {
+                    "level": "CRUD",
+                    "resource": "deployment"
+                  }
+                ]
+              }
+            }
+          }
+        ]
+      capabilities: Seamless Upgrades
+      categories: Security,Developer Tools
+      containerImage: zoperator:0.2.0
+      createdAt: "2026-12-25T00:00:00Z"
+      description: Gives each team a namespace with access, quota, network isolation
+        and secrets, from one UserConfig.
+      operator.openshift.io/uninstall-message: Tenants keep their namespaces and go
+        on running, unless the Subscription sets ZOPERATOR_UNINSTALL_POLICY to clean.
+        In that case their namespaces are deleted, with all data in them.
+      operatorframework.io/suggested-namespace: zoperator-system
+      operators.operatorframework.io/builder: operator-sdk-v1.42.0
+      operators.operatorframework.io/project_layout: go.kubebuilder.io/v4
+      repository: https://github.com/zoperator/zoperator
+    apiServiceDefinitions: {}
+    crdDescriptions:
+      owned:
+      - description: TenantAddon is a piece of software, in versions, that tenants
+          can have run in their namespaces.
+        displayName: Tenant Addon
+        kind: TenantAddon
+        name: tenantaddons.myoperator.01cloud.io
+        resources:
+        - kind: Event
+          name: ""
+          version: v1
+        - kind: Namespace
+          name: ""
+          version: v1
+        - kind: ResourceQuota
+          name: ""
+          version: v1
+        - kind: LimitRange
+          name: ""
+          version: v1
+        - kind: NetworkPolicy
+          name: ""
+          version: v1
+        - kind: Role
+          name: ""
+          version: v1
+        - kind: RoleBinding
+          name: ""
+          version: v1
+        - kind: ServiceAccount
+          name: ""
+          version: v1
+        - kind: Secret
+          name: ""
+          version: v1
+        - kind: SealedSecret
+          name: sealedsecrets.bitnami.com
+          version: v1alpha1
+        - kind: SecretStore
+          name: secretstores.external-secrets.io
+          version: v1
+        - kind: ExternalSecret
+          name: externalsecrets.external-secrets.io
+          version: v1
+        - kind: ConfigMap
+          name: ""
+          version: v1
+        - kind: PersistentVolumeClaim
+          name: ""
+          version: v1
+        - kind: Service
+          name: ""
+          version: v1
+        - kind: Deployment
+          name: ""
+          version: v1
+        - kind: StatefulSet
+          name: ""
+          version: v1
+        - kind: DaemonSet
+          name: ""
+          version: v1
+        - kind: Job
+          name: ""
+          version: v1
+        - kind: CronJob
+          name: ""
+          version: v1
+        - kind: HorizontalPodAutoscaler
+          name: ""
+          version: v2
+        - kind: PodDisruptionBudget
+          name: ""
+          version: v1
+        - kind: Ingress
+          name: ""
+          version: v1
+        - kind: Certificate
+          name: certificates.cert-manager.io
+          version: v1
+        specDescriptors:
+        - description: Each channel's present version. Moving a channel moves all
+            tenants that follow it.
+          displayName: Channels
+          path: channels
+        - description: The versions that tenants can have.
+          displayName: Versions
+          path: versions
+        - description: 'A Kustomize directory: each file''s content by its relative
+            path, with a kustomization.yaml at the top.'
+          displayName: Files
+          path: versions[0].files
+        - description: The version's name, such as 1.2.0.
+          displayName: Version
+          path: versions[0].version
+        version: v1alpha1
+      - description: TenantProfile holds defaults for every UserConfig that names
+          it. An edit reaches all of them.
+        displayName: Tenant Profile
+        kind: TenantProfile
+        name: tenantprofiles.myoperator.01cloud.io
+        resources:
+        - kind: Event
+          name: ""
+          version: v1
+        - kind: Namespace
+          name: ""
+          version: v1
+        - kind: ResourceQuota
+          name: ""
+          version: v1
+        - kind: LimitRange
+          name: ""
+          version: v1
+        - kind: NetworkPolicy
+          name: ""
+          version: v1
+        - kind: Role
+          name: ""
+          version: v1
+        - kind: RoleBinding
+          name: ""
+          version: v1
+        - kind: ServiceAccount
+          name: ""
+          version: v1
+        - kind: Secret
+          name: ""
+          version: v1
+        - kind: SealedSecret
+          name: sealedsecrets.bitnami.com
+          version: v1alpha1
+        - kind: SecretStore
+          name: secretstores.external-secrets.io
+          version: v1
+        - kind: ExternalSecret
+          name: externalsecrets.external-secrets.io
+          version: v1
+        - kind: ConfigMap
+          name: ""
+          version: v1
+        - kind: PersistentVolumeClaim
+          name: ""
+          version: v1
+        - kind: Service
+          name: ""
+          version: v1
+        - kind: Deployment
+          name: ""
+          version: v1
+        - kind: StatefulSet
+          name: ""
+          version: v1
+        - kind: DaemonSet
+          name: ""
+          version: v1
+        - kind: Job
+          name: ""
+          version: v1
+        - kind: CronJob
+          name: ""
+          version: v1
+        - kind: HorizontalPodAutoscaler
+          name: ""
+          version: v2
+        - kind: PodDisruptionBudget
+          name: ""
+          version: v1
+        - kind: Ingress
+          name: ""
+          version: v1
+        - kind: Certificate
+          name: certificates.cert-manager.io
+          version: v1
+        specDescriptors:
+        - description: Add-ons for every tenant. A tenant's own entry of the same
+            name wins.
+          displayName: Addons
+          path: addons
+        - description: The channel to follow.
+          displayName: Channel
+          path: addons[0].channel
+        - description: Keys to set in the add-on's ConfigMaps, by ConfigMap name and
+            then by key. A change rolls the pods. A key named Corefile is migrated
+            when the version changes.
+          displayName: Config
+          path: addons[0].config
+        - description: The name of the TenantAddon.
+          displayName: Name
+          path: addons[0].name
+        - description: Kustomize patches, applied after config.
+          displayName: Patches
+          path: addons[0].patches
+        - description: A strategic merge patch or a JSON patch, in YAML or JSON.
+          displayName: Patch
+          path: addons[0].patches[0].patch
+        - description: The objects to patch. A strategic merge patch may name its
+            own instead.
+          displayName: Target
+          path: addons[0].patches[0].target
+        - description: A selector on annotations.
+          displayName: Annotation Selector
+          path: addons[0].patches[0].target.annotationSelector
+        - description: The API group.
+          displayName: Group
+          path: addons[0].patches[0].target.group
+        - description: The kind.
+          displayName: Kind
+          path: addons[0].patches[0].target.kind
+        - description: A selector on labels.
+          displayName: Label Selector
+          path: addons[0].patches[0].target.labelSelector
+        - description: The name, or a regular expression for it.
+          displayName: Name
+          path: addons[0].patches[0].target.name
+        - description: The API version.
+          displayName: Version
+          path: addons[0].patches[0].target.version
+        - description: The version to stay at.
+          displayName: Version
+          path: addons[0].version
+        - description: Bounds and defaults for each container. A tenant's own replaces
+            it.
+          displayName: Limit Range
+          path: limitRange
+        - description: One entry, of type Container.
+          displayName: Limits
+          path: limitRange.limits
+        - description: The limit of a container that sets none. If unset, max.
+          displayName: Default
+          path: limitRange.limits[0].default
+        - description: The request of a container that sets none. If unset, default,
+            or else min.
+          displayName: Default Request
+          path: limitRange.limits[0].defaultRequest
+        - description: The highest limit that a container may have.
+          displayName: Max
+          path: limitRange.limits[0].max
+        - description: The least that a container may request.
+          displayName: Min
+          path: limitRange.limits[0].min
+        - description: What the limit applies to.
+          displayName: Type
+          path: limitRange.limits[0].type
+        - description: Members of every tenant. A tenant's own entry for the same
+            subject wins.
+          displayName: Members
+          path: members
+        - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
+            is needed then.
+          displayName: Expires At
+          path: members[0].expiresAt
+        - description: The kind of subject.
+          displayName: Kind
+          path: members[0].kind
+        - description: The name as the API server knows it, with any prefix of your
+            identity provider.
+          displayName: Name
+          path: members[0].name
+        - description: The namespace of a ServiceAccount. The default is the tenant's.
+          displayName: Namespace
+          path: members[0].namespace
+        - description: viewer reads all but Secrets. tester also runs pods and jobs.
+            developer also writes workloads. admin also has Secrets and service accounts.
+          displayName: Role
+          path: members[0].role
+        - description: Metadata and the Pod Security level for each namespace. A tenant's
+            own values win.
+          displayName: Namespace
+          path: namespace
+        - description: Annotations for the namespace. The operator's keys are refused.
+          displayName: Annotations
+          path: namespace.annotations
+        - description: Labels for the namespace. The keys of Pod Security and of the
+            operator are refused.
+          displayName: Labels
+          path: namespace.labels
+        - description: The Pod Security level to enforce. The default is baseline;
+            an adopted namespace keeps whatever level it has while this is unset.
+          displayName: Pod Security
+          path: namespace.podSecurity
+        - description: Traffic to allow, beside a tenant's own rules.
+          displayName: Network Policy
+          path: networkPolicy
+        - description: Who may connect to the tenant's pods.
+          displayName: Allow Traffic From
+          path: networkPolicy[0].allowTrafficFrom
+        - description: Address ranges, such as 198.51.100.0/24.
+          displayName: Cidrs
+          path: networkPolicy[0].allowTrafficFrom.cidrs
+        - description: Namespaces, by label, with all their pods.
+          displayName: Namespaces
+          path: networkPolicy[0].allowTrafficFrom.namespaces
+        - description: Pods of the tenant's own namespace, by label. Listing any narrows
+            the traffic inside the namespace, in this direction, to those listed.
+          displayName: Pods
+          path: networkPolicy[0].allowTrafficFrom.pods
+        - description: The destination ports of this rule alone. The default is all.
+          displayName: Ports
+          path: networkPolicy[0].allowTrafficFrom.ports
+        - description: The last port of a range.
+          displayName: End Port
+          path: networkPolicy[0].allowTrafficFrom.ports[0].endPort
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The port on the pod, or the first of a range.
+          displayName: Port
+          path: networkPolicy[0].allowTrafficFrom.ports[0].port
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The protocol. The default is TCP.
+          displayName: Protocol
+          path: networkPolicy[0].allowTrafficFrom.ports[0].protocol
+        - description: Where the tenant's pods may connect. The first such rule closes
+            all other egress, but for DNS and the tenant's own pods.
+          displayName: Allow Traffic To
+          path: networkPolicy[0].allowTrafficTo
+        - description: Address ranges, such as 198.51.100.0/24.
+          displayName: Cidrs
+          path: networkPolicy[0].allowTrafficTo.cidrs
+        - description: Namespaces, by label, with all their pods.
+          displayName: Namespaces
+          path: networkPolicy[0].allowTrafficTo.namespaces
+        - description: Pods of the tenant's own namespace, by label. Listing any narrows
+            the traffic inside the namespace, in this direction, to those listed.
+          displayName: Pods
+          path: networkPolicy[0].allowTrafficTo.pods
+        - description: The destination ports of this rule alone. The default is all.
+          displayName: Ports
+          path: networkPolicy[0].allowTrafficTo.ports
+        - description: The last port of a range.
+          displayName: End Port
+          path: networkPolicy[0].allowTrafficTo.ports[0].endPort
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The port on the pod, or the first of a range.
+          displayName: Port
+          path: networkPolicy[0].allowTrafficTo.ports[0].port
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The protocol. The default is TCP.
+          displayName: Protocol
+          path: networkPolicy[0].allowTrafficTo.ports[0].protocol
+        - description: Hard limits for each namespace. A tenant's own value for a
+            key wins.
+          displayName: Resource Quota
+          path: resourceQuota
+        version: v1alpha1
+      - description: UserConfig gives one tenant a namespace with access, quota, limits,
+          network isolation, service accounts, secrets and add-ons, and keeps them
+          as declared.
+        displayName: User Config
+        kind: UserConfig
+        name: userconfigs.myoperator.01cloud.io
+        resources:
+        - kind: Event
+          name: ""
+          version: v1
+        - kind: Namespace
+          name: ""
+          version: v1
+        - kind: ResourceQuota
+          name: ""
+          version: v1
+        - kind: LimitRange
+          name: ""
+          version: v1
+        - kind: NetworkPolicy
+          name: ""
+          version: v1
+        - kind: Role
+          name: ""
+          version: v1
+        - kind: RoleBinding
+          name: ""
+          version: v1
+        - kind: ServiceAccount
+          name: ""
+          version: v1
+        - kind: Secret
+          name: ""
+          version: v1
+        - kind: SealedSecret
+          name: sealedsecrets.bitnami.com
+          version: v1alpha1
+        - kind: SecretStore
+          name: secretstores.external-secrets.io
+          version: v1
+        - kind: ExternalSecret
+          name: externalsecrets.external-secrets.io
+          version: v1
+        - kind: ConfigMap
+          name: ""
+          version: v1
+        - kind: PersistentVolumeClaim
+          name: ""
+          version: v1
+        - kind: Service
+          name: ""
+          version: v1
+        - kind: Deployment
+          name: ""
+          version: v1
+        - kind: StatefulSet
+          name: ""
+          version: v1
+        - kind: DaemonSet
+          name: ""
+          version: v1
+        - kind: Job
+          name: ""
+          version: v1
+        - kind: CronJob
+          name: ""
+          version: v1
+        - kind: HorizontalPodAutoscaler
+          name: ""
+          version: v2
+        - kind: PodDisruptionBudget
+          name: ""
+          version: v1
+        - kind: Ingress
+          name: ""
+          version: v1
+        - kind: Certificate
+          name: certificates.cert-manager.io
+          version: v1
+        specDescriptors:
+        - description: Add-ons to run in the namespace. The tenant is ready only once
+            they are.
+          displayName: Addons
+          path: addons
+        - description: The channel to follow.
+          displayName: Channel
+          path: addons[0].channel
+        - description: Keys to set in the add-on's ConfigMaps, by ConfigMap name and
+            then by key. A change rolls the pods. A key named Corefile is migrated
+            when the version changes.
+          displayName: Config
+          path: addons[0].config
+        - description: The name of the TenantAddon.
+          displayName: Name
+          path: addons[0].name
+        - description: Kustomize patches, applied after config.
+          displayName: Patches
+          path: addons[0].patches
+        - description: A strategic merge patch or a JSON patch, in YAML or JSON.
+          displayName: Patch
+          path: addons[0].patches[0].patch
+        - description: The objects to patch. A strategic merge patch may name its
+            own instead.
+          displayName: Target
+          path: addons[0].patches[0].target
+        - description: A selector on annotations.
+          displayName: Annotation Selector
+          path: addons[0].patches[0].target.annotationSelector
+        - description: The API group.
+          displayName: Group
+          path: addons[0].patches[0].target.group
+        - description: The kind.
+          displayName: Kind
+          path: addons[0].patches[0].target.kind
+        - description: A selector on labels.
+          displayName: Label Selector
+          path: addons[0].patches[0].target.labelSelector
+        - description: The name, or a regular expression for it.
+          displayName: Name
+          path: addons[0].patches[0].target.name
+        - description: The API version.
+          displayName: Version
+          path: addons[0].patches[0].target.version
+        - description: The version to stay at.
+          displayName: Version
+          path: addons[0].version
+        - description: The roles of the tenant's user, bound inside its namespace
+            only. An empty list means none.
+          displayName: Cluster Roles
+          path: clusterRoles
+        - description: With the policy Delete, how long the namespace outlives this
+            UserConfig, such as 72h or 7d. Access goes at once; applying the UserConfig
+            again in time restores everything.
+          displayName: Deletion Grace Period
+          path: deletionGracePeriod
+        - description: 'What deleting this UserConfig does: Delete removes the namespace
+            and all in it, Orphan leaves everything working. The default is Delete
+            for a namespace that the operator made, and Orphan for one that it adopted.'
+          displayName: Deletion Policy
+          path: deletionPolicy
+        - description: Leaves every subject only the reads that it had. Pods keep
+            running.
+          displayName: Frozen
+          path: frozen
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: Who the tenant is.
+          displayName: Identity
+          path: identity
+        - description: An email address for the tenant, recorded on its namespace.
+          displayName: Contact
+          path: identity.contact
+        - description: Classes that the tenant belongs to. They become namespace labels
+            and grant nothing.
+          displayName: Groups
+          path: identity.groups
+        - description: Free tags, such as team-a. They become namespace labels and
+            grant nothing.
+          displayName: Labels
+          path: identity.labels
+        - description: The Kubernetes user that gets clusterRoles and permissions.
+            The manager's --username-prefix is put before it.
+          displayName: Username
+          path: identity.username
+        - description: Bounds and defaults for each container.
+          displayName: Limit Range
+          path: limitRange
+        - description: One entry, of type Container.
+          displayName: Limits
+          path: limitRange.limits
+        - description: The limit of a container that sets none. If unset, max.
+          displayName: Default
+          path: limitRange.limits[0].default
+        - description: The request of a container that sets none. If unset, default,
+            or else min.
+          displayName: Default Request
+          path: limitRange.limits[0].defaultRequest
+        - description: The highest limit that a container may have.
+          displayName: Max
+          path: limitRange.limits[0].max
+        - description: The least that a container may request.
+          displayName: Min
+          path: limitRange.limits[0].min
+        - description: What the limit applies to.
+          displayName: Type
+          path: limitRange.limits[0].type
+        - description: Further users, groups and service accounts, each with a role
+            in the namespace.
+          displayName: Members
+          path: members
+        - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
+            is needed then.
+          displayName: Expires At
+          path: members[0].expiresAt
+        - description: The kind of subject.
+          displayName: Kind
+          path: members[0].kind
+        - description: The name as the API server knows it, with any prefix of your
+            identity provider.
+          displayName: Name
+          path: members[0].name
+        - description: The namespace of a ServiceAccount. The default is the tenant's.
+          displayName: Namespace
+          path: members[0].namespace
+        - description: viewer reads all but Secrets. tester also runs pods and jobs.
+            developer also writes workloads. admin also has Secrets and service accounts.
+          displayName: Role
+          path: members[0].role
+        - description: The namespace's name, metadata and Pod Security level.
+          displayName: Namespace
+          path: namespace
+        - description: Annotations for the namespace. The operator's keys are refused.
+          displayName: Annotations
+          path: namespace.annotations
+        - description: Labels for the namespace. The keys of Pod Security and of the
+            operator are refused.
+          displayName: Labels
+          path: namespace.labels
+        - description: The namespace's name. The default is <UserConfig name>-namespace.
+            It cannot be added, changed or removed later.
+          displayName: Name
+          path: namespace.name
+        - description: The Pod Security level to enforce. The default is baseline;
+            an adopted namespace keeps whatever level it has while this is unset.
+          displayName: Pod Security
+          path: namespace.podSecurity
+        - description: Traffic to allow. With no rule in a direction, ingress comes
+            only from the tenant's own namespace and egress is open. Rules add up.
+            In an adopted namespace there is no policy until this is set, if only
+            to [].
+          displayName: Network Policy
+          path: networkPolicy
+        - description: Who may connect to the tenant's pods.
+          displayName: Allow Traffic From
+          path: networkPolicy[0].allowTrafficFrom
+        - description: Address ranges, such as 198.51.100.0/24.
+          displayName: Cidrs
+          path: networkPolicy[0].allowTrafficFrom.cidrs
+        - description: Namespaces, by label, with all their pods.
+          displayName: Namespaces
+          path: networkPolicy[0].allowTrafficFrom.namespaces
+        - description: Pods of the tenant's own namespace, by label. Listing any narrows
+            the traffic inside the namespace, in this direction, to those listed.
+          displayName: Pods
+          path: networkPolicy[0].allowTrafficFrom.pods
+        - description: The destination ports of this rule alone. The default is all.
+          displayName: Ports
+          path: networkPolicy[0].allowTrafficFrom.ports
+        - description: The last port of a range.
+          displayName: End Port
+          path: networkPolicy[0].allowTrafficFrom.ports[0].endPort
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The port on the pod, or the first of a range.
+          displayName: Port
+          path: networkPolicy[0].allowTrafficFrom.ports[0].port
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The protocol. The default is TCP.
+          displayName: Protocol
+          path: networkPolicy[0].allowTrafficFrom.ports[0].protocol
+        - description: Where the tenant's pods may connect. The first such rule closes
+            all other egress, but for DNS and the tenant's own pods.
+          displayName: Allow Traffic To
+          path: networkPolicy[0].allowTrafficTo
+        - description: Address ranges, such as 198.51.100.0/24.
+          displayName: Cidrs
+          path: networkPolicy[0].allowTrafficTo.cidrs
+        - description: Namespaces, by label, with all their pods.
+          displayName: Namespaces
+          path: networkPolicy[0].allowTrafficTo.namespaces
+        - description: Pods of the tenant's own namespace, by label. Listing any narrows
+            the traffic inside the namespace, in this direction, to those listed.
+          displayName: Pods
+          path: networkPolicy[0].allowTrafficTo.pods
+        - description: The destination ports of this rule alone. The default is all.
+          displayName: Ports
+          path: networkPolicy[0].allowTrafficTo.ports
+        - description: The last port of a range.
+          displayName: End Port
+          path: networkPolicy[0].allowTrafficTo.ports[0].endPort
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The port on the pod, or the first of a range.
+          displayName: Port
+          path: networkPolicy[0].allowTrafficTo.ports[0].port
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The protocol. The default is TCP.
+          displayName: Protocol
+          path: networkPolicy[0].allowTrafficTo.ports[0].protocol
+        - description: Whether managed objects name this UserConfig as their owner,
+            which shows them under it in Argo CD. If unset, the manager's --owner-references
+            decides.
+          displayName: Owner References
+          path: ownerReferences
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: What the tenant's user may do with single kinds of resource,
+            on top of clusterRoles.
+          displayName: Permissions
+          path: permissions
+        - description: One entry for each kind of resource.
+          displayName: Resources
+          path: permissions.resources
+        - description: viewer or R reads, with logs for pods. RU also updates and
+            scales. editor or CRUD also creates and deletes. admin also deletes collections
+            and, for pods, may exec, attach and port-forward.
+          displayName: Level
+          path: permissions.resources[0].level
+        - description: The kind of resource.
+          displayName: Resource
+          path: permissions.resources[0].resource
+        - description: The TenantProfile whose defaults this tenant shares.
+          displayName: Profile
+          path: profile
+        - description: Hard limits for the whole namespace, by quota key, such as
+            requests.cpu, pods or count/deployments.apps.
+          displayName: Resource Quota
+          path: resourceQuota
+        - description: Secrets to deliver into the namespace. The tenant is ready
+            only once they have arrived.
+          displayName: Secrets
+          path: secrets
+        - description: Where to fetch from, for the type external.
+          displayName: External Secret
+          path: secrets[0].externalSecret
+        - description: The login in clear text, readable by all who can read this
+            UserConfig. Prefer credentialsRef.
+          displayName: Credentials
+          path: secrets[0].externalSecret.credentials
+        - description: The access key id (aws), client id (azure) or AppRole role
+            id (vault).
+          displayName: Access Key
+          path: secrets[0].externalSecret.credentials.accessKey
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:password
+        - description: The secret access key (aws), service account key in JSON (gcp),
+            client secret (azure), or token or AppRole secret id (vault).
+          displayName: Secret Key
+          path: secrets[0].externalSecret.credentials.secretKey
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:password
+        - description: A Secret in the tenant's namespace that holds the login, best
+            one of its sealed secrets.
+          displayName: Credentials Ref
+          path: secrets[0].externalSecret.credentialsRef
+        - description: The key that holds what credentials.accessKey would. The default
+            is accessKey.
+          displayName: Access Key From
+          path: secrets[0].externalSecret.credentialsRef.accessKeyFrom
+        - description: The Secret's name.
+          displayName: Name
+          path: secrets[0].externalSecret.credentialsRef.name
+        - description: The key that holds what credentials.secretKey would. The default
+            is secretKey.
+          displayName: Secret Key From
+          path: secrets[0].externalSecret.credentialsRef.secretKeyFrom
+        - description: The provider's URL. It must be https, unless the manager's
+            --external-secret-hosts lists its host. For aws and gcp it can only be
+            the provider's own, and may be left out.
+          displayName: Endpoint
+          path: secrets[0].externalSecret.endpoint
+        - description: Stores the fetched value whole under this key. If unset, the
+            value must be a JSON object, and each of its members becomes a key.
+          displayName: Key
+          path: secrets[0].externalSecret.key
+        - description: The project, for gcp. The default comes from secretPath or
+            from inline credentials.
+          displayName: Project
+          path: secrets[0].externalSecret.project
+        - description: Fetches only this member of a JSON object.
+          displayName: Property
+          path: secrets[0].externalSecret.property
+        - description: The secret manager.
+          displayName: Provider
+          path: secrets[0].externalSecret.provider
+        - description: How often to fetch again. The default is 1h; 0s fetches only
+            once.
+          displayName: Refresh Interval
+          path: secrets[0].externalSecret.refreshInterval
+        - description: The region, for aws and for gcp's regional secrets. The default
+            comes from endpoint or secretPath.
+          displayName: Region
+          path: secrets[0].externalSecret.region
+        - description: 'The secret at the provider: mount/path for vault, a name or
+            an ARN for aws, a name or projects/P/secrets/S for gcp, a name for azure.'
+          displayName: Secret Path
+          path: secrets[0].externalSecret.secretPath
+        - description: The type of the Secret. The default is Opaque.
+          displayName: Secret Type
+          path: secrets[0].externalSecret.secretType
+        - description: The Microsoft Entra tenant, which azure needs.
+          displayName: Tenant Id
+          path: secrets[0].externalSecret.tenantId
+        - description: Settings for vault.
+          displayName: Vault
+          path: secrets[0].externalSecret.vault
+        - description: How to log in. The default is appRole where the UserConfig
+            shows an access key (inline, sealed, or named by accessKeyFrom), and else
+            token.
+          displayName: Auth
+          path: secrets[0].externalSecret.vault.auth
+        - description: Where AppRole is mounted. The default is approle.
+          displayName: Auth Path
+          path: secrets[0].externalSecret.vault.authPath
+        - description: The PEM certificates that sign the server's, if not a public
+            authority.
+          displayName: Ca Bundle
+          path: secrets[0].externalSecret.vault.caBundle
+        - description: Where the KV engine is mounted. The default is the first segment
+            of secretPath.
+          displayName: Mount
+          path: secrets[0].externalSecret.vault.mount
+        - description: The Vault namespace.
+          displayName: Namespace
+          path: secrets[0].externalSecret.vault.namespace
+        - description: The version of the KV engine. The default is v2.
+          displayName: Version
+          path: secrets[0].externalSecret.vault.version
+        - description: The name of the Secret.
+          displayName: Name
+          path: secrets[0].name
+        - description: The ciphertext, for the type sealed.
+          displayName: Sealed Secret
+          path: secrets[0].sealedSecret
+        - description: The ciphertext of each key, from zoperator seal or kubeseal.
+            It must be sealed for the tenant's namespace and this secret's name.
+          displayName: Encrypted Data
+          path: secrets[0].sealedSecret.encryptedData
+        - description: The scope that the values were sealed with. The default is
+            strict.
+          displayName: Scope
+          path: secrets[0].sealedSecret.scope
+        - description: The type of the Secret. The default is Opaque.
+          displayName: Secret Type
+          path: secrets[0].sealedSecret.secretType
+        - description: sealed needs the Sealed Secrets controller; external needs
+            External Secrets.
+          displayName: Type
+          path: secrets[0].type
+        - description: Service accounts to keep in the namespace.
+          displayName: Service Accounts
+          path: serviceAccounts
+        - description: Secrets that its pods pull images with. Those that others add
+            to the account stay.
+          displayName: Image Pull Secrets
+          path: serviceAccounts[0].imagePullSecrets
+        - description: 'The account''s name. The account named default is shared with
+            Kubernetes: it gets the pull secrets, and is never deleted.'
+          displayName: Name
+          path: serviceAccounts[0].name
+        statusDescriptors:
+        - description: Each add-on, with its version.
+          displayName: Addons
+          path: addons
+        - description: What the add-on waits for or why it failed.
+          displayName: Message
+          path: addons[0].message
+        - description: The name of the TenantAddon.
+          displayName: Name
+          path: addons[0].name
+        - description: Deploying, Success or Failure.
+          displayName: Status
+          path: addons[0].status
+        - description: The version that is running or rolling out. It stays as it
+            was while a new one cannot be rendered.
+          displayName: Version
+          path: addons[0].version
+        - description: Ready, and while they are true Reconciling, Stalled and Paused.
+          displayName: Conditions
+          path: conditions
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes.conditions
+        - description: lastTransitionTime is the last time the condition transitioned
+            from one status to another. This should be when the underlying condition
+            changed. If that is not known, then using the time when the API field
+            changed is acceptable.
+          displayName: Last Transition Time
+          path: conditions[0].lastTransitionTime
+        - description: message is a human readable message indicating details about
+            the transition. This may be an empty string.
+          displayName: Message
+          path: conditions[0].message
+        - description: observedGeneration represents the .metadata.generation that
+            the condition was set based upon. For instance, if .metadata.generation
+            is currently 12, but the .status.conditions[x].observedGeneration is 9,
+            the condition is out of date with respect to the current state of the
+            instance.
+          displayName: Observed Generation
+          path: conditions[0].observedGeneration
+        - description: reason contains a programmatic identifier indicating the reason
+            for the condition's last transition. Producers of specific condition types
+            may define expected values and meanings for this field, and whether the
+            values are considered a guaranteed API. The value should be a CamelCase
+            string. This field may not be empty.
+          displayName: Reason
+          path: conditions[0].reason
+        - description: status of the condition, one of True, False, Unknown.
+          displayName: Status
+          path: conditions[0].status
+        - description: type of condition in CamelCase or in foo.example.com/CamelCase.
+          displayName: Type
+          path: conditions[0].type
+        - description: 'How the rollout of observedGeneration stands: Deploying, Success
+            or Failure.'
+          displayName: Deployment Status
+          path: deploymentStatus
+        - description: When the tenant was first ready.
+          displayName: First Ready
+          path: firstReady
+        - description: When this status last changed.
+          displayName: Last Updated
+          path: lastUpdated
+        - description: The tenant's namespace, once it has one.
+          displayName: Namespace
+          path: namespace
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:Namespace
+        - description: How the tenant came by its namespace, which decides the default
+            deletionPolicy.
+          displayName: Namespace Origin
+          path: namespaceOrigin
+        - description: The generation that this status is about, or -1 before the
+            operator has seen any.
+          displayName: Observed Generation
+          path: observedGeneration
+        - description: Every managed object, sorted by kind and name.
+          displayName: Resources
+          path: resources
+        - description: The object's API version.
+          displayName: Api Version
+          path: resources[0].apiVersion
+        - description: The object's kind.
+          displayName: Kind
+          path: resources[0].kind
+        - description: What the object waits for or why it failed, and what to do.
+          displayName: Message
+          path: resources[0].message
+        - description: The object's name.
+          displayName: Name
+          path: resources[0].name
+        - description: A digest of what the API server changed when it last stored
+            the object, by defaults or admission. While it holds, the difference is
+            not drift.
+          displayName: Server Changes
+          path: resources[0].serverChanges
+        - description: Deploying, Success or Failure.
+          displayName: Status
+          path: resources[0].status
+        - description: The object's UID, by which the operator knows it even with
+            its metadata wiped.
+          displayName: Uid
+          path: resources[0].uid
+        - description: Pending until the tenant is first ready and while it is being
+            deleted, Error while anything has failed, and else Active.
+          displayName: State
+          path: state
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes.phase
+        version: v1alpha1
+    description: |
+      One `UserConfig` gives a team a safe place in a shared cluster:
+
+      * a **namespace** with Pod Security enforced;
+      * **access** for users, groups and service accounts, inside that namespace only, with an expiry if you want one;
+      * a **quota** and container limits;
+      * a **network policy** that keeps other tenants out, with your allow rules;
+      * **service accounts**, and **secrets** from Sealed Secrets or External Secrets.
+
+      The operator repairs drift, reports in each status whether the tenant really is as declared, and
+      never changes an object that is not provably the tenant's. It has no admission webhook, so it
+      blocks nobody's requests when it is down.
+
+      ## Before you start
+
+      Network isolation needs a network plugin that enforces NetworkPolicy. Sealed Secrets and External
+      Secrets are optional, and can be installed later. Writing a UserConfig is a platform admin's right.
+
+      ## Settings
+
+      Set these under `spec.config.env` in the Subscription.
+
+      | Variable | Default | Meaning |
+      |---|---|---|
+      | `ZOPERATOR_UNINSTALL_POLICY` | `orphan` | `orphan` leaves tenants running after an uninstall; `clean` deletes their namespaces. |
+      | `ZOPERATOR_USERNAME_PREFIX` | | The prefix that the API server gives your identity provider's users. |
+      | `ZOPERATOR_OWNER_REFERENCES` | `false` | Makes each UserConfig the owner of its objects, which shows them in Argo CD. |
+      | `ZOPERATOR_EXTERNAL_SECRET_HOSTS` | | The only hosts that external secrets may name. |
+
+      An upgrade never applies the uninstall policy.
+    displayName: zoperator
+    installModes:
+    - supported: false
+      type: OwnNamespace
+    - supported: false
+      type: SingleNamespace
+    - supported: false
+      type: MultiNamespace
+    - supported: true
+      type: AllNamespaces
+    keywords:
+    - multi-tenancy
+    - namespaces
+    - rbac
+    - quota
+    - network-policy
+    - secrets
+    links:
+    - name: Manual
+      url: https://github.com/zoperator/zoperator/tree/main/docs
+    maturity: alpha
+    minKubeVersion: 1.34.0
+    provider:
+      name: zoperator
+      url: https://github.com/zoperator/zoperator
+relatedImages:
+- image: zoperator-bundle:0.2.0
+  name: ""
+- image: zoperator:0.2.0
+  name: manager
+schema: olm.bundle
