@@ -6,6 +6,7 @@ linters:
   enable:
   - bodyclose
   - copyloopvar
+  - depguard
   - errorlint
   - gocritic
   - gocyclo
@@ -17,6 +18,24 @@ linters:
   - unconvert
   - unparam
   settings:
+    depguard:
+      rules:
+        pure-stages:
+          list-mode: lax
+          files:
+          - "**/controllers/kinds/**"
+          - "**/controllers/tenancy/**"
+          - "**/controllers/resolve/**"
+          - "**/controllers/render/**"
+          - "**/controllers/diff/**"
+          - "**/controllers/status/**"
+          - "!$test"
+          deny:
+          - {pkg: k8s.io/client-go, desc: a pure stage has no client}
+          - {pkg: sigs.k8s.io/controller-runtime, desc: a pure stage has no client}
+          - {pkg: github.com/zoperator/zoperator/controllers/live, desc: a pure stage has no client}
+          - {pkg: net/http, desc: a pure stage has no client}
+          - {pkg: os$, desc: a pure stage reads only its arguments}
     errcheck:
       exclude-functions: [(io.Closer).Close, (*os.File).Close, (*os.Root).Close, (io/fs.File).Close, os.RemoveAll]
     gocyclo:

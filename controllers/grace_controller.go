@@ -7,25 +7,33 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
+const graceWorkers = 8
+
 // GraceReconciler deletes a namespace when its grace period ends. The deadline
-// is on the namespace, so it holds across restarts, with no UserConfig left.
+// is on the namespace, so it holds across restarts, with no UserConfig left. It
+// also sees to it that nothing left behind is still tied to its former UserConfig.
 type GraceReconciler struct{ installation }
 
 func (r *GraceReconciler) setup(mgr manager.Manager) error {
 	pending := func(names ...string) (requests []reconcile.Request) {
 		for _, name := range names {
-			if namespace := r.cluster.Cached(kinds.Namespace, "", name); namespace != nil && namespace.GetAnnotations()[v1alpha1.AnnotationDeleteAfter] != "" {
+			namespace := r.cluster.Cached(kinds.Namespace, "", name)
+			if namespace != nil && namespace.GetAnnotations()[v1alpha1.AnnotationDeleteAfter]+namespace.GetAnnotations()[v1alpha1.AnnotationOrphaned] != "" {
 				requests = append(requests, requestFor(name))
 			}
 		}
@@ -50,31 +58,53 @@ func (r *GraceReconciler) setup(mgr manager.Manager) error {
 			}
 			return pending(r.cluster.CachedNames(kinds.Namespace)...)
 		})).
+		WithOptions(controller.Options{MaxConcurrentReconciles: graceWorkers}).
 		Complete(r)
 }
 
-// Reconcile reads everything from the API server: nothing is deleted on a cache's word.
+// Reconcile decides by the API server's word: nothing is deleted on a cache's.
 func (r *GraceReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	namespace, err := r.cluster.ReadNamespace(ctx, request.Name)
-	if err != nil || !inGracePeriod(namespace, r.options.Namespace) {
+	if err != nil || namespace == nil || tenancy.Reserved(namespace.Name, r.options.Namespace) {
 		return reconcile.Result{}, err
 	}
-	wanted, err := r.wanted(ctx, namespace)
+	ns, err := r.resolve(ctx, namespace)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	switch uninstall, err := r.uninstallUnderWay(ctx); {
-	case err != nil || wanted && uninstall == "":
-		return reconcile.Result{}, err
-	case wanted:
-		return reconcile.Result{}, r.settle(ctx, namespace, UninstallOrphan)
-	case uninstall != "":
-		return reconcile.Result{}, r.settle(ctx, namespace, uninstall)
+	pass := r.cluster.NewPass(ns.Name, nil)
+	pass.Uncached = ns.Mode != resolve.LeftBehind
+	observed := pass.Observe(ctx, ns, render.Desired{})
+	results, finished := pass.Run(ctx, diff.Steps(ns, render.Desired{}, observed), observed)
+	if finished && ns.Mode == resolve.Deleting && !r.fromOutside {
+		log.FromContext(ctx).Info("Deleted a namespace that was in its grace period", "tenant", ns.Record.Owner)
+		r.events.Eventf(namespace, nil, corev1.EventTypeNormal, v1alpha1.EventNamespaceDeleted, "Delete", "Deleted the namespace that the tenant %s left behind", ns.Record.Owner)
 	}
-	if wait := time.Until(tenancy.Read(namespace).DeleteAfter); wait > 0 {
-		return reconcile.Result{RequeueAfter: wait}, nil
+	wait := time.Until(ns.Record.DeleteAfter)
+	switch pending := ns.Mode == resolve.LeftBehind && ns.Record.DeleteAfter.After(ns.Now); {
+	// With an error, controller-runtime would back off past the deadline.
+	case pending && !finished:
+		logFailure(ctx, obstaclesIn(results))
+		return reconcile.Result{RequeueAfter: max(min(wait, longestRetry), time.Millisecond)}, nil
+	case pending:
+		return reconcile.Result{RequeueAfter: max(wait, time.Millisecond)}, nil
+	case !finished:
+		return reconcile.Result{}, obstaclesIn(results)
+	default:
+		return reconcile.Result{}, nil
 	}
-	return reconcile.Result{}, r.settle(ctx, namespace, UninstallClean)
+}
+
+func (r *GraceReconciler) resolve(ctx context.Context, namespace *corev1.Namespace) (resolve.Namespace, error) {
+	if !inGracePeriod(namespace, r.options.Namespace) {
+		return resolve.Leftover(namespace, false, "", time.Now()), nil
+	}
+	wanted, err := r.wanted(ctx, namespace)
+	if err != nil {
+		return resolve.Namespace{}, err
+	}
+	policy, err := r.uninstallUnderWay(ctx)
+	return resolve.Leftover(namespace, wanted, policy.forNamespaces(), time.Now()), err
 }
 
 func inGracePeriod(namespace *corev1.Namespace, operatorNamespace string) bool {
@@ -82,34 +112,21 @@ func inGracePeriod(namespace *corev1.Namespace, operatorNamespace string) bool {
 	return record.Owner != "" && !record.DeleteAfter.IsZero() && namespace.DeletionTimestamp == nil && !tenancy.Reserved(namespace.Name, operatorNamespace)
 }
 
-// wanted reports whether a UserConfig has the namespace still, or is about to take it.
+// wanted reports whether a UserConfig has the namespace still, or waits for it. That
+// includes one of the same name in conflict, whose username may only be mistyped.
 func (r *GraceReconciler) wanted(ctx context.Context, namespace *corev1.Namespace) (bool, error) {
 	for _, name := range []string{tenancy.Read(namespace).Owner, namespace.Annotations[v1alpha1.AnnotationAdopt]} {
 		if name == "" {
 			continue
 		}
-		tenant, err := r.cluster.ReadTenant(ctx, name)
+		config, err := r.cluster.ReadTenant(ctx, name)
 		if err != nil {
 			return false, err
 		}
-		if tenant != nil && tenant.NamespaceName() == namespace.Name && tenancy.Decide(tenant, namespace, r.options.Namespace).Verdict != tenancy.Conflict {
+		// One that is released and only held by others' finalizers wants nothing.
+		if config != nil && config.NamespaceName() == namespace.Name && (config.DeletionTimestamp == nil || hasFinalizer(config)) {
 			return true, nil
 		}
 	}
 	return false, nil
-}
-
-// settle ends a grace period, by deleting the namespace or by keeping it for good.
-func (r *GraceReconciler) settle(ctx context.Context, namespace *corev1.Namespace, policy UninstallPolicy) error {
-	pass, record := r.cluster.NewPass(namespace.Name, nil), tenancy.Read(namespace)
-	if policy == UninstallOrphan {
-		record.Departure = tenancy.Departure{Orphaned: true}
-		return pass.Edit(ctx, kinds.Ref{Kind: kinds.Namespace, Name: namespace.Name}, namespace, func(object kinds.Object) { record.WriteTo(object) }).Err
-	}
-	if err := pass.DeleteNamespace(ctx, namespace).Err; err != nil {
-		return err
-	}
-	log.FromContext(ctx).Info("Deleted a namespace that was in its grace period", "tenant", record.Owner)
-	r.events.Eventf(namespace, nil, corev1.EventTypeNormal, v1alpha1.EventNamespaceDeleted, "Delete", "Deleted the namespace that the tenant %s left behind", record.Owner)
-	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/controllers/metrics"
 )
 
 // ServiceAccountName is the account that the manager runs as.
@@ -22,9 +23,16 @@ const ServiceAccountName = "zoperator-controller-manager"
 type installation struct {
 	cluster *live.Cluster
 	options Options
-	events  events.EventRecorder
-	// fromOutside is set when the CLI, not the manager, uninstalls.
+	// fromOutside is set when the CLI, not the manager, uninstalls. There are then no caches, Events or metrics.
 	fromOutside bool
+	events      events.EventRecorder
+	metrics     *metrics.Collector
+	lastPasses  *lastPasses
+	dependents  *dependents
+}
+
+func newInstallation(cluster *live.Cluster, options Options) installation {
+	return installation{cluster: cluster, options: options, lastPasses: &lastPasses{}, dependents: &dependents{}}
 }
 
 // BeginUninstall tells the manager that runs in that namespace, also after a

@@ -3,6 +3,7 @@ package controllers
 import (
 	"fmt"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render"
 )
 
@@ -31,6 +32,18 @@ func (p *UninstallPolicy) Set(value string) error {
 	}
 	*p = UninstallPolicy(value)
 	return nil
+}
+
+// forNamespaces returns what the policy does to a namespace, and nothing for no policy.
+func (p UninstallPolicy) forNamespaces() v1alpha1.DeletionPolicy {
+	switch p {
+	case "":
+		return ""
+	case UninstallClean:
+		return v1alpha1.DeletionPolicyDelete
+	default:
+		return v1alpha1.DeletionPolicyOrphan
+	}
 }
 
 func (p *UninstallPolicy) String() string { return string(*p) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
@@ -16,10 +17,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/render"
 )
 
-// An edit may be a revocation, so it goes before everything else.
+// Someone waits for an edit, so it goes before everything else.
 const (
 	priorityEdit       = 100
 	priorityMembers    = 50
@@ -27,14 +27,35 @@ const (
 	priorityBackground = handler.LowPriority
 )
 
+// revocationLead is how long an edit's full pass waits for its revocation pass, which would otherwise race it
+// for the same bindings. That pass asks for the full one as soon as it is done.
+const revocationLead = 250 * time.Millisecond
+
 type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 func requestFor(name string) reconcile.Request {
 	return reconcile.Request{NamespacedName: types.NamespacedName{Name: name}}
 }
 
-func enqueue(queue requestQueue, name string, priority int) {
-	queue.(priorityqueue.PriorityQueue[reconcile.Request]).AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, requestFor(name))
+func enqueue(queue requestQueue, name string, priority int) { enqueueAfter(queue, name, priority, 0) }
+
+func enqueueAfter(queue requestQueue, name string, priority int, wait time.Duration) {
+	queue.(priorityqueue.PriorityQueue[reconcile.Request]).AddWithOpts(priorityqueue.AddOpts{Priority: &priority, After: wait}, requestFor(name))
+}
+
+// lateQueue is a controller's queue for use outside its handlers. Until this replica
+// leads it drops what it is given: leading begins with a pass over every tenant.
+type lateQueue struct{ queue atomic.Pointer[requestQueue] }
+
+func (q *lateQueue) start(_ context.Context, queue requestQueue) error {
+	q.queue.Store(&queue)
+	return nil
+}
+
+func (q *lateQueue) add(name string, priority int, wait time.Duration) {
+	if queue := q.queue.Load(); queue != nil {
+		enqueueAfter(*queue, name, priority, wait)
+	}
 }
 
 // tenantHandler puts tenants with something new ahead of those that are only being checked.
@@ -54,7 +75,7 @@ func (tenantHandler) Create(_ context.Context, e event.TypedCreateEvent[*v1alpha
 func (tenantHandler) Update(_ context.Context, e event.TypedUpdateEvent[*v1alpha1.UserConfig], queue requestQueue) {
 	switch before, after := e.ObjectOld, e.ObjectNew; {
 	case before.Generation != after.Generation, before.UID != after.UID:
-		enqueue(queue, after.Name, priorityEdit)
+		enqueueAfter(queue, after.Name, priorityEdit, revocationLead)
 	case before.ResourceVersion != after.ResourceVersion:
 		enqueue(queue, after.Name, priorityNormal)
 	default:
@@ -69,34 +90,27 @@ func (tenantHandler) Delete(_ context.Context, e event.TypedDeleteEvent[*v1alpha
 func (tenantHandler) Generic(context.Context, event.TypedGenericEvent[*v1alpha1.UserConfig], requestQueue) {
 }
 
-// tenantQueue turns changes in the cluster into passes. Until this replica
-// leads it drops them: leading begins with a pass over every tenant.
+// tenantQueue turns changes in the cluster into full passes.
 type tenantQueue struct {
 	installation
-	queue atomic.Pointer[requestQueue]
-}
-
-func (q *tenantQueue) start(_ context.Context, queue requestQueue) error {
-	q.queue.Store(&queue)
-	return nil
+	lateQueue
 }
 
 func (q *tenantQueue) NamespaceChanged(namespace string) {
 	if namespace == q.options.Namespace {
 		q.EverythingChanged() // An uninstall may have begun, or been called off.
 	}
-	if queue := q.queue.Load(); queue != nil {
-		for _, name := range q.cluster.Claimants(namespace) {
-			enqueue(*queue, name, priorityNormal)
-		}
+	for _, name := range q.cluster.Claimants(namespace) {
+		q.add(name, priorityNormal, 0)
 	}
 }
 
 func (q *tenantQueue) EverythingChanged() {
-	if queue := q.queue.Load(); queue != nil {
-		for _, tenant := range q.cluster.CachedTenants() {
-			enqueue(*queue, tenant.Name, priorityBackground)
-		}
+	if q.queue.Load() == nil {
+		return
+	}
+	for _, tenant := range q.cluster.CachedTenants() {
+		q.add(tenant.Name, priorityBackground, 0)
 	}
 }
 
@@ -110,14 +124,14 @@ func usesProfile(tenant *v1alpha1.UserConfig, name string) bool {
 }
 
 func mayUseAddon(tenant *v1alpha1.UserConfig, name string) bool {
-	return tenant.Spec.Profile != "" || slices.Contains(render.AddonNames(tenant, nil), name)
+	return tenant.Spec.Profile != "" || slices.ContainsFunc(tenant.Spec.Addons, func(entry v1alpha1.Addon) bool { return string(entry.Name) == name })
 }
 
 // fanOut queues a shared object's tenants behind everything else, as there may be
-// thousands. A change of members may revoke, so it waits only for tenants' own edits.
-func (q *tenantQueue) fanOut(uses func(tenant *v1alpha1.UserConfig, name string) bool) handler.EventHandler {
+// thousands. A change of members waits only for tenants' own edits.
+func (i installation) fanOut(uses func(tenant *v1alpha1.UserConfig, name string) bool) handler.EventHandler {
 	all := func(shared client.Object, queue requestQueue, priority int) {
-		for _, tenant := range q.cluster.CachedTenants() {
+		for _, tenant := range i.cluster.CachedTenants() {
 			if uses(tenant, shared.GetName()) {
 				enqueue(queue, tenant.Name, priority)
 			}

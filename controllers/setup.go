@@ -18,14 +18,14 @@ import (
 
 // Setup adds the controllers and their metrics to a manager made with the cluster's CacheOptions.
 func Setup(ctx context.Context, mgr manager.Manager, cluster *live.Cluster, options Options) error {
-	shared := installation{cluster: cluster, options: options, events: mgr.GetEventRecorder("zoperator")}
-	tenants := &UserConfigReconciler{
-		installation: shared,
-		retries:      workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRetry),
-	}
-	tenants.metrics = metrics.New(cluster, mgr.Elected(), tenants.renderings.Runs)
+	shared := newInstallation(cluster, options)
+	tenants := &UserConfigReconciler{retries: workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRetry)}
+	shared.events, shared.metrics = mgr.GetEventRecorder("zoperator"), metrics.New(cluster, mgr.Elected(), tenants.renderings.Runs)
+	tenants.installation = shared
 	queue := &tenantQueue{installation: shared}
-	grace := &GraceReconciler{shared}
+	if err := shared.recordUsernamePrefix(ctx); err != nil {
+		mgr.GetLogger().Error(err, "Could not record --username-prefix on the manager's ServiceAccount; give it to zoperator uninstall yourself")
+	}
 	// A failure here is met again by the first pass that needs to know.
 	if policy, _ := shared.uninstallUnderWay(ctx); policy != "" {
 		mgr.GetLogger().Info("An uninstall has begun, so no tenant is served. To call it off, remove the annotation from the manager's ServiceAccount",
@@ -36,12 +36,13 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *live.Cluster, opti
 	}
 	return errors.Join(
 		ctrlmetrics.Registry.Register(tenants.metrics),
-		grace.setup(mgr),
+		(&GraceReconciler{shared}).setup(mgr),
+		newRevocationReconciler(shared, &queue.lateQueue).setup(mgr),
 		builder.ControllerManagedBy(mgr).Named("userconfig").
 			WatchesRawSource(ctrlsource.Func(queue.start)).
 			WatchesRawSource(ctrlsource.Kind(mgr.GetCache(), &v1alpha1.UserConfig{}, tenantHandler{})).
-			Watches(&v1alpha1.TenantProfile{}, queue.fanOut(usesProfile), builder.WithPredicates(specChanged)).
-			Watches(&v1alpha1.TenantAddon{}, queue.fanOut(mayUseAddon), builder.WithPredicates(specChanged)).
+			Watches(&v1alpha1.TenantProfile{}, shared.fanOut(usesProfile), builder.WithPredicates(specChanged)).
+			Watches(&v1alpha1.TenantAddon{}, shared.fanOut(mayUseAddon), builder.WithPredicates(specChanged)).
 			WithOptions(controller.Options{MaxConcurrentReconciles: options.MaxConcurrentReconciles, UsePriorityQueue: new(true)}).
 			Complete(tenants),
 	)

@@ -10,30 +10,30 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
 // Uninstaller carries out an uninstall policy with the reconcilers' own code,
 // but with no cache and no manager. It is safe beside a manager that does the same.
 type Uninstaller struct {
+	// UsernamePrefix is the manager's --username-prefix. If it is nil, Run finds it out.
+	UsernamePrefix *string
+
 	tenants *UserConfigReconciler
 	grace   *GraceReconciler
 }
 
 // NewUninstaller returns an Uninstaller for the operator in that namespace.
 func NewUninstaller(cluster *live.Cluster, namespace string, policy UninstallPolicy) *Uninstaller {
-	outside := installation{
-		cluster: cluster, options: Options{Namespace: namespace, UninstallPolicy: policy}, fromOutside: true,
-		events: &events.FakeRecorder{}, // This one discards.
-	}
+	outside := newInstallation(cluster, Options{Namespace: namespace, UninstallPolicy: policy})
+	outside.fromOutside = true
 	retries := workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRetry)
-	return &Uninstaller{&UserConfigReconciler{installation: outside, retries: retries}, &GraceReconciler{outside}}
+	return &Uninstaller{tenants: &UserConfigReconciler{installation: outside, retries: retries}, grace: &GraceReconciler{outside}}
 }
 
 // UninstallStep is what is left to do for one tenant.
@@ -65,14 +65,18 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 	var steps []UninstallStep
 	for i := range tenants.Items {
 		tenant := &tenants.Items[i]
-		if !controllerutil.ContainsFinalizer(tenant, v1alpha1.Finalizer) {
+		if !hasFinalizer(tenant) {
 			continue
 		}
-		v := &visit{UserConfigReconciler: u.tenants, tenant: tenant, namespace: namespaces[tenant.NamespaceName()]}
-		v.claim = tenancy.Decide(tenant, v.namespace, options.Namespace)
-		step := UninstallStep{Tenant: tenant.Name, Deletes: v.cleanedBy(options.UninstallPolicy)}
-		if v.claim.Held() {
-			step.Namespace = v.namespace.Name
+		in := resolve.Input{
+			Config: tenant, Namespace: namespaces[tenant.NamespaceName()], Uninstall: options.UninstallPolicy.forNamespaces(),
+			Deletion: resolve.Deletion{CascadeOrphan: cluster.OrphanRequested(tenant)}, Now: time.Now(),
+		}
+		in.Claim = tenancy.Decide(tenant, in.Namespace, options.Namespace)
+		resolved := resolve.Config(in)
+		step := UninstallStep{Tenant: tenant.Name, Deletes: resolved.Fate == resolve.Delete || resolved.Home.Mode == resolve.Deleting}
+		if in.Claim.Held() {
+			step.Namespace = in.Namespace.Name
 			delete(namespaces, step.Namespace)
 		}
 		steps = append(steps, step)
@@ -100,6 +104,10 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 		}
 		if ctx.Err() == nil {
 			obstacles = err
+		}
+		// Only a running manager can get past this, and by now it would have.
+		if errors.Is(err, errPrefixUnclear) && pause > 2*time.Second {
+			return err
 		}
 		select {
 		case <-ctx.Done():
@@ -129,15 +137,13 @@ func (u *Uninstaller) take(ctx context.Context, step UninstallStep) error {
 		_, err := u.grace.Reconcile(ctx, requestFor(step.Namespace))
 		return err
 	}
-	v, err := u.tenants.load(ctx, step.Tenant, fromServer)
-	if v == nil || err != nil {
+	in, err := u.tenants.load(ctx, step.Tenant, fromServer)
+	if in.Config == nil || err != nil {
 		return err
 	}
-	err = v.act(ctx)
-	for _, result := range v.sortedResults() {
-		if result.Err != nil && !v.released {
-			err = errors.Join(err, fmt.Errorf("%s: %s", result.Ref, result.Message))
-		}
+	if in.UsernamePrefix, err = u.usernamePrefix(ctx, in); err != nil && !step.Deletes {
+		return err
 	}
-	return err
+	next, err := u.tenants.reconcile(ctx, in)
+	return errors.Join(err, next.obstacles)
 }

@@ -1,21 +1,24 @@
-// Package controllers holds the reconcilers. A tenant flows one way through
-// them: its spec is rendered, compared with the caches, written where it
-// differs, pruned and judged, and then its status is written once.
+// Package controllers holds the reconcilers. They only wire the stages together:
+// load, resolve, render, observe, diff, apply, report.
 package controllers
 
 import (
 	"context"
 	"errors"
-	"sync"
+	"fmt"
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/metrics"
+	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/render/addon"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/status"
 )
 
 // +kubebuilder:rbac:groups=myoperator.01cloud.io,resources=userconfigs,verbs=get;list;watch;create;update;patch;delete
@@ -32,75 +35,107 @@ const (
 // UserConfigReconciler keeps tenants as their UserConfigs declare.
 type UserConfigReconciler struct {
 	installation
-	metrics    *metrics.Collector
 	retries    workqueue.TypedRateLimiter[string]
 	renderings addon.Cache
-	// lastPasses maps a tenant's name to its lastPass.
-	lastPasses sync.Map
 }
 
-// Reconcile works from the caches, and from the API server if they prove stale.
-func (r *UserConfigReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	next, err := r.visit(ctx, request.Name, fromCache)
-	if errors.Is(err, live.ErrStale) {
-		next, err = r.visit(ctx, request.Name, fromServer)
-	}
-	if err != nil && !errors.Is(err, live.ErrStale) && ctx.Err() == nil {
-		log.FromContext(ctx).Error(err, "Could not finish a pass, and will try again")
-	}
-	return r.schedule(request.Name, next, err), nil
-}
-
-func (r *UserConfigReconciler) visit(ctx context.Context, name string, from source) (followUp, error) {
-	v, err := r.load(ctx, name, from)
-	if err != nil {
-		return followUp{}, err
-	}
-	if v == nil {
-		r.lastPasses.Delete(name)
-		r.cluster.Await(name, nil)
-		return followUp{}, nil
-	}
-	if err := v.act(ctx); errors.Is(err, live.ErrStale) || v.released {
-		return v.followUp(), err
-	} else if err != nil {
-		v.trouble = err
-	}
-	r.cluster.Await(name, v.pass)
-	return v.followUp(), v.report(ctx)
-}
-
-func (v *visit) act(ctx context.Context) error {
-	switch {
-	case v.tenant.DeletionTimestamp != nil:
-		return v.depart(ctx)
-	case v.uninstallSuspected():
-		return v.uninstallOrServe(ctx)
-	default:
-		return v.serve(ctx)
-	}
-}
-
-// followUp is when a tenant needs a pass that no watch will ask for.
+// followUp is what a pass leaves for later.
 type followUp struct {
-	retry  bool
+	// retry asks for a pass that no watch will ask for.
+	retry bool
+	// obstacles are the requests that failed.
+	obstacles error
+	// expiry is when the next grant ends, if any does.
 	expiry time.Time
 }
 
-// schedule backs off by itself: with a returned error, controller-runtime
-// would ignore the time of the next expiry.
-func (r *UserConfigReconciler) schedule(name string, next followUp, err error) reconcile.Result {
-	var result reconcile.Result
-	if err != nil || next.retry {
-		result.RequeueAfter = r.retries.When(name)
-		if r.retries.NumRequeues(name) > patientRetries {
-			result.Priority = new(priorityBackground)
+// Reconcile makes a full pass. It backs off by itself, and keeps tenants that go on failing behind all others.
+func (r *UserConfigReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	next, err := withFreshFacts(func(from source) (followUp, error) {
+		in, err := r.load(ctx, request.Name, from)
+		if err != nil {
+			return followUp{}, err
 		}
-	} else {
-		r.retries.Forget(name)
+		if in.Config == nil {
+			r.forget(request.Name)
+			return followUp{}, nil
+		}
+		return r.reconcile(ctx, in)
+	})
+	logFailure(ctx, err)
+	if err == nil && !next.retry {
+		r.retries.Forget(request.Name)
+		return reconcile.Result{}, nil
 	}
-	if wait := max(time.Until(next.expiry), time.Millisecond); !next.expiry.IsZero() && (result.RequeueAfter == 0 || wait < result.RequeueAfter) {
-		result = reconcile.Result{RequeueAfter: wait, Priority: new(priorityEdit)}
+	result := reconcile.Result{RequeueAfter: r.retries.When(request.Name)}
+	if r.retries.NumRequeues(request.Name) > patientRetries {
+		result.Priority = new(priorityBackground)
 	}
-	return result
+	return result, nil
+}
+
+func logFailure(ctx context.Context, err error) {
+	if err != nil && !errors.Is(err, live.ErrStale) && ctx.Err() == nil {
+		log.FromContext(ctx).Error(err, "Could not finish a pass, and will try again")
+	}
+}
+
+func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (followUp, error) {
+	in.pass.Patient = r.retries.NumRequeues(in.Config.Name) < patientRetries
+	in, err := r.addFinalizer(ctx, in)
+	if err != nil {
+		return followUp{}, err
+	}
+	tenant := resolve.Config(in.Input)
+	home := tenant.Home
+	sources, unread := r.sources(ctx, in.pass, home)
+	desired := render.Namespace(home, sources)
+	observed := in.pass.Observe(ctx, home, desired)
+	steps := diff.Steps(home, desired, observed)
+	(&freshness{installation: r.installation, in: in, home: home, confirmed: in.confirmed}).guard(ctx)
+	results, finished := in.pass.Run(ctx, steps, observed)
+	return r.report(ctx, in, tenant.Fate, finished, status.Pass{
+		Home: home, Desired: desired, Observed: observed, Results: results, Trouble: errors.Join(in.trouble, unread), Patient: in.pass.Patient,
+	})
+}
+
+// addFinalizer returns an error only for stale inputs. Without the finalizer, resolve claims no namespace.
+func (r *UserConfigReconciler) addFinalizer(ctx context.Context, in inputs) (inputs, error) {
+	if hasFinalizer(in.Config) || resolve.Config(in.Input).Fate != resolve.Serve {
+		return in, nil
+	}
+	config, err := r.cluster.SetFinalizer(ctx, in.Config, true)
+	if errors.Is(err, live.ErrStale) {
+		return in, err
+	}
+	if err != nil {
+		in.Unprotected, in.trouble = true, fmt.Errorf("adding the finalizer: %w", err)
+		return in, nil
+	}
+	// The patch proved the UserConfig current, and creating the namespace will prove it absent.
+	if in.Config = config; in.Namespace == nil {
+		in.confirmed = time.Now()
+	}
+	return in, nil
+}
+
+// sources reads the add-ons. One that cannot be read counts as missing.
+func (r *UserConfigReconciler) sources(ctx context.Context, pass *live.Pass, ns resolve.Namespace) (sources render.Sources, unread error) {
+	sources = render.Sources{Addons: map[string]*v1alpha1.TenantAddon{}, Renderings: &r.renderings, ExternalSecretHosts: r.options.ExternalSecretHosts}
+	if !ns.Mode.Compared() {
+		return sources, nil
+	}
+	for _, entry := range ns.Config.Spec.Addons {
+		source, err := pass.Addon(ctx, string(entry.Name))
+		if sources.Addons[string(entry.Name)] = source; err != nil {
+			unread = fmt.Errorf("reading the TenantAddon %s: %w", entry.Name, err)
+		}
+	}
+	return sources, unread
+}
+
+func (r *UserConfigReconciler) forget(name string) {
+	r.lastPasses.Delete(name)
+	r.dependents.set(name, nil)
+	r.cluster.Await(name, nil)
 }

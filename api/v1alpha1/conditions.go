@@ -22,6 +22,8 @@ const (
 	ReasonPaused = "Paused"
 	// ReasonUninstalled means that the operator has let go of the tenant, and no longer knows how it stands.
 	ReasonUninstalled = "OperatorUninstalled"
+	// ReasonReleased means that the operator is done with a deleted UserConfig, which others' finalizers still hold.
+	ReasonReleased = "Released"
 	// ReasonNamespaceConflict means that the namespace is reserved or belongs to someone else.
 	ReasonNamespaceConflict = "NamespaceConflict"
 	// ReasonNamespaceTerminating means that the namespace is being deleted.
@@ -32,6 +34,8 @@ const (
 	ReasonRequestFailed = "RequestFailed"
 	// ReasonComponentMissing means that the cluster does not serve a kind that the tenant needs.
 	ReasonComponentMissing = "ComponentMissing"
+	// ReasonClusterRoleMissing means that a binding names a ClusterRole that does not exist, and so grants nothing.
+	ReasonClusterRoleMissing = "ClusterRoleMissing"
 	// ReasonSpecInvalid means that a field cannot be honoured or is not allowed.
 	ReasonSpecInvalid = "SpecInvalid"
 	// ReasonSecretFailed means that a secret did not decrypt or did not sync.
@@ -42,6 +46,24 @@ const (
 	ReasonAddonInvalid = "AddonInvalid"
 	// ReasonAddonFailed means that an add-on's workload has failed, or missed its deadline.
 	ReasonAddonFailed = "AddonFailed"
+)
+
+// Reasons of warnings.
+const (
+	// WarningForeignOwner means that the namespace has an owner reference, so it is deleted with that owner.
+	WarningForeignOwner = "ForeignOwner"
+	// WarningNamespaceRecreated means that the namespace was lost and made again, empty. It is also an Event's reason.
+	WarningNamespaceRecreated = "NamespaceRecreated"
+	// WarningDeletionHeld means that a namespace outlives its grace period while this UserConfig waits for it.
+	WarningDeletionHeld = "DeletionHeld"
+	// WarningRemovalHeld means that a pause keeps access in place that the spec no longer gives.
+	WarningRemovalHeld = "RemovalHeld"
+	// WarningAccountWithheld means that another tenant's service account is a member, but gets no access.
+	WarningAccountWithheld = "AccountWithheld"
+	// WarningAccountNamespaceMissing means that a member is a service account of a namespace that does not exist.
+	WarningAccountNamespaceMissing = "AccountNamespaceMissing"
+	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.
+	WarningStatusTruncated = "StatusTruncated"
 )
 
 // Reasons of Events, beside the reasons of conditions.

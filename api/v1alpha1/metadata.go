@@ -36,6 +36,9 @@ const (
 	AnnotationUninstall = Domain + "/uninstall"
 )
 
+// AnnotationUsernamePrefix on the manager's ServiceAccount repeats its --username-prefix, for an uninstall from outside.
+const AnnotationUsernamePrefix = Domain + "/username-prefix"
+
 // Annotations that the manager keeps on a tenant's Namespace. Tenants cannot
 // write there, so these are proof, and they outlive the UserConfig.
 const (
@@ -55,6 +58,10 @@ const (
 	AnnotationProfile = Domain + "/profile"
 	// AnnotationAddons holds, as JSON, each add-on's version and the version that its Corefile was written for.
 	AnnotationAddons = Domain + "/addons"
+	// AnnotationAccountNamespaces identifies each other tenant's namespace that has a service account among the members.
+	AnnotationAccountNamespaces = Domain + "/account-namespaces"
+	// AnnotationRecreated is when the namespace was made again after it was lost. An admin removes it to clear the warning.
+	AnnotationRecreated = Domain + "/recreated"
 	// AnnotationOrphaned is "true" once the UserConfig has let go of the namespace.
 	AnnotationOrphaned = Domain + "/orphaned"
 	// AnnotationDeleteAfter is the end of a deletion's grace period, in RFC 3339.
@@ -75,6 +82,8 @@ const (
 	AnnotationPullSecrets = Domain + "/pull-secrets"
 	// AnnotationExpiries holds, as JSON, the subjects of a RoleBinding whose access ends.
 	AnnotationExpiries = Domain + "/expiries"
+	// AnnotationExpiryDigests stands in for AnnotationExpiries where that would be too large. It names subjects by digest.
+	AnnotationExpiryDigests = Domain + "/expiry-digests"
 	// AnnotationDelivered on a Secret that a tenant declared is its own namespace/name.
 	AnnotationDelivered = Domain + "/delivered"
 	// AnnotationRetried, in a SealedSecret's template, is when its controller was last made to try again.

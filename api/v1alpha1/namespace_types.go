@@ -56,7 +56,7 @@ const (
 	OriginCreated NamespaceOrigin = "Created"
 	// OriginAdopted is a namespace that someone else made.
 	OriginAdopted NamespaceOrigin = "Adopted"
-	// OriginInherited is a namespace adopted from a former tenant that it was
-	// made for. It keeps the default isolation that it has always had.
+	// OriginInherited is a namespace that the operator made for a former tenant, or in place
+	// of an adopted one that was lost. It has the default isolation, and outlives its tenant by default.
 	OriginInherited NamespaceOrigin = "Inherited"
 )

@@ -44,6 +44,12 @@ type UserConfigStatus struct {
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
+	// What is accepted but does nothing, or may surprise. A warning never makes a tenant unready.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	// +optional
+	Warnings []Warning `json:"warnings,omitempty"`
+
 	// Each add-on, with its version.
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=map
@@ -79,6 +85,19 @@ const (
 	Success   DeploymentStatus = "Success"
 	Failure   DeploymentStatus = "Failure"
 )
+
+// Warning is something about a tenant that its admin should know.
+type Warning struct {
+	// What kind of warning it is, such as ForeignOwner.
+	// +kubebuilder:validation:MaxLength=63
+	// +required
+	Reason string `json:"reason"`
+
+	// What is the matter, and what to do about it.
+	// +kubebuilder:validation:MaxLength=2048
+	// +required
+	Message string `json:"message"`
+}
 
 // AddonStatus is how one add-on stands.
 type AddonStatus struct {

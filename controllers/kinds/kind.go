@@ -32,6 +32,11 @@ const (
 	Access
 	// Content objects are what the tenant works with.
 	Content
+	// Record is the stage of the record on a Namespace. To remove the record is to delete the Namespace.
+	Record
+	// Ownership is the stage of the metadata by which others delete an object with
+	// its UserConfig: our owner reference, and a copied Argo CD tracking ID.
+	Ownership
 )
 
 // Traits are the plain facts about a kind.

@@ -5,13 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
-
-// ArgoTrackingID is the annotation by which Argo CD ties an object to an application.
-const ArgoTrackingID = "argocd.argoproj.io/tracking-id"
 
 // PodSecurityEnforce is the label that sets a namespace's Pod Security level.
 // It is never removed, since without it any pod is admitted.
@@ -40,10 +35,7 @@ func mergeKeys(live, desired Object) {
 	formerLabels := splitList(live.GetAnnotations()[v1alpha1.AnnotationLabels])
 	formerAnnotations := splitList(live.GetAnnotations()[v1alpha1.AnnotationAnnotations])
 	labels, annotations := desired.GetLabels(), desired.GetAnnotations()
-	// An application that manages the object itself keeps it.
-	if live.GetAnnotations()[ArgoTrackingID] != "" && !slices.Contains(formerAnnotations, ArgoTrackingID) {
-		delete(annotations, ArgoTrackingID)
-	}
+	yieldToArgoCD(live, annotations)
 	lists := map[string]string{
 		v1alpha1.AnnotationLabels:      listOtherKeys(labels),
 		v1alpha1.AnnotationAnnotations: listOtherKeys(annotations),
@@ -93,27 +85,4 @@ func splitList(list string) []string {
 		return nil
 	}
 	return strings.Split(list, ",")
-}
-
-// SetOwner replaces an object's references to UserConfigs, of which owners holds one or none.
-func SetOwner(object metav1.Object, owners []metav1.OwnerReference) {
-	references := object.GetOwnerReferences()
-	isTenant := func(reference metav1.OwnerReference) bool {
-		return reference.Kind == "UserConfig" && strings.HasPrefix(reference.APIVersion, v1alpha1.GroupVersion.Group+"/")
-	}
-	place := slices.IndexFunc(references, isTenant)
-	if place < 0 {
-		place = len(references)
-	}
-	object.SetOwnerReferences(slices.DeleteFunc(references, isTenant))
-	for _, owner := range owners {
-		// The API server allows only one controller.
-		if metav1.GetControllerOfNoCopy(object) != nil {
-			owner.Controller = nil
-		}
-		object.SetOwnerReferences(slices.Insert(object.GetOwnerReferences(), place, owner))
-	}
-	if len(object.GetOwnerReferences()) == 0 {
-		object.SetOwnerReferences(nil)
-	}
 }

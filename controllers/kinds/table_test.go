@@ -20,7 +20,7 @@ func TestTheManagersRoleCoversTheTableWithNoWildcard(t *testing.T) {
 		require.NotContains(t, slices.Concat(rule.APIGroups, rule.Resources, rule.Verbs), "*")
 	}
 	for _, kind := range All {
-		for _, verb := range []string{"get", "list", "watch", "create", "update", "delete"} {
+		for _, verb := range []string{"get", "list", "watch", "create", "update", "patch", "delete"} {
 			allowed, _ := validation.Covers(role.Rules, []rbacv1.PolicyRule{{APIGroups: []string{kind.Group}, Resources: []string{kind.Resource}, Verbs: []string{verb}}})
 			require.Equal(t, verb != "delete" || !kind.HoldsData, allowed, "%s %s", verb, kind.Resource)
 		}

@@ -1,5 +1,5 @@
-// Package live brings the objects in a cluster in line with rendered ones. It
-// reads from caches, writes only what differs, and touches only what is ours.
+// Package live is the cluster: it keeps the caches, observes what a namespace
+// holds, and is the only writer of managed objects.
 package live
 
 import (
@@ -46,6 +46,8 @@ type Cluster struct {
 	profiles store
 	addons   store
 	warnings store
+	// clusterRoles holds only metadata.
+	clusterRoles store
 	// namespacesListed is closed once the namespaces are cached, or the manager stops.
 	namespacesListed <-chan struct{}
 	// unserved holds the optional kinds whose CRD is absent.

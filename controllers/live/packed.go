@@ -16,6 +16,8 @@ type packed struct {
 	metav1.ObjectMeta
 	kind *kinds.Kind
 	data []byte
+	// trackedClaim marks a claim with an Argo CD tracking ID of ours, which must be found even when no record lists it.
+	trackedClaim bool
 }
 
 type message interface {

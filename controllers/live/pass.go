@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
 )
@@ -20,12 +21,15 @@ type Pass struct {
 	Patient bool
 	// Confirm, if set, is asked before each write whether the pass rests on current facts.
 	Confirm func() error
+	// ConfirmGrant, if set, is asked in its place before a write that may give a subject a role.
+	ConfirmGrant func() error
 
-	cluster         *Cluster
-	namespace       string
-	known           map[kinds.Ref]v1alpha1.ResourceStatus
-	awaited         []tripwire
-	sharedFromCache []*metav1.PartialObjectMetadata
+	cluster   *Cluster
+	namespace string
+	known     map[kinds.Ref]v1alpha1.ResourceStatus
+	awaited   []tripwire
+	// shared holds the versions of the profile and the add-ons that the pass has read.
+	shared []*metav1.PartialObjectMetadata
 }
 
 // NewPass starts a pass over a namespace, knowing what its tenant's status lists.
@@ -56,22 +60,19 @@ func (p *Pass) find(ctx context.Context, ref kinds.Ref) (kinds.Object, error) {
 	return p.cluster.Read(ctx, ref.Kind, p.namespace, ref.Name)
 }
 
-// owns is asked only about names that the spec, the inventory or the status
-// holds, none of which a tenant can write. A mark alone is no proof.
-func (p *Pass) owns(ref kinds.Ref, object kinds.Object) bool {
-	return ref.Kind.Marked(object) || object.GetUID() == p.known[ref].UID
-}
-
-// Ours returns the object of that name if it is the tenant's, and else nil.
-func (p *Pass) Ours(ctx context.Context, ref kinds.Ref) (kinds.Object, error) {
+// look reads one object, and judges whose it is.
+func (p *Pass) look(ctx context.Context, ref kinds.Ref) diff.Found {
 	if !p.cluster.Served(ref.Kind) {
-		return nil, nil
+		return diff.Found{Unserved: true}
 	}
 	object, err := p.find(ctx, ref)
-	if err != nil || object == nil || !p.owns(ref, object) {
-		return nil, err
-	}
-	return object, nil
+	return diff.Found{Object: object, Foreign: object != nil && !p.owns(ref, object), Err: err}
+}
+
+// owns is asked about names that the spec, the inventory or the status holds, none
+// of which a tenant can write. A mark alone is no proof, and never leads to a deletion.
+func (p *Pass) owns(ref kinds.Ref, object kinds.Object) bool {
+	return ref.Kind.Marked(object) || object.GetUID() == p.known[ref].UID
 }
 
 // await asks for another pass when the object, which is nil if absent, comes or goes.

@@ -25,29 +25,35 @@ func (p *Pass) Addon(ctx context.Context, name string) (*v1alpha1.TenantAddon, e
 	return readShared[v1alpha1.TenantAddon](ctx, p, &p.cluster.addons, "TenantAddon", name)
 }
 
+// CachedProfile returns a TenantProfile from the cache, or nil.
+func (c *Cluster) CachedProfile(name string) *v1alpha1.TenantProfile {
+	profile, _ := c.profiles.get("", name).(*v1alpha1.TenantProfile)
+	return profile
+}
+
 // readShared asks the API server on a miss, which may only mean that the cache is behind.
 func readShared[T any, P interface {
 	*T
 	client.Object
 }](ctx context.Context, p *Pass, from *store, kind, name string) (P, error) {
-	if cached, found := from.get("", name).(P); found && !p.Uncached {
-		seen := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: name, ResourceVersion: cached.GetResourceVersion()}}
-		seen.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind))
-		p.sharedFromCache = append(p.sharedFromCache, seen)
-		return cached, nil
+	object, found := from.get("", name).(P)
+	if !found || p.Uncached {
+		object = P(new(T))
+		if err := p.cluster.API.Get(ctx, client.ObjectKey{Name: name}, object); meta.IsNoMatchError(err) {
+			return nil, nil
+		} else if err != nil {
+			return nil, client.IgnoreNotFound(err)
+		}
 	}
-	object := P(new(T))
-	if err := p.cluster.API.Get(ctx, client.ObjectKey{Name: name}, object); meta.IsNoMatchError(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
+	seen := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: name, ResourceVersion: object.GetResourceVersion()}}
+	seen.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind))
+	p.shared = append(p.shared, seen)
 	return object, nil
 }
 
-// ConfirmShared returns ErrStale if a profile or add-on has changed since the cache showed it.
+// ConfirmShared returns ErrStale if a profile or add-on has changed since the pass read it.
 func (p *Pass) ConfirmShared(ctx context.Context) error {
-	for _, seen := range p.sharedFromCache {
+	for _, seen := range p.shared {
 		current := seen.DeepCopy()
 		if err := p.cluster.API.Get(ctx, client.ObjectKeyFromObject(seen), current); err != nil {
 			return asStale(err)

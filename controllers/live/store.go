@@ -34,6 +34,12 @@ func (s *store) attach(cache toolscache.Indexer) {
 	s.cache, s.recent = cache, map[string]write{}
 }
 
+func (s *store) watched() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.cache != nil
+}
+
 func (s *store) get(namespace, name string) kinds.Object { return unpack(s.latest(namespace, name)) }
 
 func (s *store) latest(namespace, name string) kinds.Object {

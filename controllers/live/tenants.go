@@ -62,12 +62,18 @@ func (c *Cluster) ReadNamespace(ctx context.Context, name string) (*corev1.Names
 }
 
 // SetFinalizer adds or removes ours. It patches, since an update would rewrite the spec.
+//
+// Removing ours also ends a foreground deletion. Nothing of ours is left for that to wait for,
+// and any member could hold it for good with a blocking owner reference.
 func (c *Cluster) SetFinalizer(ctx context.Context, tenant *v1alpha1.UserConfig, present bool) (*v1alpha1.UserConfig, error) {
 	changed := tenant.DeepCopy()
 	if present {
 		controllerutil.AddFinalizer(changed, v1alpha1.Finalizer)
 	} else {
 		controllerutil.RemoveFinalizer(changed, v1alpha1.Finalizer)
+		if changed.DeletionTimestamp != nil {
+			controllerutil.RemoveFinalizer(changed, metav1.FinalizerDeleteDependents)
+		}
 	}
 	if err := c.API.Patch(ctx, changed, client.MergeFromWithOptions(tenant, client.MergeFromWithOptimisticLock{})); err != nil {
 		return nil, asStale(err)

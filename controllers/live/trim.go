@@ -22,7 +22,9 @@ func (c *Cluster) trim(item any) (any, error) {
 	case kinds.Object:
 		object.SetManagedFields(nil)
 		if kind := builtIn[reflect.TypeOf(object)]; kind != nil {
-			return pack(kind, reduce(kind, object, c.inventoryOf))
+			cached, err := pack(kind, reduce(kind, object, c.inventoryOf))
+			cached.trackedClaim = isTrackedClaim(kind, object)
+			return cached, err
 		}
 	}
 	return item, nil

@@ -22,7 +22,7 @@ import (
 type Listener interface {
 	// NamespaceChanged reports a change to a namespace or inside it.
 	NamespaceChanged(namespace string)
-	// EverythingChanged reports that a kind has come or gone.
+	// EverythingChanged reports that a kind or a tenant ClusterRole has come or gone.
 	EverythingChanged()
 }
 
@@ -42,7 +42,8 @@ func (c *Cluster) CacheOptions() cache.Options {
 		},
 		// Foreign namespaces matter too: they are conflicts, or wait for adoption.
 		ByObject: map[client.Object]cache.ByObject{
-			&v1alpha1.UserConfig{}: all, &v1alpha1.TenantProfile{}: all, &v1alpha1.TenantAddon{}: all, &corev1.Namespace{}: all, CRDMetadata(): all,
+			&v1alpha1.UserConfig{}: all, &v1alpha1.TenantProfile{}: all, &v1alpha1.TenantAddon{}: all, &corev1.Namespace{}: all,
+			CRDMetadata(): all, clusterRoleMetadata(): all,
 		},
 	}
 }
@@ -73,6 +74,12 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 	}
 	if err := c.watchShared(ctx, mgr.GetCache()); err != nil {
 		return fmt.Errorf("watching profiles and add-ons: %w", err)
+	}
+	if err := c.watchClusterRoles(ctx, mgr.GetCache()); err != nil {
+		return fmt.Errorf("watching ClusterRoles: %w", err)
+	}
+	if err := c.indexTrackedClaims(ctx, mgr.GetCache()); err != nil {
+		return fmt.Errorf("indexing claims: %w", err)
 	}
 	if err := c.followComponents(mgr); err != nil {
 		return err

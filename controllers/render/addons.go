@@ -29,25 +29,12 @@ type Addon struct {
 	objects []Object
 }
 
-// AddonNames lists the TenantAddons that a tenant and its profile, which may be nil, ask for.
-func AddonNames(tenant *v1alpha1.UserConfig, profile *v1alpha1.TenantProfile) []string {
-	entries := tenant.Spec.Addons
-	if profile != nil {
-		entries = append(without(profile.Spec.Addons, entries, addonName), entries...)
-	}
-	var names []string
-	for _, entry := range entries {
-		names = append(names, addonName(entry))
-	}
-	return names
-}
-
-func (o *Output) addAddons(in Input, held []v1alpha1.Addon) {
-	for _, entry := range in.Tenant.Spec.Addons {
+func (o *Desired) addAddons(in input) {
+	for _, entry := range in.Config.Spec.Addons {
 		o.Addons = append(o.Addons, renderAddon(in, entry))
 	}
-	for _, entry := range held {
-		o.Addons = append(o.Addons, Addon{Name: addonName(entry), Problem: errors.New("its profile is unavailable")})
+	for _, name := range in.HeldAddons {
+		o.Addons = append(o.Addons, Addon{Name: name, Problem: errors.New("its profile is unavailable")})
 	}
 	slices.SortFunc(o.Addons, func(a, b Addon) int { return cmp.Compare(a.Name, b.Name) })
 	o.refuseClashes()
@@ -58,14 +45,23 @@ func (o *Output) addAddons(in Input, held []v1alpha1.Addon) {
 		} else {
 			rendered.Addon = in.Previous.Addons[rendered.Name]
 		}
-		if rendered.Version != "" {
-			o.Record.Addons = union(o.Record.Addons, map[string]tenancy.Addon{rendered.Name: rendered.Addon})
-		}
+		rendered.objects = nil
 	}
 }
 
+// AddonRecord returns what the namespace records of the add-ons.
+func (o Desired) AddonRecord() map[string]tenancy.Addon {
+	record := map[string]tenancy.Addon{}
+	for _, rendered := range o.Addons {
+		if rendered.Version != "" {
+			record[rendered.Name] = rendered.Addon
+		}
+	}
+	return record
+}
+
 // refuseClashes fails both add-ons of a clash, so that neither takes over the other's object.
-func (o *Output) refuseClashes() {
+func (o *Desired) refuseClashes() {
 	claimants := map[kinds.Ref]*Addon{}
 	for i := range o.Addons {
 		rendered := &o.Addons[i]
@@ -82,8 +78,8 @@ func (o *Output) refuseClashes() {
 	}
 }
 
-func renderAddon(in Input, entry v1alpha1.Addon) Addon {
-	rendered := Addon{Name: addonName(entry)}
+func renderAddon(in input, entry v1alpha1.Addon) Addon {
+	rendered := Addon{Name: string(entry.Name)}
 	source := in.Addons[rendered.Name]
 	version, err := chooseVersion(source, entry)
 	if err != nil {
@@ -103,7 +99,7 @@ func renderAddon(in Input, entry v1alpha1.Addon) Addon {
 		Version: rendered.Version, WrittenFor: rendered.WrittenFor, Config: entry.Config, Patches: entry.Patches,
 	})
 	if err = rendered.Rendering.Err; err == nil {
-		rendered.objects, err = addonObjects(rendered, in.Tenant.NamespaceName())
+		rendered.objects, err = addonObjects(rendered, in.Name)
 	}
 	if err != nil {
 		rendered.Problem = fmt.Errorf("version %s: %w", rendered.Version, err)

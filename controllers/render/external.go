@@ -29,7 +29,7 @@ type login struct {
 
 // externalSecret renders no store for an entry with a problem, so one that
 // exists is pruned, while the ExternalSecret and its Secret stay.
-func externalSecret(in Input, name string, declared *v1alpha1.ExternalSecret) []Object {
+func externalSecret(in input, name string, declared *v1alpha1.ExternalSecret) []Object {
 	objects, err := externalObjects(in, name, declared)
 	if err != nil {
 		cause := fmt.Errorf("spec.secrets[%s].externalSecret.%w", name, err)
@@ -38,12 +38,12 @@ func externalSecret(in Input, name string, declared *v1alpha1.ExternalSecret) []
 	return objects
 }
 
-func externalObjects(in Input, name string, declared *v1alpha1.ExternalSecret) ([]Object, error) {
+func externalObjects(in input, name string, declared *v1alpha1.ExternalSecret) ([]Object, error) {
 	login, err := loginFor(in, name, declared)
 	if err != nil {
 		return nil, err
 	}
-	source, err := sourceFor(declared, login, in.Options.ExternalSecretHosts)
+	source, err := sourceFor(declared, login, in.ExternalSecretHosts)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func externalObjects(in Input, name string, declared *v1alpha1.ExternalSecret) (
 	return append(login.objects, store, secret), nil
 }
 
-func loginFor(in Input, name string, declared *v1alpha1.ExternalSecret) (login, error) {
+func loginFor(in input, name string, declared *v1alpha1.ExternalSecret) (login, error) {
 	switch {
 	case declared.Credentials != nil:
 		return inlineLogin(name, declared), nil
@@ -95,7 +95,7 @@ func loginFor(in Input, name string, declared *v1alpha1.ExternalSecret) (login, 
 		secretKey:    keyRef{Name: string(ref.Name), Key: cmp.Or(string(ref.SecretKeyFrom), "secretKey")},
 		hasAccessKey: ref.AccessKeyFrom != "",
 	}
-	all := in.Tenant.Spec.Secrets
+	all := in.Config.Spec.Secrets
 	i := slices.IndexFunc(all, func(secret v1alpha1.Secret) bool { return secret.Name == string(ref.Name) })
 	if i < 0 {
 		found.readsSecret = string(ref.Name)

@@ -9,9 +9,9 @@ import (
 	"github.com/zoperator/zoperator/controllers/kinds"
 )
 
-func namespace(in Input) Object {
-	identity := in.Tenant.Spec.Identity
-	settings := ptr.Deref(in.Tenant.Spec.Namespace, v1alpha1.Namespace{})
+func namespace(in input) Object {
+	identity := in.Config.Spec.Identity
+	settings := ptr.Deref(in.Config.Spec.Namespace, v1alpha1.Namespace{})
 	labels := map[string]string{}
 	for _, group := range identity.Groups {
 		labels[v1alpha1.LabelPrefixGroup+string(group)] = "true"
@@ -21,10 +21,10 @@ func namespace(in Input) Object {
 	}
 	if settings.PodSecurity != "" {
 		labels[kinds.PodSecurityEnforce] = settings.PodSecurity
-	} else if in.Origin != v1alpha1.OriginAdopted {
+	} else if in.Claim.Origin != v1alpha1.OriginAdopted {
 		labels[kinds.PodSecurityEnforce] = "baseline"
 	}
-	return newObject(kinds.Namespace, in.Tenant.NamespaceName(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+	return newObject(kinds.Namespace, in.Name, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 		Labels:      overlay(settings.Labels, labels),
 		Annotations: overlay(settings.Annotations, map[string]string{v1alpha1.AnnotationContact: identity.Contact}),
 	}})

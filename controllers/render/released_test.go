@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
 )
 
@@ -43,19 +44,24 @@ func TestObjectsAreStoredAsTheFirstReleaseStoredThem(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, inputs)
 	for _, path := range inputs {
-		output := render.Tenant(readInput(t, path))
-		var stored string
-		for _, object := range append([]render.Object{output.Namespace}, output.Objects...) {
-			require.Nil(t, object.Problem, path)
-			body := object.Kind.Merge(nil, object.Body)
-			body.GetObjectKind().SetGroupVersionKind(object.Kind.GroupVersionKind)
-			text, err := yaml.Marshal(body)
-			require.NoError(t, err)
-			stored += "---\n" + string(text)
-		}
-		golden := filepath.Join(filepath.Dir(path), "stored.yaml")
-		want, err := os.ReadFile(golden)
+		content, err := os.ReadFile(filepath.Join(filepath.Dir(path), "stored.yaml"))
 		require.NoError(t, err)
-		require.Equal(t, string(want), stored, golden)
+		documents := strings.Split(string(content), "---\n")[1:]
+		output := render.Tenant(readInput(t, path))
+		objects := append([]render.Object{output.Namespace}, output.Objects...)
+		require.Len(t, objects, len(documents), path)
+		for i, object := range objects {
+			released := object.Kind.New()
+			require.NoError(t, yaml.UnmarshalStrict([]byte(documents[i]), released))
+			kinds.Protect(released) // The one migration that these inputs meet.
+			require.Equal(t, inYAML(t, object.Kind, released), inYAML(t, object.Kind, object.Kind.Merge(nil, object.Body)), path)
+		}
 	}
+}
+
+func inYAML(t *testing.T, kind *kinds.Kind, object kinds.Object) string {
+	object.GetObjectKind().SetGroupVersionKind(kind.GroupVersionKind)
+	text, err := yaml.Marshal(object)
+	require.NoError(t, err)
+	return string(text)
 }

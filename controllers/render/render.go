@@ -1,38 +1,35 @@
-// Package render turns a UserConfig into the objects that it stands for. It is
-// pure: the same input gives the same objects, and it talks to no cluster.
+// Package render turns one namespace's merged spec into the objects that it stands
+// for. It is pure: the same input gives the same objects, and it talks to no cluster.
 //
 // Objects are rendered as the API server would store them, defaults included,
 // so that comparing them with the live ones finds no false difference.
 package render
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render/addon"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/controllers/resolve"
 )
 
-// Input is all that a tenant's objects depend on.
-type Input struct {
-	Tenant  *v1alpha1.UserConfig
-	Origin  v1alpha1.NamespaceOrigin
-	Now     time.Time
-	Options Options
-	// Profile is nil if the tenant names none, or one that does not exist.
-	Profile *v1alpha1.TenantProfile
-	// Addons holds those of AddonNames that exist.
+// Sources is what objects depend on beside the spec.
+type Sources struct {
+	// Addons holds those of the spec's add-ons that exist.
 	Addons map[string]*v1alpha1.TenantAddon
-	// Previous is the record on the namespace, if any.
-	Previous tenancy.Record
 	// Renderings saves rendering an add-on again for the same inputs.
-	Renderings *addon.Cache
+	Renderings          *addon.Cache
+	ExternalSecretHosts []string
+}
+
+type input struct {
+	resolve.Namespace
+	Sources
 }
 
 // Object is one object that a tenant should have.
@@ -52,57 +49,33 @@ type Object struct {
 	DeliversSecret bool
 }
 
-// Output is a rendered tenant.
-type Output struct {
+// Desired is what a namespace should hold.
+type Desired struct {
+	// Namespace lacks the record, which depends on what exists.
 	Namespace Object
-	// Objects are in the order to apply them in.
+	// Objects come after those that they wait for.
 	Objects []Object
-	// Grants is the access that the Roles and RoleBindings among Objects give.
-	Grants Grants
-	// Spec is the tenant's, merged with its profile.
-	Spec *v1alpha1.UserConfigSpec
-	// Record is what the namespace is annotated with.
-	Record tenancy.Record
-	Addons []Addon
-	// ProfileProblem says why the profile could not be used.
-	ProfileProblem *kinds.Health
-	// Unconfined says that the profile's guardrails have never been known, so nothing may be granted.
-	Unconfined bool
+	Addons  []Addon
 }
 
-// Refs names the objects inside the namespace.
-func (o Output) Refs() []kinds.Ref {
-	refs := make([]kinds.Ref, len(o.Objects))
-	for i, object := range o.Objects {
-		refs[i] = object.Ref
+// Namespace renders all that the namespace's mode has a use for.
+func Namespace(ns resolve.Namespace, sources Sources) Desired {
+	if !ns.Mode.Compared() {
+		return Desired{Objects: Access(ns, ns.Grants)}
 	}
-	return refs
-}
-
-// Tenant renders all of a tenant.
-func Tenant(in Input) Output {
-	in, profile := in.withProfile()
-	spec := &in.Tenant.Spec
-	out := Output{Namespace: namespace(in), Spec: spec, ProfileProblem: profile.problem, Unconfined: profile.unknown}
-	if out.Grants = declaredGrants(in).At(in.Now); spec.Frozen {
-		out.Grants = out.Grants.Frozen()
-	}
-	out.Objects = slices.Concat(
+	in, spec := input{ns, sources}, &ns.Config.Spec
+	desired := Desired{Namespace: namespace(in), Objects: slices.Concat(
 		resourceQuota(spec.ResourceQuota),
 		limitRange(spec.LimitRange),
-		networkPolicy(spec.NetworkPolicy, in.Origin),
-		out.Grants.objects(),
+		networkPolicy(spec.NetworkPolicy, ns.Claim.Origin),
+		accessObjects(ns.Grants),
 		serviceAccounts(spec.ServiceAccounts),
 		secrets(in),
-	)
-	out.Record = tenancy.Record{Profile: profile.snapshot}.HeldBy(in.Tenant, in.Origin)
-	out.addAddons(in, profile.heldAddons)
-	out.Record.Inventory = out.Refs()
-	for _, object := range append(out.Objects, out.Namespace) {
-		in.stamp(object)
-	}
-	out.Record.WriteTo(out.Namespace.Body)
-	return out
+	)}
+	desired.addAddons(in)
+	in.stamp(desired.Objects...)
+	in.stamp(desired.Namespace)
+	return desired
 }
 
 func newObject(kind *kinds.Kind, name string, body kinds.Object) Object {
@@ -114,37 +87,35 @@ func unrenderable(kind *kinds.Kind, name string, cause error) Object {
 	return Object{Ref: kinds.Ref{Kind: kind, Name: name}, Problem: new(kinds.Failed(v1alpha1.ReasonSpecInvalid, "%v", cause))}
 }
 
-func (in Input) labels() map[string]string {
-	return map[string]string{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy, v1alpha1.LabelName: in.Tenant.Name}
+func (in input) labels() map[string]string {
+	return map[string]string{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy, v1alpha1.LabelName: in.Config.Name}
 }
 
-// stamp gives an object the metadata that all managed objects share.
-func (in Input) stamp(object Object) {
-	body := object.Body
-	if body == nil {
-		return
-	}
-	if object.Kind != kinds.Namespace {
-		body.SetNamespace(in.Tenant.NamespaceName())
-	}
-	annotations := map[string]string{v1alpha1.AnnotationObject: object.Kind.Mark(body)}
-	if object.Addon != "" {
-		annotations[v1alpha1.AnnotationAddon] = object.Addon
-	}
-	if ptr.Deref(in.Tenant.Spec.OwnerReferences, in.Options.OwnerReferences) {
-		if !object.Kind.Ownerless && !Shared(object.Ref) && !in.outlivesTenant() {
-			body.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(in.Tenant, v1alpha1.GroupVersion.WithKind("UserConfig"))})
-		} else if id := in.Tenant.Annotations[kinds.ArgoTrackingID]; id != "" {
-			annotations[kinds.ArgoTrackingID] = id
+// Ownable reports whether the object may have the UserConfig as its owner.
+func Ownable(ref kinds.Ref) bool { return !ref.Kind.Ownerless && !Shared(ref) }
+
+// stamp gives objects the metadata that all managed objects share.
+func (in input) stamp(objects ...Object) {
+	for _, object := range objects {
+		body := object.Body
+		if body == nil {
+			continue
+		}
+		if object.Kind != kinds.Namespace {
+			body.SetNamespace(in.Name)
+		}
+		annotations := map[string]string{v1alpha1.AnnotationObject: object.Kind.Mark(body)}
+		if object.Addon != "" {
+			annotations[v1alpha1.AnnotationAddon] = object.Addon
+		}
+		body.SetLabels(overlay(body.GetLabels(), in.labels()))
+		body.SetAnnotations(overlay(body.GetAnnotations(), annotations))
+		if in.Owned && Ownable(object.Ref) {
+			body.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(in.Config, v1alpha1.GroupVersion.WithKind("UserConfig"))})
+		} else if id := in.Config.Annotations[kinds.ArgoTrackingID]; in.Linked && id != "" {
+			kinds.Track(body, id)
 		}
 	}
-	body.SetLabels(overlay(body.GetLabels(), in.labels()))
-	body.SetAnnotations(overlay(body.GetAnnotations(), annotations))
-}
-
-func (in Input) outlivesTenant() bool {
-	grace, err := in.Tenant.Spec.DeletionGracePeriod.Parse()
-	return err != nil || grace > 0 || in.Tenant.DeletionPolicyFor(in.Origin) == v1alpha1.DeletionPolicyOrphan
 }
 
 // overlay returns base, as plain strings, with top laid over it.
@@ -155,4 +126,13 @@ func overlay[V ~string](base map[string]V, top map[string]string) map[string]str
 	}
 	maps.Copy(merged, top)
 	return merged
+}
+
+// toJSON is for this package's own plain structs, which always encode.
+func toJSON[T any](value T) []byte {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return data
 }

@@ -14,9 +14,9 @@ import (
 )
 
 // secrets puts the sealed ones first, since they may hold the others' credentials.
-func secrets(in Input) []Object {
+func secrets(in input) []Object {
 	var sealedObjects, externalObjects []Object
-	for _, secret := range in.Tenant.Spec.Secrets {
+	for _, secret := range in.Config.Spec.Secrets {
 		switch {
 		case secret.SealedSecret != nil:
 			sealedObjects = append(sealedObjects, sealedSecret(in, secret.Name, secret.SealedSecret))
@@ -27,7 +27,7 @@ func secrets(in Input) []Object {
 	return slices.Concat(sealedObjects, externalObjects)
 }
 
-func sealedSecret(in Input, name string, declared *v1alpha1.SealedSecret) Object {
+func sealedSecret(in input, name string, declared *v1alpha1.SealedSecret) Object {
 	var scope sealed.SealingScope
 	if err := scope.Set(declared.Scope); err != nil {
 		return unrenderable(kinds.SealedSecret, name, err)
@@ -50,8 +50,8 @@ func sealedSecret(in Input, name string, declared *v1alpha1.SealedSecret) Object
 	return object
 }
 
-func deliveredAnnotations(in Input, name string) map[string]string {
-	return map[string]string{v1alpha1.AnnotationDelivered: in.Tenant.NamespaceName() + "/" + name}
+func deliveredAnnotations(in input, name string) map[string]string {
+	return map[string]string{v1alpha1.AnnotationDelivered: in.Name + "/" + name}
 }
 
 func secretType(declared v1alpha1.SecretType) corev1.SecretType {

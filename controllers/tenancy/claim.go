@@ -51,6 +51,10 @@ func Decide(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace, operatorNa
 		return conflict("is reserved for the cluster or the operator; create the UserConfig anew with another spec.namespace.name")
 	}
 	if namespace == nil {
+		// A namespace that replaces a lost one keeps its deletion default, and is isolated like any that we make.
+		if former := tenant.Status.NamespaceOrigin; former != "" && former != v1alpha1.OriginCreated {
+			return Claim{Verdict: Create, Origin: v1alpha1.OriginInherited}
+		}
 		return Claim{Verdict: Create, Origin: v1alpha1.OriginCreated}
 	}
 	record := Read(namespace)
@@ -67,7 +71,7 @@ func Decide(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace, operatorNa
 		return Claim{Verdict: Adopt, Origin: v1alpha1.OriginAdopted}
 	// An invitation that is still there was meant for the former user.
 	case record.Owner == tenant.Name:
-		return conflict("belongs to the tenant %q with the username %q; apply it with that username to take it back, and then change the username",
+		return conflict("belongs to the tenant %q with the username %q; set identity.username to that to take it back, and change it afterwards",
 			record.Owner, record.Username)
 	case invited:
 		return handover(record)

@@ -26,6 +26,10 @@ type Record struct {
 	// Profile is the profile as last applied, in JSON.
 	Profile string
 	Addons  map[string]Addon
+	// AccountNamespaces identifies, by name, each other tenant's namespace that has a service account among the members.
+	AccountNamespaces map[string]string
+	// Recreated is when the namespace was made again after it was lost, in RFC 3339.
+	Recreated string
 	Departure
 }
 
@@ -50,11 +54,15 @@ func Read(namespace *corev1.Namespace) Record {
 	}
 	annotations := namespace.Annotations
 	record := Record{
-		Owner:    annotations[v1alpha1.AnnotationOwner],
-		OwnerUID: types.UID(annotations[v1alpha1.AnnotationOwnerUID]),
-		Username: annotations[v1alpha1.AnnotationUsername],
-		Origin:   v1alpha1.NamespaceOrigin(annotations[v1alpha1.AnnotationOrigin]),
-		Profile:  annotations[v1alpha1.AnnotationProfile],
+		Owner:     annotations[v1alpha1.AnnotationOwner],
+		OwnerUID:  types.UID(annotations[v1alpha1.AnnotationOwnerUID]),
+		Username:  annotations[v1alpha1.AnnotationUsername],
+		Origin:    v1alpha1.NamespaceOrigin(annotations[v1alpha1.AnnotationOrigin]),
+		Profile:   annotations[v1alpha1.AnnotationProfile],
+		Recreated: annotations[v1alpha1.AnnotationRecreated],
+	}
+	if accounts := annotations[v1alpha1.AnnotationAccountNamespaces]; accounts != "" {
+		_ = json.Unmarshal([]byte(accounts), &record.AccountNamespaces)
 	}
 	if addons := annotations[v1alpha1.AnnotationAddons]; addons != "" {
 		_ = json.Unmarshal([]byte(addons), &record.Addons) // What is garbled is written anew.
@@ -80,19 +88,18 @@ func (r Record) WriteTo(namespace metav1.Object) {
 	}
 	slices.Sort(entries)
 	values := map[string]string{
-		v1alpha1.AnnotationObject:      kinds.Namespace.Mark(namespace),
-		v1alpha1.AnnotationOwner:       r.Owner,
-		v1alpha1.AnnotationOwnerUID:    string(r.OwnerUID),
-		v1alpha1.AnnotationUsername:    r.Username,
-		v1alpha1.AnnotationOrigin:      string(r.Origin),
-		v1alpha1.AnnotationInventory:   strings.Join(slices.Compact(entries), ","),
-		v1alpha1.AnnotationProfile:     r.Profile,
-		v1alpha1.AnnotationAddons:      "",
-		v1alpha1.AnnotationOrphaned:    "",
-		v1alpha1.AnnotationDeleteAfter: "",
-	}
-	if addons, err := json.Marshal(r.Addons); err == nil && len(r.Addons) > 0 {
-		values[v1alpha1.AnnotationAddons] = string(addons)
+		v1alpha1.AnnotationObject:            kinds.Namespace.Mark(namespace),
+		v1alpha1.AnnotationOwner:             r.Owner,
+		v1alpha1.AnnotationOwnerUID:          string(r.OwnerUID),
+		v1alpha1.AnnotationUsername:          r.Username,
+		v1alpha1.AnnotationOrigin:            string(r.Origin),
+		v1alpha1.AnnotationInventory:         strings.Join(slices.Compact(entries), ","),
+		v1alpha1.AnnotationProfile:           r.Profile,
+		v1alpha1.AnnotationAddons:            inJSON(r.Addons),
+		v1alpha1.AnnotationAccountNamespaces: inJSON(r.AccountNamespaces),
+		v1alpha1.AnnotationRecreated:         r.Recreated,
+		v1alpha1.AnnotationOrphaned:          "",
+		v1alpha1.AnnotationDeleteAfter:       "",
 	}
 	if r.Orphaned {
 		values[v1alpha1.AnnotationOrphaned] = "true"
@@ -110,6 +117,14 @@ func (r Record) WriteTo(namespace metav1.Object) {
 		}
 	}
 	namespace.SetAnnotations(annotations)
+}
+
+func inJSON[V any](entries map[string]V) string {
+	if len(entries) == 0 {
+		return ""
+	}
+	encoded, _ := json.Marshal(entries) // Strings, and structs of them, always encode.
+	return string(encoded)
 }
 
 // HeldBy returns the record with the tenant as the owner.

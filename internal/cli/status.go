@@ -112,7 +112,7 @@ func readStatus(ctx context.Context, api client.Reader, name string) (tenantStat
 			access = append(access, object)
 		}
 	}
-	status.Access = plan.AccessOf(render.GrantsOf(access))
+	status.Access = plan.AccessOf(render.GrantsIn(access...))
 	return status, nil
 }
 
@@ -138,7 +138,10 @@ func statusTable(all []tenantStatus) string {
 }
 
 func statusTree(s tenantStatus) string {
-	var objects, addons, access, quota [][]string
+	var warnings, objects, addons, access, quota [][]string
+	for _, warning := range s.Status.Warnings {
+		warnings = append(warnings, []string{warning.Reason, warning.Message})
+	}
 	for _, resource := range s.Status.Resources {
 		objects = append(objects, []string{resource.Kind + "/" + resource.Name, string(resource.Status), resource.Message})
 	}
@@ -153,9 +156,9 @@ func statusTree(s tenantStatus) string {
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s, %s\n%s\n", s.Name, s.Status.State, s.ready().Reason, textfile.Printable(s.ready().Message))
-	for i, rows := range [][][]string{objects, addons, access, quota} {
+	for i, rows := range [][][]string{warnings, objects, addons, access, quota} {
 		if len(rows) > 0 {
-			text.WriteString([]string{"Objects", "Add-ons", "Access", "Quota"}[i] + "\n")
+			text.WriteString([]string{"Warnings", "Objects", "Add-ons", "Access", "Quota"}[i] + "\n")
 		}
 		for j, row := range rows {
 			for k := range row {

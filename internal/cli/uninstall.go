@@ -21,11 +21,12 @@ import (
 
 type uninstallCommand struct {
 	connection
-	policy      controllers.UninstallPolicy
-	namespace   string
-	dryRun, yes bool
-	timeout     time.Duration
-	output      *choice
+	policy         controllers.UninstallPolicy
+	namespace      string
+	usernamePrefix string
+	dryRun, yes    bool
+	timeout        time.Duration
+	output         *choice
 }
 
 func newUninstallCommand(connection connection) *cobra.Command {
@@ -43,6 +44,7 @@ but for those whose deletionPolicy is Orphan. Remove the operator afterwards.`,
 	flags := cmd.Flags()
 	flags.Var(&u.policy, "policy", "What becomes of the tenants")
 	flags.StringVar(&u.namespace, "operator-namespace", "", "Where the operator is installed (default: where its service account is)")
+	flags.StringVar(&u.usernamePrefix, "username-prefix", "", "The manager's --username-prefix (default: found out from the cluster)")
 	flags.BoolVar(&u.dryRun, "dry-run", false, "Only show what would be done")
 	flags.BoolVarP(&u.yes, "yes", "y", false, "Do not ask before deleting namespaces")
 	flags.DurationVar(&u.timeout, "timeout", 10*time.Minute, "When to give up")
@@ -67,6 +69,9 @@ func (u *uninstallCommand) run(cmd *cobra.Command, _ []string) error {
 		}
 	}
 	uninstaller := controllers.NewUninstaller(cluster, u.namespace, u.policy)
+	if cmd.Flags().Changed("username-prefix") {
+		uninstaller.UsernamePrefix = &u.usernamePrefix
+	}
 	steps, err := uninstaller.Remaining(ctx)
 	if err != nil {
 		return err

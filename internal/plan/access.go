@@ -7,7 +7,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
 )
 
 // right is the smallest part of a grant that is worth showing.
@@ -17,7 +17,7 @@ type right struct {
 	until                time.Time
 }
 
-func rightsOf(grants render.Grants) (rights []right) {
+func rightsOf(grants resolve.Grants) (rights []right) {
 	for _, grant := range grants.List {
 		rules := grants.RulesOf(grant.Role)
 		if rules == nil {
@@ -35,9 +35,9 @@ func rightsOf(grants render.Grants) (rights []right) {
 }
 
 // AccessOf lists all that the grants give.
-func AccessOf(grants render.Grants) []Access { return compareAccess(render.Grants{}, grants) }
+func AccessOf(grants resolve.Grants) []Access { return compareAccess(resolve.Grants{}, grants) }
 
-func compareAccess(was, will render.Grants) []Access {
+func compareAccess(was, will resolve.Grants) []Access {
 	before, after := rightsOf(was), rightsOf(will)
 	return append(onlyIn(after, before, true), onlyIn(before, after, false)...)
 }

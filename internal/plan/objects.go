@@ -4,28 +4,31 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
 )
 
-func objectsOf(output render.Output) []render.Object {
-	if output.Namespace.Body == nil {
-		return nil
+// compareObjects words the manager's steps. Those that a pause holds are shown, with a warning.
+func (p *planner) compareObjects(was, will stage, observed diff.Observed) (objects []Object) {
+	last := map[kinds.Ref]diff.Step{}
+	for _, step := range diff.Steps(will.Namespace, will.desired, observed) {
+		shown := step.Action == diff.Apply || step.Action == diff.Delete || step.Action == diff.Release
+		if shown && (step.Held == "" || will.Mode == resolve.Paused) {
+			last[step.Ref] = step
+		}
 	}
-	return append([]render.Object{output.Namespace}, output.Objects...)
-}
-
-func (p *planner) compareObjects(was, will render.Output) (objects []Object) {
 	former := map[kinds.Ref]render.Object{}
-	for _, object := range objectsOf(was) {
+	for _, object := range was.objects() {
 		former[object.Ref] = object
 	}
-	for _, object := range objectsOf(will) {
-		old := former[object.Ref]
-		delete(former, object.Ref)
-		if object.Body == nil {
+	for _, object := range will.objects() {
+		step, old := last[object.Ref], former[object.Ref]
+		if step.Action != diff.Apply {
 			continue
 		}
+		object.Body = step.Body
 		planned := Object{Action: Create, Kind: object.Kind.Name(), Name: object.Name}
 		if old.Body == nil {
 			planned.Changes = confinement(object)
@@ -37,13 +40,9 @@ func (p *planner) compareObjects(was, will render.Output) (objects []Object) {
 		}
 		objects = append(objects, planned)
 	}
-	for _, ref := range slices.SortedFunc(maps.Keys(former), kinds.Ref.Compare) {
-		switch {
-		case slices.ContainsFunc(will.Addons, func(a render.Addon) bool { return a.Name == former[ref].Addon && a.Problem != nil }):
-		case ref.Kind.HoldsData || render.Shared(ref):
-			objects = append(objects, Object{Action: Release, Kind: ref.Kind.Name(), Name: ref.Name})
-		default:
-			objects = append(objects, Object{Action: Delete, Kind: ref.Kind.Name(), Name: ref.Name})
+	for _, ref := range slices.SortedFunc(maps.Keys(last), kinds.Ref.Compare) {
+		if action, goes := map[diff.Action]Action{diff.Delete: Delete, diff.Release: Release}[last[ref].Action]; goes {
+			objects = append(objects, Object{Action: action, Kind: ref.Kind.Name(), Name: ref.Name})
 		}
 	}
 	return objects

@@ -14,6 +14,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/render/addon"
+	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/manifests"
 )
@@ -107,29 +108,27 @@ func (p *planner) tenant(name string) Tenant {
 		claim = tenancy.Claim{Verdict: tenancy.Create, Origin: v1alpha1.OriginCreated}
 		tenant.warn(v1alpha1.ReasonNamespaceConflict, "waits until the namespace has been deleted with the tenant %s, and then gets a new, empty one", holder)
 	}
-	var was, will render.Output
-	if claim.Verdict == tenancy.Conflict {
-		if next != nil {
-			tenant.warn(v1alpha1.ReasonNamespaceConflict, "gets nothing: the namespace %s %s", tenant.Namespace, claim.Objection)
-		}
-	} else {
-		if claim.Verdict != tenancy.Create {
-			was.Record = tenancy.Read(p.before.Namespaces[tenant.Namespace])
-		}
-		if old != nil && claim.Held() {
-			was = p.render(&p.before, old, claim, was.Record)
-		}
-		if next == nil {
-			p.deletion(&tenant, old, claim, was)
-			return tenant
-		}
-		will = p.render(&p.after, next, claim, was.Record)
-		tenant.Objects, tenant.Access = p.compareObjects(was, will), compareAccess(was.Grants, will.Grants)
-		if will.Unconfined {
-			tenant.Access = slices.DeleteFunc(tenant.Access, func(access Access) bool { return access.Gained })
-		}
+	namespace := p.before.Namespaces[tenant.Namespace]
+	if claim.Verdict == tenancy.Create {
+		namespace = nil
+	}
+	var was stage
+	if old != nil && claim.Held() {
+		was = p.stage(&p.before, old, claim, namespace)
+	}
+	namespace, observed := was.applied(namespace)
+	switch {
+	case next == nil:
+		p.deletion(&tenant, old, claim, was, namespace)
+	case claim.Verdict == tenancy.Conflict:
+		tenant.warn(v1alpha1.ReasonNamespaceConflict, "gets nothing: the namespace %s %s", tenant.Namespace, claim.Objection)
+		tenant.warnAsStatus(p.stage(&p.after, next, claim, namespace), observed)
+	default:
+		will := p.stage(&p.after, next, claim, namespace)
+		tenant.Objects, tenant.Access = p.compareObjects(was, will, observed), compareAccess(was.Grants, will.grants(was.Grants))
 		warnOfPause(&tenant, old, next)
 		p.warn(&tenant, next, claim, was, will)
+		tenant.warnAsStatus(will, observed)
 	}
 	if tenant.Action == Update {
 		if tenant.Settings = compareSettings(old, next); len(tenant.Settings)+len(tenant.Objects)+len(tenant.Access) == 0 {
@@ -169,30 +168,27 @@ func (p *planner) losesNamespace(name string) bool {
 		return false
 	}
 	claim := p.claim(old)
-	return claim.Held() && old.DeletionPolicyFor(claim.Origin) == v1alpha1.DeletionPolicyDelete
+	return claim.Held() && deletesNamespace(p.deleted(old, claim, p.before.Namespaces[old.NamespaceName()]))
 }
 
-func (p *planner) render(s *side, tenant *v1alpha1.UserConfig, claim tenancy.Claim, previous tenancy.Record) render.Output {
-	return render.Tenant(render.Input{
-		Tenant: tenant, Origin: claim.Origin, Now: p.Now, Options: p.Options.Options, Previous: previous,
-		Profile: s.Profiles[string(tenant.Spec.Profile)], Addons: s.Addons, Renderings: &s.renderings,
-	})
+func deletesNamespace(ns resolve.Namespace) bool {
+	return ns.Mode == resolve.Deleting || ns.Mode == resolve.GracePeriod
 }
 
-func (p *planner) deletion(tenant *Tenant, old *v1alpha1.UserConfig, claim tenancy.Claim, was render.Output) {
+func (p *planner) deletion(tenant *Tenant, old *v1alpha1.UserConfig, claim tenancy.Claim, was stage, namespace *corev1.Namespace) {
 	if !claim.Held() {
 		return
 	}
-	tenant.Deletion = &Deletion{DeletesNamespace: old.DeletionPolicyFor(claim.Origin) == v1alpha1.DeletionPolicyDelete}
-	action, remaining := Release, was.Grants.At(render.EndOfTime)
-	if tenant.Deletion.DeletesNamespace {
-		action, remaining = Delete, render.Grants{}
-		if grace, _ := old.Spec.DeletionGracePeriod.Parse(); grace > 0 { // The schema admits only what parses.
-			tenant.Deletion.GracePeriod = string(old.Spec.DeletionGracePeriod)
-		}
+	after := stage{Namespace: p.deleted(old, claim, namespace)}
+	tenant.Deletion, tenant.Access = &Deletion{DeletesNamespace: deletesNamespace(after.Namespace)}, compareAccess(was.Grants, after.grants(was.Grants))
+	if after.Mode == resolve.GracePeriod {
+		tenant.Deletion.GracePeriod = string(old.Spec.DeletionGracePeriod)
 	}
-	tenant.Access = compareAccess(was.Grants, remaining)
-	for _, object := range objectsOf(was) {
+	action := Release
+	if tenant.Deletion.DeletesNamespace {
+		action = Delete
+	}
+	for _, object := range was.objects() {
 		tenant.Objects = append(tenant.Objects, Object{Action: action, Kind: object.Kind.Name(), Name: object.Name})
 	}
 }

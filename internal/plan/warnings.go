@@ -9,7 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/diff"
+	"github.com/zoperator/zoperator/controllers/status"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
@@ -29,17 +30,17 @@ func (t *Tenant) warn(code, format string, args ...any) {
 	t.Warnings = append(t.Warnings, Warning{code, fmt.Sprintf(format, args...)})
 }
 
-func (p *planner) warn(tenant *Tenant, next *v1alpha1.UserConfig, claim tenancy.Claim, was, will render.Output) {
+func (p *planner) warn(tenant *Tenant, next *v1alpha1.UserConfig, claim tenancy.Claim, was, will stage) {
 	warnOfFailures(tenant, will)
 	warnOfQuota(tenant, will)
-	warnOfSecrets(tenant, will.Spec)
-	for _, member := range will.Spec.Members {
+	warnOfSecrets(tenant, will.spec())
+	for _, member := range will.spec().Members {
 		if member.ExpiresAt != nil && !member.ExpiresAt.After(p.Now) {
 			tenant.warn(ExpiredMember, "the role %s of %s %s expired at %s, and is not granted", member.Role, member.Kind, member.Name, member.ExpiresAt.UTC().Format(time.RFC3339))
 		}
 	}
 	hasPods := claim.Verdict != tenancy.Create
-	if hasPods && closesEgress(will.Spec) && (was.Spec == nil || !closesEgress(was.Spec)) {
+	if hasPods && closesEgress(will.spec()) && !closesEgress(was.spec()) {
 		by := "spec.networkPolicy"
 		if !closesEgress(&next.Spec) {
 			by = "the profile " + string(next.Spec.Profile)
@@ -49,8 +50,15 @@ func (p *planner) warn(tenant *Tenant, next *v1alpha1.UserConfig, claim tenancy.
 	if hasPods && claim.Verdict != tenancy.Keep {
 		tenant.warn(ExistingNamespace, "the namespace %s exists, and becomes this tenant's with all in it", tenant.Namespace)
 	}
-	if privileged(will.Spec) && (was.Spec == nil || !privileged(was.Spec)) {
+	if privileged(will.spec()) && !privileged(was.spec()) {
 		tenant.warn(PrivilegedPods, "Pod Security is privileged, so whoever can run a pod here can take over a node")
+	}
+}
+
+// warnAsStatus adds the warnings that the tenant's status would have.
+func (t *Tenant) warnAsStatus(will stage, observed diff.Observed) {
+	for _, warning := range status.Warnings(will.Namespace, will.Live, observed) {
+		t.warn(warning.Reason, "%s", warning.Message)
 	}
 }
 
@@ -77,29 +85,25 @@ func closesEgress(spec *v1alpha1.UserConfigSpec) bool {
 	return slices.ContainsFunc(spec.NetworkPolicy, func(rule v1alpha1.NetworkRule) bool { return rule.AllowTrafficTo != nil })
 }
 
-func warnOfFailures(tenant *Tenant, will render.Output) {
+func warnOfFailures(tenant *Tenant, will stage) {
 	if problem := will.ProfileProblem; problem != nil {
-		message := problem.Message
-		if will.Unconfined {
-			message += "; until then, no access is granted"
-		}
-		tenant.warn(problem.Reason, "TenantProfile/%s: %s", will.Spec.Profile, message)
+		tenant.warn(problem.Reason, "TenantProfile/%s: %s", will.spec().Profile, problem.Message)
 	}
-	for _, addon := range will.Addons {
+	for _, addon := range will.desired.Addons {
 		if addon.Problem != nil {
 			tenant.warn(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", addon.Name, addon.Problem)
 		}
 	}
-	for _, object := range will.Objects {
+	for _, object := range will.desired.Objects {
 		if object.Problem != nil {
 			tenant.warn(object.Problem.Reason, "%s", object.Problem.Message)
 		}
 	}
 }
 
-func warnOfQuota(tenant *Tenant, will render.Output) {
+func warnOfQuota(tenant *Tenant, will stage) {
 	var defaults corev1.LimitRangeItem
-	for _, object := range will.Objects {
+	for _, object := range will.desired.Objects {
 		if limits, ok := object.Body.(*corev1.LimitRange); ok {
 			defaults = limits.Spec.Limits[0]
 		}
@@ -110,7 +114,7 @@ func warnOfQuota(tenant *Tenant, will render.Output) {
 		if strings.HasPrefix(key, "limits.") {
 			given = defaults.Default
 		}
-		if _, defaulted := given[corev1.ResourceName(key[strings.Index(key, ".")+1:])]; !defaulted && will.Spec.ResourceQuota[key] != "" {
+		if _, defaulted := given[corev1.ResourceName(key[strings.Index(key, ".")+1:])]; !defaulted && will.spec().ResourceQuota[key] != "" {
 			undefaulted = append(undefaulted, key)
 		}
 	}

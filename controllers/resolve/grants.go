@@ -1,4 +1,4 @@
-package render
+package resolve
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
-// Grants is who may do what in a tenant's namespace.
+// Grants is who may do what in a namespace.
 type Grants struct {
 	// Rules are what RolePermissions allows.
 	Rules []rbacv1.PolicyRule
@@ -25,20 +25,9 @@ type Grant struct {
 	Until time.Time
 }
 
-// EndOfTime is later than any expiresAt.
-var EndOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
-
-// Two roles are Roles in the namespace, beside the four ClusterRoles.
-const (
-	// RolePermissions stands for spec.permissions.
-	RolePermissions v1alpha1.TenantRole = "permissions"
-	// RoleFrozenAdmin is what an admin reads beyond a viewer.
-	RoleFrozenAdmin v1alpha1.TenantRole = "frozen-admin"
-)
-
-func declaredGrants(in Input) Grants {
-	spec := &in.Tenant.Spec
-	user := rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: in.Options.UsernamePrefix + spec.Identity.Username}
+func declaredGrants(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
+	spec := &config.Spec
+	user := rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: usernamePrefix + spec.Identity.Username}
 	grants := Grants{Rules: permissionRules(spec.Permissions)}
 	if len(grants.Rules) > 0 {
 		grants.add(Grant{Subject: user, Role: RolePermissions})
@@ -51,7 +40,7 @@ func declaredGrants(in Input) Grants {
 		grants.add(Grant{Subject: user, Role: role})
 	}
 	for _, member := range spec.Members {
-		grant := Grant{Subject: subjectOf(member, in.Tenant.NamespaceName()), Role: member.Role}
+		grant := Grant{Subject: subjectOf(member, config.NamespaceName()), Role: member.Role}
 		if member.ExpiresAt != nil {
 			grant.Until = member.ExpiresAt.UTC()
 		}
@@ -67,40 +56,53 @@ func subjectOf(member v1alpha1.Member, namespace string) rbacv1.Subject {
 	return rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: member.Kind, Name: member.Name}
 }
 
-func (g *Grants) find(grant Grant) int {
-	return slices.IndexFunc(g.List, func(other Grant) bool { return other.Subject == grant.Subject && other.Role == grant.Role })
+func (g Grants) find(grant Grant) int {
+	return slices.IndexFunc(g.List, func(other Grant) bool { return other.Role == grant.Role && other.Subject == grant.Subject })
 }
+
+// Has reports whether the grant's subject has its role, for however long.
+func (g Grants) Has(grant Grant) bool { return g.find(grant) >= 0 }
 
 // add keeps the longer of two grants of one role to one subject.
 func (g *Grants) add(grant Grant) {
 	if i := g.find(grant); i < 0 {
 		g.List = append(g.List, grant)
-	} else if g.List[i].endsBefore(grant) {
+	} else if endsBefore(g.List[i].Until, grant.Until) {
 		g.List[i] = grant
 	}
 }
 
-func (g Grant) endsBefore(other Grant) bool {
-	return !g.Until.IsZero() && (other.Until.IsZero() || g.Until.Before(other.Until))
+// endsBefore takes the zero time for never.
+func endsBefore(a, b time.Time) bool { return !a.IsZero() && (b.IsZero() || a.Before(b)) }
+
+func earlier(a, b time.Time) time.Time {
+	if endsBefore(a, b) {
+		return a
+	}
+	return b
+}
+
+func (g Grants) without(drop func(Grant) bool) Grants {
+	g.List = slices.DeleteFunc(slices.Clone(g.List), drop)
+	return g
+}
+
+// Of returns the grants of one role.
+func (g Grants) Of(role v1alpha1.TenantRole) []Grant {
+	return g.without(func(grant Grant) bool { return grant.Role != role }).List
 }
 
 // At returns the grants that have not expired by then.
 func (g Grants) At(now time.Time) Grants {
-	g.List = slices.DeleteFunc(slices.Clone(g.List), func(grant Grant) bool {
-		return !grant.Until.IsZero() && !grant.Until.After(now)
-	})
-	return g
+	return g.without(func(grant Grant) bool { return !grant.Until.IsZero() && !grant.Until.After(now) })
 }
 
 // NextExpiry returns when the first grant ends, or zero if none does.
-func (g Grants) NextExpiry() time.Time {
-	var first Grant
+func (g Grants) NextExpiry() (first time.Time) {
 	for _, grant := range g.List {
-		if grant.endsBefore(first) {
-			first = grant
-		}
+		first = earlier(first, grant.Until)
 	}
-	return first.Until
+	return first
 }
 
 // Frozen returns only the reads.

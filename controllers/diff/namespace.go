@@ -1,0 +1,152 @@
+package diff
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+)
+
+func (b *builder) namespaceRef() kinds.Ref { return kinds.Ref{Kind: kinds.Namespace, Name: b.ns.Name} }
+
+func (b *builder) terminating() bool { return b.ns.Live != nil && b.ns.Live.DeletionTimestamp != nil }
+
+func (b *builder) reportUnmanaged() {
+	switch {
+	case b.ns.Claim.Verdict == tenancy.Conflict:
+		b.speak(report(b.namespaceRef(), kinds.Failed(v1alpha1.ReasonNamespaceConflict, "%s", b.ns.Claim.Objection)))
+	case b.terminating():
+		b.speak(report(b.namespaceRef(), Terminating(b.ns.Live, b.observed.Pods)))
+	}
+}
+
+// namespace adds the steps for the Namespace, which is a guardrail by its labels and also holds the record.
+// One write does both. If that is refused or held, another writes the record alone.
+func (b *builder) namespace() {
+	ref := b.namespaceRef()
+	switch {
+	case b.terminating():
+		b.speak(report(ref, Terminating(b.ns.Live, b.observed.Pods)))
+		return
+	case b.verdict(kinds.Record) == resolve.Remove:
+		b.speak(Step{
+			Ref: ref, Action: Delete, Needs: slices.Sorted(maps.Values(b.revoked)), vital: true,
+			health: new(Terminating(b.ns.Live, nil)), meanwhile: new(kinds.Waiting("waiting for access to be revoked")),
+		})
+		return
+	}
+	record, whole, verdict := b.record(), report(ref, kinds.Healthy), b.verdict(kinds.Guardrail)
+	writesWhole := verdict == resolve.Write || verdict == resolve.Tighten && b.ns.Live == nil
+	if b.ns.Mode.Compared() {
+		whole = Step{Ref: ref, Action: Apply, Body: kinds.Copy(b.desired.Namespace.Body), Held: b.heldUnless(writesWhole)}
+		record.WriteTo(whole.Body)
+	}
+	if writesWhole {
+		b.guardrails = []int{b.speak(whole)}
+	}
+	b.recordAlone(record)
+	b.disown()
+	if !writesWhole {
+		b.guardrails = []int{b.speak(whole)} // Compared only now, with the writes that were allowed.
+	}
+}
+
+func (b *builder) recordAlone(record tenancy.Record) {
+	var level string
+	if b.verdict(kinds.Guardrail) == resolve.Tighten {
+		level = b.desired.Namespace.Body.GetLabels()[kinds.PodSecurityEnforce]
+	}
+	step := Change(b.namespaceRef(), func(object kinds.Object) {
+		if record.WriteTo(object); level != "" && object.GetLabels()[kinds.PodSecurityEnforce] == "" {
+			metav1.SetMetaDataLabel(&object.(*corev1.Namespace).ObjectMeta, kinds.PodSecurityEnforce, level)
+		}
+	})
+	step.Held, step.incidental = b.heldUnless(b.verdict(kinds.Record) == resolve.Write), true
+	// Without its deadline, nothing would ever end a grace period. With no UserConfig, the record is all there is.
+	step.vital = step.Held == "" && (!record.DeleteAfter.IsZero() || b.ns.Config == nil)
+	if b.ns.Live == nil {
+		step.Needs = b.guardrails
+	}
+	b.recorded = b.add(step)
+}
+
+// record lists every object that exists or may be made, so that a crash forgets none.
+func (b *builder) record() tenancy.Record {
+	record, previous := b.ns.Record, b.ns.Previous
+	record.Addons, record.Inventory = previous.Addons, previous.Inventory
+	if !b.ns.Mode.Compared() {
+		return record
+	}
+	if b.verdict(kinds.Content) == resolve.Write {
+		record.Addons = b.desired.AddonRecord()
+	}
+	if b.verdict(kinds.Record) == resolve.Hold {
+		record.AccountNamespaces = previous.AccountNamespaces
+		return record
+	}
+	record.Inventory = nil
+	for _, object := range b.desired.Objects {
+		record.Inventory = append(record.Inventory, object.Ref)
+	}
+	for _, ref := range slices.Concat(b.leftovers(kinds.Guardrail), b.leftovers(kinds.Access), b.leftovers(kinds.Content)) {
+		// A claim that was released earlier is observed only for its tracking ID.
+		if !ref.Kind.HoldsData || slices.Contains(previous.Inventory, ref) {
+			record.Inventory = append(record.Inventory, ref)
+		}
+	}
+	return record
+}
+
+// forgetPruned takes the pruned objects off the record, once all are gone.
+func (b *builder) forgetPruned() {
+	record := b.record()
+	var pruning []int
+	record.Inventory = slices.DeleteFunc(slices.Clone(record.Inventory), func(ref kinds.Ref) bool {
+		index, found := b.stepFor[ref]
+		goes := found && (b.steps[index].Action == Delete || b.steps[index].Action == Release) && b.steps[index].Held == ""
+		if goes {
+			pruning = append(pruning, index)
+		}
+		return goes
+	})
+	if len(pruning) > 0 && b.verdict(kinds.Record) == resolve.Write {
+		step := Change(b.namespaceRef(), func(object kinds.Object) { record.WriteTo(object) })
+		step.Needs, step.needsGone, step.incidental = []int{b.recorded}, pruning, true
+		b.add(step)
+	}
+}
+
+// Terminating is the health of a namespace that is being deleted, with what holds it up.
+func Terminating(namespace *corev1.Namespace, pods []metav1.PartialObjectMetadata) kinds.Health {
+	var blockers []string
+	// While a pod is left, Kubernetes deletes nothing else, and may set no condition.
+	for _, pod := range pods {
+		if len(pod.Finalizers) > 0 {
+			blockers = append(blockers, fmt.Sprintf("the pod %s has the finalizers %s", pod.Name, strings.Join(pod.Finalizers, ", ")))
+		} else {
+			blockers = append(blockers, fmt.Sprintf("the pod %s has not stopped", pod.Name))
+		}
+	}
+	for _, condition := range namespace.Status.Conditions {
+		if condition.Status == corev1.ConditionTrue {
+			blockers = append(blockers, condition.Message)
+		}
+	}
+	if len(namespace.Finalizers) > 0 {
+		blockers = append(blockers, "it has the finalizers "+strings.Join(namespace.Finalizers, ", "))
+	}
+	health := kinds.Waiting("is terminating")
+	if len(blockers) > 0 {
+		health = kinds.Waiting("is terminating, and waits for these: %s", strings.Join(blockers, "; "))
+	}
+	health.Reason = v1alpha1.ReasonNamespaceTerminating
+	return health
+}

@@ -1,0 +1,92 @@
+package diff
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/render"
+)
+
+// Observed is what a namespace holds. Its objects may be a cache's, and must not be changed.
+type Observed struct {
+	// Objects has the Namespace, and each object that is declared or that a record names.
+	Objects map[kinds.Ref]Found
+	// Known is what the status said of each object.
+	Known map[kinds.Ref]v1alpha1.ResourceStatus
+	// Secrets has, by name and without their data, the Secrets that declared objects deliver or read.
+	Secrets map[string]Found
+	// MissingRoles names the tenant ClusterRoles that do not exist.
+	MissingRoles []string
+	// Pods has a few of the pods that are left in a terminating namespace.
+	Pods []metav1.PartialObjectMetadata
+}
+
+// Found is what a read gave. The zero Found is an object that does not exist.
+type Found struct {
+	Object kinds.Object
+	// Foreign says that the object is not the tenant's.
+	Foreign bool
+	// Unserved says that the cluster does not have the kind.
+	Unserved bool
+	// Autoscaled says that an autoscaler has set the object's replicas.
+	Autoscaled bool
+	Err        error
+}
+
+// Ours returns the object if it exists and is the tenant's, and else nil.
+func (o Observed) Ours(ref kinds.Ref) kinds.Object {
+	if found := o.Objects[ref]; !found.Foreign {
+		return found.Object
+	}
+	return nil
+}
+
+// Access returns the tenant's Roles and RoleBindings.
+func (o Observed) Access() (objects []kinds.Object) {
+	for _, ref := range o.refs() {
+		if object := o.Ours(ref); object != nil && ref.Kind.Stage == kinds.Access {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+func (o Observed) refs() []kinds.Ref {
+	return slices.SortedFunc(maps.Keys(o.Objects), kinds.Ref.Compare)
+}
+
+// Works reports whether the object is as declared and healthy.
+func (o Observed) Works(want render.Object) bool {
+	current := o.Ours(want.Ref)
+	return current != nil && o.settled(want.Ref, current, want.Body) && want.Kind.Health(current).OK()
+}
+
+// settled reports that applying would change nothing: the object is as
+// declared, or differs just as it did when the API server last stored it.
+func (o Observed) settled(ref kinds.Ref, current, body kinds.Object) bool {
+	changes := difference(current, ref.Kind.Merge(current, body))
+	return changes == "" || changes == o.Known[ref].ServerChanges
+}
+
+// difference digests how two versions of an object differ, and is empty if they do not.
+func difference(stored, declared kinds.Object) string {
+	if equality.Semantic.DeepEqual(stored, declared) {
+		return ""
+	}
+	// Objects from the API server encode, and are JSON objects.
+	a, _ := json.Marshal(stored)
+	b, _ := json.Marshal(declared)
+	forward, _ := jsonpatch.CreateMergePatch(a, b)
+	backward, _ := jsonpatch.CreateMergePatch(b, a)
+	sum := sha256.Sum256(append(forward, backward...))
+	return fmt.Sprintf("%x", sum[:12])
+}

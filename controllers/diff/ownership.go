@@ -1,0 +1,64 @@
+package diff
+
+import (
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+)
+
+// collectionPatience is how long a departing tenant waits to put back an object that the garbage
+// collector is deleting. It covers a pod's usual 30 s to stop, and bounds what a member can hold up.
+const collectionPatience = 45 * time.Second
+
+// disown adds the steps that keep the garbage collector and Argo CD from deleting what should outlive
+// the UserConfig. They are patches that shrink the object, so a member cannot make them fail.
+func (b *builder) disown() {
+	verdict := b.verdict(kinds.Ownership)
+	if verdict == resolve.Hold || b.ns.Live == nil || !b.ns.Claim.Held() {
+		return
+	}
+	for _, ref := range b.observed.refs() {
+		current, step := b.observed.Ours(ref), Step{Ref: ref, Action: Patch, change: disownFully, incidental: true, vital: true}
+		if _, declared := b.declared[ref]; verdict != resolve.Remove && (declared || !ref.Kind.HoldsData || slices.Contains(b.ns.Previous.Inventory, ref)) {
+			owned := b.ns.Owned && render.Ownable(ref)
+			// Protecting adds an annotation, for which a padded object has no room.
+			step.Fallback = &Step{Ref: ref, Action: Patch, change: disownFully}
+			step.change = func(object kinds.Object) {
+				if kinds.Protect(object); !owned {
+					kinds.SetOwner(object, nil)
+				}
+			}
+		}
+		if err := b.observed.Objects[ref].Err; err != nil && verdict == resolve.Remove {
+			b.add(Step{Ref: ref, err: err, incidental: true, vital: true})
+		} else if current != nil && current.GetDeletionTimestamp() == nil && step.changesMetadata(current) {
+			b.add(step)
+		}
+	}
+}
+
+// changesMetadata spares the usual pass a copy of each object.
+func (s Step) changesMetadata(current kinds.Object) bool {
+	if len(current.GetOwnerReferences()) == 0 && !kinds.Tracked(current) {
+		return false
+	}
+	_, changes := s.changed(current)
+	return changes
+}
+
+func disownFully(object kinds.Object) {
+	kinds.SetOwner(object, nil)
+	kinds.Untrack(object)
+}
+
+// beingCollected reports whether a foreground deletion of the UserConfig is taking the object just now.
+func (b *builder) beingCollected(ref kinds.Ref) bool {
+	current, deleted := b.observed.Ours(ref), b.ns.Config.DeletionTimestamp
+	return current != nil && deleted != nil && b.ns.Now.Sub(deleted.Time) < collectionPatience &&
+		current.GetDeletionTimestamp() != nil && slices.Equal(current.GetFinalizers(), []string{metav1.FinalizerDeleteDependents})
+}

@@ -1,0 +1,178 @@
+package diff
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/zoperator/zoperator/controllers/kinds"
+)
+
+// Request is one write to the API server.
+type Request struct {
+	kinds.Ref
+	// Verb is create, update, patch or delete.
+	Verb string
+	// Current is the version that was judged, and Changed what it is to become. Either may be nil.
+	Current, Changed kinds.Object
+	// Grants says that the write may give a subject a role.
+	Grants bool
+}
+
+// Send makes a request, and returns the object as it is stored afterwards, or nil if it is gone.
+type Send func(Request) (kinds.Object, error)
+
+// Run follows a list of steps as they are taken. Steps on different objects may be taken at the same time.
+type Run struct {
+	steps    []Step
+	observed Observed
+	patient  bool
+
+	mu      sync.Mutex
+	objects map[kinds.Ref]kinds.Object
+	// outcomes has an entry for each step, which is zero until that is taken.
+	outcomes []outcome
+}
+
+type outcome struct {
+	Result
+	// met says that the steps which need this one may go ahead.
+	met bool
+}
+
+// NewRun starts from the observed objects. While patient, errors that may pass count as progress.
+func NewRun(steps []Step, observed Observed, patient bool) *Run {
+	r := &Run{steps: steps, observed: observed, patient: patient, objects: map[kinds.Ref]kinds.Object{}, outcomes: make([]outcome, len(steps))}
+	for ref := range observed.Objects {
+		r.objects[ref] = observed.Ours(ref)
+	}
+	return r
+}
+
+// Take takes one step, and its fallback if need be. A step that it needs and that has not been taken counts as failed.
+func (r *Run) Take(index int, send Send) {
+	step := r.steps[index]
+	taken := r.attempt(step, send)
+	if !taken.met && step.Fallback != nil && step.Held == "" && !errors.Is(taken.Err, ErrStale) {
+		second := r.attempt(*step.Fallback, send)
+		if taken.met, taken.Written = second.met, taken.Written || second.Written; second.Err != nil {
+			taken.Health, taken.Err = second.Health, second.Err
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.outcomes[index] = taken
+}
+
+func (r *Run) attempt(step Step, send Send) outcome {
+	r.mu.Lock()
+	current, obstacle := r.objects[step.Ref], r.obstacle(step)
+	r.mu.Unlock()
+	result := Result{Ref: step.Ref}
+	if step.err != nil {
+		result.Health, result.Err = Failure("read", step.err, r.patient), step.err
+		return outcome{Result: result}
+	}
+	requests := r.requestsFor(step, current)
+	// The record alone is no record while there is no Namespace to hold it.
+	if obstacle != nil && (len(requests) > 0 || current == nil && step.Action == Edit) {
+		result.Health = *obstacle
+		return outcome{Result: result}
+	}
+	for _, request := range requests {
+		if request.Verb == "create" && current != nil {
+			break // A finalizer holds the former object.
+		}
+		stored, err := send(request)
+		if err != nil {
+			result.Health, result.Err = Failure(request.Verb, err, r.patient), err
+			return outcome{Result: result}
+		}
+		current, result.Written = stored, true
+		r.mu.Lock()
+		r.objects[step.Ref] = stored
+		r.mu.Unlock()
+	}
+	if step.Action == Apply && result.Written && current != nil {
+		result.ServerChanges = difference(current, step.Kind.Merge(current, step.Body))
+	}
+	result.Health, result.Gone = step.judge(current)
+	return outcome{Result: result, met: result.OK() || step.Kind == kinds.Namespace && step.Action == Delete}
+}
+
+// obstacle returns what a step waits for, or nil.
+func (r *Run) obstacle(step Step) *kinds.Health {
+	if step.Held != "" {
+		return new(kinds.Waiting("%s", step.Held))
+	}
+	unmet := slices.Concat(
+		slices.DeleteFunc(slices.Clone(step.Needs), func(index int) bool { return r.outcomes[index].met }),
+		slices.DeleteFunc(slices.Clone(step.needsGone), func(index int) bool { return r.outcomes[index].Gone }),
+	)
+	switch {
+	case len(unmet) == 0:
+		return nil
+	case step.meanwhile != nil:
+		return step.meanwhile
+	default:
+		return new(kinds.Waiting("waiting for %s", r.steps[unmet[0]].Ref))
+	}
+}
+
+// requestsFor returns none for a step that has nothing to do.
+func (r *Run) requestsFor(step Step, current kinds.Object) []Request {
+	request := func(verb string, current, changed kinds.Object) Request {
+		return Request{Ref: step.Ref, Verb: verb, Current: current, Changed: changed, Grants: step.Grants}
+	}
+	var deletion []Request
+	if current != nil && current.GetDeletionTimestamp() == nil {
+		deletion = []Request{request("delete", current, nil)}
+	}
+	switch {
+	case step.Action == Delete:
+		return deletion
+	case step.Action == Apply && current == nil:
+		return []Request{request("create", nil, step.Kind.Merge(nil, step.Body))}
+	case step.Action == Report, current == nil, step.Action == Apply && r.observed.settled(step.Ref, current, step.Body):
+		return nil
+	case step.Action == Apply && step.Kind.Immutable(current, step.Body):
+		return append(deletion, request("create", nil, step.Kind.Merge(nil, step.Body)))
+	}
+	switch changed, differs := step.changed(current); {
+	case !differs:
+		return nil
+	case step.Action == Patch, step.Action == Release && step.Body == nil:
+		return []Request{request("patch", current, changed)}
+	default:
+		return []Request{request("update", current, changed)}
+	}
+}
+
+// changed returns what the step makes of an object that exists, and whether that differs.
+func (s Step) changed(current kinds.Object) (kinds.Object, bool) {
+	changed := kinds.Copy(current)
+	if s.Body != nil {
+		changed = s.Kind.Merge(current, s.Body)
+	} else {
+		s.change(changed)
+	}
+	return changed, difference(current, changed) != ""
+}
+
+// judge returns the object's health once the step is done, and whether it needs no further thought.
+func (s Step) judge(current kinds.Object) (health kinds.Health, gone bool) {
+	switch {
+	case s.health != nil && s.Action != Apply:
+		return *s.health, false
+	case s.Action == Release, s.Action == Delete && current == nil:
+		return kinds.Healthy, true
+	case s.Action != Apply && s.Action != Delete:
+		return kinds.Healthy, false
+	case current.GetDeletionTimestamp() != nil:
+		return beingDeleted(current), false
+	}
+	if health = s.Kind.Health(current); health.OK() && s.health != nil {
+		health = *s.health
+	}
+	return health, false
+}

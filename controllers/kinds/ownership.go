@@ -1,0 +1,108 @@
+package kinds
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+)
+
+// ArgoTrackingID is the annotation by which Argo CD ties an object to an application.
+const ArgoTrackingID = "argocd.argoproj.io/tracking-id"
+
+// Deleting an application deletes every ownerless object that has its tracking ID, but for those with these options.
+const (
+	argoSyncOptions = "argocd.argoproj.io/sync-options"
+	argoKeep        = "Delete=false,Prune=false"
+)
+
+// Track makes Argo CD show a declared object under an application, and never delete it.
+// An object that declares sync options of its own is left out, as the two would clash.
+func Track(declared metav1.Object, id string) {
+	if annotations := declared.GetAnnotations(); annotations[argoSyncOptions] == "" {
+		annotations[ArgoTrackingID], annotations[argoSyncOptions] = id, argoKeep
+		declared.SetAnnotations(annotations)
+	}
+}
+
+// Tracked reports whether the object has a tracking ID that the manager set.
+func Tracked(live metav1.Object) bool {
+	return live.GetAnnotations()[ArgoTrackingID] != "" && setByUs(live, ArgoTrackingID)
+}
+
+// Protect keeps Argo CD from deleting an object that release 0.1.0 gave a tracking ID alone.
+func Protect(live metav1.Object) {
+	if !Tracked(live) {
+		return
+	}
+	switch annotations := live.GetAnnotations(); annotations[argoSyncOptions] {
+	case argoKeep:
+	case "":
+		keys := append(splitList(annotations[v1alpha1.AnnotationAnnotations]), argoSyncOptions)
+		slices.Sort(keys)
+		annotations[argoSyncOptions], annotations[v1alpha1.AnnotationAnnotations] = argoKeep, strings.Join(slices.Compact(keys), ",")
+		live.SetAnnotations(annotations)
+	default:
+		Untrack(live)
+	}
+}
+
+// Untrack takes back what Track gave.
+func Untrack(live metav1.Object) {
+	if !Tracked(live) {
+		return
+	}
+	annotations := live.GetAnnotations()
+	keys := slices.DeleteFunc(splitList(annotations[v1alpha1.AnnotationAnnotations]), func(key string) bool {
+		given := key == ArgoTrackingID || key == argoSyncOptions && annotations[key] == argoKeep
+		if given {
+			delete(annotations, key)
+		}
+		return given
+	})
+	if annotations[v1alpha1.AnnotationAnnotations] = strings.Join(keys, ","); len(keys) == 0 {
+		delete(annotations, v1alpha1.AnnotationAnnotations)
+	}
+	live.SetAnnotations(annotations)
+}
+
+// yieldToArgoCD drops our tracking from the desired annotations where someone else has set either of the two.
+func yieldToArgoCD(live metav1.Object, desired map[string]string) {
+	foreign := func(key string) bool { return live.GetAnnotations()[key] != "" && !setByUs(live, key) }
+	if desired[ArgoTrackingID] == "" || !foreign(ArgoTrackingID) && !foreign(argoSyncOptions) {
+		return
+	}
+	delete(desired, ArgoTrackingID)
+	if desired[argoSyncOptions] == argoKeep {
+		delete(desired, argoSyncOptions)
+	}
+}
+
+func setByUs(live metav1.Object, annotation string) bool {
+	return slices.Contains(splitList(live.GetAnnotations()[v1alpha1.AnnotationAnnotations]), annotation)
+}
+
+// SetOwner replaces an object's references to UserConfigs, of which owners holds one or none.
+func SetOwner(object metav1.Object, owners []metav1.OwnerReference) {
+	references := object.GetOwnerReferences()
+	isTenant := func(reference metav1.OwnerReference) bool {
+		return reference.Kind == "UserConfig" && strings.HasPrefix(reference.APIVersion, v1alpha1.GroupVersion.Group+"/")
+	}
+	place := slices.IndexFunc(references, isTenant)
+	if place < 0 {
+		place = len(references)
+	}
+	object.SetOwnerReferences(slices.DeleteFunc(references, isTenant))
+	for _, owner := range owners {
+		// The API server allows only one controller.
+		if metav1.GetControllerOfNoCopy(object) != nil {
+			owner.Controller = nil
+		}
+		object.SetOwnerReferences(slices.Insert(object.GetOwnerReferences(), place, owner))
+	}
+	if len(object.GetOwnerReferences()) == 0 {
+		object.SetOwnerReferences(nil)
+	}
+}

@@ -1,0 +1,121 @@
+package resolve
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+)
+
+// Neighbour is another namespace that has a service account among the members.
+type Neighbour struct {
+	// Namespace is nil if it does not exist.
+	Namespace *corev1.Namespace
+	// Owner is the UserConfig that its record names, if that exists.
+	Owner    *v1alpha1.UserConfig
+	Deletion Deletion
+}
+
+// Account says what is amiss with the service accounts of one other namespace.
+type Account struct {
+	Namespace string
+	State     AccountState
+}
+
+// AccountState is how a service account's namespace stands.
+type AccountState int
+
+// The states. In all but the first the account gets no access.
+const (
+	// NeverSeen is a namespace that does not exist, and was no tenant's while the account was a member.
+	NeverSeen AccountState = iota
+	// Leaving is a tenant's namespace that is being deleted, or is in its grace period.
+	Leaving
+	// Gone is a tenant's namespace that has been deleted.
+	Gone
+	// Replaced is a namespace that has the name of a deleted tenant's, but is someone else's.
+	Replaced
+)
+
+// AccountNamespaces names the other namespaces whose service accounts are members.
+func AccountNamespaces(in Input) []string {
+	return accountNamespaces(withProfile(in.Config, in.Profile, tenancy.Read(in.Namespace)).config)
+}
+
+func accountNamespaces(config *v1alpha1.UserConfig) (names []string) {
+	for _, member := range config.Spec.Members {
+		if member.Kind == rbacv1.ServiceAccountKind && member.Namespace != "" && member.Namespace != config.NamespaceName() {
+			names = append(names, member.Namespace)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// judgeAccounts also returns the identities to record. A binding names a namespace only by its
+// name, so the record is what keeps a grant from passing to the next tenant of that name.
+func judgeAccounts(in Input, config *v1alpha1.UserConfig, previous tenancy.Record) (accounts []Account, identities map[string]string) {
+	if in.Neighbours == nil {
+		return nil, previous.AccountNamespaces
+	}
+	identities = map[string]string{}
+	for _, name := range accountNamespaces(config) {
+		neighbour, known := in.Neighbours[name], previous.AccountNamespaces[name]
+		present := identityOf(neighbour.Namespace)
+		switch {
+		case neighbour.Namespace == nil && known == "":
+			accounts = append(accounts, Account{name, NeverSeen})
+		case neighbour.Namespace == nil:
+			accounts, identities[name] = append(accounts, Account{name, Gone}), known
+		case known != "" && !continues(known, present):
+			accounts, identities[name] = append(accounts, Account{name, Replaced}), known
+		case tenancy.Read(neighbour.Namespace).Owner != "":
+			if identities[name] = present; neighbour.leaving(in) {
+				accounts = append(accounts, Account{name, Leaving})
+			}
+		}
+	}
+	return accounts, identities
+}
+
+// identityOf digests the namespace's UID, and its tenant's name and username.
+func identityOf(namespace *corev1.Namespace) string {
+	if namespace == nil {
+		return ""
+	}
+	record := tenancy.Read(namespace)
+	uid, tenant := sha256.Sum256([]byte(namespace.UID)), sha256.Sum256([]byte(record.Owner+"/"+record.Username))
+	return fmt.Sprintf("%x-%x", uid[:8], tenant[:8])
+}
+
+// continues holds for the same namespace, and for the same tenant's new one, as after a restore.
+func continues(former, present string) bool {
+	formerUID, formerTenant, _ := strings.Cut(former, "-")
+	uid, tenant, _ := strings.Cut(present, "-")
+	return formerUID == uid || formerTenant == tenant
+}
+
+func (n Neighbour) leaving(in Input) bool {
+	record := tenancy.Read(n.Namespace)
+	if n.Namespace.DeletionTimestamp != nil || !record.DeleteAfter.IsZero() {
+		return true
+	}
+	if n.Owner == nil || n.Owner.UID != record.OwnerUID {
+		return false
+	}
+	end, _ := endingOf(Input{Config: n.Owner, Claim: tenancy.Claim{Origin: record.Origin}, Deletion: n.Deletion, Uninstall: in.Uninstall, Now: in.Now}, record)
+	cleaned := end == undecided && !n.Deletion.Unclear
+	return end == deleted || end == afterGracePeriod || cleaned
+}
+
+func (ns Namespace) withholds(subject rbacv1.Subject) bool {
+	return slices.ContainsFunc(ns.Accounts, func(account Account) bool {
+		return account.State != NeverSeen && account.Namespace == subject.Namespace
+	})
+}

@@ -1,0 +1,126 @@
+package resolve
+
+import "github.com/zoperator/zoperator/controllers/kinds"
+
+// Mode is the situation that a namespace is in. The zero Mode allows nothing.
+type Mode int
+
+// The modes.
+const (
+	// Unmanaged is a namespace that is not this tenant's, or that the manager has no say in now.
+	Unmanaged Mode = iota
+	// Active is the usual mode.
+	Active
+	// Incomplete lacks a profile that was never applied to it, so its guardrails are unknown.
+	Incomplete
+	// Paused has been paused by an admin.
+	Paused
+	// Terminating is being deleted by someone else.
+	Terminating
+	// Undecided belongs to a tenant that is going, but it is not yet certain what becomes of the namespace.
+	Undecided
+	// Orphaning is about to outlive its tenant, and gets its spec applied a last time.
+	Orphaning
+	// Releasing is about to outlive its tenant as it is, since the spec is paused or not known in full.
+	Releasing
+	// GracePeriod is about to outlive its tenant until a deadline.
+	GracePeriod
+	// LeftBehind has outlived its tenant, for good or until a deadline.
+	LeftBehind
+	// Deleting is to be deleted by the manager, with all in it.
+	Deleting
+)
+
+// Verdict is what may be written in one stage. The zero Verdict allows nothing.
+type Verdict int
+
+// The verdicts.
+const (
+	// Hold writes nothing.
+	Hold Verdict = iota
+	// Tighten makes a missing guardrail or content object, takes access away, and keeps others from deleting an object.
+	Tighten
+	// Write makes the stage as declared.
+	Write
+	// Remove takes away all that the stage holds.
+	Remove
+)
+
+type row struct{ record, guardrail, access, content, ownership Verdict }
+
+// table alone decides what may be written.
+var table = map[Mode]row{
+	//           record guardrail access content ownership
+	Active:      {Write, Write, Write, Write, Write},
+	Incomplete:  {Write, Tighten, Tighten, Hold, Tighten},
+	Paused:      {Hold, Hold, Tighten, Hold, Tighten},
+	Terminating: {Hold, Hold, Tighten, Hold, Hold},
+	Undecided:   {Hold, Hold, Tighten, Hold, Hold},
+	Orphaning:   {Write, Write, Write, Tighten, Remove},
+	Releasing:   {Write, Hold, Tighten, Hold, Remove},
+	GracePeriod: {Write, Tighten, Remove, Tighten, Remove},
+	LeftBehind:  {Hold, Hold, Hold, Hold, Remove},
+	Deleting:    {Remove, Hold, Remove, Hold, Hold},
+}
+
+// Verdict says what may be written in a stage.
+func (m Mode) Verdict(stage kinds.Stage) Verdict {
+	switch row := table[m]; stage {
+	case kinds.Record:
+		return row.record
+	case kinds.Guardrail:
+		return row.guardrail
+	case kinds.Access:
+		return row.access
+	case kinds.Content:
+		return row.content
+	case kinds.Ownership:
+		return row.ownership
+	default:
+		return Hold
+	}
+}
+
+// Compared reports whether guardrails and content are compared with the spec.
+// In the other modes they are neither written nor reported, so nothing renders them.
+func (m Mode) Compared() bool {
+	return m == Paused || m.Verdict(kinds.Guardrail) != Hold || m.Verdict(kinds.Content) != Hold
+}
+
+// situation holds the facts that modes follow from. Several can be true at once.
+type situation struct {
+	// claimed says that the namespace is the tenant's, or is free to become it.
+	claimed     bool
+	terminating bool
+	paused      bool
+	incomplete  bool
+	ending      ending
+	// uninstalling says that the tenant ends because the operator does.
+	uninstalling bool
+}
+
+// rank picks the mode that wins. Deleting a UserConfig ends its pause; an uninstall does not.
+func rank(s situation) Mode {
+	switch {
+	case !s.claimed:
+		return Unmanaged
+	case s.ending == deleted, s.ending == afterGracePeriod && s.terminating:
+		return Deleting
+	case s.terminating:
+		return Terminating
+	case s.ending == undecided:
+		return Undecided
+	case s.ending == afterGracePeriod:
+		return GracePeriod
+	case s.ending == orphaned && (s.incomplete || s.paused && s.uninstalling):
+		return Releasing
+	case s.ending == orphaned:
+		return Orphaning
+	case s.paused:
+		return Paused
+	case s.incomplete:
+		return Incomplete
+	default:
+		return Active
+	}
+}

@@ -1,0 +1,170 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/diff"
+	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/status"
+)
+
+const (
+	revocationWorkers = 32
+	// workerPatience is how long a pass may keep its worker. It then goes on by itself, so hanging requests cannot take them all.
+	workerPatience         = 400 * time.Millisecond
+	longestRevocationRetry = 5 * time.Second
+)
+
+// revocationReconciler takes access away. It has a queue and workers of its own, and
+// runs the same resolve and diff as the full pass, on the Roles and bindings alone.
+type revocationReconciler struct {
+	installation
+	retries workqueue.TypedRateLimiter[string]
+	own     lateQueue
+	full    *lateQueue
+}
+
+func newRevocationReconciler(shared installation, full *lateQueue) *revocationReconciler {
+	return &revocationReconciler{
+		installation: shared, full: full, retries: workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRevocationRetry),
+	}
+}
+
+// Reconcile waits for the pass only so long. Two passes for one tenant are safe, since each write names the version that it judged.
+func (r *revocationReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer func() {
+			if cause := recover(); cause != nil {
+				log.FromContext(ctx).Error(fmt.Errorf("%v", cause), "Observed a panic", "stack", string(debug.Stack()))
+			}
+		}()
+		next, err := withFreshFacts(func(from source) (followUp, error) { return r.revoke(ctx, request.Name, from) })
+		logFailure(ctx, err)
+		r.schedule(request.Name, next, err)
+	}()
+	select {
+	case <-done:
+	case <-time.After(workerPatience):
+	}
+	return reconcile.Result{}, nil
+}
+
+func (r *revocationReconciler) revoke(ctx context.Context, name string, from source) (followUp, error) {
+	in, err := r.load(ctx, name, from)
+	if in.Config == nil || err != nil {
+		return followUp{}, err
+	}
+	home := resolve.Config(in.Input).Home
+	observed := in.pass.ObserveAccess(ctx, home)
+	next := followUp{retry: in.trouble != nil, expiry: home.NextExpiry(render.GrantsIn(observed.Access()...))}
+	if steps := diff.Revocations(home, observed); len(steps) > 0 {
+		// The inputs are confirmed only now: a grant that was observed may rest on newer ones.
+		(&freshness{installation: r.installation, in: in, home: home, revokesOnly: true}).guard(ctx)
+		results, _ := in.pass.Run(ctx, steps, observed)
+		pass := status.Pass{Home: home, Observed: observed, Results: results, Unchanged: r.lastPasses.of(in.Config).spec == summarize(in, home)}
+		if r.announce(in.Config, pass.Writes()); anyStale(results) {
+			return next, live.ErrStale
+		}
+		next.retry = next.retry || obstaclesIn(results) != nil
+	}
+	if observed := in.Config.Status.ObservedGeneration; observed > 0 && observed != in.Config.Generation && r.retries.NumRequeues(name) == 0 {
+		r.full.add(name, priorityEdit, 0)
+	}
+	return next, nil
+}
+
+func (r *revocationReconciler) schedule(name string, next followUp, err error) {
+	if err != nil || next.retry {
+		r.own.add(name, priorityNormal, r.retries.When(name))
+	} else {
+		r.retries.Forget(name)
+	}
+	if !next.expiry.IsZero() {
+		r.own.add(name, priorityMembers, max(time.Until(next.expiry), time.Millisecond))
+	}
+}
+
+func (r *revocationReconciler) setup(mgr manager.Manager) error {
+	claimants := func(namespace string, queue requestQueue) {
+		for _, name := range r.cluster.Claimants(namespace) {
+			enqueue(queue, name, priorityNormal)
+		}
+	}
+	access := onEveryChange(func(object client.Object, queue requestQueue) { claimants(object.GetNamespace(), queue) })
+	return builder.ControllerManagedBy(mgr).Named("revocation").
+		WatchesRawSource(ctrlsource.Func(r.own.start)).
+		Watches(&v1alpha1.UserConfig{}, r.configHandler()).
+		Watches(&v1alpha1.TenantProfile{}, r.fanOut(usesProfile), builder.WithPredicates(specChanged)).
+		Watches(&rbacv1.RoleBinding{}, access).
+		Watches(&rbacv1.Role{}, access).
+		Watches(&corev1.Namespace{}, onEveryChange(func(namespace client.Object, queue requestQueue) {
+			claimants(namespace.GetName(), queue)
+			r.neighbourChanged(namespace.GetName(), queue)
+		})).
+		WithOptions(controller.Options{MaxConcurrentReconciles: revocationWorkers, UsePriorityQueue: new(true)}).
+		Complete(r)
+}
+
+// configHandler puts edits first, also those that were made while no manager ran.
+func (r *revocationReconciler) configHandler() handler.EventHandler {
+	return handler.Funcs{
+		CreateFunc: func(_ context.Context, e event.CreateEvent, queue requestQueue) {
+			priority := priorityNormal
+			if config := e.Object.(*v1alpha1.UserConfig); config.Generation > max(config.Status.ObservedGeneration, 1) {
+				priority = priorityEdit
+			}
+			enqueue(queue, e.Object.GetName(), priority)
+		},
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue requestQueue) {
+			before, after := e.ObjectOld.(*v1alpha1.UserConfig), e.ObjectNew.(*v1alpha1.UserConfig)
+			if !sameInputs(after, before) {
+				enqueue(queue, after.Name, priorityEdit)
+			}
+			if before.Generation != after.Generation && after.DeletionTimestamp != nil {
+				r.neighbourChanged(after.NamespaceName(), queue)
+			}
+		},
+	}
+}
+
+// neighbourChanged also asks for full passes, which give access back and keep the warnings true.
+func (r *revocationReconciler) neighbourChanged(namespace string, queue requestQueue) {
+	for _, name := range r.dependents.on(namespace) {
+		enqueue(queue, name, priorityMembers)
+		r.full.add(name, priorityBackground, revocationLead)
+	}
+}
+
+// onEveryChange passes over the first list, since every tenant gets a pass at the start.
+func onEveryChange(changed func(client.Object, requestQueue)) handler.EventHandler {
+	return handler.Funcs{
+		CreateFunc: func(_ context.Context, e event.CreateEvent, queue requestQueue) {
+			if !e.IsInInitialList {
+				changed(e.Object, queue)
+			}
+		},
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue requestQueue) { changed(e.ObjectNew, queue) },
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue requestQueue) { changed(e.Object, queue) },
+	}
+}

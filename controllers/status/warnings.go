@@ -1,0 +1,102 @@
+package status
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/auth/rbac/validation"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/diff"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+)
+
+// longestList leaves room for the remedy after a list of names.
+const longestList = 500
+
+type warnings []v1alpha1.Warning
+
+func (w *warnings) add(reason, format string, args ...any) {
+	*w = append(*w, v1alpha1.Warning{Reason: reason, Message: shorten(fmt.Sprintf(format, args...), 2*longestMessage)})
+}
+
+func list(names []string) string { return shorten(strings.Join(names, ", "), longestList) }
+
+// Warnings returns what an admin should know of a namespace. The Namespace object is nil if there is none.
+func Warnings(ns resolve.Namespace, namespace *corev1.Namespace, observed diff.Observed) []v1alpha1.Warning {
+	var found warnings
+	record := tenancy.Read(namespace)
+	if ns.Claim.Verdict == tenancy.Conflict {
+		if record.Owner == ns.Config.Name && !record.DeleteAfter.IsZero() && namespace.DeletionTimestamp == nil {
+			found.add(v1alpha1.WarningDeletionHeld, "the grace period of the namespace %s ends at %s, but it is not deleted while this UserConfig waits for it. "+
+				"Set identity.username to %q to take it back. Deleting this UserConfig lets the deletion go ahead, with all data",
+				ns.Name, record.DeleteAfter.UTC().Format(time.RFC3339), record.Username)
+		}
+		return found
+	}
+	if namespace != nil && len(namespace.OwnerReferences) > 0 {
+		var owners []string
+		for _, owner := range namespace.OwnerReferences {
+			owners = append(owners, owner.Kind+"/"+owner.Name)
+		}
+		found.add(v1alpha1.WarningForeignOwner, "the namespace %s is owned by %s, and Kubernetes deletes it with all its data when that is deleted. "+
+			"Remove metadata.ownerReferences from the namespace", ns.Name, list(owners))
+	}
+	if record.Recreated != "" {
+		found.add(v1alpha1.WarningNamespaceRecreated, "%s", recreated(ns.Name, record))
+	}
+	if ns.Mode == resolve.Paused {
+		found.addHeldRemovals(ns, observed)
+	}
+	found.addAccounts(ns.Accounts)
+	return found
+}
+
+func recreated(name string, record tenancy.Record) string {
+	return fmt.Sprintf("the namespace %s was deleted, and was made again at %s without its data. Restore the data, then remove the annotation %s from the namespace",
+		name, record.Recreated, v1alpha1.AnnotationRecreated)
+}
+
+func (w *warnings) addHeldRemovals(ns resolve.Namespace, observed diff.Observed) {
+	held := ns.Tightened(render.GrantsIn(observed.Access()...))
+	resumed := held.Within(ns.Grants)
+	rulesStay, _ := validation.Covers(resumed.Rules, held.Rules)
+	var removals []string
+	for _, grant := range held.List {
+		if !resumed.Has(grant) || grant.Role == resolve.RolePermissions && !rulesStay {
+			name := strings.TrimPrefix(grant.Subject.Namespace+"/"+grant.Subject.Name, "/")
+			removals = append(removals, fmt.Sprintf("%s %s (%s)", grant.Subject.Kind, name, grant.Role))
+		}
+	}
+	if slices.Sort(removals); len(removals) > 0 {
+		w.add(v1alpha1.WarningRemovalHeld, "the pause keeps access that the spec no longer gives: %s. Remove the annotation %s to revoke it",
+			list(removals), v1alpha1.AnnotationPaused)
+	}
+}
+
+func (w *warnings) addAccounts(accounts []resolve.Account) {
+	for _, kind := range []struct {
+		state           resolve.AccountState
+		reason, message string
+	}{
+		{resolve.Leaving, v1alpha1.WarningAccountWithheld, "get no access, since that namespace is being deleted or is in its grace period. Restore its tenant, or remove them from members"},
+		{resolve.Replaced, v1alpha1.WarningAccountWithheld, "get no access, since that name now belongs to someone else. To grant it all the same, remove them from members and add them again"},
+		{resolve.Gone, v1alpha1.WarningAccountNamespaceMissing, "get no access, since that namespace was deleted. Restore its tenant, or remove them from members"},
+		{resolve.NeverSeen, v1alpha1.WarningAccountNamespaceMissing, "are members, but that namespace does not exist, so whoever creates it gets their access. Create it, or remove them from members"},
+	} {
+		var names []string
+		for _, account := range accounts {
+			if account.State == kind.state {
+				names = append(names, account.Namespace)
+			}
+		}
+		if len(names) > 0 {
+			w.add(kind.reason, "the service accounts of %s %s", list(names), kind.message)
+		}
+	}
+}
