@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -95,16 +96,20 @@ func (r *GraceReconciler) Reconcile(ctx context.Context, request reconcile.Reque
 	}
 }
 
+// resolve leaves a namespace to its own UserConfig's pass for as long as that is still leaving it.
 func (r *GraceReconciler) resolve(ctx context.Context, namespace *corev1.Namespace) (resolve.Namespace, error) {
-	if !inGracePeriod(namespace, r.options.Namespace) {
-		return resolve.Leftover(namespace, false, "", time.Now()), nil
+	claimants, err := r.claimants(ctx, namespace)
+	leaving := func(config *v1alpha1.UserConfig) bool {
+		return config.UID == tenancy.Read(namespace).OwnerUID && hasFinalizer(config)
 	}
-	wanted, err := r.wanted(ctx, namespace)
-	if err != nil {
-		return resolve.Namespace{}, err
+	if err != nil || slices.ContainsFunc(claimants, leaving) {
+		return resolve.Namespace{Name: namespace.Name}, err
 	}
-	policy, err := r.uninstallUnderWay(ctx)
-	return resolve.Leftover(namespace, wanted, policy.forNamespaces(), time.Now()), err
+	var policy UninstallPolicy
+	if inGracePeriod(namespace, r.options.Namespace) {
+		policy, err = r.uninstallUnderWay(ctx)
+	}
+	return resolve.Leftover(namespace, len(claimants) > 0, policy.forNamespaces(), time.Now()), err
 }
 
 func inGracePeriod(namespace *corev1.Namespace, operatorNamespace string) bool {
@@ -112,21 +117,21 @@ func inGracePeriod(namespace *corev1.Namespace, operatorNamespace string) bool {
 	return record.Owner != "" && !record.DeleteAfter.IsZero() && namespace.DeletionTimestamp == nil && !tenancy.Reserved(namespace.Name, operatorNamespace)
 }
 
-// wanted reports whether a UserConfig has the namespace still, or waits for it. That
+// claimants returns the UserConfigs that have the namespace still, or wait for it. That
 // includes one of the same name in conflict, whose username may only be mistyped.
-func (r *GraceReconciler) wanted(ctx context.Context, namespace *corev1.Namespace) (bool, error) {
+func (r *GraceReconciler) claimants(ctx context.Context, namespace *corev1.Namespace) (found []*v1alpha1.UserConfig, err error) {
 	for _, name := range []string{tenancy.Read(namespace).Owner, namespace.Annotations[v1alpha1.AnnotationAdopt]} {
 		if name == "" {
 			continue
 		}
 		config, err := r.cluster.ReadTenant(ctx, name)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
 		// One that is released and only held by others' finalizers wants nothing.
 		if config != nil && config.NamespaceName() == namespace.Name && (config.DeletionTimestamp == nil || hasFinalizer(config)) {
-			return true, nil
+			found = append(found, config)
 		}
 	}
-	return false, nil
+	return found, nil
 }

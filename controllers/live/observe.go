@@ -28,12 +28,11 @@ var accessRefs = render.AccessRefs()
 func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render.Desired) diff.Observed {
 	observed := p.ObserveAccess(ctx, ns)
 	observed.MissingRoles = p.cluster.missingRoles(desired.Objects)
-	if ns.Live == nil {
-		return observed
-	}
-	observed.Objects[kinds.Ref{Kind: kinds.Namespace, Name: ns.Name}] = diff.Found{Object: ns.Live}
-	if ns.Live.DeletionTimestamp != nil {
-		observed.Pods = p.somePods(ctx)
+	if p.Empty = ns.Live == nil; !p.Empty {
+		observed.Objects[kinds.Ref{Kind: kinds.Namespace, Name: ns.Name}] = diff.Found{Object: ns.Live}
+		if ns.Live.DeletionTimestamp != nil {
+			observed.Pods = p.somePods(ctx)
+		}
 	}
 	if ns.Mode.Verdict(kinds.Ownership) == resolve.Hold {
 		return observed

@@ -8,14 +8,13 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
 )
 
 // Pass is one round of work on one tenant's objects.
 type Pass struct {
 	// Uncached makes every read go to the API server.
 	Uncached bool
-	// Empty says that the namespace was made just now, so nothing is in it.
+	// Empty says that the namespace is made in this pass, so nothing is in it.
 	Empty bool
 	// Patient reports passing errors as progress rather than failure.
 	Patient bool
@@ -49,7 +48,7 @@ func (p *Pass) Known() map[kinds.Ref]v1alpha1.ResourceStatus { return p.known }
 // find returns the object of that name, whoever's it is, or nil. The cache is
 // trusted only for what is marked: a miss may be no more than a stripped label.
 func (p *Pass) find(ctx context.Context, ref kinds.Ref) (kinds.Object, error) {
-	if p.Empty && !render.Shared(ref) {
+	if p.Empty {
 		return nil, nil
 	}
 	if !p.Uncached {

@@ -48,11 +48,18 @@ type Cluster struct {
 // CRDs, then call StartControllers: the garbage collector looks for new kinds
 // only twice a minute.
 func Start(ctx context.Context) (*Cluster, error) {
+	return start(ctx, "--enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
+}
+
+// StartWithDefaultAdmission is Start without the plugin that guards owner references, as most clusters run.
+func StartWithDefaultAdmission(ctx context.Context) (*Cluster, error) { return start(ctx) }
+
+func start(ctx context.Context, apiServerArgs ...string) (*Cluster, error) {
 	dir, err := os.MkdirTemp("", "zoperator-")
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig")}
+	c := &Cluster{Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), apiServerArgs: apiServerArgs}
 	if err := c.boot(ctx); err != nil {
 		c.Stop()
 		return nil, err
@@ -74,15 +81,14 @@ func (c *Cluster) boot(ctx context.Context) error {
 		return err
 	}
 	_, port, _ := net.SplitHostPort(address)
-	c.apiServerArgs = []string{
+	c.apiServerArgs = append(c.apiServerArgs,
 		"--etcd-servers", etcd, "--bind-address", Loopback, "--secure-port", port,
 		"--advertise-address", Loopback, "--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.96.0.0/16",
 		"--tls-cert-file", c.path("server.crt"), "--tls-private-key-file", c.path("server.key"),
 		"--token-auth-file", c.path("tokens.csv"), "--authorization-mode", "RBAC",
-		"--enable-admission-plugins", "OwnerReferencesPermissionEnforcement",
 		"--service-account-issuer", "https://kubernetes.default.svc",
 		"--service-account-key-file", c.path("accounts.key"), "--service-account-signing-key-file", c.path("accounts.key"),
-	}
+	)
 	if err := c.StartAPIServer(ctx); err != nil {
 		return err
 	}

@@ -44,6 +44,11 @@ func (c *Cluster) LaunchManager(ctx context.Context, proxy *Proxy, flags ...stri
 	if err != nil {
 		return nil, err
 	}
+	return c.LaunchManagerAt(ctx, path, proxy, flags...)
+}
+
+// LaunchManagerAt is LaunchManager for another binary, such as an earlier release's.
+func (c *Cluster) LaunchManagerAt(ctx context.Context, path string, proxy *Proxy, flags ...string) (*Manager, error) {
 	config, err := c.AsServiceAccount(ctx, tenancy.DefaultOperatorNamespace, controllers.ServiceAccountName)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,70 @@
+package access
+
+import (
+	"testing"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+// borrowing returns a tenant that has a service account of the lender's among its members, and that account.
+func borrowing(t *testing.T, e *fixture.Env, lender *fixture.Tenant) (*fixture.Tenant, fixture.Subject) {
+	x := e.Tenant(t, "profile: "+e.Profile(t, "members: [{kind: ServiceAccount, name: ci, namespace: "+lender.NS+", role: admin}]").Name)
+	return x, x.As("system:serviceaccount:" + lender.NS + ":ci").May("get secrets")
+}
+
+func TestAnAccountHasNoAccessElsewhereDuringItsTenantsGracePeriod(t *testing.T) {
+	e := fixture.Shared(t)
+	lender := e.Tenant(t, "deletionGracePeriod: 1d")
+	x, account := borrowing(t, e, lender)
+	x.HasNoWarning()
+
+	lender.Delete()
+	lender.Goes()
+	account.MayNot("get secrets")
+	x.Warns(v1alpha1.WarningAccountWithheld, lender.NS).Ready().StaysQuiet()
+
+	lender.Apply("").Ready()
+	account.May("get secrets")
+	x.HasNoWarning()
+}
+
+func TestAnAccountsAccessDoesNotPassToTheNextOwnerOfItsNamespacesName(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	lender := e.Tenant(t, "")
+	x, account := borrowing(t, e, lender)
+	release := lender.HoldWithPod()
+	lender.Delete()
+	account.MayNot("get secrets")
+	x.Warns(v1alpha1.WarningAccountWithheld, "being deleted")
+	release()
+	x.Warns(v1alpha1.WarningAccountNamespaceMissing, lender.NS, "get no access")
+
+	e.RestartManager(t)
+	e.Tenant(t, "namespace: {name: "+lender.NS+"}")
+	x.Warns(v1alpha1.WarningAccountWithheld, "belongs to someone else").Revisit().Ready()
+	account.MayNot("get secrets")
+
+	x.Edit("profile: null").Ready().Edit("members: [{kind: ServiceAccount, name: ci, namespace: " + lender.NS + ", role: admin}]").Ready().HasNoWarning()
+	account.May("get secrets")
+}
+
+func TestAnAccountKeepsItsAccessWhenItsTenantIsOrphanedOrRenamed(t *testing.T) {
+	e := fixture.Shared(t)
+	lender := e.Tenant(t, "deletionPolicy: Orphan")
+	x, account := borrowing(t, e, lender)
+	neverDenied := account.KeepsAsking("get secrets", nil)
+	lender.Edit("identity: {username: successor}").Ready().Delete()
+	lender.Goes()
+	x.Revisit().Ready().HasNoWarning()
+	neverDenied()
+}
+
+func TestAnAccountOfANamespaceThatNeverExistedIsWarnedOf(t *testing.T) {
+	e := fixture.Shared(t)
+	absent := e.Pick(t)
+	x, _ := borrowing(t, e, absent)
+	x.Warns(v1alpha1.WarningAccountNamespaceMissing, absent.NS, "whoever creates it")
+	absent.Space().Create("{}")
+	x.HasNoWarning()
+}

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+func TestTheReleaseArchiveAndInstallManifestWork(t *testing.T) {
+	e, dir := fixture.Dedicated(t), t.TempDir()
+	run := func(in string, program string, args ...string) string {
+		cmd := exec.CommandContext(t.Context(), program, args...)
+		cmd.Dir, cmd.Env = in, append(os.Environ(), "PATH="+dir+":"+os.Getenv("PATH"))
+		output, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		return string(output)
+	}
+	run(toolbox.Root(), "go", "run", "./hack/dist", "-out", dir, "-image", "example.com/zoperator:1", "-version", "1")
+	archives, err := filepath.Glob(filepath.Join(dir, "zoperator_1_*.tar.gz"))
+	require.NoError(t, err)
+	run(dir, "tar", "xzf", archives[0])
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "samples"), os.DirFS(filepath.Join(toolbox.Root(), "config", "samples"))))
+	kubectl, err := toolbox.Path(t.Context(), "kubectl")
+	require.NoError(t, err)
+	require.Contains(t, run(dir, "./zoperator", "plan", "-f", "samples"), "Tenants: 2 to create")
+	require.Contains(t, run(dir, kubectl, "zoperator", "plan", "-f", "samples"), "Tenants: 2 to create")
+
+	e.MustKubectl(t, "delete", "-k", filepath.Join(toolbox.Root(), "config", "default"), "--ignore-not-found")
+	e.MustKubectl(t, "apply", "-f", filepath.Join(dir, "install.yaml"))
+	e.MustKubectl(t, "wait", "--for=condition=Established", "crd", "--all")
+	require.Contains(t, e.MustKubectl(t, "get", "deployment", "-n", "zoperator-system", "-o", "wide"), "example.com/zoperator:1")
+	e.RunManager(t, "--leader-elect").Tenant(t, fixture.FullSpec).User().May("list pods")
+}

@@ -1,0 +1,129 @@
+package monitoring
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+// The steps share a cluster, and the first needs it to hold no other tenants.
+func TestMetrics(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t, "--leader-elect")
+	t.Run("each has the right value", func(t *testing.T) { metricsHaveTheRightValues(t, e) })
+	t.Run("the alerts and the dashboard ask for what is exported", func(t *testing.T) { shippedQueriesAskForWhatIsExported(t, e) })
+	t.Run("none names a tenant that is gone", func(t *testing.T) { noSeriesOutlivesItsTenant(t, e) })
+	t.Run("a standby reports no tenants until it takes over", func(t *testing.T) { onlyTheLeaderReportsTenants(t, e) })
+	t.Run("only a reader may scrape", func(t *testing.T) { onlyAReaderMayScrape(t, e) })
+}
+
+func metricsHaveTheRightValues(t *testing.T, e *fixture.Env) {
+	working := e.Named(t, "working").Apply(`resourceQuota: {requests.cpu: 1500m, requests.memory: 1Ki, services: 3}`).Ready()
+	working.Child("ResourceQuota/zoperator").Becomes(fixture.QuotaIsCounted)
+	working.Child("Service/web").Create(`spec: {ports: [{port: 80}]}`)
+	e.Named(t, "failing").Apply(`namespace: {name: kube-public}`).Fails(v1alpha1.ReasonNamespaceConflict)
+	resting := e.Named(t, "resting")
+	manifest := resting.Manifest("clusterRoles: []")
+	manifest.SetAnnotations(map[string]string{v1alpha1.AnnotationPaused: "true"})
+	require.NoError(t, e.Client.Create(t.Context(), manifest))
+
+	fixture.Reports(t, e.Manager, `name="working"`,
+		`zoperator_userconfig_state{name="working",state="Active"} 1`,
+		`zoperator_userconfig_state{name="working",state="Error"} 0`,
+		`zoperator_userconfig_state{name="working",state="Pending"} 0`,
+		`zoperator_userconfig_condition{name="working",status="True",type="Ready"} 1`,
+		`zoperator_tenant_quota{name="working",resource="requests.cpu",type="hard"} 1.5`,
+		`zoperator_tenant_quota{name="working",resource="requests.cpu",type="used"} 0`,
+		`zoperator_tenant_quota{name="working",resource="requests.memory",type="hard"} 1024`,
+		`zoperator_tenant_quota{name="working",resource="requests.memory",type="used"} 0`,
+		`zoperator_tenant_quota{name="working",resource="services",type="hard"} 3`,
+		`zoperator_tenant_quota{name="working",resource="services",type="used"} 1`)
+	fixture.Reports(t, e.Manager, `name="(failing|resting)".* 1`,
+		`zoperator_userconfig_state{name="failing",state="Error"} 1`,
+		`zoperator_userconfig_condition{name="failing",status="False",type="Ready"} 1`,
+		`zoperator_userconfig_condition{name="failing",status="True",type="Stalled"} 1`,
+		`zoperator_userconfig_state{name="resting",state="Pending"} 1`,
+		`zoperator_userconfig_condition{name="resting",status="False",type="Ready"} 1`,
+		`zoperator_userconfig_condition{name="resting",status="True",type="Paused"} 1`,
+		`zoperator_userconfig_condition{name="resting",status="True",type="Reconciling"} 1`)
+	fixture.Reports(t, e.Manager, `zoperator_managed_objects`,
+		`zoperator_managed_objects{kind="Namespace",status="Deploying"} 1`,
+		`zoperator_managed_objects{kind="Namespace",status="Failure"} 1`,
+		`zoperator_managed_objects{kind="Namespace",status="Success"} 1`,
+		`zoperator_managed_objects{kind="NetworkPolicy",status="Deploying"} 1`,
+		`zoperator_managed_objects{kind="NetworkPolicy",status="Success"} 1`,
+		`zoperator_managed_objects{kind="ResourceQuota",status="Success"} 1`,
+		`zoperator_managed_objects{kind="RoleBinding",status="Success"} 1`)
+
+	// An edit is no drift, and does not make a tenant ready for the first time again.
+	working.Edit(`resourceQuota: {services: 4}`).Ready()
+	policy := working.Child("NetworkPolicy/zoperator")
+	fixture.ComesBack(policy, func() { policy.Delete() })
+	fixture.Reports(t, e.Manager, `zoperator_drift_corrections_total.* [1-9]`, `zoperator_drift_corrections_total{kind="NetworkPolicy"} 1`)
+	fixture.Reports(t, e.Manager, `zoperator_time_to_ready_seconds_count`, `zoperator_time_to_ready_seconds_count 1`)
+	took := working.Status().FirstReady.Sub(working.Get().GetCreationTimestamp().Time).Seconds()
+	require.GreaterOrEqual(t, e.Metric(t, "zoperator_time_to_ready_seconds_sum"), took)
+	require.Less(t, e.Metric(t, "zoperator_time_to_ready_seconds_sum"), took+fixture.Patience.Seconds())
+}
+
+func noSeriesOutlivesItsTenant(t *testing.T, e *fixture.Env) {
+	reported := func(spec string) *fixture.Tenant {
+		x := e.Tenant(t, "resourceQuota: {pods: 1}\n"+spec)
+		series := fmt.Sprintf(`zoperator_tenant_quota{name=%q,resource="pods",type="hard"}`, x.Name)
+		fixture.Reports(t, e.Manager, regexp.QuoteMeta(series), series+" 1")
+		return x
+	}
+	normal, orphan, forced, unseen := reported(""), reported("deletionPolicy: Orphan"), reported(""), reported("")
+	normal.Delete()
+	orphan.Delete()
+
+	forced.Space().Patch(`metadata: {finalizers: [example.com/slow]}`)
+	forced.Delete()
+	forced.Is(v1alpha1.Deploying, v1alpha1.ReasonNamespaceTerminating).Patch(`metadata: {finalizers: null}`)
+	for _, x := range []*fixture.Tenant{normal, orphan, forced} {
+		x.Goes()
+		fixture.Reports(t, e.Manager, x.Name)
+	}
+
+	mend := e.BreakWatches(t, "userconfigs")
+	unseen.Patch(`metadata: {finalizers: null}`)
+	unseen.Delete()
+	unseen.IsAbsent()
+	mend()
+	fixture.Reports(t, e.Manager, unseen.Name)
+}
+
+func onlyTheLeaderReportsTenants(t *testing.T, e *fixture.Env) {
+	x := e.Tenant(t, "")
+	active := fmt.Sprintf(`zoperator_userconfig_state{name=%q,state="Active"}`, x.Name)
+	standby, err := e.StartManager(t.Context(), e.Proxy, "--leader-elect")
+	require.NoError(t, err)
+	fixture.Reports(t, standby, regexp.QuoteMeta(fixture.LeadingSeries), fixture.LeadingSeries+" 0")
+	fixture.Reports(t, standby, `zoperator_(userconfig|tenant|managed)_`)
+	fixture.Reports(t, e.Manager, regexp.QuoteMeta(active), active+" 1")
+
+	e.Manager.Stop()
+	e.Manager = standby
+	fixture.Reports(t, standby, regexp.QuoteMeta(active), active+" 1")
+	x.Revisit().Ready()
+}
+
+// metricsExported maps each metric that the manager shows to the names of its labels.
+func metricsExported(t *testing.T, e *fixture.Env) map[string][]string {
+	text, err := e.Manager.Metrics(t.Context())
+	require.NoError(t, err)
+	exported, labelName := map[string][]string{}, regexp.MustCompile(`(\w+)="`)
+	for line := range strings.Lines(text) {
+		name := line[:strings.IndexAny(line, "{ ")]
+		exported[name] = nil
+		for _, label := range labelName.FindAllStringSubmatch(line, -1) {
+			exported[name] = append(exported[name], label[1])
+		}
+	}
+	return exported
+}

@@ -1,0 +1,157 @@
+package provisioning
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/test/harness"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+func TestATenantWinsOverItsProfileAndListsAddUp(t *testing.T) {
+	e := fixture.Shared(t)
+	profile := e.Profile(t, `resourceQuota: {pods: 5, secrets: 5}, limitRange: {limits: [{type: Container, max: {memory: 1Gi}}]},
+		networkPolicy: [{allowTrafficFrom: {namespaces: [{team: monitoring}]}}],
+		members: [{kind: Group, name: sre, role: admin}, {kind: User, name: auditor, role: admin}],
+		namespace: {labels: {tier: shared, zone: a}, podSecurity: restricted}`)
+	x := e.Tenant(t, "profile: "+profile.Name+`
+		resourceQuota: {pods: 9}
+		limitRange: {limits: [{type: Container, max: {cpu: 1}}]}
+		networkPolicy: [{allowTrafficFrom: {namespaces: [{team: web}]}}]
+		members: [{kind: User, name: auditor, role: viewer}]
+		namespace: {labels: {tier: own}}`)
+
+	require.Equal(t, "map[pods:9 secrets:5]", fixture.Field(x.Child("ResourceQuota/zoperator").Get(), "spec.hard"))
+	require.NotContains(t, fixture.Field(x.Child("LimitRange/zoperator").Get(), "spec.limits"), "memory")
+	require.Regexp(t, "team:monitoring.*team:web", fixture.Field(x.Child("NetworkPolicy/zoperator").Get(), "spec.ingress"))
+	require.Subset(t, x.Space().Get().GetLabels(), map[string]string{"tier": "own", "zone": "a", "pod-security.kubernetes.io/enforce": "restricted"})
+	x.As("someone", "sre").May("get secrets")
+	x.As("auditor").May("list pods").MayNot("get secrets")
+
+	x.Edit("profile: null").Ready().As("someone", "sre").MayNot("list pods")
+	require.NotContains(t, x.Space().Get().GetLabels(), "zone")
+}
+
+func TestAProfileEditReachesItsTenantsAndNoOthers(t *testing.T) {
+	const bystanders = 20
+	e := fixture.Dedicated(t).RunManager(t)
+	edited, other := e.Profile(t, "resourceQuota: {pods: 5}"), e.Profile(t, "resourceQuota: {pods: 5}")
+	var tenants []*fixture.Tenant
+	for _, profile := range append(slices.Repeat([]fixture.Object{other}, bystanders), edited, edited) {
+		tenants = append(tenants, e.Pick(t).Apply("profile: "+profile.Name))
+	}
+	for _, x := range tenants {
+		x.Ready().Child("ResourceQuota/zoperator").Becomes(fixture.QuotaIsCounted)
+	}
+	e.Idle(t, len(tenants))
+	before := e.Passes(t)
+
+	edited.Patch("spec: {resourceQuota: {pods: 6}}")
+	for _, x := range tenants[bystanders:] {
+		x.Child("ResourceQuota/zoperator").ComesToHave("status.hard.pods", "6")
+	}
+	e.Idle(t, before+2)
+	require.Less(t, e.Passes(t)-before, bystanders, "the other profile's tenants were queued")
+}
+
+func TestAMistypedProfileLoosensNothingAndPrunesNothing(t *testing.T) {
+	e := fixture.Shared(t)
+	addon := e.Addon(t, fixture.ConfigOnly)
+	moved := "resourceQuota: {pods: 5}, networkPolicy: [{allowTrafficTo: {cidrs: [192.0.2.0/24]}}], namespace: {podSecurity: restricted}, " + addon.At("v1", "")
+	profile := e.Profile(t, moved)
+	x := e.Tenant(t, "{"+moved+", members: [{kind: User, name: leaver, role: admin}, {kind: User, name: demoted, role: admin}]}")
+	x.Child("ResourceQuota/zoperator").Becomes(fixture.QuotaIsCounted)
+	var checks []func()
+	for _, kept := range []fixture.Object{x.Child("ResourceQuota/zoperator"), x.Child("NetworkPolicy/zoperator"), x.OnlyConfigMap()} {
+		checks = append(checks, fixture.Untouched(kept))
+	}
+
+	x.Edit(`profile: standrad, resourceQuota: null, networkPolicy: null, namespace: null, addons: null, limitRange: {limits: [{type: Container, max: {cpu: 1}}]},
+		members: [{kind: User, name: joiner, role: viewer}, {kind: User, name: demoted, role: tester}]`)
+	x.Fails(v1alpha1.ReasonProfileUnavailable, "TenantProfile/standrad", "no access is granted").StaysQuiet()
+	require.Equal(t, "restricted", x.Space().Get().GetLabels()["pod-security.kubernetes.io/enforce"])
+	x.Child("LimitRange/zoperator").Get()
+	x.As("leaver").MayNot("list pods")
+	x.As("demoted").MayNot("get secrets").May("create pods")
+	x.As("joiner").MayNot("list pods")
+
+	x.Edit("profile: " + profile.Name).Ready().As("joiner").May("list pods")
+	for _, stillUntouched := range checks {
+		stillUntouched()
+	}
+}
+
+func TestAnUnavailableProfileTakesNothingAwayWhileRevocationsAndExpiriesAct(t *testing.T) {
+	e := fixture.Shared(t)
+	var crowd []string
+	for i := range 32 {
+		crowd = append(crowd, fmt.Sprintf(`{allowTrafficFrom: {pods: [%s]}}`, strings.Repeat(fmt.Sprintf("{%s.io/k%d: v}, ", strings.Repeat("a", 250), i), 16)))
+	}
+	for how, spoil := range map[string]func(fixture.Object){
+		"does not exist": func(profile fixture.Object) { profile.Delete() },
+		"is larger than": func(profile fixture.Object) {
+			profile.Patch("spec: {members: null, networkPolicy: [" + strings.Join(crowd, ",") + "]}")
+		},
+	} {
+		t.Run(how, func(t *testing.T) {
+			addon := e.Addon(t, fixture.ConfigOnly)
+			members := func(until string) string { return "members: [{kind: User, name: sre, role: admin}, " + until + "]" }
+			spec := "resourceQuota: {pods: 5}, namespace: {labels: {zone: a}}, addons: [{name: " + addon.Name + ", version: v1}], "
+			profile := e.Profile(t, spec+members(fixture.Expiring("oncall", "admin", fixture.Later())))
+			x := e.Tenant(t, "profile: "+profile.Name+"\nmembers: [{kind: User, name: leaver, role: admin}]")
+			x.As("oncall").May("get secrets")
+			addonUntouched := fixture.Untouched(x.OnlyConfigMap())
+			deadline := fixture.Soon()
+			profile.Patch("spec: {" + members(fixture.Expiring("oncall", "admin", deadline)) + "}")
+			x.Revisit()
+
+			spoil(profile)
+			x.Fails(v1alpha1.ReasonProfileUnavailable, "TenantProfile/"+profile.Name, how)
+			x.Edit("members: null").As("leaver").MayNot("list pods")
+			x.As("oncall").LosesAccessAt(deadline, "get secrets")
+			x.As("sre").May("get secrets")
+			quota := x.Child("ResourceQuota/zoperator")
+			fixture.ComesBack(quota, func() { quota.Delete() })
+			require.Equal(t, "a", x.Space().Get().GetLabels()["zone"])
+			addonUntouched()
+		})
+	}
+}
+
+func TestNoAccessIsGrantedUntilTheProfileExists(t *testing.T) {
+	e := fixture.Shared(t)
+	profile := e.NewShared(t, "TenantProfile")
+	x := e.Pick(t).Apply("profile: " + profile.Name).Fails(v1alpha1.ReasonProfileUnavailable)
+	x.Child("RoleBinding/zoperator-viewer").IsAbsent()
+	profile.Create("spec: {resourceQuota: {pods: 5}}")
+	x.Ready().User().May("list pods")
+}
+
+func TestAProfileThatTheCacheLacksOrHasStaleDoesNoHarm(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	stale := e.Profile(t, "members: [{kind: User, name: leaver, role: admin}]")
+	first := e.Tenant(t, "profile: "+stale.Name)
+	first.Revisit()
+	e.Proxy.Intercept(func(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if asked.Resource == "tenantprofiles" && asked.Verb != "get" {
+			harness.Refuse(w, http.StatusInternalServerError, metav1.StatusReasonInternalError)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+	e.Proxy.CutWatches()
+
+	second := e.Tenant(t, "profile: "+e.Profile(t, "resourceQuota: {pods: 5}").Name)
+	second.Child("ResourceQuota/zoperator").Get()
+
+	stale.Patch("spec: {members: null}")
+	first.Child("RoleBinding/zoperator-admin").Delete()
+	first.Revisit().Ready().Child("RoleBinding/zoperator-admin").IsAbsent()
+}

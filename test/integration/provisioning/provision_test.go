@@ -1,0 +1,103 @@
+package provisioning
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/test/harness"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+func TestTheSamplesBecomeActive(t *testing.T) {
+	e := fixture.Shared(t)
+	e.MustKubectl(t, "apply", "-k", filepath.Join(toolbox.Root(), "config", "samples"))
+	e.Named(t, "payments").Ready()
+	first := e.Named(t, "tenant-1").Ready()
+
+	require.Equal(t, map[string]string{
+		"app.kubernetes.io/managed-by":                  "userconfig-operator",
+		"userconfig.myoperator.01cloud.io/name":         "tenant-1",
+		"group.userconfig.myoperator.01cloud.io/viewer": "true",
+		"pod-security.kubernetes.io/enforce":            "baseline",
+		"kubernetes.io/metadata.name":                   "tenant-1-namespace",
+	}, first.Space().Get().GetLabels())
+	require.Regexp(t, `tenant-1 +tenant-1-namespace +Active +True +ResourcesCreated`, e.MustKubectl(t, "get", "ucfg", "tenant-1"))
+	first.User().May("create deployments.apps", "list pods").MayNot("get secrets")
+}
+
+func TestANewTenantCostsOneWriteForEachObjectAndTwoMore(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	x := e.Tenant(t, fixture.FullSpec)
+	x.HasEvent(v1alpha1.ReasonResourcesCreated, "in place")
+	e.Idle(t, 2)
+
+	var order []string
+	for _, write := range e.Writes() {
+		order = append(order, strings.TrimSuffix(write.Verb+" "+write.Resource+"/"+write.Subresource, "/"))
+	}
+	require.Equal(t, []string{
+		"patch userconfigs", "create namespaces", "create resourcequotas", "create limitranges", "create networkpolicies",
+		"create rolebindings", "create roles", "create rolebindings", "create serviceaccounts", "update userconfigs/status",
+	}, order)
+	require.Len(t, e.Proxy.Requests(func(r harness.Request) bool { return r.Resource == "events" && r.Verb != "watch" && r.Verb != "list" }), 1)
+	require.Empty(t, e.Proxy.Requests(func(r harness.Request) bool { return r.Verb == "get" && r.Namespace == x.NS }), "a new tenant needs no reads")
+
+	updated := x.Status().LastUpdated
+	e.RestartManager(t)
+	e.Idle(t, 1)
+	require.Len(t, e.Writes(), len(order), "a restart writes nothing")
+	require.Equal(t, updated, x.Status().LastUpdated)
+}
+
+func TestTheQuotaAndTheLimitRangeActOnPods(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, `
+		resourceQuota: {pods: 1}
+		limitRange: {limits: [{type: Container, max: {cpu: "1"}, default: {cpu: 500m}, defaultRequest: {cpu: 100m}}]}`)
+	x.Child("ServiceAccount/default").Appears()
+	x.Child("ResourceQuota/zoperator").Becomes(func(c *assert.CollectT, quota *unstructured.Unstructured) {
+		require.Equal(c, "0", fixture.Field(quota, "status.used.pods"))
+	})
+	create := func(name, container string) error {
+		return x.API.Create(t.Context(), x.Child("Pod/"+name).With(`spec: {containers: [{name: c, image: none, `+container+`}]}`))
+	}
+
+	require.ErrorContains(t, create("greedy", `resources: {limits: {cpu: 2}}`), "maximum cpu usage per Container is 1")
+	require.ErrorContains(t, create("host", `ports: [{containerPort: 80, hostPort: 80}]`), "violates PodSecurity")
+	require.NoError(t, create("plain", ""))
+	require.Contains(t, fixture.Field(x.Child("Pod/plain").Get(), "spec.containers"), "resources:map[limits:map[cpu:500m] requests:map[cpu:100m]]")
+	require.ErrorContains(t, create("second", ""), "exceeded quota")
+}
+
+func TestNamespaceSettingsComeAndGo(t *testing.T) {
+	x := fixture.Shared(t).Pick(t)
+	x.Apply(`namespace: {name: ` + x.Name + `-own, labels: {cost-centre: "42"}, annotations: {example.com/note: "a, b: {c}"}, podSecurity: restricted}`).Ready()
+	x.Patch(`metadata: {labels: {mine: "yes"}, annotations: {mine: "yes"}}`)
+	namespace := x.Revisit().Space().Get()
+	require.Subset(t, namespace.GetLabels(), map[string]string{"cost-centre": "42", "pod-security.kubernetes.io/enforce": "restricted"})
+	require.Equal(t, "a, b: {c}", namespace.GetAnnotations()["example.com/note"])
+	require.NotContains(t, namespace.GetLabels(), "mine")
+	require.NotContains(t, namespace.GetAnnotations(), "mine")
+
+	namespace = x.Edit(`namespace: {labels: null, annotations: null, podSecurity: null}`).Ready().Space().Get()
+	require.NotContains(t, namespace.GetLabels(), "cost-centre")
+	require.NotContains(t, namespace.GetAnnotations(), "example.com/note")
+	require.Equal(t, "baseline", namespace.GetLabels()["pod-security.kubernetes.io/enforce"])
+}
+
+func TestTheDefaultServiceAccountGetsPullSecretsAndIsNeverDeleted(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, `serviceAccounts: [{name: default, imagePullSecrets: [registry]}]`)
+	before := x.Child("ServiceAccount/default").Get()
+	require.Equal(t, "[map[name:registry]]", fixture.Field(before, "imagePullSecrets"))
+
+	after := x.Edit(`serviceAccounts: null`).Ready().Child("ServiceAccount/default").Get()
+	require.Equal(t, before.GetUID(), after.GetUID())
+	require.NotContains(t, after.Object, "imagePullSecrets")
+	require.Empty(t, after.GetLabels())
+}

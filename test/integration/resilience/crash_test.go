@@ -1,0 +1,248 @@
+package resilience
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/test/harness"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+// lifeEvent is something that happens to a tenant, and that a crash may interrupt.
+type lifeEvent struct {
+	name string
+	// from is the spec that the tenant is ready with beforehand, if it exists.
+	from      string
+	begin     func(*fixture.Tenant)
+	await     func(*fixture.Tenant)
+	keepsData bool
+}
+
+// crashPoint is just before or after the nth success of one kind of write.
+type crashPoint struct {
+	write string
+	nth   int
+	after bool
+}
+
+// crasher brings many tenants each to a crash point of its own and holds them
+// there, so that one kill of the manager is a different crash for each.
+type crasher struct {
+	mu        sync.Mutex
+	succeeded map[string][]string
+	points    map[string]crashPoint
+	held      map[string]bool
+	// late holds the requests that hung until the crash, as in a slow admission webhook.
+	late []func()
+}
+
+func newCrasher() *crasher {
+	return &crasher{succeeded: map[string][]string{}, points: map[string]crashPoint{}, held: map[string]bool{}}
+}
+
+func (c *crasher) intercept(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
+	if !asked.IsWrite() {
+		next.ServeHTTP(w, r)
+		return
+	}
+	name := fixture.TenantOf(asked, r)
+	write := strings.ReplaceAll(asked.String(), name, "NAME")
+	if c.holds(name, write, false) {
+		c.keep(r, next)
+	} else {
+		succeeded, deliver := fixture.Withheld(w, r, next)
+		if !succeeded || !c.holds(name, write, true) {
+			deliver()
+			return
+		}
+	}
+	<-r.Context().Done()
+}
+
+func (c *crasher) keep(r *http.Request, next http.Handler) {
+	body, _ := io.ReadAll(r.Body) // A body cut short is the API server's to refuse.
+	late := r.Clone(context.WithoutCancel(r.Context()))
+	late.Body = io.NopCloser(bytes.NewReader(body))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.late = append(c.late, func() { next.ServeHTTP(httptest.NewRecorder(), late) })
+}
+
+// deliverLate lets the dead manager's requests reach the API server after all, beside the new one's.
+func (c *crasher) deliverLate() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, deliver := range c.late {
+		deliver()
+	}
+}
+
+// holds is asked before each write, and after each that succeeded.
+func (c *crasher) holds(name, write string, after bool) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.points[name] == (crashPoint{write, occurrences(c.succeeded[name], write) + 1, after}) {
+		c.held[name] = true
+	}
+	if after {
+		c.succeeded[name] = append(c.succeeded[name], write)
+	}
+	return c.held[name]
+}
+
+func occurrences(writes []string, write string) int {
+	return len(slices.DeleteFunc(slices.Clone(writes), func(other string) bool { return other != write }))
+}
+
+// pointsOf lists the crash points in what was written for a tenant.
+func (c *crasher) pointsOf(x *fixture.Tenant) (points []crashPoint) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	writes := c.succeeded[x.Name]
+	for i, write := range writes {
+		nth := occurrences(writes[:i+1], write)
+		// How often a status or a child is rewritten depends on other controllers' timing.
+		if nth == 1 || !strings.HasPrefix(write, "update") || strings.HasSuffix(write, "NAME-namespace") {
+			points = append(points, crashPoint{write, nth, false}, crashPoint{write, nth, true})
+		}
+	}
+	return points
+}
+
+func (c *crasher) awaitAllHeld(t *testing.T) {
+	fixture.Eventually(t, func(collect *assert.CollectT) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		for name, point := range c.points {
+			require.True(collect, c.held[name], "%s has not come to %+v, only through %q", name, point, c.succeeded[name])
+		}
+	})
+}
+
+// lifeRun is one tenant going through one event.
+type lifeRun struct {
+	*fixture.Tenant
+	lifeEvent    lifeEvent
+	point        crashPoint
+	want         map[string]string
+	dataSurvives func()
+}
+
+// goThrough readies the tenants, then starts their events under the crasher's eye.
+func goThrough(t *testing.T, e *fixture.Env, runs []*lifeRun, c *crasher) {
+	e.Proxy.Intercept(nil)
+	for _, run := range runs {
+		if run.lifeEvent.from != "" {
+			run.Apply("{" + run.lifeEvent.from + "}")
+		}
+	}
+	for _, run := range runs {
+		if run.lifeEvent.from != "" {
+			run.Ready()
+		}
+		if run.lifeEvent.keepsData {
+			run.dataSurvives = run.KeepData()
+		}
+	}
+	e.Idle(t, 0)
+	e.Proxy.Intercept(c.intercept)
+	for _, run := range runs {
+		run.lifeEvent.begin(run.Tenant)
+	}
+}
+
+// crashThroughout runs each event undisturbed, and then with a crash before and after each of its writes.
+// An uninstall, if one is named, begins once the events have.
+func crashThroughout(t *testing.T, e *fixture.Env, uninstall controllers.UninstallPolicy, events ...lifeEvent) {
+	begin := func(runs []*lifeRun, c *crasher) {
+		goThrough(t, e, runs, c)
+		if uninstall != "" {
+			require.NoError(t, controllers.BeginUninstall(t.Context(), e.Client, tenancy.DefaultOperatorNamespace, uninstall))
+		}
+	}
+	reinstall := func() {
+		if uninstall != "" {
+			e.MustKubectl(t, "delete", "--raw", "/apis/"+v1alpha1.GroupVersion.String()+"/userconfigs")
+			e.Object(t, tenancy.DefaultOperatorNamespace, "ServiceAccount/"+controllers.ServiceAccountName).
+				Patch(`metadata: {annotations: {` + v1alpha1.AnnotationUninstall + `: null}}`)
+		}
+	}
+
+	var undisturbed, crashed []*lifeRun
+	for _, event := range events {
+		undisturbed = append(undisturbed, &lifeRun{Tenant: e.Pick(t), lifeEvent: event})
+	}
+	observer, c := newCrasher(), newCrasher()
+	begin(undisturbed, observer)
+	for _, run := range undisturbed {
+		run.lifeEvent.await(run.Tenant)
+		e.Idle(t, 1)
+		points, want := observer.pointsOf(run.Tenant), run.EndState(t)
+		require.NotEmpty(t, points)
+		t.Logf("%s: %d crash points", run.lifeEvent.name, len(points))
+		for _, point := range points {
+			x := e.Pick(t)
+			c.points[x.Name] = point
+			crashed = append(crashed, &lifeRun{Tenant: x, lifeEvent: run.lifeEvent, point: point, want: want})
+		}
+	}
+	reinstall()
+
+	begin(crashed, c)
+	c.awaitAllHeld(t)
+	e.Manager.Kill()
+	e.Proxy.Intercept(nil)
+	e.RunManager(t, e.Flags...)
+	c.deliverLate()
+	for _, run := range crashed {
+		run.lifeEvent.await(run.Tenant)
+		run.EndsLike(run.want, fmt.Sprintf("%s, with a crash at %+v", run.lifeEvent.name, run.point))
+		if run.dataSurvives != nil {
+			run.dataSurvives()
+		}
+	}
+	reinstall()
+}
+
+func TestACrashAtAnyWriteEndsLikeAnUndisturbedRun(t *testing.T) {
+	// Each held tenant takes up a worker.
+	e := fixture.Dedicated(t, harness.SealedSecretsCRDs).RunManager(t, "--max-concurrent-reconciles=300", "--owner-references")
+	edition, guardrailsAlwaysStood := e.FullEditions(t), e.WatchGuardrails(t)
+	spec := edition(fixture.FirstEdition)
+	nothing, remove := func(*fixture.Tenant) {}, func(x *fixture.Tenant) { x.Delete() }
+	ready, gone := func(x *fixture.Tenant) { x.Ready() }, func(x *fixture.Tenant) { x.Goes() }
+	allGone := func(x *fixture.Tenant) { x.Goes(); x.Space().Goes() }
+	released := func(x *fixture.Tenant) { x.Becomes(hasNoFinalizers) }
+	temporary := strings.Replace(spec, "role: developer", `role: developer, expiresAt: "2999-01-01T00:00:00Z"`, 1)
+
+	// An uninstall reaches every tenant, so these come first.
+	crashThroughout(t, e, controllers.UninstallOrphan, lifeEvent{"uninstall with orphan", spec, nothing, released, true})
+	crashThroughout(t, e, controllers.UninstallClean, lifeEvent{"uninstall with clean", spec, nothing, allGone, false})
+	crashThroughout(t, e, "",
+		lifeEvent{"creation", "", func(x *fixture.Tenant) { x.Apply("{" + spec + "}") }, ready, false},
+		lifeEvent{"change", spec, func(x *fixture.Tenant) { x.Edit(edition(fixture.FirstEdition + 1)) }, ready, true},
+		lifeEvent{"orphaning", temporary + ", deletionPolicy: Orphan", remove, gone, true},
+		lifeEvent{"deletion with a grace period", spec + ", deletionGracePeriod: 1d", remove, gone, true},
+		lifeEvent{"deletion", spec, remove, allGone, false},
+	)
+	guardrailsAlwaysStood()
+}
+
+func hasNoFinalizers(c *assert.CollectT, found *unstructured.Unstructured) {
+	require.Empty(c, found.GetFinalizers())
+}
