@@ -31,6 +31,11 @@ fuzz: ## Run each fuzzer for FUZZTIME, or 20s.
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func||' | while read -r pkg name; do \
 		go test $$pkg -run='^$$' -fuzz="^$$name$$" -fuzztime=$(or $(FUZZTIME),20s) || exit; done
 
+test-compat: ## Test against the first release and the real Argo CD. It needs Linux, micromamba and the git history.
+	@go mod download && go build -o bin/ ./hack/offline
+	@$(TOOL) -fetch kube-apiserver sealed-secrets external-secrets vault apidiff argocd >/dev/null
+	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
+
 test-e2e: ## Run the tests with real pods and OLM: as root on a one-node cluster, or on KUBECONFIG's if E2E_REGISTRY is set.
 	@go mod download && go build -o bin/ ./hack/onenode
 	@$(TOOL) -fetch kubectl kustomize operator-sdk scorecard-test olm catalog cpb opm grpc_health_probe coredns coredns-previous >/dev/null
@@ -43,7 +48,7 @@ fmt: ## Format the code.
 	$(TOOL) golangci-lint fmt
 
 vet: ## Type-check all code.
-	go build ./... && go vet ./...
+	go build ./... && go vet -tags=e2e,compat ./...
 
 ##@ Build
 

@@ -11,6 +11,9 @@ jobs:
     timeout-minutes: 120
     steps:
     - uses: actions/checkout@v5
+      with:
+        fetch-depth: 0 # The compatibility tests build the first release.
+    - uses: mamba-org/setup-micromamba@v2
     - uses: actions/setup-go@v6
       with:
         go-version-file: go.mod

@@ -1321,6 +1321,28 @@ spec:
                 - Active
                 - Error
                 type: string
+              warnings:
+                description: What is accepted but does nothing, or may surprise. A
+                  warning never makes a tenant unready.
+                items:
+                  description: Warning is something about a tenant that its admin
+                    should know.
+                  properties:
+                    message:
+                      description: What is the matter, and what to do about it.
+                      maxLength: 2048
+                      type: string
+                    reason:
+                      description: What kind of warning it is, such as ForeignOwner.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

@@ -1064,6 +1064,16 @@ spec:
         path: state
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes.phase
+      - description: What is accepted but does nothing, or may surprise. A warning
+          never makes a tenant unready.
+        displayName: Warnings
+        path: warnings
+      - description: What is the matter, and what to do about it.
+        displayName: Message
+        path: warnings[0].message
+      - description: What kind of warning it is, such as ForeignOwner.
+        displayName: Reason
+        path: warnings[0].reason
       version: v1alpha1
   description: |
     One `UserConfig` gives a team a safe place in a shared cluster:
@@ -1118,6 +1128,7 @@ spec:
           - delete
           - get
           - list
+          - patch
           - update
           - watch
         - apiGroups:
@@ -1135,8 +1146,15 @@ spec:
           - create
           - get
           - list
+          - patch
           - update
           - watch
+        - apiGroups:
+          - ""
+          resources:
+          - pods
+          verbs:
+          - list
         - apiGroups:
           - apiextensions.k8s.io
           resources:
@@ -1156,6 +1174,7 @@ spec:
           - delete
           - get
           - list
+          - patch
           - update
           - watch
         - apiGroups:
@@ -1179,6 +1198,7 @@ spec:
           - delete
           - get
           - list
+          - patch
           - update
           - watch
         - apiGroups:
@@ -1191,6 +1211,7 @@ spec:
           - delete
           - get
           - list
+          - patch
           - update
           - watch
         - apiGroups:
@@ -1214,6 +1235,7 @@ spec:
           - delete
           - get
           - list
+          - patch
           - update
           - watch
         - apiGroups:
@@ -1233,6 +1255,7 @@ spec:
           - delete
           - get
           - list
+          - patch
           - update
           - watch
         - apiGroups:
@@ -1287,6 +1310,7 @@ spec:
           - delete
           - get
           - list
+          - patch
           - update
           - watch
         - apiGroups:
@@ -1298,7 +1322,15 @@ spec:
           - delete
           - get
           - list
+          - patch
           - update
+          - watch
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resources:
+          - clusterroles
+          verbs:
+          - list
           - watch
         - apiGroups:
           - rbac.authorization.k8s.io
@@ -1320,6 +1352,7 @@ spec:
           - delete
           - get
           - list
+          - patch
           - update
           - watch
         - apiGroups:
@@ -1333,6 +1366,7 @@ spec:
           - escalate
           - get
           - list
+          - patch
           - update
           - watch
         - apiGroups:

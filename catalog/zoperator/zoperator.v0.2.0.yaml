@@ -1088,6 +1088,16 @@ properties:
           path: state
           x-descriptors:
           - urn:alm:descriptor:io.kubernetes.phase
+        - description: What is accepted but does nothing, or may surprise. A warning
+            never makes a tenant unready.
+          displayName: Warnings
+          path: warnings
+        - description: What is the matter, and what to do about it.
+          displayName: Message
+          path: warnings[0].message
+        - description: What kind of warning it is, such as ForeignOwner.
+          displayName: Reason
+          path: warnings[0].reason
         version: v1alpha1
     description: |
       One `UserConfig` gives a team a safe place in a shared cluster:

@@ -73,8 +73,8 @@ func (o Observed) Works(want render.Object) bool {
 // settled reports that applying would change nothing: the object is as
 // declared, or differs just as it did when the API server last stored it.
 func (o Observed) settled(ref kinds.Ref, current, body kinds.Object) bool {
-	changes := difference(current, ref.Kind.Merge(current, body))
-	return changes == "" || changes == o.Known[ref].ServerChanges
+	merged, accepted := ref.Kind.Merge(current, body), o.Known[ref].ServerChanges
+	return equality.Semantic.DeepEqual(current, merged) || accepted != "" && difference(current, merged) == accepted
 }
 
 // difference digests how two versions of an object differ, and is empty if they do not.

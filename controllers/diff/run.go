@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	"github.com/zoperator/zoperator/controllers/kinds"
 )
 
@@ -156,7 +158,7 @@ func (s Step) changed(current kinds.Object) (kinds.Object, bool) {
 	} else {
 		s.change(changed)
 	}
-	return changed, difference(current, changed) != ""
+	return changed, !equality.Semantic.DeepEqual(current, changed)
 }
 
 // judge returns the object's health once the step is done, and whether it needs no further thought.

@@ -33,6 +33,7 @@ var (
 const OLMModule = "github.com/operator-framework/operator-lifecycle-manager"
 
 var goTools = map[string]goTool{
+	"apidiff":                 {module: "apidiff", pkg: "golang.org/x/exp/cmd/apidiff", minutes: 1},
 	"controller-gen":          {module: "controller-gen", pkg: "sigs.k8s.io/controller-tools/cmd/controller-gen", minutes: 1},
 	"etcd":                    {module: "etcd", pkg: "go.etcd.io/etcd/server/v3", minutes: 1},
 	"external-secrets":        {module: "external-secrets", pkg: "github.com/external-secrets/external-secrets", minutes: 6},

@@ -22,6 +22,11 @@ func Path(ctx context.Context, name string) (string, error) {
 		return controlPlanePath(ctx, name)
 	case "kubelet", "kube-proxy", "kube-scheduler":
 		return nodePath(ctx, name)
+	case "argocd", "redis-server":
+		if !hasMicromamba() {
+			return "", fmt.Errorf("%s comes from conda-forge: install micromamba, and put it on the PATH", name)
+		}
+		return condaPath(ctx, name, "argocd-cli=3.4.3", "redis-server")
 	case "vault":
 		return vaultPath(ctx)
 	case "promtool":

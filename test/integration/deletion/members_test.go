@@ -56,7 +56,7 @@ func TestAPaddedObjectHoldsUpNoGracePeriodAndNoUninstall(t *testing.T) {
 		account := x.Child("ServiceAccount/app").By(x.User().May("patch serviceaccounts"))
 		account.Patch("metadata: {labels: null}")
 		fixture.PadToTheLimit(t, 2<<20, func(size int) error {
-			return account.TryPatch(fmt.Sprintf(`{"secrets": [{"name": "a", "fieldPath": %q}]}`, strings.Repeat("x", size)))
+			return account.TryPatch(fmt.Sprintf(`{"secrets": [{"name": %q}]}`, strings.Repeat("x", size)))
 		})
 		return x.Annotate(v1alpha1.AnnotationPaused, "null").Fails(v1alpha1.ReasonRequestFailed, "ServiceAccount/app", "too large")
 	}

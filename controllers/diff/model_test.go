@@ -1,0 +1,204 @@
+package diff_test
+
+import (
+	"errors"
+	"maps"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/component-helpers/auth/rbac/validation"
+	"sigs.k8s.io/yaml"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	tenantroles "github.com/zoperator/zoperator/config/tenant-roles"
+	"github.com/zoperator/zoperator/controllers/diff"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+)
+
+var (
+	now          = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	namespaceRef = kinds.Ref{Kind: kinds.Namespace, Name: "a-namespace"}
+	roles        = []v1alpha1.TenantRole{v1alpha1.RoleViewer, v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin}
+	errInjected  = errors.New("injected")
+)
+
+func oneOf[T any](random *rand.Rand, values ...T) T { return values[random.IntN(len(values))] }
+
+// anyConfig draws from few names, so that two specs often share a subject.
+func anyConfig(random *rand.Rand) *v1alpha1.UserConfig {
+	spec := v1alpha1.UserConfigSpec{
+		Identity:        v1alpha1.Identity{Username: oneOf(random, "ann", "ann", "ann", "bob")},
+		ClusterRoles:    oneOf(random, []v1alpha1.TenantRole{}, roles[:1], roles[1:2], roles[3:], []v1alpha1.TenantRole{roles[0], roles[2]}),
+		Frozen:          random.IntN(4) == 0,
+		ResourceQuota:   oneOf(random, nil, v1alpha1.Quota{"pods": "1"}, v1alpha1.Quota{"pods": "2"}),
+		NetworkPolicy:   oneOf(random, nil, []v1alpha1.NetworkRule{{AllowTrafficTo: &v1alpha1.NetworkPeers{CIDRs: []string{"192.0.2.0/24"}}}}),
+		Namespace:       &v1alpha1.Namespace{NamespaceSettings: v1alpha1.NamespaceSettings{PodSecurity: oneOf(random, "", "restricted")}},
+		Permissions:     &v1alpha1.Permissions{},
+		ServiceAccounts: oneOf(random, nil, []v1alpha1.ServiceAccount{{Name: "app"}}), OwnerReferences: new(random.IntN(2) == 0),
+	}
+	for _, resource := range []string{"secret", "pods", "deployment"} {
+		if random.IntN(3) == 0 {
+			level := oneOf(random, v1alpha1.LevelR, v1alpha1.LevelRU, v1alpha1.LevelAdmin)
+			spec.Permissions.Resources = append(spec.Permissions.Resources, v1alpha1.ResourcePermission{Resource: resource, Level: level})
+		}
+	}
+	for range random.IntN(5) {
+		spec.Members = append(spec.Members, v1alpha1.Member{
+			Kind: rbacv1.UserKind, Name: oneOf(random, users...), Role: oneOf(random, roles...),
+			ExpiresAt: oneOf(random, nil, nil, new(metav1.NewTime(now.Add(time.Minute))), new(metav1.NewTime(now.Add(24*time.Hour)))),
+		})
+	}
+	return &v1alpha1.UserConfig{ObjectMeta: metav1.ObjectMeta{Name: "a", UID: "1", Finalizers: []string{v1alpha1.Finalizer}}, Spec: spec}
+}
+
+// cluster is one namespace's objects.
+type cluster map[kinds.Ref]kinds.Object
+
+func (c cluster) input(config *v1alpha1.UserConfig, at time.Time) resolve.Input {
+	namespace, _ := c[namespaceRef].(*corev1.Namespace)
+	return resolve.Input{Config: config, Namespace: namespace, Claim: tenancy.Decide(config, namespace, ""), Now: at}
+}
+
+func (c cluster) observed() diff.Observed {
+	observed := diff.Observed{Objects: map[kinds.Ref]diff.Found{}}
+	for ref, object := range c {
+		observed.Objects[ref] = diff.Found{Object: object}
+	}
+	return observed
+}
+
+// take takes the steps in order. Each request fails or not as fails says, and after is called after each write.
+func (c cluster) take(steps []diff.Step, fails func(diff.Request) bool, after func(diff.Request)) *diff.Run {
+	run := diff.NewRun(steps, c.observed(), true)
+	for index := range steps {
+		run.Take(index, func(request diff.Request) (kinds.Object, error) {
+			if fails(request) || c[request.Ref] != request.Current || c[namespaceRef] == nil && request.Ref != namespaceRef {
+				return nil, errInjected
+			}
+			if c[request.Ref] = request.Changed; request.Changed == nil {
+				delete(c, request.Ref)
+			}
+			after(request)
+			return request.Changed, nil
+		})
+	}
+	return run
+}
+
+func never(diff.Request) bool { return false }
+
+// converge makes one undisturbed pass, and returns how many writes that took.
+func (c cluster) converge(in resolve.Input) (writes int) {
+	ns := resolve.Config(in).Home
+	c.take(diff.Steps(ns, render.Namespace(ns, render.Sources{}), c.observed()), never, func(diff.Request) { writes++ })
+	return writes
+}
+
+// rights is a set with one bit for each user and action, such as ann and "get pods".
+type rights struct{ bits big.Int }
+
+func (r rights) or(other rights) (result rights) { result.bits.Or(&r.bits, &other.bits); return result }
+func (r rights) and(other rights) (result rights) {
+	result.bits.And(&r.bits, &other.bits)
+	return result
+}
+func (r rights) within(other rights) bool {
+	return new(big.Int).AndNot(&r.bits, &other.bits).Sign() == 0
+}
+
+var (
+	users = []string{"ann", "bob", "cy", "di"}
+	// actions numbers all that admin may do, which is all that a Role of ours can allow.
+	actions      = map[[3]string]int{}
+	clusterRoles = map[string]*big.Int{}
+)
+
+func init() {
+	for _, name := range slices.Backward(roles) {
+		content, err := tenantroles.Files.ReadFile(string(name) + ".yaml")
+		var role rbacv1.ClusterRole
+		utilruntime.Must(errors.Join(err, yaml.Unmarshal(content, &role)))
+		for _, action := range actionsOf(role.Rules) {
+			if _, known := actions[action]; !known {
+				actions[action] = len(actions) + 1
+			}
+		}
+		clusterRoles[role.Name] = bitsOf(role.Rules)
+	}
+}
+
+func actionsOf(rules []rbacv1.PolicyRule) (list [][3]string) {
+	for _, rule := range rules {
+		for _, single := range validation.BreakdownRule(rule) {
+			list = append(list, [3]string{single.Verbs[0], single.APIGroups[0], single.Resources[0]})
+		}
+	}
+	return list
+}
+
+// bitsOf gives bit 0 to whatever admin may not do.
+func bitsOf(rules []rbacv1.PolicyRule) *big.Int {
+	bits := new(big.Int)
+	for _, action := range actionsOf(rules) {
+		bits.SetBit(bits, actions[action], 1)
+	}
+	return bits
+}
+
+// rights authorizes as Kubernetes does, from the objects alone.
+func (c cluster) rights() (all rights) {
+	for _, object := range c {
+		binding, ok := object.(*rbacv1.RoleBinding)
+		if !ok {
+			continue
+		}
+		allowed := clusterRoles[binding.RoleRef.Name]
+		if role, found := c[kinds.Ref{Kind: kinds.Role, Name: binding.RoleRef.Name}].(*rbacv1.Role); found {
+			allowed = bitsOf(role.Rules)
+		}
+		for _, subject := range binding.Subjects {
+			if allowed != nil {
+				all.bits.Or(&all.bits, new(big.Int).Lsh(allowed, uint(slices.Index(users, subject.Name)*(len(actions)+1))))
+			}
+		}
+	}
+	return all
+}
+
+// holds reports whether each of the other's objects of a stage is here, as it is there.
+func (c cluster) holds(other cluster, stage kinds.Stage) bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(other)), func(ref kinds.Ref) bool {
+		switch here := c[ref]; {
+		case ref.Kind.Stage != stage:
+			return false
+		case here == nil:
+			return true
+		case ref.Kind == kinds.Namespace:
+			return here.GetLabels()[kinds.PodSecurityEnforce] != other[ref].GetLabels()[kinds.PodSecurityEnforce]
+		default:
+			a, b := kinds.Copy(here), kinds.Copy(other[ref])
+			a.SetOwnerReferences(nil)
+			b.SetOwnerReferences(nil)
+			return !equality.Semantic.DeepEqual(a, b)
+		}
+	})
+}
+
+// provisioned returns what a spec gives in a cluster of its own.
+func provisioned(config *v1alpha1.UserConfig, at time.Time) cluster {
+	plain := &v1alpha1.UserConfig{ObjectMeta: metav1.ObjectMeta{Name: config.Name, UID: config.UID}, Spec: config.Spec}
+	plain.Spec.Profile = ""
+	c := cluster{}
+	c.converge(c.input(plain, at))
+	return c
+}

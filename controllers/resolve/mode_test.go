@@ -1,0 +1,144 @@
+package resolve
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+)
+
+var now = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// A fact is one thing that is true of a tenant, which is otherwise active and holds its namespace.
+type fact func(*Input)
+
+func paused(in *Input) { in.Config.Annotations = map[string]string{v1alpha1.AnnotationPaused: "true"} }
+
+func deletedNow(in *Input)       { in.Config.DeletionTimestamp = new(metav1.NewTime(now)) }
+func twoDaysLater(in *Input)     { in.Now = now.Add(48 * time.Hour) }
+func profileMissing(in *Input)   { in.Config.Spec.Profile = "standrad" }
+func terminating(in *Input)      { in.Namespace.DeletionTimestamp = new(metav1.NewTime(now)) }
+func policyOrphan(in *Input)     { in.Config.Spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan }
+func oneDayOfGrace(in *Input)    { in.Config.Spec.DeletionGracePeriod = "1d" }
+func cascadeOrphan(in *Input)    { in.Deletion.CascadeOrphan = true }
+func deletionUnclear(in *Input)  { in.Deletion.Unclear = true }
+func uninstallOrphans(in *Input) { in.Uninstall = v1alpha1.DeletionPolicyOrphan }
+func uninstallCleans(in *Input)  { in.Uninstall = v1alpha1.DeletionPolicyDelete }
+func fromOutside(in *Input)      { in.SettingsUnknown = true }
+func noFinalizer(in *Input)      { in.Config.Finalizers, in.Unprotected = nil, true }
+func inConflict(in *Input)       { in.Claim = tenancy.Claim{Verdict: tenancy.Conflict} }
+func namespaceAbsent(in *Input)  { in.Namespace, in.Claim.Verdict = nil, tenancy.Create }
+func namespaceAdopted(in *Input) { in.Claim.Origin = v1alpha1.OriginAdopted }
+
+func tenantWith(facts ...fact) Tenant {
+	in := Input{
+		Config:    &v1alpha1.UserConfig{ObjectMeta: metav1.ObjectMeta{Name: "a", Finalizers: []string{v1alpha1.Finalizer}}},
+		Namespace: &corev1.Namespace{}, Claim: tenancy.Claim{Verdict: tenancy.Keep, Origin: v1alpha1.OriginCreated}, Now: now,
+	}
+	for _, apply := range facts {
+		apply(&in)
+	}
+	return Config(in)
+}
+
+func TestEveryModeAgainstEveryStage(t *testing.T) {
+	stages := []kinds.Stage{kinds.Record, kinds.Guardrail, kinds.Access, kinds.Content, kinds.Ownership}
+	letters := map[Verdict]string{Hold: "-", Tighten: "t", Write: "W", Remove: "X"}
+	want := map[Mode]string{
+		Unmanaged: "-----", Active: "WWWWW", Incomplete: "Wtt-t", Paused: "--t-t", Terminating: "--t--", Undecided: "--t--",
+		Orphaning: "WWWtX", Releasing: "W-t-X", GracePeriod: "WtXtX", LeftBehind: "----X", Deleting: "X-X--",
+		Deleting + 1: "-----", // A mode that the table does not know.
+	}
+	require.Len(t, table, len(want)-2)
+	for mode := Unmanaged; mode <= Deleting+1; mode++ {
+		var row string
+		for _, stage := range stages {
+			row += letters[mode.Verdict(stage)]
+		}
+		require.Equal(t, want[mode], row, "mode %d", mode)
+		require.Equal(t, Hold, mode.Verdict(kinds.Ownership+1))
+	}
+}
+
+func TestTheModeThatWins(t *testing.T) {
+	for i, c := range []struct {
+		facts []fact
+		mode  Mode
+		fate  Fate
+	}{
+		{nil, Active, Serve},
+		{[]fact{namespaceAbsent}, Active, Serve},
+		{[]fact{namespaceAbsent, noFinalizer}, Unmanaged, Serve},
+		{[]fact{noFinalizer}, Active, Serve},
+		{[]fact{inConflict}, Unmanaged, Serve},
+		{[]fact{profileMissing}, Incomplete, Serve},
+		{[]fact{profileMissing, paused}, Paused, Serve},
+		{[]fact{paused, terminating}, Terminating, Serve},
+		{[]fact{deletedNow, paused, profileMissing}, Deleting, Wait},
+		{[]fact{deletedNow, terminating}, Deleting, Wait},
+		{[]fact{deletedNow, namespaceAbsent}, Unmanaged, Release},
+		{[]fact{deletedNow, inConflict}, Unmanaged, Release},
+		{[]fact{deletedNow, noFinalizer}, Unmanaged, Release},
+		{[]fact{deletedNow, deletionUnclear}, Undecided, Wait},
+		{[]fact{deletedNow, cascadeOrphan, oneDayOfGrace}, Orphaning, Release},
+		{[]fact{deletedNow, namespaceAdopted}, Orphaning, Release},
+		{[]fact{deletedNow, policyOrphan, paused}, Orphaning, Release},
+		{[]fact{deletedNow, policyOrphan, profileMissing}, Releasing, Release},
+		{[]fact{deletedNow, policyOrphan, terminating}, Terminating, Release},
+		{[]fact{deletedNow, oneDayOfGrace, paused}, GracePeriod, Release},
+		{[]fact{deletedNow, oneDayOfGrace, twoDaysLater}, Deleting, Wait},
+		{[]fact{deletedNow, oneDayOfGrace, terminating}, Deleting, Wait},
+		{[]fact{deletedNow, oneDayOfGrace, uninstallCleans}, Deleting, Release},
+		{[]fact{deletedNow, uninstallOrphans}, Orphaning, Release},
+		{[]fact{uninstallOrphans}, Orphaning, Release},
+		{[]fact{uninstallOrphans, paused}, Releasing, Release},
+		{[]fact{uninstallOrphans, fromOutside}, Releasing, Release},
+		{[]fact{uninstallCleans}, Undecided, Delete},
+		{[]fact{uninstallCleans, policyOrphan}, Orphaning, Release},
+		{[]fact{uninstallCleans, noFinalizer}, Unmanaged, Release},
+		{[]fact{uninstallCleans, inConflict}, Unmanaged, Release},
+	} {
+		tenant := tenantWith(c.facts...)
+		require.Equal(t, fmt.Sprint(c.mode, c.fate), fmt.Sprint(tenant.Home.Mode, tenant.Fate), "case %d", i)
+	}
+}
+
+func TestOnlyAnUnwantedNamespaceIsDeletedAfterItsTenant(t *testing.T) {
+	past, future := tenancy.Departure{DeleteAfter: now}, tenancy.Departure{DeleteAfter: now.Add(time.Second)}
+	for i, c := range []struct {
+		departure tenancy.Departure
+		wanted    bool
+		uninstall v1alpha1.DeletionPolicy
+		mode      Mode
+	}{
+		{tenancy.Departure{}, false, v1alpha1.DeletionPolicyDelete, Unmanaged},
+		{tenancy.Departure{Orphaned: true}, false, v1alpha1.DeletionPolicyDelete, LeftBehind},
+		{future, false, "", LeftBehind},
+		{past, false, "", Deleting},
+		{past, true, "", LeftBehind},
+		{past, false, v1alpha1.DeletionPolicyOrphan, Releasing},
+		{future, false, v1alpha1.DeletionPolicyDelete, Deleting},
+		{past, true, v1alpha1.DeletionPolicyDelete, Releasing},
+	} {
+		namespace := &corev1.Namespace{}
+		tenancy.Record{Owner: "a", Departure: c.departure}.WriteTo(namespace)
+		require.Equal(t, c.mode, Leftover(namespace, c.wanted, c.uninstall, now).Mode, "case %d", i)
+	}
+}
+
+// Covers goes by this order, and not by the rules.
+func TestEachClusterRoleAllowsAllThatTheOneBelowDoes(t *testing.T) {
+	rules := clusterRoleRules()
+	for i, role := range ladder[1:] {
+		require.True(t, covers(rules[role], rules[ladder[i]]), role)
+		require.False(t, covers(rules[ladder[i]], rules[role]), role)
+		require.Equal(t, role == v1alpha1.RoleAdmin, covers(rules[role], frozenAdminRules), role)
+	}
+}

@@ -1,0 +1,42 @@
+//go:build compat
+
+// Package compat tests this tree against the first release, and against the real Argo CD.
+package compat
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+// firstRelease is the commit of 0.1.0.
+const firstRelease = "48a57d6"
+
+func TestMain(m *testing.M) { fixture.Main(m) }
+
+func releaseFolder(t *testing.T) string {
+	dir, err := toolbox.Release(t.Context(), firstRelease)
+	require.NoError(t, err)
+	return dir
+}
+
+// runRelease installs the first release's manifests in place of this one's, and starts its manager.
+func runRelease(t *testing.T, e *fixture.Env, flags ...string) {
+	dir := releaseFolder(t)
+	require.NoError(t, e.Install(t.Context(), "--kustomize", filepath.Join(dir, "config", "default")))
+	manager, err := e.LaunchManagerAt(t.Context(), filepath.Join(dir, "bin", "manager"), e.Proxy, flags...)
+	require.NoError(t, err)
+	e.Manager, e.Flags = manager, flags
+	require.NoError(t, manager.WaitUntilReady(t.Context()))
+}
+
+// upgrade does what make deploy does, with the same flags.
+func upgrade(t *testing.T, e *fixture.Env) {
+	require.NoError(t, e.Install(t.Context(), "--kustomize", filepath.Join(toolbox.Root(), "config", "default")))
+	e.Manager.Stop()
+	e.RunManager(t, e.Flags...)
+}

@@ -1,0 +1,186 @@
+//go:build compat
+
+package compat
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+const trackingID = "tenants:myoperator.01cloud.io/UserConfig:argocd/x"
+
+// fleet is one tenant of each sort, as the first release provisions it.
+type fleet struct {
+	all []*fixture.Tenant
+	// tracked have objects with a copied tracking ID, which is the first listed migration.
+	tracked []*fixture.Tenant
+	// borrower has another tenant's service account as a member, which is the second.
+	borrower *fixture.Tenant
+	// warned gets a warning, and so a new status.
+	warned *fixture.Tenant
+}
+
+func provision(t *testing.T, s *fixture.SecretsEnv) (f fleet) {
+	add := func(x *fixture.Tenant) *fixture.Tenant { f.all = append(f.all, x); return x }
+	track := func(spec string) *fixture.Tenant {
+		x := add(s.Tenant(t, "ownerReferences: true\n"+spec).Annotate(fixture.TrackingID, trackingID).Revisit())
+		f.tracked = append(f.tracked, x)
+		return x
+	}
+	const members = `members: [{kind: User, name: zoe, role: admin}, {kind: Group, name: devs, role: developer}, {kind: User, name: adam, role: admin, expiresAt: "2999-01-01T02:00:00+02:00"}]` + "\n"
+	app := s.Addon(t, fixture.Holding(
+		fixture.Manifest("v1", "ConfigMap", "plain", "data: {a: b}"), fixture.Workload("Deployment", "web", "replicas: 1"),
+		fixture.Manifest("v1", "Service", "web", "spec: {ports: [{port: 80}]}"),
+		fixture.Manifest("batch/v1", "Job", "migrate", "spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: none}]}}}"),
+	))
+	volume := s.Addon(t, fixture.Holding(fixture.Manifest("v1", "PersistentVolumeClaim", "data", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}")))
+	profile := s.Profile(t, "resourceQuota: {services: 5}, namespace: {labels: {zone: a}}, members: [{kind: Group, name: sre, role: tester}], "+app.At("v1", ""))
+
+	plain := add(s.Tenant(t, ""))
+	add(s.Tenant(t, fixture.FullSpec+members+"ownerReferences: true"))
+	add(s.Tenant(t, fixture.FullSpec+members+"frozen: true"))
+	add(s.Pick(t).Apply(members + "profile: " + profile.Name).RunPods())
+	add(s.Pick(t).Apply("addons: [{name: " + s.CoreDNS(t).Name + `, channel: stable, config: {coredns: {Corefile: ".:1053 {\n    whoami\n}\n"}}}]`).RunPods())
+	f.borrower = add(s.Tenant(t, "members: [{kind: ServiceAccount, name: ci, namespace: "+plain.NS+", role: developer}]"))
+
+	secretive := add(s.Pick(t))
+	s.PutInVault(secretive, "api", fixture.Fields{"a": "b"})
+	secretive.Apply(fixture.Secrets(s.Seal(secretive, "db", "--from-literal", "a=b"), s.VaultEntry(secretive, "api", "credentials: {secretKey: "+s.VaultToken(secretive)+"}"))).Ready()
+
+	adopted, foreign := add(s.Pick(t)), add(s.Pick(t))
+	adopted.Space().Create("metadata: {annotations: {" + v1alpha1.AnnotationAdopt + ": " + adopted.Name + "}}")
+	adopted.Apply(members).Ready()
+	foreign.Space().Create("{}")
+	foreign.Apply("").Fails(v1alpha1.ReasonNamespaceConflict)
+
+	f.warned = add(s.Tenant(t, members).Pause().Edit("members: null").Is(v1alpha1.Deploying, v1alpha1.ReasonPaused))
+	for _, policy := range []string{"deletionPolicy: Orphan", "deletionGracePeriod: 1d"} {
+		left := add(s.Tenant(t, fixture.FullSpec+policy))
+		left.Delete()
+		left.Goes()
+	}
+
+	track(fixture.FullSpec + "deletionGracePeriod: 1d")
+	track(fixture.FullSpec + "deletionPolicy: Orphan").Pause()
+	released := track("")
+	released.Edit(volume.At("v1", "")).Is(v1alpha1.Deploying, v1alpha1.ReasonProgressing).Edit("addons: null").Ready()
+	// The first release leaves the tracking ID on what it orphans during a pause.
+	orphan := track("deletionPolicy: Orphan").Pause()
+	orphan.Delete()
+	orphan.Goes()
+	return f
+}
+
+// snapshot holds, by Kind/namespace/name, every object that the manager could write, and the pods.
+func (f fleet) snapshot(t *testing.T, e *fixture.Env) map[string]*unstructured.Unstructured {
+	objects := map[string]*unstructured.Unstructured{}
+	lists := []*unstructured.Unstructured{e.Object(t, "", "UserConfig").Blank(), e.Object(t, "", "Pod").Blank()}
+	for _, kind := range kinds.All {
+		lists = append(lists, e.Object(t, "", kind.Name()).Blank())
+	}
+	for _, blank := range lists {
+		list := &unstructured.UnstructuredList{}
+		list.SetGroupVersionKind(blank.GroupVersionKind())
+		if err := e.Client.List(t.Context(), list); !meta.IsNoMatchError(err) {
+			require.NoError(t, err)
+		}
+		for _, found := range list.Items {
+			if fixture.PickedName.MatchString(found.GetNamespace() + found.GetName()) {
+				objects[found.GetKind()+"/"+found.GetNamespace()+"/"+found.GetName()] = &found
+			}
+		}
+	}
+	return objects
+}
+
+// rights asks the API server for all that each subject may do in each namespace.
+func (f fleet) rights(t *testing.T) map[string][]string {
+	rights := map[string][]string{}
+	for _, x := range f.all {
+		for name, groups := range map[string][]string{
+			"oidc:" + x.Name: nil, "zoe": nil, "adam": nil, "a-developer": {"devs"}, "an-sre": {"sre"}, "system:serviceaccount:" + f.all[0].NS + ":ci": nil,
+		} {
+			review := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: x.NS}}
+			require.NoError(t, x.As(name, groups...).Create(t.Context(), review))
+			for _, rule := range review.Status.ResourceRules {
+				rights[x.NS+" "+name] = append(rights[x.NS+" "+name], rule.String())
+			}
+			slices.Sort(rights[x.NS+" "+name])
+		}
+	}
+	return rights
+}
+
+// unmigrated is an object without the annotations that docs/upgrading.md lists.
+func unmigrated(found *unstructured.Unstructured) map[string]any {
+	found = found.DeepCopy()
+	for _, key := range []string{fixture.TrackingID, fixture.SyncOptions, v1alpha1.AnnotationAnnotations, v1alpha1.AnnotationAccountNamespaces} {
+		unstructured.RemoveNestedField(found.Object, "metadata", "annotations", key)
+	}
+	return map[string]any{"uid": found.GetUID(), "generation": found.GetGeneration(), "content": fixture.Content(found)}
+}
+
+func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testing.T) {
+	s := fixture.WithSecrets(t)
+	s.Manager.Stop()
+	runRelease(t, s.Env, append(s.Flags, "--username-prefix=oidc:")...)
+	f := provision(t, s)
+	s.Idle(t, len(f.all))
+	before, rights, earlier := f.snapshot(t, s.Env), f.rights(t), len(s.Writes())
+	neverDenied := f.all[1].As("zoe").KeepsAsking("get secrets", nil)
+	endangered := 0
+	for _, found := range before {
+		if found.GetKind() != "UserConfig" && !fixture.KeptByArgoCD(found) {
+			endangered++
+		}
+	}
+	require.Greater(t, endangered, 20)
+
+	upgrade(t, s.Env)
+	f.warned.Warns(v1alpha1.WarningRemovalHeld)
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		for name, found := range f.snapshot(t, s.Env) {
+			require.True(c, found.GetKind() == "UserConfig" || fixture.KeptByArgoCD(found), "Argo CD would delete %s", name)
+		}
+	})
+	s.Idle(t, len(f.all)-3)
+	neverDenied()
+	require.Equal(t, rights, f.rights(t))
+
+	after := f.snapshot(t, s.Env)
+	require.Len(t, after, len(before))
+	for name, was := range before {
+		require.Equal(t, unmigrated(was), unmigrated(after[name]), name)
+	}
+	var writes []string
+	for _, write := range s.Writes()[earlier:] {
+		inTracked := slices.ContainsFunc(f.tracked, func(x *fixture.Tenant) bool { return write.Namespace == x.NS })
+		switch {
+		case inTracked:
+			writes = append(writes, write.Path)
+		case write.Resource == "namespaces":
+			require.Equal(t, f.borrower.NS, write.Name)
+		case write.Resource == "serviceaccounts":
+			require.Equal(t, controllers.ServiceAccountName, write.Name)
+		default:
+			require.Equal(t, "userconfigs/"+f.warned.Name+"/status", write.Resource+"/"+write.Name+"/"+write.Subresource)
+		}
+	}
+	require.Len(t, writes, endangered, "each migration is one write: %q", writes)
+
+	migrated := len(s.Writes())
+	s.RestartManager(t)
+	s.Idle(t, len(f.all)-3)
+	require.Empty(t, s.Writes()[migrated:], "the migrations are made once")
+}
