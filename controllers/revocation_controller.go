@@ -30,7 +30,12 @@ import (
 const (
 	revocationWorkers = 32
 	// workerPatience is how long a pass may keep its worker. It then goes on by itself, so hanging requests cannot take them all.
-	workerPatience         = 400 * time.Millisecond
+	workerPatience = 400 * time.Millisecond
+	// mostOverdue bounds the passes that do so. A request that hangs holds one of the manager's seats in the
+	// API server's priority and fairness, of which it has about 240 by default, and the leader's lease needs one.
+	mostOverdue = 128
+	// longestRevocation frees those seats. The full pass has the patience for a webhook that is slower still.
+	longestRevocation      = 10 * time.Second
 	longestRevocationRetry = 5 * time.Second
 )
 
@@ -41,11 +46,13 @@ type revocationReconciler struct {
 	retries workqueue.TypedRateLimiter[string]
 	own     lateQueue
 	full    *lateQueue
+	overdue chan struct{}
 }
 
 func newRevocationReconciler(shared installation, full *lateQueue) *revocationReconciler {
 	return &revocationReconciler{
-		installation: shared, full: full, retries: workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRevocationRetry),
+		installation: shared, full: full, overdue: make(chan struct{}, mostOverdue),
+		retries: workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRevocationRetry),
 	}
 }
 
@@ -59,13 +66,21 @@ func (r *revocationReconciler) Reconcile(ctx context.Context, request reconcile.
 				log.FromContext(ctx).Error(fmt.Errorf("%v", cause), "Observed a panic", "stack", string(debug.Stack()))
 			}
 		}()
+		ctx, cancel := context.WithTimeout(ctx, longestRevocation)
+		defer cancel()
 		next, err := withFreshFacts(func(from source) (followUp, error) { return r.revoke(ctx, request.Name, from) })
 		logFailure(ctx, err)
 		r.schedule(request.Name, next, err)
 	}()
 	select {
 	case <-done:
+		return reconcile.Result{}, nil
 	case <-time.After(workerPatience):
+	}
+	select {
+	case <-done:
+	case r.overdue <- struct{}{}:
+		go func() { <-done; <-r.overdue }()
 	}
 	return reconcile.Result{}, nil
 }

@@ -33,10 +33,13 @@ func (f *fleet) exercise(ctx context.Context, foreign int) error {
 		f.sample(ctx, fmt.Sprintf("revocation in a fan-out to %d tenants", f.size/profileShare), samples/20+1, f.revoke),
 		f.awaitIdle(ctx, f.size+f.size/profileShare),
 	)
-	if err != nil || foreign == 0 {
+	if err == nil && foreign > 0 {
+		err = f.measureForeign(ctx, foreign)
+	}
+	if err != nil {
 		return err
 	}
-	return f.measureForeign(ctx, foreign)
+	return f.measureHanging(ctx, samples/20+1)
 }
 
 func (f *fleet) measureRest(ctx context.Context) error {

@@ -39,7 +39,7 @@ type onboarding struct {
 // Series of the manager's own metrics, as patterns.
 const (
 	passesMade   = `controller_runtime_reconcile_time_seconds_count\{controller="userconfig"\}`
-	passesQueued = `(?:workqueue_depth|controller_runtime_active_workers)\{controller="userconfig".*\}`
+	passesQueued = `(?:workqueue_depth|controller_runtime_active_workers)\{controller="(?:userconfig|revocation)".*\}`
 	writesMade   = `rest_client_requests_total\{.*method="(?:POST|PUT|PATCH|DELETE)".*\}`
 )
 

@@ -9,8 +9,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/test/harness"
 )
 
@@ -19,10 +22,13 @@ import (
 func runFloor(ctx context.Context, cluster *harness.Cluster, count int) (time.Duration, error) {
 	objects := make([][]kinds.Object, count)
 	for i := range objects {
-		output := render.Tenant(render.Input{Tenant: tenant(i), Origin: v1alpha1.OriginCreated, Profile: profile()})
-		for _, object := range append([]render.Object{output.Namespace}, output.Objects...) {
-			body := object.Kind.Merge(nil, object.Body)
-			body.GetObjectKind().SetGroupVersionKind(object.Kind.GroupVersionKind)
+		home := resolve.Config(resolve.Input{Config: tenant(i), Profile: profile(), Claim: tenancy.Decide(tenant(i), nil, "")}).Home
+		for _, step := range diff.Steps(home, render.Namespace(home, render.Sources{}), diff.Observed{}) {
+			if step.Action != diff.Apply {
+				continue
+			}
+			body := step.Kind.Merge(nil, step.Body)
+			body.GetObjectKind().SetGroupVersionKind(step.Kind.GroupVersionKind)
 			objects[i] = append(objects[i], body)
 		}
 		if len(objects[i]) != objectsPerTenant {
