@@ -43,6 +43,10 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+    # The tests' helpers are exported only to be shared, and their names say what they do.
+    - {path: ^test/internal/, linters: [revive], text: "^exported: exported"}
 formatters:
   enable: [gofmt, goimports]
   settings:

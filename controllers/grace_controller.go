@@ -117,8 +117,13 @@ func inGracePeriod(namespace *corev1.Namespace, operatorNamespace string) bool {
 	return record.Owner != "" && !record.DeleteAfter.IsZero() && namespace.DeletionTimestamp == nil && !tenancy.Reserved(namespace.Name, operatorNamespace)
 }
 
-// claimants returns the UserConfigs that have the namespace still, or wait for it. That
-// includes one of the same name in conflict, whose username may only be mistyped.
+// claims reports whether a UserConfig has the namespace still, or waits for it. That includes one of the same
+// name in conflict, whose username may only be mistyped. One that only others' finalizers hold wants nothing.
+func claims(config *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
+	named := config.Name == namespace.Annotations[v1alpha1.AnnotationOwner] || config.Name == namespace.Annotations[v1alpha1.AnnotationAdopt]
+	return named && config.NamespaceName() == namespace.Name && (config.DeletionTimestamp == nil || hasFinalizer(config))
+}
+
 func (r *GraceReconciler) claimants(ctx context.Context, namespace *corev1.Namespace) (found []*v1alpha1.UserConfig, err error) {
 	for _, name := range []string{tenancy.Read(namespace).Owner, namespace.Annotations[v1alpha1.AnnotationAdopt]} {
 		if name == "" {
@@ -128,8 +133,7 @@ func (r *GraceReconciler) claimants(ctx context.Context, namespace *corev1.Names
 		if err != nil {
 			return nil, err
 		}
-		// One that is released and only held by others' finalizers wants nothing.
-		if config != nil && config.NamespaceName() == namespace.Name && (config.DeletionTimestamp == nil || hasFinalizer(config)) {
+		if config != nil && claims(config, namespace) {
 			found = append(found, config)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -34,8 +35,8 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, fate resol
 	r.lastPasses.Store(in.Config.Name, seen)
 	r.cluster.Await(in.Config.Name, in.pass)
 
-	// A profile or add-on that could not be read may hold a revocation, or what must be put back.
-	if ends := fate == resolve.Delete || fate == resolve.Release && finished; ends && (pass.Trouble == nil || !pass.Home.Mode.Compared() && pass.Home.Mode != resolve.Releasing) {
+	// What could not be read may hold a revocation, or something that must be put back.
+	if pass.Trouble == nil && (fate == resolve.Delete || fate == resolve.Release && finished) {
 		err := r.end(ctx, in.Config, fate, pass)
 		if err == nil || errors.Is(err, live.ErrStale) {
 			return followUp{}, err
@@ -74,26 +75,40 @@ func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserCon
 		return client.IgnoreNotFound(r.cluster.API.Delete(ctx, config.DeepCopy(), client.Preconditions{UID: &config.UID, ResourceVersion: &config.ResourceVersion}))
 	}
 	deleted := config.DeletionTimestamp != nil
-	ours := func(finalizer string) bool {
-		return finalizer == v1alpha1.Finalizer || deleted && finalizer == metav1.FinalizerDeleteDependents
+	switch {
+	case hasFinalizer(config), deleted && slices.Contains(config.Finalizers, metav1.FinalizerDeleteDependents):
+	case deleted:
+		_, err := r.writeStatus(ctx, config, status.Released(config)) // Others' finalizers hold it.
+		return err
+	default:
+		return nil
 	}
-	heldByOthers := slices.ContainsFunc(config.Finalizers, func(finalizer string) bool { return !ours(finalizer) })
-	if deleted && heldByOthers || !deleted && hasFinalizer(config) {
-		written, err := r.writeStatus(ctx, config, status.Released(config))
-		if err == nil {
+	// After an uninstall no pass follows the finalizer's removal, so the status goes first, once a dry run has shown that it will be true.
+	if !deleted {
+		released := config.DeepCopy()
+		controllerutil.RemoveFinalizer(released, v1alpha1.Finalizer)
+		if err := r.cluster.API.Patch(ctx, released, client.MergeFrom(config), client.DryRunAll); err != nil {
+			return fmt.Errorf("removing the finalizer: %w", err)
+		}
+		if written, err := r.writeStatus(ctx, config, status.Released(config)); err == nil {
 			config = written
 		} else if !diff.Refused(err) {
 			return err
 		}
 	}
-	if !slices.ContainsFunc(config.Finalizers, ours) {
-		return nil
-	}
-	if _, err := r.cluster.SetFinalizer(ctx, config, false); err != nil {
+	released, err := r.cluster.SetFinalizer(ctx, config, false)
+	if err != nil {
 		return fmt.Errorf("removing the finalizer: %w", err)
 	}
 	r.announce(config, pass.Departure())
-	return nil
+	if deleted && slices.ContainsFunc(config.Finalizers, othersFinalizer) {
+		_, err = r.writeStatus(ctx, released, status.Released(released))
+	}
+	return err
+}
+
+func othersFinalizer(finalizer string) bool {
+	return !slices.Contains([]string{v1alpha1.Finalizer, metav1.FinalizerDeleteDependents, metav1.FinalizerOrphanDependents}, finalizer)
 }
 
 // writeStatus writes the fullest form of the status that fits, unless that is there already. It returns the UserConfig as stored.

@@ -21,6 +21,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/diff"
+	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
@@ -30,13 +31,15 @@ import (
 const (
 	revocationWorkers = 32
 	// workerPatience is how long a pass may keep its worker. It then goes on by itself, so hanging requests cannot take them all.
-	workerPatience = 400 * time.Millisecond
+	workerPatience = 200 * time.Millisecond
 	// mostOverdue bounds the passes that do so. A request that hangs holds one of the manager's seats in the
 	// API server's priority and fairness, of which it has about 240 by default, and the leader's lease needs one.
 	mostOverdue = 128
 	// longestRevocation frees those seats. The full pass has the patience for a webhook that is slower still.
 	longestRevocation      = 10 * time.Second
 	longestRevocationRetry = 5 * time.Second
+	// creationLag lets one pass check all the objects that a full pass makes in a row.
+	creationLag = 500 * time.Millisecond
 )
 
 // revocationReconciler takes access away. It has a queue and workers of its own, and
@@ -96,8 +99,9 @@ func (r *revocationReconciler) revoke(ctx context.Context, name string, from sou
 	if steps := diff.Revocations(home, observed); len(steps) > 0 {
 		// The inputs are confirmed only now: a grant that was observed may rest on newer ones.
 		(&freshness{installation: r.installation, in: in, home: home, revokesOnly: true}).guard(ctx)
+		unchanged := r.lastPasses.of(in.Config).spec == summarize(in, home)
 		results, _ := in.pass.Run(ctx, steps, observed)
-		pass := status.Pass{Home: home, Observed: observed, Results: results, Unchanged: r.lastPasses.of(in.Config).spec == summarize(in, home)}
+		pass := status.Pass{Home: home, Observed: observed, Results: results, Unchanged: unchanged}
 		if r.announce(in.Config, pass.Writes()); anyStale(results) {
 			return next, live.ErrStale
 		}
@@ -121,20 +125,22 @@ func (r *revocationReconciler) schedule(name string, next followUp, err error) {
 }
 
 func (r *revocationReconciler) setup(mgr manager.Manager) error {
-	claimants := func(namespace string, queue requestQueue) {
+	claimants := func(namespace string, queue requestQueue, wait time.Duration) {
 		for _, name := range r.cluster.Claimants(namespace) {
-			enqueue(queue, name, priorityNormal)
+			enqueueAfter(queue, name, priorityNormal, wait)
 		}
 	}
-	access := onEveryChange(func(object client.Object, queue requestQueue) { claimants(object.GetNamespace(), queue) })
+	access := onEveryChange(func(object client.Object, queue requestQueue, wait time.Duration) {
+		claimants(object.GetNamespace(), queue, wait)
+	})
 	return builder.ControllerManagedBy(mgr).Named("revocation").
 		WatchesRawSource(ctrlsource.Func(r.own.start)).
 		Watches(&v1alpha1.UserConfig{}, r.configHandler()).
 		Watches(&v1alpha1.TenantProfile{}, r.fanOut(usesProfile), builder.WithPredicates(specChanged)).
 		Watches(&rbacv1.RoleBinding{}, access).
 		Watches(&rbacv1.Role{}, access).
-		Watches(&corev1.Namespace{}, onEveryChange(func(namespace client.Object, queue requestQueue) {
-			claimants(namespace.GetName(), queue)
+		Watches(&corev1.Namespace{}, onEveryChange(func(namespace client.Object, queue requestQueue, wait time.Duration) {
+			claimants(namespace.GetName(), queue, wait)
 			r.neighbourChanged(namespace.GetName(), queue)
 		})).
 		WithOptions(controller.Options{MaxConcurrentReconciles: revocationWorkers, UsePriorityQueue: new(true)}).
@@ -145,11 +151,13 @@ func (r *revocationReconciler) setup(mgr manager.Manager) error {
 func (r *revocationReconciler) configHandler() handler.EventHandler {
 	return handler.Funcs{
 		CreateFunc: func(_ context.Context, e event.CreateEvent, queue requestQueue) {
-			priority := priorityNormal
-			if config := e.Object.(*v1alpha1.UserConfig); config.Generation > max(config.Status.ObservedGeneration, 1) {
-				priority = priorityEdit
+			switch config := e.Object.(*v1alpha1.UserConfig); {
+			case config.Generation > max(config.Status.ObservedGeneration, 1):
+				enqueue(queue, config.Name, priorityEdit)
+			// A tenant with no namespace has nothing to revoke, and gets a pass when that appears.
+			case e.IsInInitialList || r.cluster.Cached(kinds.Namespace, "", config.NamespaceName()) != nil:
+				enqueue(queue, config.Name, priorityNormal)
 			}
-			enqueue(queue, e.Object.GetName(), priority)
 		},
 		UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue requestQueue) {
 			before, after := e.ObjectOld.(*v1alpha1.UserConfig), e.ObjectNew.(*v1alpha1.UserConfig)
@@ -172,14 +180,14 @@ func (r *revocationReconciler) neighbourChanged(namespace string, queue requestQ
 }
 
 // onEveryChange passes over the first list, since every tenant gets a pass at the start.
-func onEveryChange(changed func(client.Object, requestQueue)) handler.EventHandler {
+func onEveryChange(changed func(object client.Object, queue requestQueue, wait time.Duration)) handler.EventHandler {
 	return handler.Funcs{
 		CreateFunc: func(_ context.Context, e event.CreateEvent, queue requestQueue) {
 			if !e.IsInInitialList {
-				changed(e.Object, queue)
+				changed(e.Object, queue, creationLag)
 			}
 		},
-		UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue requestQueue) { changed(e.ObjectNew, queue) },
-		DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue requestQueue) { changed(e.Object, queue) },
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue requestQueue) { changed(e.ObjectNew, queue, 0) },
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue requestQueue) { changed(e.Object, queue, 0) },
 	}
 }

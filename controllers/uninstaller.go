@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -83,9 +84,9 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 	}
 	for _, listed := range list.Items {
 		if namespace := namespaces[listed.Name]; inGracePeriod(namespace, options.Namespace) {
-			steps = append(steps, UninstallStep{
-				Tenant: tenancy.Read(namespace).Owner, Namespace: namespace.Name, Deletes: options.UninstallPolicy == UninstallClean, InGracePeriod: true,
-			})
+			wanted := slices.ContainsFunc(tenants.Items, func(config v1alpha1.UserConfig) bool { return claims(&config, namespace) })
+			left := resolve.Leftover(namespace, wanted, options.UninstallPolicy.forNamespaces(), time.Now())
+			steps = append(steps, UninstallStep{Tenant: left.Record.Owner, Namespace: left.Name, Deletes: left.Mode == resolve.Deleting, InGracePeriod: true})
 		}
 	}
 	return steps, nil

@@ -19,8 +19,8 @@ type builder struct {
 	steps
 	// stepFor is the step that speaks for each object.
 	stepFor map[kinds.Ref]int
-	// tightened is the access that is left after the revocations.
-	tightened resolve.Grants
+	// present is the access that exists, and tightened what is left of it after the revocations.
+	present, tightened resolve.Grants
 	// revoked has, for each Role or binding, the last step that takes access away in it.
 	revoked map[kinds.Ref]int
 	// recorded is the step after which the Namespace exists and lists every declared object.
@@ -30,8 +30,14 @@ type builder struct {
 }
 
 func newBuilder(ns resolve.Namespace, desired render.Desired, observed Observed) *builder {
+	present := render.GrantsIn(observed.Access()...)
+	ns, inDoubt := ns.Given(present)
+	if inDoubt {
+		others := slices.DeleteFunc(slices.Clone(desired.Objects), func(object render.Object) bool { return object.Kind.Stage == kinds.Access })
+		desired.Objects = slices.Concat(others, render.Access(ns, ns.Grants))
+	}
 	b := &builder{
-		ns: ns, desired: desired, observed: observed,
+		ns: ns, desired: desired, observed: observed, present: present, tightened: ns.Tightened(present),
 		declared: make(map[kinds.Ref]render.Object, len(desired.Objects)), stepFor: map[kinds.Ref]int{}, revoked: map[kinds.Ref]int{},
 	}
 	for _, object := range desired.Objects {
@@ -142,6 +148,7 @@ func (b *builder) prune(ref kinds.Ref) Step {
 	if b.ns.Claim.Verdict != tenancy.Keep {
 		step.Needs = []int{b.recorded}
 	}
+	// Releasing a claim changes only its ownership, which every mode that prunes or pauses may tighten.
 	if held := b.heldUnless(b.verdict(ref.Kind.Stage) >= resolve.Write); held != "" && !ref.Kind.HoldsData {
 		step.Held = "is no longer declared; " + held
 	}

@@ -77,10 +77,28 @@ func (c cluster) observed() diff.Observed {
 	return observed
 }
 
-// take takes the steps in order. Each request fails or not as fails says, and after is called after each write.
-func (c cluster) take(steps []diff.Step, fails func(diff.Request) bool, after func(diff.Request)) *diff.Run {
+// anyOrder shuffles the urgent steps, which run side by side, as far as what they name allows.
+func anyOrder(random *rand.Rand, steps []diff.Step) (order []int) {
+	for len(order) < len(steps) {
+		var ready []int
+		for index, step := range steps {
+			waits := slices.ContainsFunc(slices.Concat(step.Needs, step.After), func(other int) bool { return !slices.Contains(order, other) })
+			if step.Urgent && !waits && !slices.Contains(order, index) {
+				ready = append(ready, index)
+			}
+		}
+		if len(ready) == 0 {
+			ready = []int{len(order)}
+		}
+		order = append(order, oneOf(random, ready...))
+	}
+	return order
+}
+
+// take takes the steps. Each request fails or not as fails says, and after is called after each write.
+func (c cluster) take(random *rand.Rand, steps []diff.Step, fails func(diff.Request) bool, after func(diff.Request)) {
 	run := diff.NewRun(steps, c.observed(), true)
-	for index := range steps {
+	for _, index := range anyOrder(random, steps) {
 		run.Take(index, func(request diff.Request) (kinds.Object, error) {
 			if fails(request) || c[request.Ref] != request.Current || c[namespaceRef] == nil && request.Ref != namespaceRef {
 				return nil, errInjected
@@ -92,7 +110,6 @@ func (c cluster) take(steps []diff.Step, fails func(diff.Request) bool, after fu
 			return request.Changed, nil
 		})
 	}
-	return run
 }
 
 func never(diff.Request) bool { return false }
@@ -100,7 +117,7 @@ func never(diff.Request) bool { return false }
 // converge makes one undisturbed pass, and returns how many writes that took.
 func (c cluster) converge(in resolve.Input) (writes int) {
 	ns := resolve.Config(in).Home
-	c.take(diff.Steps(ns, render.Namespace(ns, render.Sources{}), c.observed()), never, func(diff.Request) { writes++ })
+	c.take(rand.New(rand.NewPCG(0, 0)), diff.Steps(ns, render.Namespace(ns, render.Sources{}), c.observed()), never, func(diff.Request) { writes++ })
 	return writes
 }
 

@@ -49,13 +49,15 @@ func (b *builder) namespace() {
 		whole = Step{Ref: ref, Action: Apply, Body: kinds.Copy(b.desired.Namespace.Body), Held: b.heldUnless(writesWhole)}
 		record.WriteTo(whole.Body)
 	}
-	if writesWhole {
+	// An orphan's record is urgent: a restarted manager could not see --cascade=orphan again.
+	wholeFirst := writesWhole && !record.Orphaned
+	if wholeFirst {
 		b.guardrails = []int{b.speak(whole)}
 	}
 	b.recordAlone(record)
 	b.disown()
-	if !writesWhole {
-		b.guardrails = []int{b.speak(whole)} // Compared only now, with the writes that were allowed.
+	if !wholeFirst {
+		b.guardrails = []int{b.speak(whole)}
 	}
 }
 
@@ -69,9 +71,9 @@ func (b *builder) recordAlone(record tenancy.Record) {
 			metav1.SetMetaDataLabel(&object.(*corev1.Namespace).ObjectMeta, kinds.PodSecurityEnforce, level)
 		}
 	})
-	step.Held, step.incidental = b.heldUnless(b.verdict(kinds.Record) == resolve.Write), true
-	// Without its deadline, nothing would ever end a grace period. With no UserConfig, the record is all there is.
-	step.vital = step.Held == "" && (!record.DeleteAfter.IsZero() || b.ns.Config == nil)
+	step.Held, step.Urgent, step.incidental = b.heldUnless(b.verdict(kinds.Record) == resolve.Write), record.Orphaned, true
+	// A deadline that is missing would never end a grace period, and one that is left over would delete an orphan.
+	step.vital = step.Held == "" && !record.DeleteAfter.Equal(b.ns.Previous.DeleteAfter)
 	if b.ns.Live == nil {
 		step.Needs = b.guardrails
 	}

@@ -24,20 +24,31 @@ func (b *builder) disown() {
 	}
 	for _, ref := range b.observed.refs() {
 		current, step := b.observed.Ours(ref), Step{Ref: ref, Action: Patch, change: disownFully, incidental: true, vital: true}
-		if _, declared := b.declared[ref]; verdict != resolve.Remove && (declared || !ref.Kind.HoldsData || slices.Contains(b.ns.Previous.Inventory, ref)) {
-			owned := b.ns.Owned && render.Ownable(ref)
+		want, declared := b.declared[ref]
+		if ref.Kind == kinds.Namespace {
+			want = b.desired.Namespace
+		}
+		releasedClaim := ref.Kind.HoldsData && !declared && !slices.Contains(b.ns.Previous.Inventory, ref)
+		if verdict != resolve.Remove && !releasedClaim {
 			// Protecting adds an annotation, for which a padded object has no room.
-			step.Fallback = &Step{Ref: ref, Action: Patch, change: disownFully}
-			step.change = func(object kinds.Object) {
-				if kinds.Protect(object); !owned {
-					kinds.SetOwner(object, nil)
-				}
-			}
+			step.change, step.Fallback = b.tightenOwnership(ref, want.Body), &Step{Ref: ref, Action: Patch, change: disownFully}
 		}
 		if err := b.observed.Objects[ref].Err; err != nil && verdict == resolve.Remove {
 			b.add(Step{Ref: ref, err: err, incidental: true, vital: true})
 		} else if current != nil && current.GetDeletionTimestamp() == nil && step.changesMetadata(current) {
 			b.add(step)
+		}
+	}
+}
+
+func (b *builder) tightenOwnership(ref kinds.Ref, declared kinds.Object) func(kinds.Object) {
+	return func(object kinds.Object) {
+		// A tracking ID that the spec itself declares is its author's business.
+		if declared == nil || kinds.Protected(declared) {
+			kinds.Protect(object)
+		}
+		if !b.ns.Owned || !render.Ownable(ref) {
+			kinds.SetOwner(object, nil)
 		}
 	}
 }

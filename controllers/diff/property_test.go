@@ -71,7 +71,7 @@ func (e edit) steps(c cluster) []diff.Step {
 	return diff.Steps(ns, render.Namespace(ns, render.Sources{}), c.observed())
 }
 
-// failures has none fail, then each of the first requests alone, then many at random.
+// failures has none fail, then each request alone, then many at random.
 func (e edit) failures(requests int) []func(diff.Request) bool {
 	all := []func(diff.Request) bool{never}
 	for nth := range requests {
@@ -107,7 +107,7 @@ func TestNoPrefixOfTheStepsGivesTooMuch(t *testing.T) {
 				}
 			}
 			for range 2 {
-				c.take(e.steps(c), fails, check)
+				c.take(e.random, e.steps(c), fails, check)
 			}
 		}
 	}
@@ -120,7 +120,7 @@ func TestAnUndisturbedPassDeniesNothingThatBothSpecsGiveAndEndsAtRest(t *testing
 	for seed := range seeds {
 		e := anyEdit(seed)
 		c, mode := maps.Clone(e.before), e.resolve(e.before).Mode
-		c.take(e.steps(c), never, func(request diff.Request) {
+		c.take(e.random, e.steps(c), never, func(request diff.Request) {
 			// One binding cannot pass from one user to another and serve both.
 			if mode.Verdict(kinds.Access) != resolve.Remove && mode != resolve.Orphaning && !e.renamed {
 				require.True(t, e.lasting.within(c.rights()), "%s %s denied what both give; %s", request.Verb, request.Ref, e.story)
@@ -154,7 +154,7 @@ func TestRevocationsNeedNoOtherWrite(t *testing.T) {
 			"every grant and every deletion": func(request diff.Request) bool { return request.Grants || request.Verb == "delete" },
 		} {
 			c := maps.Clone(e.before)
-			c.take(alone, fails, func(request diff.Request) { require.Equal(t, kinds.Access, request.Kind.Stage) })
+			c.take(e.random, alone, fails, func(request diff.Request) { require.Equal(t, kinds.Access, request.Kind.Stage) })
 			require.True(t, c.rights().within(e.was.and(e.will)), "with %s failing; %s", what, e.story)
 		}
 	}

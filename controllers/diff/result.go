@@ -33,8 +33,8 @@ func (r *Run) Results() []Result {
 	for index, step := range r.steps {
 		next := r.outcomes[index].Result
 		sofar, found := results[step.Ref]
-		switch {
-		case step.incidental && next.Err == nil && !(step.Revokes && next.Written):
+		switch revoked := step.Revokes && next.Written; {
+		case step.incidental && next.Err == nil && !revoked:
 			continue
 		case step.incidental && next.Err == nil && found:
 			next = sofar

@@ -28,8 +28,7 @@ var smallestFirst = func() []kinds.Ref {
 // revocation is the move from the present access to the tightened one.
 type revocation struct {
 	*builder
-	present resolve.Grants
-	bodies  map[kinds.Ref]kinds.Object
+	bodies map[kinds.Ref]kinds.Object
 	// arrivals has, for each subject, the steps that give it a smaller role.
 	arrivals map[rbacv1.Subject][]int
 }
@@ -39,8 +38,7 @@ func (b *builder) revoke() {
 	if b.verdict(kinds.Access) == resolve.Hold {
 		return
 	}
-	r := revocation{builder: b, present: render.GrantsIn(b.observed.Access()...), bodies: map[kinds.Ref]kinds.Object{}, arrivals: map[rbacv1.Subject][]int{}}
-	r.tightened = b.ns.Tightened(r.present)
+	r := revocation{builder: b, bodies: map[kinds.Ref]kinds.Object{}, arrivals: map[rbacv1.Subject][]int{}}
 	for _, object := range render.Access(b.ns, r.tightened) {
 		r.bodies[object.Ref] = object.Body
 	}
@@ -58,7 +56,7 @@ func (b *builder) revoke() {
 }
 
 func (r revocation) addRevocation(step Step) int {
-	step.Revokes, step.vital, step.incidental = true, true, step.Action != Delete
+	step.Revokes, step.Urgent, step.vital, step.incidental = true, true, true, step.Action != Delete
 	if earlier, found := r.revoked[step.Ref]; found {
 		step.After = append(step.After, earlier)
 	}
@@ -97,7 +95,7 @@ func (r revocation) tightenRole(ref kinds.Ref, current kinds.Object) {
 	case body == nil && len(present) == 0:
 	// Its last holder goes, or there is nothing that it may keep.
 	case body == nil && (len(rules) == 0 || !declared && len(r.present.Of(role)) > 0):
-		r.remove(ref, nil)
+		r.remove(ref, r.smallerRolesOf(r.present.Of(role)))
 	case unchanged:
 	case body == nil, current != nil && role == resolve.RoleFrozenAdmin && len(r.arriving(role)) == 0:
 		if _, changes := narrow.changed(current); changes {
@@ -108,6 +106,15 @@ func (r revocation) tightenRole(ref kinds.Ref, current kinds.Object) {
 	case role == resolve.RolePermissions || len(r.arriving(role)) > 0:
 		r.addRevocation(Step{Ref: ref, Action: Apply, Body: body, Grants: true})
 	}
+}
+
+// smallerRolesOf lists the steps that give these grants' subjects something in their place.
+func (r revocation) smallerRolesOf(grants []resolve.Grant) (indexes []int) {
+	for _, grant := range grants {
+		indexes = append(indexes, r.arrivals[grant.Subject]...)
+	}
+	slices.Sort(indexes)
+	return slices.Compact(indexes)
 }
 
 // arriving lists the grants of a role that subjects move down to.
@@ -124,14 +131,8 @@ func (r revocation) tightenBinding(ref kinds.Ref, current kinds.Object) {
 	if body != nil && (current != nil && ref.Kind.Immutable(current, body) || r.observed.Objects[roleRef].Foreign) {
 		body, arriving = nil, nil
 	}
-	var after []int
-	var gone []resolve.Grant
-	for _, grant := range leaving {
-		if after = append(after, r.arrivals[grant.Subject]...); len(r.arrivals[grant.Subject]) == 0 {
-			gone = append(gone, grant)
-		}
-	}
-	after = slices.Compact(slices.Sorted(slices.Values(after)))
+	after := r.smallerRolesOf(leaving)
+	gone := slices.DeleteFunc(slices.Clone(leaving), func(grant resolve.Grant) bool { return len(r.arrivals[grant.Subject]) > 0 })
 	// Those who get nothing in its place wait for no other write.
 	if len(gone) > 0 && (len(after) > 0 || len(arriving) > 0) {
 		r.addRevocation(dropSubjects(ref, gone))

@@ -41,8 +41,10 @@ type Step struct {
 	After []int
 	// Fallback is taken if the step fails or has to wait. If that succeeds, the steps that need this one go ahead.
 	Fallback *Step
-	// Revokes marks the steps that take access away. They come first, and need no other kind of step.
+	// Revokes marks the steps that take access away. They are all urgent.
 	Revokes bool
+	// Urgent steps come first, need no others, and may be taken side by side.
+	Urgent bool
 	// Grants marks a step that may give a subject a role.
 	Grants bool
 

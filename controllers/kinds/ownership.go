@@ -32,6 +32,12 @@ func Tracked(live metav1.Object) bool {
 	return live.GetAnnotations()[ArgoTrackingID] != "" && setByUs(live, ArgoTrackingID)
 }
 
+// Protected reports whether deleting an application leaves the object alone.
+func Protected(object metav1.Object) bool {
+	annotations := object.GetAnnotations()
+	return annotations[ArgoTrackingID] == "" || annotations[argoSyncOptions] == argoKeep
+}
+
 // Protect keeps Argo CD from deleting an object that release 0.1.0 gave a tracking ID alone.
 func Protect(live metav1.Object) {
 	if !Tracked(live) {

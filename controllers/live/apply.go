@@ -30,12 +30,12 @@ func (p *Pass) Run(ctx context.Context, steps []diff.Step, observed diff.Observe
 		return stored, err
 	}
 	run := diff.NewRun(steps, observed, p.Patient)
-	revocations := len(steps)
-	if first := slices.IndexFunc(steps, func(step diff.Step) bool { return !step.Revokes }); first >= 0 {
-		revocations = first
+	urgent := len(steps)
+	if first := slices.IndexFunc(steps, func(step diff.Step) bool { return !step.Urgent }); first >= 0 {
+		urgent = first
 	}
-	takeAtOnce(steps[:revocations], func(index int) { run.Take(index, send) })
-	for index := revocations; index < len(steps); index++ {
+	takeAtOnce(steps[:urgent], func(index int) { run.Take(index, send) })
+	for index := urgent; index < len(steps); index++ {
 		run.Take(index, send)
 	}
 	results = run.Results()
@@ -49,7 +49,7 @@ func (p *Pass) Run(ctx context.Context, steps []diff.Step, observed diff.Observe
 	return results, run.Finished()
 }
 
-// takeAtOnce takes revocations side by side, so that a request that hangs holds up no other.
+// takeAtOnce takes steps side by side, so that a request that hangs holds up no other.
 func takeAtOnce(steps []diff.Step, take func(index int)) {
 	done := make([]chan struct{}, len(steps))
 	var group sync.WaitGroup

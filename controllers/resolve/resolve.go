@@ -68,6 +68,8 @@ type Namespace struct {
 
 	// declared is Grants before expiry, freezing and withholding.
 	declared Grants
+	// certain, if it is set, is the part of Grants that does not rest on something that could not be read.
+	certain *Grants
 }
 
 // Config resolves a UserConfig.
@@ -98,6 +100,7 @@ func Config(in Input) Tenant {
 	ns.declared = declaredGrants(layered.config, in.UsernamePrefix)
 	if ns.Mode.Verdict(kinds.Access) != Remove {
 		ns.Grants = ns.inForce(ns.declared)
+		ns.certain = ns.certainGrants(in)
 	}
 	return Tenant{Fate: fateOf(in, end, ns.Mode), Home: ns}
 }

@@ -84,11 +84,11 @@ func (g Grants) Within(allowed Grants) Grants {
 // rulesWithin returns the rules for RolePermissions that each holder has now and is allowed to keep.
 // They go beyond the Role's present ones only where it replaces a ClusterRole.
 func (g Grants) rulesWithin(allowed Grants, holders []Grant, replaces bool) []rbacv1.PolicyRule {
-	bound := g.Of(RolePermissions)
-	sameHolders := len(bound) == len(holders) && !slices.ContainsFunc(holders, func(holder Grant) bool { return !g.Has(holder) })
-	if sameHolders && equality.Semantic.DeepEqual(g.Rules, allowed.Rules) {
+	stillHolders := !slices.ContainsFunc(holders, func(holder Grant) bool { return !allowed.Has(holder) })
+	if !replaces && len(g.Rules) == 0 || stillHolders && !replaces && equality.Semantic.DeepEqual(g.Rules, allowed.Rules) {
 		return g.Rules
 	}
+	bound := g.Of(RolePermissions)
 	var bounds [][]rbacv1.PolicyRule
 	for _, holder := range holders {
 		bounds = append(bounds, g.rightsOf(holder.Subject), allowed.rightsOf(holder.Subject))

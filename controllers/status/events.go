@@ -41,7 +41,7 @@ func (p Pass) Writes() (events []Event) {
 			events = append(events, event(corev1.EventTypeNormal, v1alpha1.EventNamespaceDeleted, "Deleted the namespace %s", result.Name))
 		case p.Home.Config.DeletionTimestamp != nil:
 		case result.Gone && !result.Kind.HoldsData:
-			events = append(events, Event{corev1.EventTypeNormal, v1alpha1.EventPruned, "Prune", "Removed " + result.Ref.String(), result.Ref})
+			events = append(events, Event{corev1.EventTypeNormal, v1alpha1.EventPruned, "Prune", "Removed " + result.String(), result.Ref})
 		case p.repaired(result):
 			events = append(events, Event{corev1.EventTypeWarning, v1alpha1.EventDriftCorrected, "Repair",
 				fmt.Sprintf("Put back %s, which had been changed or deleted", result.Ref), result.Ref})
@@ -109,7 +109,7 @@ func (p Pass) lost() (names []string) {
 	}
 	for _, resource := range p.Home.Config.Status.Resources {
 		ref := kinds.Ref{Kind: kinds.Named(resource.Kind), Name: resource.Name}
-		if ref.Kind == nil || resource.UID == "" || ref.Kind.Stage == kinds.Access && !declared[ref] {
+		if ref.Kind == nil || resource.UID == "" || !declared[ref] && (ref.Kind.Stage == kinds.Access || p.Home.Mode.Compared()) {
 			continue
 		}
 		object, reported := after[ref]

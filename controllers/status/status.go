@@ -96,10 +96,9 @@ func (p Pass) resources(words wording) []v1alpha1.ResourceStatus {
 			})
 		}
 	}
-	if p.Home.Mode != resolve.Undecided && p.Home.Mode != resolve.Releasing && len(p.Results) > 0 {
+	if !p.objectsStayUnseen() {
 		return resources
 	}
-	// The pass looked at little, and the other objects stay.
 	for _, known := range p.Home.Config.Status.Resources {
 		if !slices.ContainsFunc(p.Results, func(result diff.Result) bool { return result.Kind.Name() == known.Kind && result.Name == known.Name }) {
 			resources = append(resources, known)
@@ -109,6 +108,12 @@ func (p Pass) resources(words wording) []v1alpha1.ResourceStatus {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
 	return resources
+}
+
+// objectsStayUnseen reports whether the tenant still has objects that the pass did not look at.
+func (p Pass) objectsStayUnseen() bool {
+	going := p.Home.Live == nil || p.Home.Live.DeletionTimestamp != nil || p.Home.Mode == resolve.Deleting
+	return !p.Home.Mode.Compared() && p.Home.Claim.Held() && !going
 }
 
 // addons gives each add-on the health of its worst object.

@@ -26,11 +26,30 @@ func (p *planner) input(s *side, config *v1alpha1.UserConfig, claim tenancy.Clai
 	if p.before.Namespaces != nil {
 		in.Neighbours = map[string]resolve.Neighbour{}
 		for _, name := range resolve.AccountNamespaces(in) {
-			other := p.before.Namespaces[name]
-			in.Neighbours[name] = resolve.Neighbour{Namespace: other, Owner: p.before.Tenants[tenancy.Read(other).Owner]}
+			in.Neighbours[name] = p.neighbour(s, name)
 		}
 	}
 	return in
+}
+
+// neighbour returns another namespace as it is in the cluster, or as the plan leaves it.
+func (p *planner) neighbour(s *side, name string) resolve.Neighbour {
+	namespace := p.before.Namespaces[name]
+	owner := p.before.Tenants[tenancy.Read(namespace).Owner]
+	switch newcomer := s.Tenants[p.holders[name]]; {
+	case namespace == nil && newcomer != nil:
+		namespace = &corev1.Namespace{}
+		tenancy.Record{}.HeldBy(newcomer, v1alpha1.OriginCreated).WriteTo(namespace)
+	case owner != nil && s.Tenants[owner.Name] == nil:
+		owner = p.asDeleted(owner)
+	}
+	return resolve.Neighbour{Namespace: namespace, Owner: owner}
+}
+
+func (p *planner) asDeleted(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
+	going := *config
+	going.DeletionTimestamp, going.Finalizers = new(metav1.NewTime(p.Now)), []string{v1alpha1.Finalizer}
+	return &going
 }
 
 func (p *planner) stage(s *side, config *v1alpha1.UserConfig, claim tenancy.Claim, namespace *corev1.Namespace) stage {
@@ -40,9 +59,7 @@ func (p *planner) stage(s *side, config *v1alpha1.UserConfig, claim tenancy.Clai
 
 // deleted resolves a tenant as the manager would once its UserConfig has been deleted.
 func (p *planner) deleted(config *v1alpha1.UserConfig, claim tenancy.Claim, namespace *corev1.Namespace) resolve.Namespace {
-	going := *config
-	going.DeletionTimestamp, going.Finalizers = new(metav1.NewTime(p.Now)), []string{v1alpha1.Finalizer}
-	return resolve.Config(p.input(&p.before, &going, claim, namespace)).Home
+	return resolve.Config(p.input(&p.before, p.asDeleted(config), claim, namespace)).Home
 }
 
 // objects returns the Namespace and all in it.

@@ -3,7 +3,10 @@ package access
 import (
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/plan"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -67,4 +70,18 @@ func TestAnAccountOfANamespaceThatNeverExistedIsWarnedOf(t *testing.T) {
 	x.Warns(v1alpha1.WarningAccountNamespaceMissing, absent.NS, "whoever creates it")
 	absent.Space().Create("{}")
 	x.HasNoWarning()
+}
+
+func TestPlanKnowsOfAccountsWhoseTenantComesOrGoesInTheSameChange(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	lender, x := e.Pick(t), e.Pick(t)
+	spec := "members: [{kind: ServiceAccount, name: ci, namespace: " + lender.NS + ", role: admin}]"
+	borrower := fixture.AsJSON(t, x.Manifest(spec).Object)
+	require.Zero(t, e.Plan(t, borrower+fixture.AsJSON(t, lender.Manifest("").Object), "--live").Summary.Warnings)
+
+	lender.Apply("").Ready()
+	x.Apply(spec).Ready()
+	planned := e.Plan(t, borrower, "--live", "--prune").Tenants[1]
+	require.Equal(t, []plan.Access{{Kind: "ServiceAccount", Name: lender.NS + "/ci", Role: "admin"}}, planned.Access)
+	require.Equal(t, v1alpha1.WarningAccountWithheld, planned.Warnings[0].Code)
 }

@@ -11,6 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers"
+	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
@@ -102,4 +104,22 @@ func TestARefusedFinalizerShowsInTheStatus(t *testing.T) {
 	e.Proxy.Intercept(nil)
 	leaving.Goes()
 	arriving.Ready()
+}
+
+func TestARefusedReleaseAtAnUninstallIsReportedOnce(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	x := e.Tenant(t, "")
+	patches := func(r harness.Request) bool { return r.Resource == "userconfigs" && r.Verb == "patch" }
+	e.Proxy.Intercept(func(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if patches(asked) {
+			harness.Refuse(w, http.StatusForbidden, metav1.StatusReasonForbidden)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+	require.NoError(t, controllers.BeginUninstall(t.Context(), e.Client, tenancy.DefaultOperatorNamespace, controllers.UninstallOrphan))
+	x.Fails(v1alpha1.ReasonRequestFailed, "removing the finalizer")
+	stillUntouched, tries := fixture.Untouched(x.Object), len(e.Proxy.Requests(patches))
+	fixture.Eventually(t, func(c *assert.CollectT) { require.Greater(c, len(e.Proxy.Requests(patches)), tries) })
+	stillUntouched()
 }

@@ -49,7 +49,7 @@ func TestTheEventNamesWhatCouldNotBePutBack(t *testing.T) {
 	x := e.Tenant(t, fixture.FullSpec)
 	e.Manager.Kill()
 	x.RefuseWrites("serviceaccounts", "ServiceAccount", "{}", "'no more accounts'")
-	x.Edit("deletionPolicy: Orphan").Delete(inForeground)
+	x.Edit("deletionPolicy: Orphan, limitRange: null").Delete(inForeground)
 	x.Child("ServiceAccount/app").Goes()
 	e.RunManager(t, e.Flags...)
 	x.Goes()

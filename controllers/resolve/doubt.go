@@ -1,0 +1,35 @@
+package resolve
+
+import "slices"
+
+// certainGrants leaves out the members of a profile that is known only from the record, which a revocation
+// does not update, and the accounts of a deleted tenant whose end is unclear. It returns nil if that is nobody.
+func (ns Namespace) certainGrants(in Input) *Grants {
+	declared := ns.declared
+	if ns.ProfileProblem != nil {
+		declared = declaredGrants(in.Config, in.UsernamePrefix)
+	} else if len(in.Neighbours) == 0 {
+		return nil
+	}
+	certain := ns.inForce(declared).without(func(grant Grant) bool {
+		neighbour := in.Neighbours[grant.Subject.Namespace]
+		return neighbour.Deletion.Unclear && neighbour.Owner.DeletionTimestamp != nil
+	})
+	if len(certain.List) == len(ns.Grants.List) {
+		return nil
+	}
+	return &certain
+}
+
+// Given returns the namespace with its grants settled against the present access, and whether any was in
+// doubt. A grant that rests on something that could not be read is kept as far as it exists, and never made.
+func (ns Namespace) Given(present Grants) (settled Namespace, inDoubt bool) {
+	if ns.certain == nil {
+		return ns, false
+	}
+	kept := present.Within(ns.Grants.without(ns.certain.Has)).without(func(grant Grant) bool { return grant.Role == RolePermissions })
+	grants := ns.Grants.without(func(grant Grant) bool { return !ns.certain.Has(grant) && !kept.Has(grant) })
+	grants.List = slices.Concat(grants.List, kept.without(ns.Grants.Has).List)
+	ns.Grants, ns.certain = grants, nil
+	return ns, true
+}
