@@ -78,7 +78,7 @@ func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserCon
 	switch {
 	case hasFinalizer(config), deleted && slices.Contains(config.Finalizers, metav1.FinalizerDeleteDependents):
 	case deleted:
-		_, err := r.writeStatus(ctx, config, status.Released(config)) // Others' finalizers hold it.
+		_, err := r.writeStatus(ctx, config, pass.Released()) // Others' finalizers hold it.
 		return err
 	default:
 		return nil
@@ -90,7 +90,7 @@ func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserCon
 		if err := r.cluster.API.Patch(ctx, released, client.MergeFrom(config), client.DryRunAll); err != nil {
 			return fmt.Errorf("removing the finalizer: %w", err)
 		}
-		if written, err := r.writeStatus(ctx, config, status.Released(config)); err == nil {
+		if written, err := r.writeStatus(ctx, config, pass.Released()); err == nil {
 			config = written
 		} else if !diff.Refused(err) {
 			return err
@@ -102,7 +102,7 @@ func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserCon
 	}
 	r.announce(config, pass.Departure())
 	if deleted && slices.ContainsFunc(config.Finalizers, othersFinalizer) {
-		_, err = r.writeStatus(ctx, released, status.Released(released))
+		_, err = r.writeStatus(ctx, released, pass.Released())
 	}
 	return err
 }

@@ -47,7 +47,9 @@ func (b *builder) namespace() {
 	writesWhole := verdict == resolve.Write || verdict == resolve.Tighten && b.ns.Live == nil
 	if b.ns.Mode.Compared() {
 		whole = Step{Ref: ref, Action: Apply, Body: kinds.Copy(b.desired.Namespace.Body), Held: b.heldUnless(writesWhole)}
-		record.WriteTo(whole.Body)
+		if record.WriteTo(whole.Body); whole.Held != "" && b.ns.Live == nil && record.Recreated != "" {
+			whole.Held = "was deleted with its data, and is not made again yet; " + whole.Held
+		}
 	}
 	// An orphan's record is urgent: a restarted manager could not see --cascade=orphan again.
 	wholeFirst := writesWhole && !record.Orphaned

@@ -39,7 +39,7 @@ const (
 	Leaving
 	// Gone is a tenant's namespace that has been deleted.
 	Gone
-	// Replaced is a namespace that has the name of a deleted tenant's, but is someone else's.
+	// Replaced is a namespace that was handed over, or was deleted and made again by someone else.
 	Replaced
 )
 
@@ -84,17 +84,17 @@ func judgeAccounts(in Input, config *v1alpha1.UserConfig, previous tenancy.Recor
 	return accounts, identities
 }
 
-// identityOf digests the namespace's UID, and its tenant's name and username.
+// identityOf digests the tenant's name twice: with the namespace's UID, and with the username.
 func identityOf(namespace *corev1.Namespace) string {
 	if namespace == nil {
 		return ""
 	}
 	record := tenancy.Read(namespace)
-	uid, tenant := sha256.Sum256([]byte(namespace.UID)), sha256.Sum256([]byte(record.Owner+"/"+record.Username))
+	uid, tenant := sha256.Sum256([]byte(record.Owner+"/"+string(namespace.UID))), sha256.Sum256([]byte(record.Owner+"/"+record.Username))
 	return fmt.Sprintf("%x-%x", uid[:8], tenant[:8])
 }
 
-// continues holds for the same namespace, and for the same tenant's new one, as after a restore.
+// continues holds for a tenant that has changed its username, or its namespace as in a restore, but not for a handover.
 func continues(former, present string) bool {
 	formerUID, formerTenant, _ := strings.Cut(former, "-")
 	uid, tenant, _ := strings.Cut(present, "-")

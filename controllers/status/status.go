@@ -100,7 +100,10 @@ func (p Pass) resources(words wording) []v1alpha1.ResourceStatus {
 		return resources
 	}
 	for _, known := range p.Home.Config.Status.Resources {
-		if !slices.ContainsFunc(p.Results, func(result diff.Result) bool { return result.Kind.Name() == known.Kind && result.Name == known.Name }) {
+		ref := kinds.Ref{Kind: kinds.Named(known.Kind), Name: known.Name}
+		found, seen := p.Observed.Objects[ref]
+		gone := seen && found.Object == nil && found.Err == nil
+		if !gone && !slices.ContainsFunc(p.Results, func(result diff.Result) bool { return result.Ref == ref }) {
 			resources = append(resources, known)
 		}
 	}
@@ -212,12 +215,19 @@ func setConditions(status *v1alpha1.UserConfigStatus, overall kinds.Health, paus
 }
 
 // Released returns the status for a UserConfig that outlives our finalizer, so that it does not go on claiming to be ready.
-func Released(config *v1alpha1.UserConfig) *v1alpha1.UserConfigStatus {
+func (p Pass) Released() *v1alpha1.UserConfigStatus {
+	config := p.Home.Config
 	ready := metav1.Condition{
 		Type: v1alpha1.ConditionReady, Status: metav1.ConditionUnknown, Reason: v1alpha1.ReasonUninstalled, ObservedGeneration: config.Generation,
-		Message: "The operator was uninstalled and left the namespace as it was; installing it again takes the tenant back",
+		Message: "The operator was uninstalled and left the namespace in place; installing it again takes the tenant back",
 	}
 	status := config.Status.DeepCopy()
+	status.Resources = p.resources(newWording(config))
+	for i, resource := range status.Resources {
+		if resource.Status != v1alpha1.Success {
+			status.Resources[i].Message = "was not in order when the operator was uninstalled"
+		}
+	}
 	if config.DeletionTimestamp != nil {
 		ready.Status, ready.Reason = metav1.ConditionFalse, v1alpha1.ReasonReleased
 		ready.Message = "The deletion policy has been carried out; only others' finalizers keep this UserConfig"

@@ -113,7 +113,7 @@ func (p *planner) tenant(name string) Tenant {
 		namespace = nil
 	}
 	var was stage
-	if old != nil && claim.Held() {
+	if old != nil && claim.Held() && p.claim(old).Held() {
 		was = p.stage(&p.before, old, claim, namespace)
 	}
 	namespace, observed := was.applied(namespace)

@@ -33,7 +33,7 @@ func TestAnAccountHasNoAccessElsewhereDuringItsTenantsGracePeriod(t *testing.T) 
 }
 
 func TestAnAccountsAccessDoesNotPassToTheNextOwnerOfItsNamespacesName(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	lender := e.Tenant(t, "")
 	x, account := borrowing(t, e, lender)
 	release := lender.HoldWithPod()
@@ -73,7 +73,7 @@ func TestAnAccountOfANamespaceThatNeverExistedIsWarnedOf(t *testing.T) {
 }
 
 func TestPlanKnowsOfAccountsWhoseTenantComesOrGoesInTheSameChange(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	lender, x := e.Pick(t), e.Pick(t)
 	spec := "members: [{kind: ServiceAccount, name: ci, namespace: " + lender.NS + ", role: admin}]"
 	borrower := fixture.AsJSON(t, x.Manifest(spec).Object)
@@ -84,4 +84,15 @@ func TestPlanKnowsOfAccountsWhoseTenantComesOrGoesInTheSameChange(t *testing.T) 
 	planned := e.Plan(t, borrower, "--live", "--prune").Tenants[1]
 	require.Equal(t, []plan.Access{{Kind: "ServiceAccount", Name: lender.NS + "/ci", Role: "admin"}}, planned.Access)
 	require.Equal(t, v1alpha1.WarningAccountWithheld, planned.Warnings[0].Code)
+}
+
+func TestAnAccountsAccessIsNotHandedOverWithItsNamespace(t *testing.T) {
+	e := fixture.Shared(t)
+	lender, heir := e.Tenant(t, "deletionPolicy: Orphan"), e.Pick(t)
+	x, account := borrowing(t, e, lender)
+	lender.Delete()
+	lender.Space().Patch("metadata: {annotations: {" + v1alpha1.AnnotationAdopt + ": " + heir.Name + "}}")
+	heir.Apply("namespace: {name: " + lender.NS + "}").Ready()
+	x.Warns(v1alpha1.WarningAccountWithheld, "belongs to someone else")
+	account.MayNot("get secrets")
 }

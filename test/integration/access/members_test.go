@@ -41,7 +41,7 @@ func TestMembersGetTheirRolesAndFreezingLeavesEachItsReads(t *testing.T) {
 }
 
 func TestAMemberLosesAccessAtTheStatedTimeAcrossARestart(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	members := func(deadline time.Time) string {
 		return fmt.Sprintf("members: [%s, %s, %s, {kind: User, name: regular, role: admin}]",
 			fixture.Expiring("oncall", "admin", deadline), fixture.Expiring("regular", "admin", deadline), fixture.Expiring("former", "admin", time.Now().Add(-time.Hour)))

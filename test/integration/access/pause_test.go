@@ -62,3 +62,10 @@ func TestARemovalThatAPauseHoldsIsWarnedOf(t *testing.T) {
 
 	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready().HasNoWarning().As("leaver").MayNot("get secrets")
 }
+
+func TestAPausedTenantSaysThatItsNamespaceIsLost(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, "").Pause()
+	x.Space().Delete()
+	x.Is(v1alpha1.Deploying, v1alpha1.ReasonPaused, "was deleted with its data").Space().IsAbsent()
+	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready().Warns(v1alpha1.WarningNamespaceRecreated)
+}

@@ -89,7 +89,7 @@ func TestASmallerRoleIsGrantedFirstAndTheLargerGoesEvenIfThatFails(t *testing.T)
 
 func TestARevocationWaitsForNoOtherTenant(t *testing.T) {
 	const stuck = 40 // More than either queue has workers.
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	x, others := e.Tenant(t, leaverAndStayer), make([]*fixture.Tenant, stuck)
 	for i := range others {
 		others[i] = e.Pick(t).Apply(leaverAndStayer)
@@ -110,7 +110,7 @@ func TestARevocationWaitsForNoOtherTenant(t *testing.T) {
 }
 
 func TestARevocationWaitsForNoGuardrailAndNoAddon(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	addon, profile := e.Addon(t, fixture.ConfigOnly), e.Profile(t, "members: [{kind: Group, name: sre, role: tester}]")
 	for what, hangs := range map[string]func(harness.Request) bool{
 		"its quota":                   func(r harness.Request) bool { return r.IsWrite() && r.Resource == "resourcequotas" },
@@ -133,7 +133,7 @@ func TestARevocationWaitsForNoGuardrailAndNoAddon(t *testing.T) {
 }
 
 func TestARevocationGoesFirstAfterARestartAndAfterFailures(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	profile := e.Profile(t, "members: [{kind: User, name: shared, role: tester}]")
 	x := e.Tenant(t, leaverAndStayer+"profile: "+profile.Name)
 	e.Manager.Kill()
@@ -157,7 +157,7 @@ func TestARevocationGoesFirstAfterARestartAndAfterFailures(t *testing.T) {
 }
 
 func TestASlowPassPutsBackNothingThatWasRevoked(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	x := e.Tenant(t, "resourceQuota: {pods: 1}")
 	bindings := e.WatchHistory(t, x.Child("RoleBinding"))
 	hanging := e.Hang(t, func(r harness.Request) bool { return r.IsWrite() && r.Resource == "resourcequotas" })

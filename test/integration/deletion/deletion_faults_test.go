@@ -18,7 +18,7 @@ import (
 )
 
 func TestNoNamespaceIsDeletedWhileTheCRDCannotBeRead(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	x := e.Tenant(t, "")
 	dataSurvives := x.KeepData()
 	readsCRD := func(r harness.Request) bool { return r.Verb == "get" && r.Name == v1alpha1.UserConfigCRD }
@@ -54,7 +54,7 @@ func (w laggingWriter) Write(data []byte) (int, error) {
 }
 
 func TestCascadeOrphanHoldsWhileTheWatchLags(t *testing.T) {
-	e := fixture.Dedicated(t)
+	e := fixture.Exclusive(t)
 	var lag sync.RWMutex
 	e.Proxy.Intercept(func(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if asked.Resource == "userconfigs" && asked.Verb == "watch" {
@@ -87,7 +87,7 @@ func TestCascadeOrphanHoldsWhileTheWatchLags(t *testing.T) {
 }
 
 func TestARefusedFinalizerShowsInTheStatus(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	leaving := e.Tenant(t, "deletionPolicy: Orphan")
 	e.Proxy.Intercept(func(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if asked.Resource == "userconfigs" && asked.Verb == "patch" {

@@ -88,7 +88,7 @@ func TestEveryDeletionEndsAsItsPolicySays(t *testing.T) {
 }
 
 func TestWhatTheGarbageCollectorTookFromAnOrphanIsPutBack(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t, "--owner-references")
+	e := fixture.Exclusive(t).RunManager(t, "--owner-references")
 	x := e.Tenant(t, fixture.FullSpec)
 	c := cell{Tenant: x, dataSurvives: x.KeepData()}
 	e.Manager.Kill()
@@ -130,7 +130,7 @@ func TestADeletionIsUndoneWithinItsGracePeriod(t *testing.T) {
 }
 
 func TestAGracePeriodEndsAcrossARestart(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	ending, returning, waiting := e.Tenant(t, "deletionGracePeriod: 8s"), e.Tenant(t, "deletionGracePeriod: 1d"), e.Tenant(t, "deletionGracePeriod: 1d")
 	returned, waited := returning.KeepData(), waiting.KeepData()
 	for _, x := range []*fixture.Tenant{returning, waiting, ending} {

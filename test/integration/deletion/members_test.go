@@ -39,7 +39,7 @@ func TestABlockingOwnerReferenceHoldsUpNoDeletion(t *testing.T) {
 
 // With OwnerReferencesPermissionEnforcement on, a member can still use the reference that we set.
 func TestAFinalizerOnOurObjectHoldsUpNoDeletion(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t, "--owner-references")
+	e := fixture.Exclusive(t).RunManager(t, "--owner-references")
 	x := e.Tenant(t, "clusterRoles: [admin]\nserviceAccounts: [{name: app}]")
 	x.Child("ServiceAccount/app").By(x.User().May("patch serviceaccounts")).Patch("metadata: {finalizers: [example.com/hold]}")
 	e.Manager.Kill()

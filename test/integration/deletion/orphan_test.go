@@ -20,7 +20,7 @@ const stayerAlone = "members: [{kind: User, name: stayer, role: admin}]"
 var inForeground = client.PropagationPolicy(metav1.DeletePropagationForeground)
 
 func TestAPausedTenantThatIsOrphanedKeepsItsObjectsAndLosesRemovedMembers(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t, "--owner-references")
+	e := fixture.Exclusive(t).RunManager(t, "--owner-references")
 	spec := fixture.FullSpec + leaverAndStayer + e.Addon(t, fixture.ConfigOnly).At("v1", "")
 	watched, unwatched := e.Tenant(t, spec).Pause(), e.Tenant(t, spec).Pause()
 	configMap, quota := watched.OnlyConfigMap().Name, watched.Child("ResourceQuota/zoperator").Get().GetUID()
@@ -45,7 +45,7 @@ func TestAPausedTenantThatIsOrphanedKeepsItsObjectsAndLosesRemovedMembers(t *tes
 }
 
 func TestTheEventNamesWhatCouldNotBePutBack(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t, "--owner-references")
+	e := fixture.Exclusive(t).RunManager(t, "--owner-references")
 	x := e.Tenant(t, fixture.FullSpec)
 	e.Manager.Kill()
 	x.RefuseWrites("serviceaccounts", "ServiceAccount", "{}", "'no more accounts'")
@@ -107,6 +107,10 @@ func TestAnUninstallFromOutsideRevokesWhatTheSpecHasDropped(t *testing.T) {
 		for _, kept := range []fixture.Object{x.Space(), x.Child("NetworkPolicy/zoperator")} {
 			require.NotContains(t, fixture.Field(kept.Get(), "metadata.annotations"), "argocd")
 		}
+	}
+	for _, resource := range paused.Status().Resources {
+		paused.Child(resource.Kind + "/" + resource.Name).Get()
+		require.NotContains(t, resource.Message, "waiting", "nothing will come of it")
 	}
 	require.NotContains(t, fixture.Field(paused.Child("NetworkPolicy/zoperator").Get(), "spec"), "Egress")
 }

@@ -15,7 +15,7 @@ import (
 const anyone = `{apiGroup: rbac.authorization.k8s.io, kind: User, name: intruder}`
 
 func TestEveryKindComesBack(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	for ref, edits := range map[string][]string{
 		"Namespace": {
 			`metadata: {labels: {pod-security.kubernetes.io/enforce: privileged}}`,
@@ -100,7 +100,7 @@ func TestWhatOthersAddStaysWithoutAWriteLoop(t *testing.T) {
 }
 
 func TestDamageDoneWhileTheManagerWasDownIsRepaired(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	x := e.Tenant(t, fixture.FullSpec+"members: [{kind: User, name: leaver, role: admin}]")
 	remake := func(target fixture.Object, change func(*unstructured.Unstructured)) {
 		changed := &unstructured.Unstructured{Object: fixture.Content(target.Get())}

@@ -69,7 +69,7 @@ func TestAnObjectWithSyncOptionsOfItsOwnIsNotTracked(t *testing.T) {
 }
 
 func TestTheManagersFlagsReachEveryTenantThatDoesNotOverrideThem(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	follows, refuses := e.Tenant(t, fixture.FullSpec), e.Tenant(t, fixture.FullSpec+"ownerReferences: false\nmembers: [{kind: User, name: guest, role: viewer}]")
 
 	e.Manager.Kill()

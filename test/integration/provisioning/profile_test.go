@@ -41,7 +41,7 @@ func TestATenantWinsOverItsProfileAndListsAddUp(t *testing.T) {
 
 func TestAProfileEditReachesItsTenantsAndNoOthers(t *testing.T) {
 	const bystanders = 20
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	edited, other := e.Profile(t, "resourceQuota: {pods: 5}"), e.Profile(t, "resourceQuota: {pods: 5}")
 	var tenants []*fixture.Tenant
 	for _, profile := range append(slices.Repeat([]fixture.Object{other}, bystanders), edited, edited) {
@@ -135,7 +135,7 @@ func TestNoAccessIsGrantedUntilTheProfileExists(t *testing.T) {
 }
 
 func TestAProfileThatTheCacheLacksOrHasStaleDoesNoHarm(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	stale := e.Profile(t, "members: [{kind: User, name: leaver, role: admin}]")
 	first := e.Tenant(t, "profile: "+stale.Name)
 	first.Revisit()

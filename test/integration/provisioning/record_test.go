@@ -33,7 +33,7 @@ func TestAnAdoptedNamespaceThatGoesWithItsOwnerIsWarnedOfBeforeAndAfter(t *testi
 }
 
 func TestNothingIsMadeThatTheRecordDoesNotList(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	x := e.Tenant(t, "serviceAccounts: [{name: old}]")
 	lift := x.Refuse("UPDATE", "namespaces", "true", x.Space().DryLabel)
 	x.Edit("serviceAccounts: [{name: old, imagePullSecrets: [a]}, {name: new}], resourceQuota: {pods: 1}").Fails(v1alpha1.ReasonRequestFailed, "Namespace/"+x.NS)
@@ -45,7 +45,7 @@ func TestNothingIsMadeThatTheRecordDoesNotList(t *testing.T) {
 }
 
 func TestACrashAfterARefusedLabelForgetsNoObject(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	x := e.Tenant(t, "")
 	x.Refuse("UPDATE", "namespaces", "'probe' in object.metadata.labels", x.Space().DryLabel)
 	hanging := e.Hang(t, func(r harness.Request) bool { return r.Subresource == "status" })
