@@ -11,8 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -67,48 +65,6 @@ func obstaclesIn(results []diff.Result) (obstacles error) {
 
 func mayHealUnseen(result diff.Result) bool {
 	return result.ControllerGaveUp || result.Reason == v1alpha1.ReasonResourceConflict
-}
-
-// end deletes or releases a UserConfig.
-func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserConfig, fate resolve.Fate, pass status.Pass) error {
-	if fate == resolve.Delete {
-		return client.IgnoreNotFound(r.cluster.API.Delete(ctx, config.DeepCopy(), client.Preconditions{UID: &config.UID, ResourceVersion: &config.ResourceVersion}))
-	}
-	deleted := config.DeletionTimestamp != nil
-	switch {
-	case hasFinalizer(config), deleted && slices.Contains(config.Finalizers, metav1.FinalizerDeleteDependents):
-	case deleted:
-		_, err := r.writeStatus(ctx, config, pass.Released()) // Others' finalizers hold it.
-		return err
-	default:
-		return nil
-	}
-	// After an uninstall no pass follows the finalizer's removal, so the status goes first, once a dry run has shown that it will be true.
-	if !deleted {
-		released := config.DeepCopy()
-		controllerutil.RemoveFinalizer(released, v1alpha1.Finalizer)
-		if err := r.cluster.API.Patch(ctx, released, client.MergeFrom(config), client.DryRunAll); err != nil {
-			return fmt.Errorf("removing the finalizer: %w", err)
-		}
-		if written, err := r.writeStatus(ctx, config, pass.Released()); err == nil {
-			config = written
-		} else if !diff.Refused(err) {
-			return err
-		}
-	}
-	released, err := r.cluster.SetFinalizer(ctx, config, false)
-	if err != nil {
-		return fmt.Errorf("removing the finalizer: %w", err)
-	}
-	r.announce(config, pass.Departure())
-	if deleted && slices.ContainsFunc(config.Finalizers, othersFinalizer) {
-		_, err = r.writeStatus(ctx, released, pass.Released())
-	}
-	return err
-}
-
-func othersFinalizer(finalizer string) bool {
-	return !slices.Contains([]string{v1alpha1.Finalizer, metav1.FinalizerDeleteDependents, metav1.FinalizerOrphanDependents}, finalizer)
 }
 
 // writeStatus writes the fullest form of the status that fits, unless that is there already. It returns the UserConfig as stored.
