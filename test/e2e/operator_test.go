@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
@@ -134,11 +135,15 @@ func (o *operator) awaitInstalled(t *testing.T) {
 		require.Equal(c, o.version.manager, manager.Image)
 		require.Subset(c, manager.Env, o.settings)
 
-		// OLM repeats an unfinished plan's steps, which would put back what an early uninstall removes.
+		// OLM repeats an unfinished plan's steps, which would put back what an early uninstall removes. It also
+		// does so once more from its cache after the plan is complete, and only its log shows when that is over.
+		log, err := cluster.Kubectl(t.Context(), "", "logs", "--namespace", olmNamespace, "deployment/catalog-operator")
+		require.NoError(c, err)
 		var plans operatorsv1alpha1.InstallPlanList
 		require.NoError(c, cluster.Client.List(t.Context(), &plans, client.InNamespace(o.namespace)))
 		for _, plan := range plans.Items {
 			require.Equal(c, operatorsv1alpha1.InstallPlanPhaseComplete, plan.Status.Phase, plan.Name)
+			require.True(c, strings.Contains(log, fmt.Sprintf("ip=%s namespace=%s phase=Complete", plan.Name, o.namespace)), "OLM is still at work on %s", plan.Name)
 		}
 	})
 }
