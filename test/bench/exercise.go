@@ -39,7 +39,7 @@ func (f *fleet) exercise(ctx context.Context, foreign int) error {
 	if err != nil {
 		return err
 	}
-	return f.measureHanging(ctx, samples/20+1)
+	return f.measureHanging(ctx, samples/2+1)
 }
 
 func (f *fleet) measureRest(ctx context.Context) error {

@@ -20,7 +20,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-const hangingTenants = 100
+const (
+	hangingTenants = 100
+	// hangingSpan is long enough for the hanging revocations to time out, and be tried again.
+	hangingSpan = 20 * time.Second
+)
 
 // measureHanging revokes while an admission webhook answers no write in 100 other
 // namespaces, where each tenant has both a new quota and a revocation of its own pending.
@@ -54,12 +58,14 @@ func (f *fleet) measureHanging(ctx context.Context, samples int) error {
 	edit := client.RawPatch(types.MergePatchType, []byte(`{"spec": {"clusterRoles": [], "resourceQuota": {"services": 1}}}`))
 	err = errors.Join(err,
 		inParallel(ctx, stuck, func(ctx context.Context, i int) error { return f.Client.Patch(ctx, tenant(i), edit) }),
-		// The first of these comes right behind all those edits, which is the worst case.
-		f.sample(ctx, fmt.Sprintf("revocation while %d tenants' writes hang", stuck), samples, f.revoke),
+		// This one waits its turn behind a burst of real work, however quickly that would end.
+		f.sample(ctx, fmt.Sprintf("revocation right behind %d that will hang", stuck), 1, f.revoke),
+		wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) { return calls.Load() >= int64(stuck), nil }),
+		f.sample(ctx, fmt.Sprintf("revocation while %d tenants' writes hang", stuck), samples, func(ctx context.Context, i int) (time.Duration, error) {
+			time.Sleep(hangingSpan / time.Duration(samples))
+			return f.revoke(ctx, i)
+		}),
 	)
-	if err == nil && calls.Load() == 0 {
-		err = errors.New("no write of the manager's met the webhook")
-	}
 	return errors.Join(err, f.Client.Delete(ctx, configuration))
 }
 
