@@ -23,6 +23,8 @@ type builder struct {
 	present, tightened resolve.Grants
 	// revoked has, for each Role or binding, the last step that takes access away in it.
 	revoked map[kinds.Ref]int
+	// record is what the Namespace is to hold before anything is made or pruned.
+	record tenancy.Record
 	// recorded is the step after which the Namespace exists and lists every declared object.
 	recorded int
 	// guardrails are the steps that every grant and add-on needs.

@@ -43,7 +43,8 @@ func (b *builder) namespace() {
 		})
 		return
 	}
-	record, whole, verdict := b.record(), report(ref, kinds.Healthy), b.verdict(kinds.Guardrail)
+	b.record = b.fullRecord()
+	record, whole, verdict := b.record, report(ref, kinds.Healthy), b.verdict(kinds.Guardrail)
 	writesWhole := verdict == resolve.Write || verdict == resolve.Tighten && b.ns.Live == nil
 	if b.ns.Mode.Compared() {
 		whole = Step{Ref: ref, Action: Apply, Body: kinds.Copy(b.desired.Namespace.Body), Held: b.heldUnless(writesWhole)}
@@ -82,8 +83,8 @@ func (b *builder) recordAlone(record tenancy.Record) {
 	b.recorded = b.add(step)
 }
 
-// record lists every object that exists or may be made, so that a crash forgets none.
-func (b *builder) record() tenancy.Record {
+// fullRecord lists every object that exists or may be made, so that a crash forgets none.
+func (b *builder) fullRecord() tenancy.Record {
 	record, previous := b.ns.Record, b.ns.Previous
 	record.Addons, record.Inventory = previous.Addons, previous.Inventory
 	if !b.ns.Mode.Compared() {
@@ -111,7 +112,7 @@ func (b *builder) record() tenancy.Record {
 
 // forgetPruned takes the pruned objects off the record, once all are gone.
 func (b *builder) forgetPruned() {
-	record := b.record()
+	record := b.record
 	var pruning []int
 	record.Inventory = slices.DeleteFunc(slices.Clone(record.Inventory), func(ref kinds.Ref) bool {
 		index, found := b.stepFor[ref]

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -54,7 +53,7 @@ func (r *Run) Results() []Result {
 			result.UID = known.UID // A failed request must not lose the proof of ownership.
 		}
 		if !result.Written && result.UID == known.UID {
-			result.ServerChanges = cmp.Or(result.ServerChanges, known.ServerChanges)
+			result.ServerChanges = known.ServerChanges
 		}
 		results[ref] = result
 	}

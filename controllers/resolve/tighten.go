@@ -73,12 +73,11 @@ func (g Grants) Within(allowed Grants) Grants {
 	}
 	holders := within.Of(RolePermissions)
 	replaces := slices.ContainsFunc(holders, func(holder Grant) bool { return demoted[holder.Subject] })
-	if within.Rules = g.rulesWithin(allowed, holders, replaces); len(within.Rules) == 0 && len(g.Rules) > 0 {
-		within = within.without(func(grant Grant) bool { return grant.Role == RolePermissions })
+	if within.Rules = g.rulesWithin(allowed, holders, replaces); len(within.Rules) > 0 {
+		return within
 	}
-	return within.without(func(grant Grant) bool {
-		return grant.Role == RolePermissions && len(within.Rules) == 0 && !g.Has(grant)
-	})
+	// A Role with no rules needs no holder, but one who is bound to a Role that had none loses nothing.
+	return within.without(func(grant Grant) bool { return grant.Role == RolePermissions && (len(g.Rules) > 0 || !g.Has(grant)) })
 }
 
 // rulesWithin returns the rules for RolePermissions that each holder has now and is allowed to keep.
