@@ -14,10 +14,11 @@ import (
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/controllers/metrics"
+	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
 // ServiceAccountName is the account that the manager runs as.
-const ServiceAccountName = "zoperator-controller-manager"
+const ServiceAccountName = tenancy.ManagerAccount
 
 // installation is what all reconcilers share.
 type installation struct {

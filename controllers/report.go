@@ -41,7 +41,7 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, fate resol
 		}
 		pass.Trouble = err
 	}
-	next := followUp{obstacles: errors.Join(pass.Trouble, obstaclesIn(pass.Results))}
+	next := followUp{obstacles: errors.Join(pass.Trouble, obstaclesIn(pass.Results)), recheck: in.pass.Recheck()}
 	next.retry = next.obstacles != nil || fate == resolve.Release || len(pass.Observed.Pods) > 0 || slices.ContainsFunc(pass.Results, mayHealUnseen)
 	written, err := r.writeStatus(ctx, in.Config, pass.Status())
 	if err == nil {

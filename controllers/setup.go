@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -18,10 +17,9 @@ import (
 
 // Setup adds the controllers and their metrics to a manager made with the cluster's CacheOptions.
 func Setup(ctx context.Context, mgr manager.Manager, cluster *live.Cluster, options Options) error {
-	shared := newInstallation(cluster, options)
-	tenants := &UserConfigReconciler{retries: workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRetry)}
-	shared.events, shared.metrics = mgr.GetEventRecorder("zoperator"), metrics.New(cluster, mgr.Elected(), tenants.renderings.Runs)
-	tenants.installation = shared
+	tenants := newUserConfigReconciler(newInstallation(cluster, options))
+	tenants.events, tenants.metrics = mgr.GetEventRecorder("zoperator"), metrics.New(cluster, mgr.Elected(), tenants.renderings.Runs)
+	shared := tenants.installation
 	queue := &tenantQueue{installation: shared}
 	if err := shared.recordUsernamePrefix(ctx); err != nil {
 		mgr.GetLogger().Error(err, "Could not record --username-prefix on the manager's ServiceAccount; give it to zoperator uninstall yourself")

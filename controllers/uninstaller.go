@@ -4,14 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/client-go/util/workqueue"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/live"
@@ -33,8 +36,7 @@ type Uninstaller struct {
 func NewUninstaller(cluster *live.Cluster, namespace string, policy UninstallPolicy) *Uninstaller {
 	outside := newInstallation(cluster, Options{Namespace: namespace, UninstallPolicy: policy})
 	outside.fromOutside = true
-	retries := workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRetry)
-	return &Uninstaller{tenants: &UserConfigReconciler{installation: outside, retries: retries}, grace: &GraceReconciler{outside}}
+	return &Uninstaller{tenants: newUserConfigReconciler(outside), grace: &GraceReconciler{outside}}
 }
 
 // UninstallStep is what is left to do for one tenant.
@@ -48,60 +50,95 @@ type UninstallStep struct {
 	InGracePeriod bool `json:"inGracePeriod,omitempty"`
 }
 
-// Remaining lists what is left to do, and changes nothing.
+// pageSize bounds how many UserConfigs or Namespaces are decoded at once.
+const pageSize = 250
+
+// eachPage lists into the same list again and again, and calls visit for each page.
+func eachPage(ctx context.Context, api client.Client, list client.ObjectList, visit func()) error {
+	for token, first := "", true; first || token != ""; token, first = list.GetContinue(), false {
+		if err := api.List(ctx, list, client.Limit(pageSize), client.Continue(token)); err != nil {
+			return err
+		}
+		visit()
+	}
+	return nil
+}
+
+// Remaining lists what is left to do, and changes nothing. It reads every UserConfig and Namespace: to wait, use Pending.
 func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 	cluster, options := u.tenants.cluster, u.tenants.options
-	var tenants v1alpha1.UserConfigList
-	if err := cluster.API.List(ctx, &tenants); err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
-		return nil, err
-	}
-	var list corev1.NamespaceList
-	if err := cluster.API.List(ctx, &list); err != nil {
-		return nil, err
-	}
+	var namespacePage corev1.NamespaceList
 	namespaces := map[string]*corev1.Namespace{}
-	for i := range list.Items {
-		namespaces[list.Items[i].Name] = &list.Items[i]
+	err := eachPage(ctx, cluster.API, &namespacePage, func() {
+		for _, namespace := range namespacePage.Items {
+			namespace.ManagedFields = nil
+			namespaces[namespace.Name] = &namespace
+		}
+	})
+	if err != nil {
+		return nil, err
 	}
 	var steps []UninstallStep
-	for i := range tenants.Items {
-		tenant := &tenants.Items[i]
-		if !hasFinalizer(tenant) {
-			continue
+	var tenantPage v1alpha1.UserConfigList
+	held, wanted := sets.Set[string]{}, sets.Set[string]{}
+	err = eachPage(ctx, cluster.API, &tenantPage, func() {
+		for _, tenant := range tenantPage.Items {
+			namespace := namespaces[tenant.NamespaceName()]
+			if namespace != nil && claims(&tenant, namespace) {
+				wanted.Insert(namespace.Name)
+			}
+			if hasFinalizer(&tenant) {
+				steps = append(steps, u.stepFor(&tenant, namespace))
+				held.Insert(steps[len(steps)-1].Namespace)
+			}
 		}
-		in := resolve.Input{
-			Config: tenant, Namespace: namespaces[tenant.NamespaceName()], Uninstall: options.UninstallPolicy.forNamespaces(),
-			Deletion: resolve.Deletion{CascadeOrphan: cluster.OrphanRequested(tenant)}, Now: time.Now(),
-		}
-		in.Claim = tenancy.Decide(tenant, in.Namespace, options.Namespace)
-		resolved := resolve.Config(in)
-		step := UninstallStep{Tenant: tenant.Name, Deletes: resolved.Fate == resolve.Delete || resolved.Home.Mode == resolve.Deleting}
-		if in.Claim.Held() {
-			step.Namespace = in.Namespace.Name
-			delete(namespaces, step.Namespace)
-		}
-		steps = append(steps, step)
+	})
+	if err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
+		return nil, err
 	}
-	for _, listed := range list.Items {
-		if namespace := namespaces[listed.Name]; inGracePeriod(namespace, options.Namespace) {
-			wanted := slices.ContainsFunc(tenants.Items, func(config v1alpha1.UserConfig) bool { return claims(&config, namespace) })
-			left := resolve.Leftover(namespace, wanted, options.UninstallPolicy.forNamespaces(), time.Now())
-			steps = append(steps, UninstallStep{Tenant: left.Record.Owner, Namespace: left.Name, Deletes: left.Mode == resolve.Deleting, InGracePeriod: true})
+	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
+		if !held.Has(name) && inGracePeriod(namespaces[name], options.Namespace) {
+			left := resolve.Leftover(namespaces[name], wanted.Has(name), options.UninstallPolicy.forNamespaces(), time.Now())
+			steps = append(steps, UninstallStep{Tenant: left.Record.Owner, Namespace: name, Deletes: left.Mode == resolve.Deleting, InGracePeriod: true})
 		}
 	}
 	return steps, nil
 }
 
+func (u *Uninstaller) stepFor(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace) UninstallStep {
+	options := u.tenants.options
+	in := resolve.Input{
+		Config: tenant, Namespace: namespace, Claim: tenancy.Decide(tenant, namespace, options.Namespace), Uninstall: options.UninstallPolicy.forNamespaces(),
+		Deletion: resolve.Deletion{CascadeOrphan: u.tenants.cluster.OrphanRequested(tenant)}, Now: time.Now(),
+	}
+	resolved := resolve.Config(in)
+	step := UninstallStep{Tenant: tenant.Name, Deletes: resolved.Fate == resolve.Delete || resolved.Home.Mode == resolve.Deleting}
+	if in.Claim.Held() {
+		step.Namespace = namespace.Name
+	}
+	return step
+}
+
+// Pending reports, by one request, whether a step is still to be done.
+func (u *Uninstaller) Pending(ctx context.Context, step UninstallStep) (bool, error) {
+	if step.InGracePeriod {
+		namespace, err := u.tenants.cluster.ReadNamespace(ctx, step.Namespace)
+		return namespace != nil && inGracePeriod(namespace, u.tenants.options.Namespace), err
+	}
+	tenant, err := u.tenants.cluster.ReadTenant(ctx, step.Tenant)
+	return tenant != nil && hasFinalizer(tenant), err
+}
+
 // Run returns once no finalizer and no grace period of ours is left. If ctx ends first, it says what stood in the way.
 func (u *Uninstaller) Run(ctx context.Context) error {
+	var steps []UninstallStep
 	var obstacles error
 	for pause := firstRetry; ctx.Err() == nil; pause = min(2*pause, 5*time.Second) {
-		steps, err := u.Remaining(ctx)
-		if err == nil && len(steps) == 0 {
-			return nil
-		}
-		if err == nil {
-			err = u.round(ctx, steps)
+		var err error
+		if steps, err = u.round(ctx, steps); len(steps) == 0 {
+			if steps, err = u.Remaining(ctx); err == nil && len(steps) == 0 {
+				return nil
+			}
 		}
 		if ctx.Err() == nil {
 			obstacles = err
@@ -118,19 +155,31 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 	return errors.Join(ctx.Err(), obstacles)
 }
 
-func (u *Uninstaller) round(ctx context.Context, steps []UninstallStep) error {
+// round takes the steps that are still pending, and returns those.
+func (u *Uninstaller) round(ctx context.Context, steps []UninstallStep) (taken []UninstallStep, _ error) {
 	var group errgroup.Group
 	group.SetLimit(16)
+	var mu sync.Mutex
 	obstacles := make([]error, len(steps))
 	for i, step := range steps {
 		group.Go(func() error {
-			if err := u.take(ctx, step); err != nil {
+			pending, err := u.Pending(ctx, step)
+			if pending {
+				err = u.take(ctx, step)
+			}
+			if err != nil {
 				obstacles[i] = fmt.Errorf("%s: %w", step.Tenant, err)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if pending || err != nil {
+				taken = append(taken, step)
 			}
 			return nil
 		})
 	}
-	return errors.Join(append(obstacles, group.Wait())...)
+	_ = group.Wait()
+	return taken, errors.Join(obstacles...)
 }
 
 func (u *Uninstaller) take(ctx context.Context, step UninstallStep) error {

@@ -35,14 +35,24 @@ const (
 // UserConfigReconciler keeps tenants as their UserConfigs declare.
 type UserConfigReconciler struct {
 	installation
-	retries    workqueue.TypedRateLimiter[string]
-	renderings addon.Cache
+	// retries counts failures, and rechecks the passes that went by something unwatched.
+	retries, rechecks workqueue.TypedRateLimiter[string]
+	renderings        addon.Cache
+}
+
+func newUserConfigReconciler(shared installation) *UserConfigReconciler {
+	backoff := func() workqueue.TypedRateLimiter[string] {
+		return workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRetry)
+	}
+	return &UserConfigReconciler{installation: shared, retries: backoff(), rechecks: backoff()}
 }
 
 // followUp is what a pass leaves for later.
 type followUp struct {
 	// retry asks for a pass that no watch will ask for.
 	retry bool
+	// recheck does so too, though nothing has failed.
+	recheck bool
 	// obstacles are the requests that failed.
 	obstacles error
 	// expiry is when the next grant ends, if any does.
@@ -51,6 +61,7 @@ type followUp struct {
 
 // Reconcile makes a full pass. It backs off by itself, and keeps tenants that go on failing behind all others.
 func (r *UserConfigReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	r.cluster.AwaitContent()
 	next, err := withFreshFacts(func(from source) (followUp, error) {
 		in, err := r.load(ctx, request.Name, from)
 		if err != nil {
@@ -63,12 +74,16 @@ func (r *UserConfigReconciler) Reconcile(ctx context.Context, request reconcile.
 		return r.reconcile(ctx, in)
 	})
 	logFailure(ctx, err)
+	backoff := r.retries
 	if err == nil && !next.retry {
 		r.retries.Forget(request.Name)
-		return reconcile.Result{}, nil
+		if backoff = r.rechecks; !next.recheck {
+			r.rechecks.Forget(request.Name)
+			return reconcile.Result{}, nil
+		}
 	}
-	result := reconcile.Result{RequeueAfter: r.retries.When(request.Name)}
-	if r.retries.NumRequeues(request.Name) > patientRetries {
+	result := reconcile.Result{RequeueAfter: backoff.When(request.Name)}
+	if backoff.NumRequeues(request.Name) > patientRetries {
 		result.Priority = new(priorityBackground)
 	}
 	return result, nil

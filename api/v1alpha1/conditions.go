@@ -32,6 +32,8 @@ const (
 	ReasonResourceConflict = "ResourceConflict"
 	// ReasonRequestFailed means that the API server refused a request or keeps failing it.
 	ReasonRequestFailed = "RequestFailed"
+	// ReasonObjectTooLarge means that someone has added so much to one of the tenant's objects that it is not read.
+	ReasonObjectTooLarge = "ObjectTooLarge"
 	// ReasonComponentMissing means that the cluster does not serve a kind that the tenant needs.
 	ReasonComponentMissing = "ComponentMissing"
 	// ReasonClusterRoleMissing means that a binding names a ClusterRole that does not exist, and so grants nothing.
@@ -62,6 +64,8 @@ const (
 	WarningAccountWithheld = "AccountWithheld"
 	// WarningAccountNamespaceMissing means that a member is a service account of a namespace that does not exist.
 	WarningAccountNamespaceMissing = "AccountNamespaceMissing"
+	// WarningClaimUnchanged means that an add-on declares a PersistentVolumeClaim otherwise than it is, in fields that cannot change.
+	WarningClaimUnchanged = "ClaimUnchanged"
 	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.
 	WarningStatusTruncated = "StatusTruncated"
 )

@@ -26,9 +26,9 @@ rules:
   - ""
   resources:
   - events
+  - pods
   verbs:
   - list
-  - watch
 - apiGroups:
   - ""
   resources:
@@ -40,12 +40,6 @@ rules:
   - patch
   - update
   - watch
-- apiGroups:
-  - ""
-  resources:
-  - pods
-  verbs:
-  - list
 - apiGroups:
   - apiextensions.k8s.io
   resources:
@@ -68,6 +62,12 @@ rules:
   - patch
   - update
   - watch
+- apiGroups:
+  - apps
+  resources:
+  - replicasets
+  verbs:
+  - list
 - apiGroups:
   - authentication.k8s.io
   resources:
@@ -260,3 +260,9 @@ rules:
   - patch
   - update
   - watch
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - storageclasses
+  verbs:
+  - get

@@ -52,8 +52,10 @@ func checkDelivery(step Step, observed Observed, now time.Time) (amended Step, f
 		controller := metav1.GetControllerOfNoCopy(secret.Object)
 		delivered := secret.Object.GetAnnotations()[v1alpha1.AnnotationDelivered] == step.Body.GetNamespace()+"/"+step.Name
 		switch {
-		case controller != nil && controller.Kind == step.Kind.Name() && controller.Name == step.Name:
-		case delivered && controller == nil: // Restored from a backup.
+		// One without a controller was restored from a backup.
+		case controller != nil && controller.Kind == step.Kind.Name() && controller.Name == step.Name, delivered && controller == nil:
+			step.health = secret.Trouble
+			step.health = secret.Trouble
 		case delivered:
 			step.Held = "waiting for the Secret of the former " + controller.Kind + " to go"
 		default:
@@ -84,12 +86,16 @@ func unsealAgain(ref kinds.Ref, now time.Time) Step {
 // pruneContent keeps what an add-on had until its new objects have rolled out,
 // since old pods still mount the old ConfigMaps, and all of it while it cannot be rendered.
 func (b *builder) pruneContent() {
-	for _, ref := range b.leftovers(kinds.Content) {
+	leftovers := b.leftovers(kinds.Content)
+	// A ConfigMap goes last, after the workloads that name it.
+	isConfigMap := func(ref kinds.Ref) bool { return ref.Kind == kinds.ConfigMap }
+	configMaps := slices.DeleteFunc(slices.Clone(leftovers), func(ref kinds.Ref) bool { return !isConfigMap(ref) })
+	for _, ref := range append(slices.DeleteFunc(leftovers, isConfigMap), configMaps...) {
 		step := b.prune(ref)
 		if current := b.observed.Ours(ref); current != nil && ref.Kind.InAddons && step.Held == "" {
 			kept := ref.Kind.Health(current)
-			if kept.OK() {
-				kept.Message = "kept until its add-on has rolled out"
+			if kept.OK() || isUnread(current) {
+				kept = noted("kept until its add-on has rolled out")
 			}
 			rollouts, renders := b.rolloutsFor(ref, current)
 			if step.Needs, step.meanwhile = append(step.Needs, rollouts...), &kept; !renders {

@@ -3,7 +3,9 @@ package diff
 import (
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
@@ -12,7 +14,8 @@ import (
 
 // Put returns the step for one declared object, before its mode has a say.
 func Put(want render.Object, observed Observed) Step {
-	switch found := observed.Objects[want.Ref]; {
+	found := observed.Objects[want.Ref]
+	switch {
 	case found.Err != nil:
 		return Step{Ref: want.Ref, err: found.Err}
 	case want.Problem != nil:
@@ -27,12 +30,22 @@ func Put(want render.Object, observed Observed) Step {
 		want.Body = kinds.Copy(want.Body)
 		*want.Kind.Replicas(want.Body) = nil
 	}
-	step := Step{Ref: want.Ref, Action: Apply, Body: want.Body, Grants: want.Kind.Stage == kinds.Access}
+	step := Step{Ref: want.Ref, Action: Apply, Body: want.Body, Grants: want.Kind.Stage == kinds.Access, health: found.Trouble}
+	if job, ok := want.Body.(*batchv1.Job); ok && ptr.Deref(job.Spec.Suspend, false) && isSuspended(found.Object) {
+		step.waitsByDesign = "is suspended, as declared"
+	} else if found.AwaitsPod {
+		step.waitsByDesign = "waits for its first pod, and gets its volume then"
+	}
 	if binding, ok := want.Body.(*rbacv1.RoleBinding); ok && slices.Contains(observed.MissingRoles, binding.RoleRef.Name) {
 		step.health = new(kinds.Failed(v1alpha1.ReasonClusterRoleMissing,
 			"grants nothing, since the ClusterRole %s does not exist; apply config/tenant-roles again", binding.RoleRef.Name))
 	}
 	return step
+}
+
+func isSuspended(object kinds.Object) bool {
+	job, ok := object.(*batchv1.Job)
+	return ok && ptr.Deref(job.Spec.Suspend, false)
 }
 
 // Prune returns the step for one object that is no longer declared, before its mode has a say.
@@ -49,7 +62,7 @@ func Prune(ref kinds.Ref, observed Observed) Step {
 		// Access that cannot be deleted, or that a finalizer keeps in place, would go on granting.
 		return Step{Ref: ref, Action: Delete, Fallback: &Step{Ref: ref, Action: Edit, change: func(object kinds.Object) { ref.Kind.Narrow(ref.Kind.New(), object) }}}
 	default:
-		return Step{Ref: ref, Action: Delete}
+		return Step{Ref: ref, Action: Delete, onlyIfUnused: ref.Kind == kinds.ConfigMap}
 	}
 }
 

@@ -39,7 +39,11 @@ type Found struct {
 	Unserved bool
 	// Autoscaled says that an autoscaler has set the object's replicas.
 	Autoscaled bool
-	Err        error
+	// AwaitsPod says that the object is a claim which gets its volume only once a pod uses it.
+	AwaitsPod bool
+	// Trouble is a fault that the object itself does not show, such as a hand edit of a delivered Secret's data.
+	Trouble *kinds.Health
+	Err     error
 }
 
 // Ours returns the object if it exists and is the tenant's, and else nil.
@@ -73,8 +77,16 @@ func (o Observed) Works(want render.Object) bool {
 // settled reports that applying would change nothing: the object is as
 // declared, or differs just as it did when the API server last stored it.
 func (o Observed) settled(ref kinds.Ref, current, body kinds.Object) bool {
+	if isUnread(current) {
+		return false
+	}
 	merged, accepted := ref.Kind.Merge(current, body), o.Known[ref].ServerChanges
 	return equality.Semantic.DeepEqual(current, merged) || accepted != "" && difference(current, merged) == accepted
+}
+
+func isUnread(object kinds.Object) bool {
+	_, unread := object.(*kinds.Unread)
+	return unread
 }
 
 // difference digests how two versions of an object differ, and is empty if they do not.

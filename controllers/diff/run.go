@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 )
 
@@ -19,6 +20,18 @@ type Request struct {
 	Current, Changed kinds.Object
 	// Grants says that the write may give a subject a role.
 	Grants bool
+	// OnlyIfUnused marks the deletion of a ConfigMap, which must fail with an *InUse while a container may still start with it.
+	OnlyIfUnused bool
+}
+
+// InUse is the error for a ConfigMap that is still named. It is no failure.
+type InUse struct {
+	// By names a pod or a workload, as Kind/name.
+	By string
+}
+
+func (e *InUse) Error() string {
+	return "is no longer declared, and is kept while " + e.By + " names it"
 }
 
 // Send makes a request, and returns the object as it is stored afterwards, or nil if it is gone.
@@ -75,6 +88,10 @@ func (r *Run) attempt(step Step, send Send) outcome {
 		result.Health, result.Err = Failure("read", step.err, r.patient), step.err
 		return outcome{Result: result}
 	}
+	if isUnread(current) && step.needsContent() {
+		result.Health = step.Kind.Health(current)
+		return outcome{Result: result}
+	}
 	requests := r.requestsFor(step, current)
 	// The record alone is no record while there is no Namespace to hold it.
 	if obstacle != nil && (len(requests) > 0 || current == nil && step.Action == Edit) {
@@ -86,7 +103,10 @@ func (r *Run) attempt(step Step, send Send) outcome {
 			break // A finalizer holds the former object.
 		}
 		stored, err := send(request)
-		if err != nil {
+		if used, ok := errors.AsType[*InUse](err); ok {
+			result.Health = noted(used.Error())
+			return outcome{Result: result}
+		} else if err != nil {
 			result.Health, result.Err = Failure(request.Verb, err, r.patient), err
 			return outcome{Result: result}
 		}
@@ -95,7 +115,7 @@ func (r *Run) attempt(step Step, send Send) outcome {
 		r.objects[step.Ref] = stored
 		r.mu.Unlock()
 	}
-	if step.Action == Apply && result.Written && current != nil {
+	if step.Action == Apply && result.Written && current != nil && !isUnread(current) {
 		result.ServerChanges = difference(current, step.Kind.Merge(current, step.Body))
 	}
 	result.Health, result.Gone = step.judge(current)
@@ -124,7 +144,7 @@ func (r *Run) obstacle(step Step) *kinds.Health {
 // requestsFor returns none for a step that has nothing to do.
 func (r *Run) requestsFor(step Step, current kinds.Object) []Request {
 	request := func(verb string, current, changed kinds.Object) Request {
-		return Request{Ref: step.Ref, Verb: verb, Current: current, Changed: changed, Grants: step.Grants}
+		return Request{Ref: step.Ref, Verb: verb, Current: current, Changed: changed, Grants: step.Grants, OnlyIfUnused: step.onlyIfUnused}
 	}
 	var deletion []Request
 	if current != nil && current.GetDeletionTimestamp() == nil {
@@ -173,7 +193,10 @@ func (s Step) judge(current kinds.Object) (health kinds.Health, gone bool) {
 	case current.GetDeletionTimestamp() != nil:
 		return beingDeleted(current), false
 	}
-	if health = s.Kind.Health(current); health.OK() && s.health != nil {
+	if health = s.Kind.Health(current); health.Status == v1alpha1.Deploying && s.waitsByDesign != "" {
+		health = noted(s.waitsByDesign)
+	}
+	if health.OK() && s.health != nil {
 		health = *s.health
 	}
 	return health, false

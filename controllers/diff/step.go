@@ -5,6 +5,7 @@ package diff
 import (
 	"strings"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 )
 
@@ -56,6 +57,10 @@ type Step struct {
 	health *kinds.Health
 	// meanwhile, if set, is reported while the step waits for its Needs.
 	meanwhile *kinds.Health
+	// waitsByDesign, if set, is reported as a success while the object is on its way.
+	waitsByDesign string
+	// onlyIfUnused is as in Request.
+	onlyIfUnused bool
 	// incidental marks a step that is reported only if it fails, since another speaks for the object.
 	incidental bool
 	// vital marks a step that must have succeeded before the UserConfig is released.
@@ -72,7 +77,12 @@ func (s *steps) add(step Step) int {
 	return len(*s) - 1
 }
 
+// needsContent reports whether the step depends on more of the object than a kinds.Unread holds.
+func (s Step) needsContent() bool { return s.Action == Apply || s.Action == Edit || s.Body != nil }
+
 func report(ref kinds.Ref, health kinds.Health) Step { return Step{Ref: ref, health: &health} }
+
+func noted(note string) kinds.Health { return kinds.Health{Status: v1alpha1.Success, Message: note} }
 
 func beingDeleted(object kinds.Object) kinds.Health {
 	return kinds.Waiting("is being deleted, and waits for the finalizers %s", strings.Join(object.GetFinalizers(), ", "))

@@ -9,6 +9,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -31,9 +32,9 @@ func copySealedSpec(live, desired *sealed.SealedSecret) {
 // and a controller that injects into it would otherwise fight us for ever.
 func mergeAccount(live, desired *corev1.ServiceAccount) {
 	live.AutomountServiceAccountToken = cmp.Or(desired.AutomountServiceAccountToken, live.AutomountServiceAccountToken)
-	former := splitList(live.Annotations[v1alpha1.AnnotationPullSecrets])
+	former := sets.New(splitList(live.Annotations[v1alpha1.AnnotationPullSecrets])...)
 	live.ImagePullSecrets = slices.DeleteFunc(live.ImagePullSecrets, func(secret corev1.LocalObjectReference) bool {
-		return slices.Contains(former, secret.Name) && !slices.Contains(desired.ImagePullSecrets, secret)
+		return former.Has(secret.Name) && !slices.Contains(desired.ImagePullSecrets, secret)
 	})
 	for _, secret := range desired.ImagePullSecrets {
 		if !slices.Contains(live.ImagePullSecrets, secret) {

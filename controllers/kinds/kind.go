@@ -93,8 +93,15 @@ func define[T Object](traits Traits, b behaviour[T]) *Kind {
 			}
 			return object
 		},
-		Immutable:   func(live, desired Object) bool { return b.immutable != nil && b.immutable(live.(T), desired.(T)) },
-		Health:      func(Object) Health { return Healthy },
+		Immutable: func(live, desired Object) bool { return b.immutable != nil && b.immutable(live.(T), desired.(T)) },
+		Health: func(live Object) Health {
+			if unread, ok := live.(*Unread); ok {
+				return unread.Problem
+			} else if b.health == nil {
+				return Healthy
+			}
+			return b.health(live.(T))
+		},
 		copyContent: func(live, desired Object) { b.content(live.(T), desired.(T)) },
 	}
 	if b.narrow != nil {
@@ -102,9 +109,6 @@ func define[T Object](traits Traits, b behaviour[T]) *Kind {
 	}
 	if b.replicas != nil {
 		kind.Replicas = func(object Object) **int32 { return b.replicas(object.(T)) }
-	}
-	if b.health != nil {
-		kind.Health = func(live Object) Health { return b.health(live.(T)) }
 	}
 	return kind
 }

@@ -53,9 +53,12 @@ func mergeKeys(live, desired Object) {
 func replaceKeys(live map[string]string, former []string, desired map[string]string) map[string]string {
 	merged := make(map[string]string, len(live)+len(desired))
 	for key, value := range live {
-		if !isOurKey(key, value) && !slices.Contains(former, key) {
+		if !isOurKey(key, value) {
 			merged[key] = value
 		}
+	}
+	for _, key := range former {
+		delete(merged, key)
 	}
 	maps.Copy(merged, desired)
 	return merged

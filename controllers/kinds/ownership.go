@@ -90,12 +90,13 @@ func setByUs(live metav1.Object, annotation string) bool {
 	return slices.Contains(splitList(live.GetAnnotations()[v1alpha1.AnnotationAnnotations]), annotation)
 }
 
+func isTenant(reference metav1.OwnerReference) bool {
+	return reference.Kind == "UserConfig" && strings.HasPrefix(reference.APIVersion, v1alpha1.GroupVersion.Group+"/")
+}
+
 // SetOwner replaces an object's references to UserConfigs, of which owners holds one or none.
 func SetOwner(object metav1.Object, owners []metav1.OwnerReference) {
 	references := object.GetOwnerReferences()
-	isTenant := func(reference metav1.OwnerReference) bool {
-		return reference.Kind == "UserConfig" && strings.HasPrefix(reference.APIVersion, v1alpha1.GroupVersion.Group+"/")
-	}
 	place := slices.IndexFunc(references, isTenant)
 	if place < 0 {
 		place = len(references)

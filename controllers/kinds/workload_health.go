@@ -1,10 +1,12 @@
 package kinds
 
 import (
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -38,6 +40,32 @@ func replicaFailure(workload *unstructured.Unstructured) string {
 		return " (" + failure.Message + ")"
 	}
 	return ""
+}
+
+// withCause is for the kinds whose controller says only in Events why it makes no pod.
+func withCause(health Health, workload metav1.Object) Health {
+	if !health.OK() {
+		health.CauseInEventsSince = workload.GetCreationTimestamp().Time
+	}
+	return health
+}
+
+func statefulSetHealth(set *appsv1.StatefulSet) Health {
+	health := kstatusOf[*appsv1.StatefulSet](apps("StatefulSet"))(set)
+	// It makes its next pod once those before are ready, so an unready one is cause enough.
+	if status := set.Status; status.Replicas < ptr.Deref(set.Spec.Replicas, 1) &&
+		(status.ReadyReplicas == status.Replicas || set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement) {
+		return withCause(health, set)
+	}
+	return health
+}
+
+func daemonSetHealth(set *appsv1.DaemonSet) Health {
+	health := kstatusOf[*appsv1.DaemonSet](apps("DaemonSet"))(set)
+	if set.Status.CurrentNumberScheduled < set.Status.DesiredNumberScheduled {
+		return withCause(health, set)
+	}
+	return health
 }
 
 // certificateHealth is stricter than kstatus, which takes a Certificate that nobody has looked at for ready.

@@ -74,7 +74,7 @@ var (
 			live.Spec = desired.Spec
 		},
 		replicas: func(set *appsv1.StatefulSet) **int32 { return &set.Spec.Replicas },
-		health:   kstatusOf[*appsv1.StatefulSet](apps("StatefulSet")),
+		health:   statefulSetHealth,
 	})
 
 	DaemonSet = define(inAddons(apps("DaemonSet"), "daemonsets"), behaviour[*appsv1.DaemonSet]{
@@ -82,20 +82,16 @@ var (
 			keepRestart(&live.Spec.Template, &desired.Spec.Template)
 			live.Spec = desired.Spec
 		},
-		health: kstatusOf[*appsv1.DaemonSet](apps("DaemonSet")),
+		health: daemonSetHealth,
 	})
 
-	// A Job cannot be changed, so it runs anew when its declared spec does.
+	// A Job's pods cannot be changed, so it runs anew when its declared spec does.
 	Job = define(inAddons(batch("Job"), "jobs"), behaviour[*batchv1.Job]{
-		content: func(live, desired *batchv1.Job) {
-			if live.UID == "" {
-				live.Spec = desired.Spec
-			}
-		},
+		content: keepJobRunning,
 		immutable: func(live, desired *batchv1.Job) bool {
 			return live.Annotations[v1alpha1.AnnotationInputs] != desired.Annotations[v1alpha1.AnnotationInputs]
 		},
-		health: kstatusOf[*batchv1.Job](batch("Job")),
+		health: jobHealth,
 	})
 
 	CronJob = define(inAddons(batch("CronJob"), "cronjobs"), behaviour[*batchv1.CronJob]{

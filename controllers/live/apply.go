@@ -3,10 +3,15 @@ package live
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/kinds"
@@ -29,6 +34,12 @@ func (p *Pass) Run(ctx context.Context, steps []diff.Step, observed diff.Observe
 		}
 		return stored, err
 	}
+	p.usage = usage{collected: sets.Set[types.UID]{}}
+	for _, step := range steps {
+		if step.Kind == kinds.ConfigMap && step.Action == diff.Delete {
+			p.usage.names = append(p.usage.names, step.Name)
+		}
+	}
 	run := diff.NewRun(steps, observed, p.Patient)
 	urgent := len(steps)
 	if first := slices.IndexFunc(steps, func(step diff.Step) bool { return !step.Urgent }); first >= 0 {
@@ -41,7 +52,7 @@ func (p *Pass) Run(ctx context.Context, steps []diff.Step, observed diff.Observe
 	results = run.Results()
 	for i, result := range results {
 		if since := result.CauseInEventsSince; !since.IsZero() && result.Object != nil {
-			if cause := p.cluster.lastWarning(result.Object, since); cause != "" {
+			if cause := p.lastWarning(ctx, result.Object.GetUID(), since); cause != "" {
 				results[i].Message += ": " + cause
 			}
 		}
@@ -50,13 +61,20 @@ func (p *Pass) Run(ctx context.Context, steps []diff.Step, observed diff.Observe
 }
 
 // takeAtOnce takes steps side by side, so that a request that hangs holds up no other.
+// A panic is passed on to the caller, whose controller survives it.
 func takeAtOnce(steps []diff.Step, take func(index int)) {
 	done := make([]chan struct{}, len(steps))
 	var group sync.WaitGroup
+	var panicked atomic.Pointer[string]
 	for index, step := range steps {
 		done[index] = make(chan struct{})
 		group.Go(func() {
 			defer close(done[index])
+			defer func() {
+				if cause := recover(); cause != nil {
+					panicked.Store(new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
+				}
+			}()
 			patience, cancel := context.WithTimeout(context.Background(), smallerRolePatience)
 			defer cancel()
 			for _, earlier := range slices.Concat(step.Needs, step.After) {
@@ -68,5 +86,7 @@ func takeAtOnce(steps []diff.Step, take func(index int)) {
 			take(index)
 		})
 	}
-	group.Wait()
+	if group.Wait(); panicked.Load() != nil {
+		panic(*panicked.Load())
+	}
 }

@@ -2,57 +2,68 @@ package live
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/live/internal/wire"
 )
+
+// +kubebuilder:rbac:groups=storage.k8s.io,resources=storageclasses,verbs=get
+
+// selectedNode is set by the scheduler once a pod needs the claim's volume.
+const selectedNode = "volume.kubernetes.io/selected-node"
+
+// awaitsPod reports whether a claim is unbound only because no pod has used it yet.
+func (p *Pass) awaitsPod(ctx context.Context, claim *corev1.PersistentVolumeClaim) (bool, error) {
+	name, overridden := claim.Annotations[corev1.BetaStorageClassAnnotation]
+	if !overridden {
+		name = ptr.Deref(claim.Spec.StorageClassName, "")
+	}
+	if claim.Status.Phase != corev1.ClaimPending || name == "" || claim.Spec.VolumeName != "" || claim.Annotations[selectedNode] != "" {
+		return false, nil
+	}
+	var class storagev1.StorageClass
+	if err := p.cluster.API.Get(ctx, client.ObjectKey{Name: name}, &class); err != nil {
+		p.recheck = true // Classes are not watched.
+		return false, client.IgnoreNotFound(err)
+	}
+	return ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer, nil
+}
 
 // Release 0.1.0 left its Argo CD tracking ID on the claims that it released, and no record lists those.
 
-const (
-	trackedClaimsByNamespace = "trackedClaims"
-	// mostTrackedClaims bounds one pass, since members can forge such claims. Mending some asks for the next pass.
-	mostTrackedClaims = 64
-)
+// mostTrackedClaims bounds one pass, since members can forge such claims. Mending some asks for the next pass.
+const mostTrackedClaims = 64
 
 func isTrackedClaim(kind *kinds.Kind, object metav1.Object) bool {
 	return kind == kinds.PersistentVolumeClaim && kind.Marked(object) && kinds.Tracked(object)
 }
 
-func (c *Cluster) indexTrackedClaims(ctx context.Context, informers cache.Informers) error {
-	informer, err := informerFor(ctx, informers, kinds.PersistentVolumeClaim.New())
-	if err != nil {
-		return err
-	}
-	return informer.AddIndexers(toolscache.Indexers{trackedClaimsByNamespace: func(item any) ([]string, error) {
-		if claim := item.(*packed); claim.trackedClaim {
-			return []string{claim.Namespace}, nil
-		}
-		return nil, nil
-	}})
-}
-
-func (p *Pass) trackedClaims(ctx context.Context) (refs []kinds.Ref, err error) {
+// trackedClaims finds those beside the listed ones. The watch tells which namespaces are worth a look.
+func (p *Pass) trackedClaims(ctx context.Context, listed []kinds.Ref) (refs []kinds.Ref, err error) {
 	kind := kinds.PersistentVolumeClaim
-	if claims := p.cluster.stores[kind]; claims.watched() {
-		for _, claim := range claims.byIndex(trackedClaimsByNamespace, p.namespace) {
-			refs = append(refs, kinds.Ref{Kind: kind, Name: claim.GetName()})
-		}
-		slices.SortFunc(refs, kinds.Ref.Compare)
-		return refs[:min(len(refs), mostTrackedClaims)], nil
+	if _, seen := p.cluster.withTrackedClaims.LoadAndDelete(p.namespace); !seen && p.cluster.stores[kind].watched() {
+		return nil, nil
 	}
-	var list metav1.PartialObjectMetadataList
-	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Name() + "List"))
-	err = p.cluster.API.List(ctx, &list, client.InNamespace(p.namespace), client.MatchingLabelsSelector{Selector: managedOnly})
-	for _, claim := range list.Items {
-		if isTrackedClaim(kind, &claim) {
-			refs = append(refs, kinds.Ref{Kind: kind, Name: claim.Name})
+	err = p.cluster.scan(ctx, metadataOf(kind, p.namespace), metav1.ListOptions{LabelSelector: managedOnly.String()}, func(item wire.Object) bool {
+		claim, err := item.Metadata()
+		if ref := (kinds.Ref{Kind: kind, Name: claim.Name}); err == nil && isTrackedClaim(kind, claim) && !slices.Contains(listed, ref) {
+			refs = append(refs, ref)
 		}
+		return len(refs) == mostTrackedClaims
+	})
+	if errors.Is(err, errListTooLong) {
+		err = nil // Only forged claims come to that much, and they must hold up no uninstall.
+	}
+	if len(refs) > 0 || err != nil {
+		p.cluster.withTrackedClaims.Store(p.namespace, true)
 	}
 	return refs, err
 }

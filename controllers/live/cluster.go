@@ -4,20 +4,23 @@ package live
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
 	sealed "github.com/bitnami/sealed-secrets/pkg/apis/sealedsecrets/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
-	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/live/internal/wire"
+	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
 const (
@@ -38,20 +41,26 @@ var Scheme = func() *runtime.Scheme {
 // caches, and every read goes to the API server.
 type Cluster struct {
 	// API talks to the API server, never to a cache.
-	API      client.Client
-	metadata metadata.Interface
+	API client.Client
+	// wire is for all that members can write.
+	wire *wire.Client
 
 	stores   map[*kinds.Kind]*store
 	tenants  store
 	profiles store
 	addons   store
-	warnings store
 	// clusterRoles holds only metadata.
 	clusterRoles store
+	// managerAccounts holds the service accounts that are named like the manager's.
+	managerAccounts store
+	// contentListed is closed once the full passes may begin.
+	contentListed <-chan struct{}
 	// namespacesListed is closed once the namespaces are cached, or the manager stops.
 	namespacesListed <-chan struct{}
 	// unserved holds the optional kinds whose CRD is absent.
 	unserved sync.Map
+	// withTrackedClaims holds the namespaces in which the watch has seen a tracked claim that no record lists.
+	withTrackedClaims sync.Map
 	// orphanRequests holds the UIDs of tenants deleted with --cascade=orphan.
 	orphanRequests sync.Map
 	tripwires      tripwires
@@ -67,7 +76,7 @@ func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 		return nil, err
 	}
 	cluster := &Cluster{API: api, stores: map[*kinds.Kind]*store{}}
-	if cluster.metadata, err = metadata.NewForConfig(config); err != nil {
+	if cluster.wire, err = wire.NewClient(config, fieldOwner, requestTimeout); err != nil {
 		return nil, err
 	}
 	for _, kind := range kinds.All {
@@ -84,22 +93,46 @@ func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 	return cluster, nil
 }
 
+func resourceOf(kind *kinds.Kind, namespace string) wire.Resource {
+	if kind == kinds.Namespace {
+		namespace = ""
+	}
+	return wire.Resource{GroupVersionKind: kind.GroupVersionKind, Plural: kind.Resource, Namespace: namespace, JSON: kind.Component != ""}
+}
+
+func metadataOf(kind *kinds.Kind, namespace string) wire.Resource {
+	resource := resourceOf(kind, namespace)
+	resource.MetadataOnly = true
+	return resource
+}
+
 // Cached returns an object from the cache, or nil. A miss does not prove absence.
 func (c *Cluster) Cached(kind *kinds.Kind, namespace, name string) kinds.Object {
-	return c.stores[kind].get(namespace, name)
+	from := c.stores[kind]
+	if kind == kinds.ServiceAccount && name == tenancy.ManagerAccount {
+		from = &c.managerAccounts
+	}
+	switch object := from.get(namespace, name).(type) {
+	case *kinds.Unread:
+		return nil
+	case *delivery:
+		return &corev1.Secret{ObjectMeta: object.ObjectMeta}
+	default:
+		return object
+	}
 }
 
 // CachedNames lists the cached objects of a cluster-scoped kind.
 func (c *Cluster) CachedNames(kind *kinds.Kind) []string { return c.stores[kind].cache.ListKeys() }
 
-// Read returns an object from the API server, or nil if there is none.
+// Read returns an object from the API server, or nil if there is none. One that is too large to decode is an error.
 func (c *Cluster) Read(ctx context.Context, kind *kinds.Kind, namespace, name string) (kinds.Object, error) {
-	object := kind.New()
-	if err := c.API.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object); err != nil {
-		return nil, client.IgnoreNotFound(err)
+	ref := kinds.Ref{Kind: kind, Name: name}
+	object, err := c.NewPass(namespace, nil).read(ctx, ref)
+	if unread, ok := object.(*kinds.Unread); ok {
+		return nil, fmt.Errorf("%s %s", ref, unread.Problem.Message)
 	}
-	object.SetManagedFields(nil)
-	return object, nil
+	return object, err
 }
 
 // Served reports whether the cluster has the kind.
@@ -114,10 +147,4 @@ func (c *Cluster) setServed(kind *kinds.Kind, served bool) {
 	} else {
 		c.unserved.Store(kind, true)
 	}
-}
-
-// wrote records the API server's answer to a write.
-func (c *Cluster) wrote(kind *kinds.Kind, object kinds.Object) {
-	object.SetManagedFields(nil)
-	c.stores[kind].remember(write{object: object})
 }

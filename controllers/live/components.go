@@ -4,14 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/fields"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -23,13 +21,11 @@ import (
 )
 
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch
-// +kubebuilder:rbac:groups="",resources=events,verbs=list;watch
 
 // components watches each optional kind for as long as its CRD is there.
 type components struct {
 	cluster *Cluster
-	manager manager.Manager
-	stop    map[*kinds.Kind]context.CancelFunc
+	stop    map[*kinds.Kind]func()
 }
 
 func crdName(kind *kinds.Kind) string { return kind.Resource + "." + kind.Group }
@@ -58,7 +54,7 @@ func (c *Cluster) followComponents(mgr manager.Manager) error {
 	return builder.ControllerManagedBy(mgr).Named("component").
 		For(CRDMetadata(), builder.WithPredicates(optional)).
 		WithOptions(controller.Options{NeedLeaderElection: new(false), MaxConcurrentReconciles: 1}).
-		Complete(&components{cluster: c, manager: mgr, stop: map[*kinds.Kind]context.CancelFunc{}})
+		Complete(&components{cluster: c, stop: map[*kinds.Kind]func(){}})
 }
 
 // Reconcile starts or stops the watch on one optional kind.
@@ -70,13 +66,10 @@ func (c *components) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	switch stop, watching := c.stop[kind]; {
 	case served && !watching:
-		if err := c.start(ctx, kind); err != nil {
-			return reconcile.Result{}, err
-		}
+		c.stop[kind] = c.start(ctx, kind)
 	case !served && watching:
 		stop()
 		delete(c.stop, kind)
-		c.cluster.stores[kind].attach(nil)
 	}
 	if served != c.cluster.Served(kind) {
 		log.FromContext(ctx).Info("An optional kind has come or gone", "kind", kind.Name(), "served", served)
@@ -86,37 +79,13 @@ func (c *components) Reconcile(ctx context.Context, request reconcile.Request) (
 	return reconcile.Result{}, nil
 }
 
-// start gives the kind a cache of its own. In the manager's, a list that keeps
-// failing, as with a dead conversion webhook, would hold up every controller.
-func (c *components) start(ctx context.Context, kind *kinds.Kind) error {
-	ctx, stop := context.WithCancel(ctx)
-	err := c.run(ctx, kind.New(), c.cluster.stores[kind], cache.Options{DefaultLabelSelector: managedOnly})
-	if err == nil && kind == kinds.ExternalSecret {
-		warnings := fields.SelectorFromSet(fields.Set{"type": corev1.EventTypeWarning, "involvedObject.apiVersion": kind.GroupVersion().String()})
-		err = c.run(ctx, &corev1.Event{}, &c.cluster.warnings, cache.Options{DefaultFieldSelector: warnings})
+func (c *components) start(ctx context.Context, kind *kinds.Kind) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var listing sync.WaitGroup
+	listing.Go(func() { c.cluster.watchContent(ctx, kind) })
+	return func() {
+		cancel()
+		listing.Wait()
+		c.cluster.stores[kind].attach(nil)
 	}
-	if err != nil {
-		stop()
-		return err
-	}
-	c.stop[kind] = stop
-	return nil
-}
-
-func (c *components) run(ctx context.Context, object client.Object, into *store, options cache.Options) error {
-	options.Scheme, options.Mapper, options.HTTPClient = Scheme, c.manager.GetRESTMapper(), c.manager.GetHTTPClient()
-	options.DefaultTransform = c.cluster.trim
-	informers, err := cache.New(c.manager.GetConfig(), options)
-	if err != nil {
-		return err
-	}
-	if err := c.cluster.watch(ctx, informers, object, into); err != nil {
-		return err
-	}
-	go func() {
-		if err := informers.Start(ctx); err != nil {
-			log.FromContext(ctx).Error(err, "A watch did not start")
-		}
-	}()
-	return nil
 }

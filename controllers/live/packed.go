@@ -1,57 +1,63 @@
 package live
 
 import (
-	"reflect"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/live/internal/wire"
 )
 
-// packed is an object as the caches hold it: as protobuf, in a third of the
-// memory of its Go form, with only the metadata that an informer needs.
+// packed is an object as the caches hold it, with only the metadata that an informer needs.
 type packed struct {
 	metav1.ObjectMeta
 	kind *kinds.Kind
+	// data is protobuf, which takes a third of the memory of the Go form.
 	data []byte
-	// trackedClaim marks a claim with an Argo CD tracking ID of ours, which must be found even when no record lists it.
-	trackedClaim bool
+	// object is set in place of data for a custom resource, and for what stands in for an object.
+	object kinds.Object
+	// weight is set for an object that is too heavy to cache. A *kinds.Unread stands in for it.
+	weight int
 }
-
-type message interface {
-	Marshal() ([]byte, error)
-	Unmarshal([]byte) error
-}
-
-// builtIn holds the kinds that have a protobuf form, by their Go type.
-var builtIn = func() map[reflect.Type]*kinds.Kind {
-	byType := map[reflect.Type]*kinds.Kind{}
-	for _, kind := range kinds.All {
-		if kind.Component == "" {
-			byType[reflect.TypeOf(kind.New())] = kind
-		}
-	}
-	return byType
-}()
 
 func (p *packed) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
 func (p *packed) DeepCopyObject() runtime.Object   { return new(*p) }
 
-func pack(kind *kinds.Kind, object kinds.Object) (*packed, error) {
-	data, err := object.(message).Marshal()
-	metadata := metav1.ObjectMeta{Namespace: object.GetNamespace(), Name: object.GetName(), ResourceVersion: object.GetResourceVersion()}
-	return &packed{ObjectMeta: metadata, kind: kind, data: data}, err
+// named returns an entry that holds nothing yet.
+func named(kind *kinds.Kind, object metav1.Object) *packed {
+	return &packed{kind: kind, ObjectMeta: metav1.ObjectMeta{
+		Namespace: object.GetNamespace(), Name: object.GetName(), ResourceVersion: object.GetResourceVersion(),
+	}}
+}
+
+func pack(kind *kinds.Kind, object kinds.Object) (entry *packed, err error) {
+	object.SetManagedFields(nil)
+	if entry = named(kind, object); kind.Component == "" {
+		entry.data, err = object.(wire.Message).Marshal()
+	} else {
+		entry.object = object
+	}
+	return entry, err
+}
+
+// standIn returns an entry that holds a bounded part of the object's metadata.
+func standIn(kind *kinds.Kind, object metav1.Object, weight int) *packed {
+	entry := named(kind, object)
+	entry.object, entry.weight = kinds.NewUnread(object), weight
+	return entry
 }
 
 func unpack(object kinds.Object) kinds.Object {
 	p, isPacked := object.(*packed)
-	if !isPacked {
+	switch {
+	case !isPacked:
 		return object
+	case p.object != nil:
+		return p.object
 	}
 	object = p.kind.New()
-	if object.(message).Unmarshal(p.data) != nil {
+	if (wire.Object{Data: p.data}).Decode(object) != nil {
 		return nil // A miss, so the API server is asked.
 	}
 	return object

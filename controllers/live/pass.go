@@ -4,6 +4,7 @@ import (
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/diff"
@@ -26,14 +27,17 @@ type Pass struct {
 	cluster   *Cluster
 	namespace string
 	known     map[kinds.Ref]v1alpha1.ResourceStatus
+	budget    budget
+	usage     usage
 	awaited   []tripwire
+	recheck   bool
 	// shared holds the versions of the profile and the add-ons that the pass has read.
 	shared []*metav1.PartialObjectMetadata
 }
 
 // NewPass starts a pass over a namespace, knowing what its tenant's status lists.
 func (c *Cluster) NewPass(namespace string, listed []v1alpha1.ResourceStatus) *Pass {
-	pass := &Pass{cluster: c, namespace: namespace, known: make(map[kinds.Ref]v1alpha1.ResourceStatus, len(listed))}
+	pass := &Pass{cluster: c, namespace: namespace, budget: newBudget(), known: make(map[kinds.Ref]v1alpha1.ResourceStatus, len(listed))}
 	for _, resource := range listed {
 		if kind := kinds.Named(resource.Kind); kind != nil {
 			pass.known[kinds.Ref{Kind: kind, Name: resource.Name}] = resource
@@ -45,18 +49,44 @@ func (c *Cluster) NewPass(namespace string, listed []v1alpha1.ResourceStatus) *P
 // Known returns what the status said of each object when the pass began.
 func (p *Pass) Known() map[kinds.Ref]v1alpha1.ResourceStatus { return p.known }
 
+// Recheck reports whether the pass went by something that no watch follows, and so should be made again in a while.
+func (p *Pass) Recheck() bool { return p.recheck }
+
 // find returns the object of that name, whoever's it is, or nil. The cache is
 // trusted only for what is marked: a miss may be no more than a stripped label.
 func (p *Pass) find(ctx context.Context, ref kinds.Ref) (kinds.Object, error) {
 	if p.Empty {
 		return nil, nil
 	}
-	if !p.Uncached {
-		if cached := p.cluster.Cached(ref.Kind, p.namespace, ref.Name); cached != nil && ref.Kind.Marked(cached) {
-			return cached, nil
+	watched, entry := p.cluster.stores[ref.Kind].watched(), p.cluster.stores[ref.Kind].latest(p.namespace, ref.Name)
+	if entry != nil && !p.Uncached {
+		switch cached := unpack(entry).(type) {
+		case nil, *delivery:
+		case *kinds.Unread:
+			if problem := p.budget.spend(ref, entry.(*packed).weight); problem != nil && ref.Kind.Marked(cached) {
+				return withProblem(cached, *problem), nil
+			}
+		default:
+			if ref.Kind.Marked(cached) {
+				return cached, nil
+			}
 		}
 	}
-	return p.cluster.Read(ctx, ref.Kind, p.namespace, ref.Name)
+	object, err := p.read(ctx, ref)
+	if watched && entry == nil && object != nil && ref.Kind.Marked(object) {
+		p.await(ref, object)
+	}
+	return object, err
+}
+
+// read returns an object from the API server, or nil if there is none.
+func (p *Pass) read(ctx context.Context, ref kinds.Ref) (kinds.Object, error) {
+	encoded, err := p.cluster.wire.Get(ctx, resourceOf(ref.Kind, p.namespace), ref.Name)
+	if err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	object, _, err := p.budget.decode(ref, encoded)
+	return object, err
 }
 
 // look reads one object, and judges whose it is.
@@ -74,11 +104,11 @@ func (p *Pass) owns(ref kinds.Ref, object kinds.Object) bool {
 	return ref.Kind.Marked(object) || object.GetUID() == p.known[ref].UID
 }
 
-// await asks for another pass when the object, which is nil if absent, comes or goes.
-func (p *Pass) await(ref kinds.Ref, object kinds.Object) {
-	wire := tripwire{Ref: ref, namespace: p.namespace}
+// await asks for another pass when an object that the caches do not follow changes. It is nil if absent.
+func (p *Pass) await(ref kinds.Ref, object metav1.Object) {
+	awaited := tripwire{Ref: ref, namespace: p.namespace}
 	if object != nil {
-		wire.uid = object.GetUID()
+		awaited.version = object.GetResourceVersion()
 	}
-	p.awaited = append(p.awaited, wire)
+	p.awaited = append(p.awaited, awaited)
 }

@@ -17,6 +17,8 @@ type store struct {
 	// cache is nil while the kind is not watched; every read then misses.
 	cache  toolscache.Indexer
 	recent map[string]write
+	// missed says that there has been a read or a write meanwhile.
+	missed bool
 }
 
 type write struct {
@@ -28,10 +30,13 @@ func key(namespace, name string) string {
 	return toolscache.NewObjectName(namespace, name).String()
 }
 
-func (s *store) attach(cache toolscache.Indexer) {
+// attach reports whether the store was used while it had no cache.
+func (s *store) attach(cache toolscache.Indexer) (missed bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	missed, s.missed = s.missed, false
 	s.cache, s.recent = cache, map[string]write{}
+	return missed
 }
 
 func (s *store) watched() bool {
@@ -46,6 +51,7 @@ func (s *store) latest(namespace, name string) kinds.Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.cache == nil {
+		s.missed = true
 		return nil
 	}
 	key := key(namespace, name)
@@ -96,6 +102,8 @@ func (s *store) remember(last write) {
 	defer s.mu.Unlock()
 	if s.cache != nil {
 		s.recent[key(last.object.GetNamespace(), last.object.GetName())] = last
+	} else {
+		s.missed = true
 	}
 }
 

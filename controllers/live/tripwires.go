@@ -2,30 +2,35 @@ package live
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/watch"
-	toolscache "k8s.io/client-go/tools/cache"
-	watchtools "k8s.io/client-go/tools/watch"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/clock"
 
 	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/live/internal/wire"
 )
 
 // A tripwire watches one object that the label-filtered caches cannot see,
-// such as a foreign one that is in a tenant's way, until it comes or goes.
+// such as a foreign one that is in a tenant's way, until it comes, changes or goes.
 type tripwire struct {
 	kinds.Ref
 	namespace string
-	// uid is empty for an object that is absent.
-	uid types.UID
+	// version is empty for an object that is absent.
+	version string
 }
 
+// tripwirePause is the least time between two looks at one object.
+const tripwirePause = 500 * time.Millisecond
+
 type tripwires struct {
+	// looking bounds how many objects are fetched at once, however many change.
+	looking chan struct{}
 	// ctx is nil while the cluster is not watched.
 	ctx   context.Context
 	mu    sync.Mutex
@@ -44,10 +49,10 @@ func (c *Cluster) Await(tenant string, pass *Pass) {
 	if t.ctx == nil {
 		return
 	}
-	for wire, disarm := range t.armed[tenant] {
-		if !slices.Contains(wanted, wire) {
+	for trip, disarm := range t.armed[tenant] {
+		if !slices.Contains(wanted, trip) {
 			disarm()
-			delete(t.armed[tenant], wire)
+			delete(t.armed[tenant], trip)
 		}
 	}
 	if len(wanted) == 0 {
@@ -60,42 +65,47 @@ func (c *Cluster) Await(tenant string, pass *Pass) {
 	if t.armed[tenant] == nil {
 		t.armed[tenant] = map[tripwire]context.CancelFunc{}
 	}
-	for _, wire := range wanted {
-		if t.armed[tenant][wire] == nil {
+	for _, trip := range wanted {
+		if t.armed[tenant][trip] == nil {
 			ctx, disarm := context.WithCancel(t.ctx)
-			t.armed[tenant][wire] = disarm
-			go c.guard(ctx, wire)
+			t.armed[tenant][trip] = disarm
+			go c.follow(ctx, trip)
 		}
 	}
 }
 
-// guard reports every coming and going of the object until it is disarmed.
-func (c *Cluster) guard(ctx context.Context, wire tripwire) {
-	objects := c.metadata.Resource(wire.Kind.GroupVersionResource()).Namespace(wire.namespace)
-	named := fields.OneTermEqualSelector("metadata.name", wire.Name).String()
-	source := &toolscache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			options.FieldSelector = named
-			return objects.List(ctx, options)
-		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.FieldSelector = named
-			return objects.Watch(ctx, options)
-		},
-	}
-	tripIf := func(tripped bool) (done bool) {
-		if tripped {
-			c.listener.NamespaceChanged(wire.namespace)
-		}
-		return false
-	}
+// follow reports every change of the object until it is disarmed. It holds nothing of the object meanwhile.
+func (c *Cluster) follow(ctx context.Context, trip tripwire) {
+	resource, named := metadataOf(trip.Kind, trip.namespace), fields.OneTermEqualSelector("metadata.name", trip.Name).String()
+	backoff := wait.Backoff{Duration: tripwirePause, Factor: 2, Jitter: 0.1, Steps: math.MaxInt, Cap: 30 * time.Second}
 	// It returns only when ctx ends.
-	_, _ = watchtools.UntilWithSync(ctx, source, &metav1.PartialObjectMetadata{},
-		func(listed toolscache.Store) (bool, error) {
-			return tripIf(wire.uid != "" && len(listed.List()) == 0), nil
-		},
-		func(event watch.Event) (bool, error) {
-			object, ok := event.Object.(metav1.Object)
-			return tripIf(ok && (event.Type == watch.Deleted || event.Type == watch.Added && object.GetUID() != wire.uid)), nil
-		})
+	_ = backoff.DelayWithReset(clock.RealClock{}, 10*time.Second).Until(ctx, true, false, func(ctx context.Context) (bool, error) {
+		version, listed, err := c.versionOf(ctx, resource, named)
+		if err == nil && version != trip.version {
+			trip.version = version
+			c.listener.NamespaceChanged(trip.namespace)
+		}
+		if err == nil {
+			_ = c.wire.AwaitEvent(ctx, resource, metav1.ListOptions{FieldSelector: named, ResourceVersion: listed})
+		}
+		return false, nil
+	})
+}
+
+// versionOf returns the resource version of the named object, if it exists, and one to watch from.
+func (c *Cluster) versionOf(ctx context.Context, resource wire.Resource, named string) (version, listed string, err error) {
+	select {
+	case c.tripwires.looking <- struct{}{}:
+		defer func() { <-c.tripwires.looking }()
+	case <-ctx.Done():
+		return "", "", ctx.Err()
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	list, err := c.wire.List(ctx, resource, metav1.ListOptions{FieldSelector: named}, func(item wire.Object) error {
+		metadata, err := item.Metadata()
+		version = metadata.ResourceVersion
+		return err
+	})
+	return version, list.ResourceVersion, err
 }

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -36,10 +35,7 @@ func (c *Cluster) CacheOptions() cache.Options {
 		DefaultLabelSelector:        managedOnly,
 		DefaultTransform:            c.trim,
 		ReaderFailOnMissingInformer: true,
-		// Objects are looked up by name only, and the default index costs a set for each namespace and kind.
-		NewInformer: func(source toolscache.ListerWatcher, object runtime.Object, resync time.Duration, _ toolscache.Indexers) toolscache.SharedIndexInformer {
-			return toolscache.NewSharedIndexInformer(source, object, resync, toolscache.Indexers{})
-		},
+		NewInformer:                 c.newInformer,
 		// Foreign namespaces matter too: they are conflicts, or wait for adoption.
 		ByObject: map[client.Object]cache.ByObject{
 			&v1alpha1.UserConfig{}: all, &v1alpha1.TenantProfile{}: all, &v1alpha1.TenantAddon{}: all, &corev1.Namespace{}: all,
@@ -61,14 +57,26 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 		defer done()
 		toolscache.WaitFor(ctx, "", namespaces.HasSyncedChecker())
 	}()
+	_, err = namespaces.AddEventHandler(toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(item any) {
+		if name, err := toolscache.DeletionHandlingObjectToName(item); err == nil {
+			c.withTrackedClaims.Delete(name.Name)
+		}
+	}})
+	if err != nil {
+		return fmt.Errorf("watching namespaces: %w", err)
+	}
 	for _, kind := range kinds.All {
-		if kind.Component != "" {
+		if kind.Stage == kinds.Content {
 			continue
 		}
 		if err := c.watch(ctx, mgr.GetCache(), kind.New(), c.stores[kind]); err != nil {
 			return fmt.Errorf("watching %s: %w", kind.Resource, err)
 		}
 	}
+	if err := c.watch(ctx, mgr.GetCache(), kinds.ServiceAccount.New(), &c.managerAccounts); err != nil {
+		return fmt.Errorf("watching the manager's account: %w", err)
+	}
+	c.watchBuiltInContent(ctx)
 	if err := c.watchTenants(ctx, mgr.GetCache()); err != nil {
 		return fmt.Errorf("watching UserConfigs: %w", err)
 	}
@@ -78,13 +86,10 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 	if err := c.watchClusterRoles(ctx, mgr.GetCache()); err != nil {
 		return fmt.Errorf("watching ClusterRoles: %w", err)
 	}
-	if err := c.indexTrackedClaims(ctx, mgr.GetCache()); err != nil {
-		return fmt.Errorf("indexing claims: %w", err)
-	}
 	if err := c.followComponents(mgr); err != nil {
 		return err
 	}
-	c.tripwires.ctx = ctx
+	c.tripwires.ctx, c.tripwires.looking = ctx, make(chan struct{}, 2)
 	go wait.UntilWithContext(ctx, func(context.Context) { c.sweep() }, time.Second)
 	return nil
 }
@@ -103,12 +108,21 @@ func (c *Cluster) watch(ctx context.Context, informers cache.Informers, object c
 		return err
 	}
 	into.attach(informer.GetIndexer())
-	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
-		AddFunc:    c.report,
+	_, err = informer.AddEventHandler(c.reporter())
+	return err
+}
+
+// reporter passes over the first list, since every tenant gets a pass at the start.
+func (c *Cluster) reporter() toolscache.ResourceEventHandler {
+	return toolscache.ResourceEventHandlerDetailedFuncs{
+		AddFunc: func(item any, first bool) {
+			if !first {
+				c.report(item)
+			}
+		},
 		UpdateFunc: func(_, item any) { c.report(item) },
 		DeleteFunc: c.report,
-	})
-	return err
+	}
 }
 
 // report goes by where an object is, not by its labels, which anyone can set.

@@ -13,6 +13,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/live/internal/wire"
 	"github.com/zoperator/zoperator/controllers/render"
 )
 
@@ -39,98 +40,108 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored kinds.Obj
 			return nil, err
 		}
 	}
+	var answer wire.Object
 	switch request.Verb {
 	case "delete":
 		stored, err = p.delete(ctx, request)
 		return stored, asStale(err)
 	case "create":
-		stored, err = p.create(ctx, request)
+		answer, err = p.create(ctx, request)
 	case "patch":
-		stored, err = p.patch(ctx, request)
+		answer, err = p.patch(ctx, request)
+		if apierrors.IsNotFound(err) && request.Kind.HoldsData {
+			return nil, nil // It is not put back, so there is no reason to look again.
+		}
 	default:
-		stored, err = p.update(ctx, request)
+		answer, err = p.update(ctx, request)
 	}
-	if err != nil || stored == nil {
+	if err != nil {
 		return nil, asStale(err)
 	}
-	p.cluster.wrote(request.Kind, stored)
+	stored, weight, err := p.budget.decode(request.Ref, answer)
+	if err != nil {
+		return nil, err
+	}
+	written := stored
+	if _, unread := stored.(*kinds.Unread); unread || weight > mostCached && request.Kind != kinds.Namespace {
+		written = standIn(request.Kind, stored, weight)
+	}
+	p.cluster.stores[request.Kind].remember(write{object: written})
 	return stored, nil
 }
 
-func (p *Pass) create(ctx context.Context, request diff.Request) (kinds.Object, error) {
-	declared := kinds.Object(nil)
-	if render.Shared(request.Ref) {
-		declared = kinds.Copy(request.Changed)
-	}
-	err := p.cluster.API.Create(ctx, request.Changed)
-	if declared == nil || !apierrors.IsAlreadyExists(err) {
-		return request.Changed, err
+func (p *Pass) create(ctx context.Context, request diff.Request) (wire.Object, error) {
+	answer, err := p.cluster.wire.Create(ctx, resourceOf(request.Kind, p.namespace), request.Changed)
+	if !render.Shared(request.Ref) || !apierrors.IsAlreadyExists(err) {
+		return answer, err
 	}
 	// In a new namespace, Kubernetes may have been quicker.
-	if request.Current, _ = p.cluster.Read(ctx, request.Kind, p.namespace, request.Name); request.Current == nil {
-		return nil, err
+	request.Current, _ = p.read(ctx, request.Ref)
+	if _, decoded := request.Current.(*corev1.ServiceAccount); !decoded {
+		return answer, err
 	}
-	request.Changed = request.Kind.Merge(request.Current, declared)
+	request.Changed = request.Kind.Merge(request.Current, request.Changed)
 	return p.update(ctx, request)
 }
 
-func (p *Pass) update(ctx context.Context, request diff.Request) (kinds.Object, error) {
-	current, changed := request.Current, request.Changed
-	if err := p.cluster.API.Update(ctx, changed); err != nil {
-		return nil, err
+func (p *Pass) update(ctx context.Context, request diff.Request) (wire.Object, error) {
+	resource := resourceOf(request.Kind, p.namespace)
+	answer, err := p.cluster.wire.Update(ctx, resource, request.Name, request.Changed)
+	if err != nil || !request.Kind.StatusLacksGeneration {
+		return answer, err
 	}
+	// The answer is as large as what was sent.
+	stored := &unstructured.Unstructured{}
 	inputs := func(object kinds.Object) string { return object.GetAnnotations()[v1alpha1.AnnotationInputs] }
-	if request.Kind.StatusLacksGeneration && (changed.GetGeneration() != current.GetGeneration() || inputs(changed) != inputs(current)) {
-		return changed, p.clearStatus(ctx, changed.(*unstructured.Unstructured))
+	if err := answer.Decode(stored); err != nil || stored.GetGeneration() == request.Current.GetGeneration() && inputs(stored) == inputs(request.Current) {
+		return answer, err
 	}
-	return changed, nil
-}
-
-// clearStatus removes a verdict on the former spec, so that the next one is known to be about this.
-func (p *Pass) clearStatus(ctx context.Context, object *unstructured.Unstructured) error {
-	object.Object["status"] = map[string]any{}
-	// In a conflict the object's controller was quicker, and has judged it anew.
-	if err := p.cluster.API.Status().Update(ctx, object); !apierrors.IsConflict(err) {
-		return err
+	// The verdict on the former spec is removed, so that the next one is known to be about this.
+	stored.Object["status"] = map[string]any{}
+	cleared, err := p.cluster.wire.Update(ctx, resource, request.Name, stored, "status")
+	if apierrors.IsConflict(err) { // The object's controller was quicker, and has judged it anew.
+		return wire.Encode(stored, request.Kind.GroupVersionKind)
 	}
-	return nil
+	return cleared, err
 }
 
 // patch names no version, so a member who keeps writing to the object cannot make it fail.
-func (p *Pass) patch(ctx context.Context, request diff.Request) (kinds.Object, error) {
+func (p *Pass) patch(ctx context.Context, request diff.Request) (wire.Object, error) {
 	base := kinds.Copy(request.Current)
 	base.SetUID("") // So the patch holds the UID, which the API server takes as a precondition.
 	data, err := client.MergeFrom(base).Data(request.Changed)
 	if err != nil {
-		return nil, err
+		return wire.Object{}, err
 	}
-	// The answer goes into an empty object, or what the patch removed would still show.
-	stored := request.Kind.New()
-	stored.SetNamespace(request.Current.GetNamespace())
-	stored.SetName(request.Name)
-	err = p.cluster.API.Patch(ctx, stored, client.RawPatch(client.Merge.Type(), data))
-	if apierrors.IsNotFound(err) && request.Kind.HoldsData {
-		return nil, nil // It is not put back, so there is no reason to look again.
-	}
-	return stored, err
+	return p.cluster.wire.Patch(ctx, resourceOf(request.Kind, p.namespace), request.Name, data)
 }
 
 // delete returns the object if something still holds it.
 func (p *Pass) delete(ctx context.Context, request diff.Request) (kinds.Object, error) {
+	if request.OnlyIfUnused {
+		if err := p.checkUnused(ctx, request.Name); err != nil {
+			return nil, err
+		}
+	}
 	object := request.Current
-	judged := client.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
-	err := p.cluster.API.Delete(ctx, kinds.Copy(object), judged, client.PropagationPolicy(metav1.DeletePropagationBackground))
-	if client.IgnoreNotFound(err) != nil {
+	judged := metav1.DeleteOptions{
+		Preconditions:     &metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())},
+		PropagationPolicy: new(metav1.DeletePropagationBackground),
+	}
+	if err := p.cluster.wire.Delete(ctx, resourceOf(request.Kind, p.namespace), request.Name, &judged); client.IgnoreNotFound(err) != nil {
 		return nil, err
 	}
-	p.cluster.stores[request.Kind].remember(write{object: object, deleted: true})
+	p.cluster.stores[request.Kind].remember(write{object: named(request.Kind, object), deleted: true})
+	if request.Kind.InAddons {
+		p.usage.collected.Insert(object.GetUID())
+	}
 	if request.Kind == kinds.Namespace {
 		return object, nil
 	}
 	if len(object.GetFinalizers()) == 0 {
 		return nil, nil
 	}
-	held, err := p.cluster.Read(ctx, request.Kind, p.namespace, request.Name)
+	held, err := p.read(ctx, request.Ref)
 	if held == nil || held.GetUID() != object.GetUID() {
 		return nil, err
 	}

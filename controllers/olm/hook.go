@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -42,6 +43,8 @@ type hook struct {
 	settings Settings
 	outdated chan struct{}
 	removed  atomic.Bool
+	// awaited is one step that the uninstall was last seen to have left.
+	awaited *controllers.UninstallStep
 }
 
 // Reconcile tells an upgrade from an uninstall: in an upgrade, another CSV stays.
@@ -112,12 +115,20 @@ func (h *hook) uninstall(ctx context.Context, leaving []*csv) (reconcile.Result,
 	if err := h.reportUpgradeable(ctx, policy); err != nil {
 		logger.V(1).Info("Could not report the uninstall to OLM", "cause", err)
 	}
-	remaining, err := controllers.NewUninstaller(h.cluster, h.namespace, policy).Remaining(ctx)
+	uninstaller := controllers.NewUninstaller(h.cluster, h.namespace, policy)
+	if h.awaited != nil {
+		if pending, err := uninstaller.Pending(ctx, *h.awaited); pending || err != nil {
+			return reconcile.Result{RequeueAfter: progressInterval}, err
+		}
+	}
+	remaining, err := uninstaller.Remaining(ctx)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
 	if len(remaining) > 0 {
 		logger.Info("Waiting for tenants to be released", "count", len(remaining), "first", remaining[0].Tenant)
+		// On average half of the others are done before one picked at random, so there are few lists in all.
+		h.awaited = &remaining[rand.N(len(remaining))]
 		return reconcile.Result{RequeueAfter: progressInterval}, nil
 	}
 	logger.Info("Every tenant is released, so the manager gives up its rights")

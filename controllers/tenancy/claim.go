@@ -14,6 +14,9 @@ import (
 // DefaultOperatorNamespace is where config/default installs the operator.
 const DefaultOperatorNamespace = "zoperator-system"
 
+// ManagerAccount is the service account that the manager runs as.
+const ManagerAccount = "zoperator-controller-manager"
+
 // Verdict is what a tenant may do with the namespace that it names.
 type Verdict int
 

@@ -20,6 +20,8 @@ func Path(ctx context.Context, name string) (string, error) {
 	switch name {
 	case "etcd", "kube-apiserver", "kube-controller-manager", "kubectl":
 		return controlPlanePath(ctx, name)
+	case "etcd-recent": // The packaged one is too old for streaming lists.
+		return goToolPath(ctx, "etcd")
 	case "kubelet", "kube-proxy", "kube-scheduler":
 		return nodePath(ctx, name)
 	case "argocd", "redis-server":

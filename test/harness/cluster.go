@@ -48,31 +48,36 @@ type Cluster struct {
 // CRDs, then call StartControllers: the garbage collector looks for new kinds
 // only twice a minute.
 func Start(ctx context.Context) (*Cluster, error) {
-	return start(ctx, "--enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
+	return start(ctx, "etcd", "--enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 }
 
 // StartWithDefaultAdmission is Start without the plugin that guards owner references, as most clusters run.
-func StartWithDefaultAdmission(ctx context.Context) (*Cluster, error) { return start(ctx) }
+func StartWithDefaultAdmission(ctx context.Context) (*Cluster, error) { return start(ctx, "etcd") }
 
-func start(ctx context.Context, apiServerArgs ...string) (*Cluster, error) {
+// StartWithStreamingLists starts an API server that can, or cannot, send a list as a watch.
+func StartWithStreamingLists(ctx context.Context, streaming bool) (*Cluster, error) {
+	return start(ctx, "etcd-recent", fmt.Sprint("--feature-gates=WatchList=", streaming))
+}
+
+func start(ctx context.Context, etcdTool string, apiServerArgs ...string) (*Cluster, error) {
 	dir, err := os.MkdirTemp("", "zoperator-")
 	if err != nil {
 		return nil, err
 	}
 	c := &Cluster{Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), apiServerArgs: apiServerArgs}
-	if err := c.boot(ctx); err != nil {
+	if err := c.boot(ctx, etcdTool); err != nil {
 		c.Stop()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Cluster) boot(ctx context.Context) error {
+func (c *Cluster) boot(ctx context.Context, etcdTool string) error {
 	etcd, peer, address := "http://"+FreeAddress(), "http://"+FreeAddress(), FreeAddress()
 	if err := c.writeCredentials(address); err != nil {
 		return err
 	}
-	process, err := c.Run(ctx, "etcd", nil, "--data-dir", c.path("etcd"), "--unsafe-no-fsync",
+	process, err := c.Run(ctx, etcdTool, nil, "--data-dir", c.path("etcd"), "--unsafe-no-fsync",
 		"--listen-client-urls", etcd, "--advertise-client-urls", etcd, "--listen-peer-urls", peer)
 	if err != nil {
 		return err

@@ -141,3 +141,29 @@ func TestASecretRestoredWithoutItsOwnerIsTakenUpAgain(t *testing.T) {
 
 	x.Edit(fixture.Secrets(s.Seal(x, "db", "--from-literal", "a=new"))).Ready().Holds("db", data{"a": "new"})
 }
+
+func TestASealedSecretThatIsEditedByHandIsReportedAndNotOverwritten(t *testing.T) {
+	s := fixture.WithSecrets(t)
+	x := s.Pick(t)
+	x.Apply("clusterRoles: [admin]\n" + fixture.Secrets(s.Seal(x, "db", "--from-literal", "a=1", "--from-literal", "b=2"))).Ready()
+	secret := x.Child("Secret/db").By(x.User().May("patch secrets"))
+	for _, edit := range []string{
+		"stringData: {a: edited}", "stringData: {c: added}", "data: {b: null}", "data: null",
+		"{stringData: {a: edited}, metadata: {labels: null, annotations: null}}",
+	} {
+		secret.Patch(edit)
+		stillUntouched := fixture.Untouched(secret)
+		x.Fails(v1alpha1.ReasonSecretFailed, `the Secret "db" was edited`, "delete the Secret").StaysQuiet()
+		stillUntouched()
+		secret.Delete()
+		x.Ready().ComesToHold("db", data{"a": "1", "b": "2"})
+	}
+
+	secret.Patch("metadata: {labels: {team: a}, annotations: {note: b}}")
+	x.Revisit().Ready()
+	secret.Patch("metadata: {labels: null}")
+	x.Revisit().Ready()
+	secret.Patch("stringData: {a: unseen-by-the-cache}")
+	x.Fails(v1alpha1.ReasonSecretFailed, "was edited")
+	x.Edit(fixture.Secrets(s.Seal(x, "db", "--from-literal", "a=3"))).Ready().Holds("db", data{"a": "3"})
+}
