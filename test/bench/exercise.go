@@ -75,24 +75,24 @@ func (f *fleet) sample(ctx context.Context, measure string, count int, once func
 
 func (f *fleet) repair(ctx context.Context, i int) (time.Duration, error) {
 	binding := &rbacv1.RoleBinding{ObjectMeta: metav1.ObjectMeta{Namespace: tenant(i).NamespaceName(), Name: viewerBinding}}
-	return f.timeUntil(ctx, binding.Namespace, watch.Added, func() error { return f.Client.Delete(ctx, binding) })
+	return f.timeUntil(ctx, binding.Namespace, viewerBinding, watch.Added, func() error { return f.Client.Delete(ctx, binding) })
 }
 
 // revoke takes tenants from the far end, which a pass over all reaches last if it goes by name.
 func (f *fleet) revoke(ctx context.Context, _ int) (time.Duration, error) {
 	f.revoked++
 	config := tenant(f.size - f.revoked)
-	return f.timeUntil(ctx, config.NamespaceName(), watch.Deleted, func() error {
+	return f.timeUntil(ctx, config.NamespaceName(), viewerBinding, watch.Deleted, func() error {
 		return f.Client.Patch(ctx, config, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"clusterRoles": []}}`)))
 	})
 }
 
-// timeUntil runs from before the request until a watch shows that event for the viewer binding.
-func (f *fleet) timeUntil(ctx context.Context, namespace string, awaited watch.EventType, request func() error) (time.Duration, error) {
+// timeUntil runs from before the request until a watch shows that event for the binding.
+func (f *fleet) timeUntil(ctx context.Context, namespace, binding string, awaited watch.EventType, request func() error) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
 	fromCache := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
-	watcher, err := f.Client.Watch(ctx, &rbacv1.RoleBindingList{}, fromCache, client.InNamespace(namespace), client.MatchingFields{"metadata.name": viewerBinding})
+	watcher, err := f.Client.Watch(ctx, &rbacv1.RoleBindingList{}, fromCache, client.InNamespace(namespace), client.MatchingFields{"metadata.name": binding})
 	if err != nil {
 		return 0, err
 	}

@@ -112,7 +112,9 @@ func (f *fleet) awaitIdle(ctx context.Context, passes int) error {
 }
 
 func (f *fleet) restart(ctx context.Context) (err error) {
-	f.manager.Kill()
+	if f.manager != nil {
+		f.manager.Kill()
+	}
 	f.manager, err = f.StartManager(ctx, nil)
 	return err
 }

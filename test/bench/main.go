@@ -5,6 +5,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -22,6 +23,7 @@ import (
 )
 
 func main() {
+	parts := flag.String("parts", "fleet,hostile,addons", "What to measure, comma-separated.")
 	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
 	runs := flag.Int("runs", 3, "How often to run the floor and the manager, in turn, at each size.")
 	foreign := flag.Int("foreign", 20000, "How many foreign objects to add to the smallest fleet.")
@@ -30,13 +32,16 @@ func main() {
 	log.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
-	for text := range strings.SplitSeq(*sizes, ",") {
-		b := bench{runs: max(*runs, 1), foreign: *foreign, profiles: *profiles}
-		if b.tenants, err = strconv.Atoi(text); err == nil {
-			err = b.run(ctx)
-		}
-		if *foreign = 0; err != nil {
-			break
+	for part := range strings.SplitSeq(*parts, ",") {
+		switch part {
+		case "fleet":
+			err = errors.Join(err, runFleets(ctx, *sizes, bench{runs: max(*runs, 1), foreign: *foreign, profiles: *profiles}))
+		case "hostile":
+			err = errors.Join(err, runHostile(ctx, true), runHostile(ctx, false))
+		case "addons":
+			err = errors.Join(err, runAddons(ctx, 1000))
+		default:
+			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, hostile and addons", part))
 		}
 	}
 	stop()
@@ -44,6 +49,18 @@ func main() {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
+}
+
+func runFleets(ctx context.Context, sizes string, b bench) (err error) {
+	for text := range strings.SplitSeq(sizes, ",") {
+		if b.tenants, err = strconv.Atoi(text); err == nil {
+			err = b.run(ctx)
+		}
+		if b.foreign = 0; err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type bench struct {
