@@ -29,6 +29,8 @@ import (
 type judge struct {
 	schema   *structuralschema.Structural
 	strategy rest.RESTCreateUpdateStrategy
+	// entries holds a validator for the entries of each list in the spec.
+	entries map[string]validation.SchemaValidator
 }
 
 var judges = sync.OnceValue(func() map[string]judge {
@@ -64,7 +66,7 @@ func load(name string) (string, judge, error) {
 	validator, _, err := validation.NewSchemaValidator(&properties)
 	kind := definition.Spec.Names.Kind
 	strategy := customresource.NewStrategy(nil, false, v1alpha1.GroupVersion.WithKind(kind), validator, nil, schema, nil, nil, nil)
-	return kind, judge{schema, strategy}, err
+	return kind, judge{schema, strategy, entryValidators(schema)}, err
 }
 
 // Admit leaves object as the API server would store it, less its status and
@@ -83,14 +85,22 @@ func Admit(ctx context.Context, object, old *unstructured.Unstructured) field.Er
 		object.SetLabels(metadata.Labels)
 		object.SetAnnotations(metadata.Annotations)
 	}
+	large, problems := screen(object.Object, j.schema)
+	if len(problems) > 0 {
+		return problems
+	}
 	unknown = append(unknown, pruning.PruneWithOptions(object.Object, j.schema, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
 	defaulting.PruneNonNullableNullsWithoutDefaults(object.Object, j.schema)
 	defaulting.Default(object.Object, j.schema)
 	delete(object.Object, "status")
 
-	var problems field.ErrorList
 	for _, path := range unknown {
 		problems = append(problems, field.Forbidden(field.NewPath(path), "unknown field"))
+	}
+	if large {
+		if many := j.manyErrorsInLists(object); many != nil {
+			return append(problems, many...)
+		}
 	}
 	if old == nil {
 		return append(problems, j.strategy.Validate(ctx, object)...)

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/rest"
@@ -14,7 +16,13 @@ import (
 )
 
 // connection finds the cluster as kubectl does, once a command asks for it.
-type connection struct{ clientcmd.ClientConfig }
+type connection struct {
+	clientcmd.ClientConfig
+	rules *clientcmd.ClientConfigLoadingRules
+}
+
+// largestKubeconfig leaves room for thousands of clusters with their certificates.
+const largestKubeconfig = 16 << 20
 
 func newConnection(flags *pflag.FlagSet) connection {
 	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{}
@@ -23,10 +31,15 @@ func newConnection(flags *pflag.FlagSet) connection {
 	flags.StringVar(&overrides.AuthInfo.Impersonate, "as", "", "The user to impersonate")
 	flags.StringArrayVar(&overrides.AuthInfo.ImpersonateGroups, "as-group", nil, "A group to impersonate; may be repeated")
 	flags.StringVar(&overrides.Timeout, "request-timeout", "30s", "How long to wait for one request")
-	return connection{clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)}
+	return connection{clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides), rules}
 }
 
 func (c connection) config() (*rest.Config, error) {
+	for _, path := range c.rules.GetLoadingPrecedence() {
+		if err := checkKubeconfig(path); err != nil {
+			return nil, err
+		}
+	}
 	config, err := c.ClientConfig.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig")
@@ -36,6 +49,19 @@ func (c connection) config() (*rest.Config, error) {
 	}
 	config.QPS = -1 // The API server's own flow control sets the pace.
 	return config, nil
+}
+
+// checkKubeconfig looks ahead of kubectl's loader, which reads to the end of anything, and reports a missing file itself.
+func checkKubeconfig(path string) error {
+	info, err := os.Stat(path)
+	switch found := err == nil; {
+	case found && info.Size() > largestKubeconfig:
+		return fmt.Errorf("the kubeconfig %s is larger than the limit of %d MiB", path, largestKubeconfig>>20)
+	case found && info.Mode()&os.ModeDevice != 0 && path != os.DevNull:
+		return fmt.Errorf("the kubeconfig %s is a device, not a file", path)
+	default:
+		return nil
+	}
 }
 
 func (c connection) client() (client.Client, error) {

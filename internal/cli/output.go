@@ -44,10 +44,7 @@ func (c *choice) Set(value string) error {
 // encode writes a value as json, or else as yaml.
 func encode[T any](out io.Writer, format *choice, value T) error {
 	if format.value == "json" {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(value)
+		return encodeJSON(out, "", value)
 	}
 	// Through JSON for the field names, but never parsing it as YAML, which refuses some characters.
 	encoded, err := json.Marshal(value)
@@ -59,4 +56,12 @@ func encode[T any](out io.Writer, format *choice, value T) error {
 		return err
 	}
 	return yaml.NewEncoder(out).Encode(tree)
+}
+
+func encodeJSON[T any](out io.Writer, indent string, value T) error {
+	// In JSON every character has an escape, so those that only mislead the eye get one too.
+	encoder := json.NewEncoder(&escaper{out: out, unsafe: isUnprintable})
+	encoder.SetIndent(indent, "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"errors"
-	"fmt"
+	"io"
 	"os"
 	"slices"
 	"time"
@@ -70,16 +70,20 @@ func (p *planCommand) run(cmd *cobra.Command, _ []string) error {
 		return errors.New("only one of -f and --from can read standard input")
 	}
 	result, err := p.compute(cmd)
-	if err := errors.Join(err, cmd.Context().Err()); err != nil {
+	if err != nil {
 		return err
 	}
 	switch out := cmd.OutOrStdout(); p.output.value {
 	case "text":
-		_, err = fmt.Fprint(out, result.Text(term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""))
+		colour := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
+		if colour {
+			out = os.Stdout // The plan has escaped all but its own colours.
+		}
+		_, err = io.WriteString(out, result.Text(colour))
 	case "markdown":
-		_, err = fmt.Fprint(out, result.Markdown())
+		_, err = io.WriteString(out, result.Markdown())
 	default:
-		err = encode(out, p.output, result)
+		err = encodePlan(out, p.output, result)
 	}
 	switch {
 	case err != nil:
@@ -106,9 +110,9 @@ func (p *planCommand) compute(cmd *cobra.Command) (*plan.Plan, error) {
 		}
 	}
 	after, problems := plan.Admit(ctx, manifests.Read(p.files, cmd.InOrStdin()), before)
-	// A mistake in the former manifests must not fail the change that mends it; a file that cannot be read does.
+	// A mistake in the former manifests must not fail the change that mends it; input that was not read does.
 	for _, problem := range fromErrors {
-		if problem.Document == 0 {
+		if problem.Fatal {
 			problems = append(problems, problem)
 		}
 	}
@@ -118,7 +122,10 @@ func (p *planCommand) compute(cmd *cobra.Command) (*plan.Plan, error) {
 	if p.live && !p.prune {
 		after = before.Overlay(after)
 	}
-	result := plan.Compare(ctx, before, after, p.options)
+	result, err := plan.Compare(before, after, p.options)
+	if err != nil {
+		return nil, err
+	}
 	result.FromErrors = fromErrors
 	return result, nil
 }

@@ -2,11 +2,8 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
 
@@ -17,18 +14,25 @@ import (
 
 // Main runs the command line, and returns the exit code.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
+	endOnInterrupt()
 	log.SetLogger(logr.Discard())
-	switch err := newRoot().ExecuteContext(ctx); {
+	root := newRoot()
+	root.SetOut(forTerminal(os.Stdout))
+	root.SetErr(forTerminal(os.Stderr))
+	switch cmd, err := root.ExecuteC(); {
 	case err == nil:
 		return 0
 	case errors.Is(err, errChanges):
 		return 2
+	case cmd == root && strings.HasPrefix(err.Error(), "unknown command "):
+		// Cobra quotes the user's word, and puts its suggestions on lines of their own.
+		root.PrintErrln("error:", err)
 	default:
-		fmt.Fprintln(os.Stderr, "error:", err)
-		return 1
+		for _, line := range errorLines(err) {
+			root.PrintErrln("error:", line)
+		}
 	}
+	return 1
 }
 
 func newRoot() *cobra.Command {

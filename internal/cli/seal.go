@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/seal"
+	"github.com/zoperator/zoperator/internal/textfile"
 )
 
 type sealCommand struct {
@@ -62,7 +64,7 @@ func (s *sealCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	entry, err := seal.Entry(seal.Request{
+	entry, err := seal.Entry(cmd.Context(), seal.Request{
 		Namespace: namespace, Name: args[1], Scope: s.scope.value, Type: s.secretType.value, Values: values, Certificate: certificate,
 	})
 	if err != nil {
@@ -93,7 +95,11 @@ func (s *sealCommand) tenantNamespace(ctx context.Context, name string) (namespa
 
 func (s *sealCommand) certificate(ctx context.Context) ([]byte, error) {
 	if s.certPath != "" {
-		return os.ReadFile(s.certPath)
+		certificate, err := readCertificate(os.Open(s.certPath))
+		if err != nil {
+			return nil, fmt.Errorf("--cert %s: %w", s.certPath, err)
+		}
+		return certificate, nil
 	}
 	certificate, err := s.fetchCertificate(ctx)
 	if err != nil {
@@ -121,5 +127,13 @@ func (s *sealCommand) fetchCertificate(ctx context.Context) ([]byte, error) {
 	if len(service.Spec.Ports) > 0 {
 		port = service.Spec.Ports[0].Name
 	}
-	return services.ProxyGet("http", s.controllerName, port, "/v1/cert.pem", nil).DoRaw(ctx)
+	return readCertificate(services.ProxyGet("http", s.controllerName, port, "/v1/cert.pem", nil).Stream(ctx))
+}
+
+func readCertificate(source io.ReadCloser, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	return textfile.ReadAtMost(source, seal.LargestCertificate)
 }

@@ -82,6 +82,8 @@ func (u *uninstallCommand) run(cmd *cobra.Command, _ []string) error {
 	if u.policy == controllers.UninstallClean && !u.yes && !confirmed(cmd) {
 		return errors.New("not confirmed, so nothing was changed; --yes skips the question")
 	}
+	ctx, stop := cancelOnInterrupt(ctx)
+	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, u.timeout)
 	defer cancel()
 	if err := controllers.BeginUninstall(ctx, cluster.API, u.namespace, u.policy); apierrors.IsNotFound(err) {

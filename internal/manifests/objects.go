@@ -1,7 +1,7 @@
 package manifests
 
 import (
-	"fmt"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -14,7 +14,7 @@ var ourKinds = []string{"UserConfig", "TenantProfile", "TenantAddon"}
 
 // collect takes our resources from a decoded value. What nearly is one is
 // refused: passing over it would plan its deletion, or hide its creation.
-func (in *Input) collect(place Place, value any, repeated []string) {
+func (in *Input) collect(place Place, value any, repeated *repeats) {
 	switch value := value.(type) {
 	case nil:
 	case []any:
@@ -28,13 +28,19 @@ func (in *Input) collect(place Place, value any, repeated []string) {
 	}
 }
 
-func (in *Input) collectItems(place Place, list string, items []any, repeated []string) {
+func (in *Input) collectItems(place Place, list string, items []any, repeated *repeats) {
 	for i, item := range items {
-		in.collect(place.Within(fmt.Sprintf("%s[%d]", list, i)), item, repeated)
+		if len(in.Problems) > MostProblems || len(in.Manifests) > mostManifests {
+			return
+		}
+		switch item.(type) {
+		case []any, map[string]any:
+			in.collect(place.Within(list+indexStep(i)), item, repeated.at(indexStep(i)))
+		}
 	}
 }
 
-func (in *Input) collectObject(place Place, object *unstructured.Unstructured, repeated []string) {
+func (in *Input) collectObject(place Place, object *unstructured.Unstructured, repeated *repeats) {
 	apiVersion, kind := object.GetAPIVersion(), object.GetKind()
 	items, hasItems := object.Object["items"].([]any)
 	_, hasSpec := object.Object["spec"]
@@ -42,14 +48,14 @@ func (in *Input) collectObject(place Place, object *unstructured.Unstructured, r
 	ourKind := slices.ContainsFunc(ourKinds, func(ours string) bool { return strings.EqualFold(ours, kind) })
 	// Two objects with no --- between them repeat these, and the last would hide the first.
 	for _, name := range []string{"kind", "items"} {
-		if slices.Contains(repeated, place.Within(name).Path) {
+		if repeated.has(name) {
 			in.refuse(place.Within(name), "the field is repeated; put --- between documents")
 			return
 		}
 	}
 	switch {
 	case hasItems && !ourKind: // kubectl takes any object with items for a list.
-		in.collectItems(place, "items", items, repeated)
+		in.collectItems(place, "items", items, repeated.at(keyStep("items")))
 	case !ourGroup && !ourKind:
 		if hasSpec && (kind == "" || apiVersion == "") {
 			in.refuse(place, "needs both apiVersion and kind")
@@ -59,11 +65,10 @@ func (in *Input) collectObject(place Place, object *unstructured.Unstructured, r
 	case !slices.Contains(ourKinds, kind):
 		in.refuse(place.Within("kind"), "must be one of %s", strings.Join(ourKinds, ", "))
 	default:
-		for _, path := range repeated {
-			if place.Path == "" || strings.HasPrefix(path, place.Path+".") {
-				in.refuse(Place{place.File, place.Document, path}, "the field is repeated")
-			}
+		for _, path := range repeated.paths() {
+			in.refuse(place.Within(path), "the field is repeated")
 		}
-		in.Manifests = append(in.Manifests, Manifest{place, object})
+		encoded, _ := json.Marshal(object.Object) // It came from JSON.
+		in.Manifests = append(in.Manifests, Manifest{place, kind, object.GetName(), encoded})
 	}
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -43,9 +42,13 @@ func compareAccess(was, will resolve.Grants) []Access {
 }
 
 func onlyIn(these, others []right, gained bool) (list []Access) {
+	shared := make(map[right]bool, len(others))
+	for _, other := range others {
+		shared[other] = true
+	}
 	var last right
 	for _, one := range these {
-		if slices.Contains(others, one) {
+		if shared[one] {
 			continue
 		}
 		verb := one.verb

@@ -50,7 +50,7 @@ func tree(object render.Object) map[string]any {
 	return content
 }
 
-func manifestOf(object render.Object) map[string]any {
+func manifestOf(object render.Object) json.RawMessage {
 	content := tree(object)
 	if path, holdsSecrets := secretFields[object.Kind]; holdsSecrets {
 		found, _, _ := unstructured.NestedFieldNoCopy(content, path...)
@@ -59,7 +59,7 @@ func manifestOf(object render.Object) map[string]any {
 			values[key] = hidden
 		}
 	}
-	return content
+	return json.RawMessage(inJSON(content))
 }
 
 func compareBodies(old, next render.Object) []Change {

@@ -27,7 +27,11 @@ func planFor(from, to string) *Plan {
 	if problems = append(problems, more...); len(problems) > 0 {
 		return Refused(problems)
 	}
-	return Compare(ctx, before, after, Options{Now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), Manifests: true})
+	result, err := Compare(before, after, Options{Now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), Manifests: true})
+	if err != nil {
+		return Refused([]manifests.Problem{{Message: err.Error()}})
+	}
+	return result
 }
 
 func TestAManifestGivesTheSamePlanHoweverItWasSaved(t *testing.T) {
@@ -96,9 +100,15 @@ func TestEndlessInputIsRefusedAtTheLimit(t *testing.T) {
 func FuzzAnyInputGivesAPlanThatATerminalCanShow(f *testing.F) {
 	f.Add(tenantYAML("a", "members: [{kind: User, name: \"\\e[2J\\n```\", role: admin}]\nresourceQuota: {pods: 1}"))
 	f.Add(`[{"apiVersion": "v1", "kind": "List", "items": [null, 1]}]`)
+	for _, depth := range []int{98, 99} {
+		f.Add(tenantYAML("a", "members: "+strings.Repeat("[", depth)+strings.Repeat("]", depth)))
+	}
+	f.Add(tenantYAML("a", "members: &a [*a]"))
+	f.Add(tenantYAML("a", "members: ["+strings.Repeat("1,", 1000)+"]\n"+strings.Repeat("k", 512)+": 1"))
 	f.Fuzz(func(t *testing.T, text string) {
 		result := planFor("", text)
 		require.Equal(t, result.Valid, len(result.Errors) == 0)
+		require.LessOrEqual(t, len(result.Errors), manifests.MostProblems+1)
 		require.NotContains(t, result.Text(false), "\x1b")
 		require.LessOrEqual(t, strings.Count(result.Markdown(), "\n```"), 2)
 	})

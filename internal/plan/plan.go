@@ -1,15 +1,13 @@
 package plan
 
 import (
-	"context"
 	"maps"
-	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/client-go/util/workqueue"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render"
@@ -17,6 +15,7 @@ import (
 	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/manifests"
+	"github.com/zoperator/zoperator/internal/parallel"
 )
 
 // Options are the manager's settings, and what to plan with.
@@ -40,8 +39,12 @@ type planner struct {
 	holders map[string]string
 }
 
-// Compare plans the way from one world to another.
-func Compare(ctx context.Context, before, after World, options Options) *Plan {
+// Compare plans the way from one world to another. It fails only if the plan is too large.
+func Compare(before, after World, options Options) (*Plan, error) {
+	return compareWithin(mostBytes, before, after, options)
+}
+
+func compareWithin(limit int64, before, after World, options Options) (*Plan, error) {
 	p := &planner{Options: options, before: side{World: before}, after: side{World: after}, holders: map[string]string{}}
 	for _, tenants := range []map[string]*v1alpha1.UserConfig{before.Tenants, after.Tenants} {
 		for _, name := range slices.Sorted(maps.Keys(tenants)) {
@@ -51,8 +54,14 @@ func Compare(ctx context.Context, before, after World, options Options) *Plan {
 		}
 	}
 	names := slices.Sorted(maps.Keys(before.Overlay(after).Tenants))
-	tenants := make([]Tenant, len(names))
-	workqueue.ParallelizeUntil(ctx, runtime.GOMAXPROCS(0), len(names), func(i int) { tenants[i] = p.tenant(names[i]) })
+	var size atomic.Int64
+	tenants := parallel.Map(names, func(name string) (Tenant, bool) {
+		tenant := p.tenant(name)
+		return tenant, size.Add(tenant.size()) <= limit
+	})
+	if size.Load() > limit {
+		return nil, errTooLarge
+	}
 
 	plan := Refused([]manifests.Problem{})
 	plan.Valid = true
@@ -71,7 +80,7 @@ func Compare(ctx context.Context, before, after World, options Options) *Plan {
 			plan.Tenants = append(plan.Tenants, tenant)
 		}
 	}
-	return plan
+	return plan, nil
 }
 
 func compareShared[T, Spec any](kind string, before, after map[string]*T, spec func(*T) Spec) (objects []Object) {

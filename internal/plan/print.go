@@ -63,7 +63,18 @@ func (t Tenant) lines(l *lines) {
 	l.add(' ', "")
 }
 
-func (p *Plan) lines() (l lines) {
+// lines holds only one tenant's at a time.
+func (p *Plan) lines(yield func(line) bool) {
+	var l lines
+	flush := func() bool {
+		for _, line := range l {
+			if !yield(line) {
+				return false
+			}
+		}
+		l = l[:0]
+		return true
+	}
 	for _, problem := range p.Errors {
 		l.add('!', "%v", problem)
 	}
@@ -77,9 +88,12 @@ func (p *Plan) lines() (l lines) {
 		l.add(' ', "")
 	}
 	for _, tenant := range p.Tenants {
+		if !flush() {
+			return
+		}
 		tenant.lines(&l)
 	}
-	return l
+	flush()
 }
 
 func (p *Plan) summary() string {
@@ -109,7 +123,7 @@ func (p *Plan) Text(colour bool) string {
 		}
 		out.WriteString(text + "\n")
 	}
-	for _, line := range p.lines() {
+	for line := range p.lines {
 		write(colours[line.sign], string(line.sign)+" "+line.text)
 	}
 	write("", p.summary())
@@ -128,7 +142,7 @@ func (p *Plan) Markdown() string {
 		fmt.Fprintf(&out, "> [!CAUTION]\n> **%s**\n\n", alarm)
 	}
 	out.WriteString(p.summary() + "\n")
-	for _, line := range p.lines() {
+	for line := range p.lines {
 		block.WriteString(strings.TrimRight(string(line.sign)+" "+line.text, " ") + "\n")
 	}
 	if block.Len() > 0 {

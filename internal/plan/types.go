@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/zoperator/zoperator/internal/manifests"
@@ -13,7 +14,7 @@ type Plan struct {
 	Valid  bool                `json:"valid"`
 	Errors []manifests.Problem `json:"errors"`
 	// FromErrors are in the former manifests. What they are about is planned as if it were new.
-	FromErrors []manifests.Problem `json:"fromErrors,omitempty"`
+	FromErrors []manifests.Problem `json:"fromErrors,omitzero"`
 	Summary    Summary             `json:"summary"`
 	// Shared lists the profiles and add-ons that are created, changed or deleted.
 	Shared []Object `json:"shared"`
@@ -72,7 +73,7 @@ type Object struct {
 	Name    string   `json:"name"`
 	Changes []Change `json:"changes,omitempty"`
 	// Manifest is the object as declared, with secrets hidden. Only Options.Manifests fills it.
-	Manifest map[string]any `json:"manifest,omitempty"`
+	Manifest json.RawMessage `json:"manifest,omitempty"`
 }
 
 // Change is one field's, with its values in JSON. One is empty if the field comes or goes.

@@ -2,6 +2,7 @@
 package seal
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/rsa"
 	"encoding/base64"
@@ -37,7 +38,7 @@ type Request struct {
 }
 
 // Entry seals the values.
-func Entry(request Request) (v1alpha1.Secret, error) {
+func Entry(ctx context.Context, request Request) (v1alpha1.Secret, error) {
 	var scope sealed.SealingScope
 	key, err := publicKey(request.Certificate)
 	if err := errors.Join(err, scope.Set(request.Scope), request.checkNames(), request.checkKeys()); err != nil {
@@ -57,7 +58,8 @@ func Entry(request Request) (v1alpha1.Secret, error) {
 		}
 		secret.EncryptedData[name] = v1alpha1.Ciphertext(base64.StdEncoding.EncodeToString(ciphertext))
 	}
-	return v1alpha1.Secret{Name: request.Name, Type: v1alpha1.SecretSealed, SealedSecret: secret}, nil
+	entry := v1alpha1.Secret{Name: request.Name, Type: v1alpha1.SecretSealed, SealedSecret: secret}
+	return entry, checkStorable(ctx, entry)
 }
 
 func (r Request) checkNames() error {
@@ -79,10 +81,13 @@ func (r Request) checkKeys() error {
 		needed = []string{corev1.TLSCertKey, corev1.TLSPrivateKeyKey}
 	case corev1.SecretTypeSSHAuth:
 		needed = []string{corev1.SSHAuthPrivateKey}
+		if !missing(needed[0]) && len(r.Values[needed[0]]) == 0 {
+			return fmt.Errorf("the value of %s must not be empty", needed[0])
+		}
 	case corev1.SecretTypeDockerConfigJson:
 		needed = []string{corev1.DockerConfigJsonKey}
-		if !missing(needed[0]) && !json.Valid(r.Values[needed[0]]) {
-			return fmt.Errorf("the value of %s must be JSON in UTF-8, with no byte-order mark", needed[0])
+		if !missing(needed[0]) && json.Unmarshal(r.Values[needed[0]], new(map[string]any)) != nil {
+			return fmt.Errorf("the value of %s must be a JSON object in UTF-8, with no byte-order mark", needed[0])
 		}
 	case corev1.SecretTypeBasicAuth:
 		if missing(corev1.BasicAuthUsernameKey) {
@@ -111,6 +116,9 @@ func publicKey(content []byte) (*rsa.PublicKey, error) {
 	key, ok := certificates[0].PublicKey.(*rsa.PublicKey)
 	if !ok {
 		return nil, errors.New("the certificate must hold an RSA key, as a Sealed Secrets controller's does")
+	}
+	if key.N.BitLen() > mostKeyBits {
+		return nil, fmt.Errorf("the certificate's key is longer than the limit of %d bits", mostKeyBits)
 	}
 	return key, nil
 }

@@ -1,7 +1,6 @@
 package seal
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -9,15 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/zoperator/zoperator/internal/textfile"
-)
-
-// These keep a sealed entry within what the UserConfig schema admits.
-const (
-	largestValue = 190 << 10
-	mostKeys     = 128
 )
 
 // Sources are where values come from, written as for kubectl create secret.
@@ -30,6 +24,9 @@ type Values map[string][]byte
 
 // Read gathers all values. The path - stands for stdin.
 func (s Sources) Read(stdin io.Reader) (Values, error) {
+	if s.usesOfStdin() > 1 {
+		return nil, errors.New("only one source can read standard input")
+	}
 	values := Values{}
 	for i, literal := range s.Literals {
 		if err := values.addPair(literal); err != nil {
@@ -52,6 +49,20 @@ func (s Sources) Read(stdin io.Reader) (Values, error) {
 	return values, nil
 }
 
+func (s Sources) usesOfStdin() (uses int) {
+	for _, source := range s.Files {
+		if _, path, _ := strings.Cut(source, "="); path == "-" {
+			uses++
+		}
+	}
+	for _, path := range s.EnvFiles {
+		if path == "-" {
+			uses++
+		}
+	}
+	return uses
+}
+
 func (v Values) add(key string, value []byte) error {
 	switch _, repeated := v[key]; {
 	case len(validation.IsConfigMapKey(key)) > 0:
@@ -62,9 +73,18 @@ func (v Values) add(key string, value []byte) error {
 		return fmt.Errorf("the value of %q is larger than the limit of %d KiB", key, largestValue>>10)
 	case len(v) == mostKeys:
 		return fmt.Errorf("a secret may have at most %d keys", mostKeys)
+	case v.size()+len(value) > corev1.MaxSecretSize:
+		return fmt.Errorf("the value of %q takes the secret past the limit of %d KiB that Kubernetes sets", key, corev1.MaxSecretSize>>10)
 	}
 	v[key] = value
 	return nil
+}
+
+func (v Values) size() (size int) {
+	for _, value := range v {
+		size += len(value)
+	}
+	return size
 }
 
 func (v Values) addPair(pair string) error {
@@ -98,6 +118,9 @@ func (v Values) addFolder(dir string, entries []os.DirEntry) error {
 		path := filepath.Join(dir, entry.Name())
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			continue
+		} else if err == nil && !info.Mode().IsRegular() {
+			// A pipe or a device that nobody asked for might never end.
+			return fmt.Errorf("%s: is not a regular file", entry.Name())
 		}
 		content, err := read(path, nil, largestValue)
 		if err == nil {
@@ -112,15 +135,15 @@ func (v Values) addFolder(dir string, entries []os.DirEntry) error {
 
 // addEnvFile takes all after the first = as the value.
 func (v Values) addEnvFile(path string, stdin io.Reader) error {
-	content, err := read(path, stdin, 1<<20)
+	content, err := read(path, stdin, largestEnvFile)
 	if err != nil {
 		return err
 	}
 	if content, err = textfile.Decode(content); err != nil {
 		return err
 	}
-	for i, raw := range bytes.Split(content, []byte("\n")) {
-		line := strings.TrimLeft(string(raw), " \t")
+	for i, raw := range strings.Split(string(content), "\n") {
+		line := strings.TrimLeft(raw, " \t")
 		if strings.TrimSpace(line) == "" || line[0] == '#' {
 			continue
 		}

@@ -36,8 +36,10 @@ func TestAnUnclearSourceIsRefusedWithoutQuotingIt(t *testing.T) {
 
 func FuzzAnEnvFilesValuesComeFromItsLines(f *testing.F) {
 	f.Add("A=b\r\nexport C=d=e")
+	f.Add(envFileOf(mostKeys, 1))
 	f.Fuzz(func(t *testing.T, content string) {
 		values, _ := fromEnvFile("\n" + content)
+		require.LessOrEqual(t, len(values), mostKeys)
 		for key, value := range values {
 			require.Contains(t, content, key+"="+string(value))
 		}

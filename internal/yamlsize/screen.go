@@ -16,21 +16,29 @@ func (l Limits) screen(text string) error {
 	if !utf8.ValidString(text) {
 		return errors.New("is not UTF-8") // The parser would read UTF-16, which is not screened.
 	}
-	var marks, tagBytes int64
+	tagBytes := 0
 	for i := range len(text) {
-		if isMark(text, i) {
-			marks++
-		} else if text[i] == '%' && strings.HasPrefix(text[i:], "%TAG") && (i == 0 || mayBreakLine(text[i-1])) {
+		if text[i] == '%' && strings.HasPrefix(text[i:], "%TAG") && (i == 0 || mayBreakLine(text[i-1])) {
 			line, _, _ := strings.Cut(text[i:], "\n")
-			if tagBytes += int64(len(line)); tagBytes > mostTagBytes {
+			if tagBytes += len(line); tagBytes > mostTagBytes {
 				return exceeded("has %%TAG directives past the limit of %d bytes", mostTagBytes)
 			}
 		}
 	}
-	if past(marks, l.Nodes) {
+	if past(Punctuation(text), l.Nodes) {
 		return exceeded("has more than the limit of %d keys and values, judged by its punctuation", l.Nodes)
 	}
 	return nil
+}
+
+// Punctuation stands for the Nodes of a text that has not been parsed.
+func Punctuation(text string) (marks int64) {
+	for i := range len(text) {
+		if isMark(text, i) {
+			marks++
+		}
+	}
+	return marks
 }
 
 // isMark reports whether the byte may start a node or a comment. Each brings at

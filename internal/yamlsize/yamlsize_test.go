@@ -114,13 +114,7 @@ func FuzzPunctuationBoundsWhatTheParserBuilds(f *testing.F) {
 		if err != nil || strings.Contains(text, "*") {
 			return
 		}
-		var marks int64
-		for i := range len(text) {
-			if isMark(text, i) {
-				marks++
-			}
-		}
-		require.LessOrEqual(t, size.Nodes, 2*marks+size.Documents)
+		require.LessOrEqual(t, size.Nodes, 2*Punctuation(text)+size.Documents)
 	})
 }
 

@@ -78,12 +78,14 @@ func TestPlansObjectsAreThoseThatTheManagerThenMakes(t *testing.T) {
 			require.Len(c, status.Resources, len(foretold.Objects))
 		})
 		for _, object := range foretold.Objects {
+			var manifest unstructured.Unstructured
+			require.NoError(t, manifest.UnmarshalJSON(object.Manifest))
 			x.Child(object.Kind + "/" + object.Name).Becomes(func(c *assert.CollectT, made *unstructured.Unstructured) {
-				require.Subset(c, made.GetLabels(), (&unstructured.Unstructured{Object: object.Manifest}).GetLabels())
+				require.Subset(c, made.GetLabels(), manifest.GetLabels())
 				// The API server fills in a Namespace's spec, and plan hides a SealedSecret's.
 				for name := range fixture.Content(made) {
 					if name != "metadata" && object.Kind != "Namespace" && object.Kind != "SealedSecret" {
-						require.JSONEq(c, fixture.AsJSON(t, object.Manifest[name]), fixture.AsJSON(t, made.Object[name]), "%s of %s", name, object.Kind)
+						require.JSONEq(c, fixture.AsJSON(t, manifest.Object[name]), fixture.AsJSON(t, made.Object[name]), "%s of %s", name, object.Kind)
 					}
 				}
 			})

@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"context"
+	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/admission"
+	"github.com/zoperator/zoperator/internal/manifests"
+	"github.com/zoperator/zoperator/internal/parallel"
+)
+
+// candidate is a manifest with what it is judged against.
+type candidate struct {
+	manifests.Manifest
+	// old is the tenant that it replaces. Only a UserConfig has rules about what may change.
+	old *v1alpha1.UserConfig
+	// earlier is where the input has the same object before this one.
+	earlier *manifests.Place
+}
+
+type verdict struct {
+	object   client.Object
+	problems []manifests.Problem
+}
+
+// Admit returns the resources in the input as the API server would store them
+// in the world before, and every reason that it would refuse one for.
+func Admit(ctx context.Context, input manifests.Input, before World) (World, []manifests.Problem) {
+	var found atomic.Int64
+	world, problems := NewWorld(), input.Problems
+	for i, verdict := range parallel.Map(candidates(input, before), func(c candidate) (verdict, bool) {
+		object, problems := c.admit(ctx)
+		if c.earlier != nil {
+			problems = append(problems, manifests.Problem{Place: c.Within("metadata.name"), Message: c.Kind + "/" + c.Name + " is also at " + c.earlier.String()})
+		}
+		return verdict{object, problems}, found.Add(int64(len(problems))) <= manifests.MostProblems
+	}) {
+		if problems = append(problems, verdict.problems...); len(problems) > manifests.MostProblems {
+			return world, append(problems[:manifests.MostProblems], manifests.Fatal(manifests.Place{File: input.Manifests[i].File}, manifests.ErrTooManyProblems))
+		}
+		world.put(verdict.object)
+	}
+	return world, problems
+}
+
+func candidates(input manifests.Input, before World) []candidate {
+	all, seen := make([]candidate, len(input.Manifests)), map[string]*manifests.Place{}
+	for i, manifest := range input.Manifests {
+		key := manifest.Kind + "/" + manifest.Name
+		all[i] = candidate{Manifest: manifest, earlier: seen[key]}
+		seen[key] = &all[i].Place
+		// A repeat is refused anyway, and many small ones must not each pay for one large tenant.
+		if manifest.Kind == "UserConfig" && all[i].earlier == nil {
+			all[i].old = before.Tenants[manifest.Name]
+		}
+	}
+	return all
+}
+
+func (c candidate) admit(ctx context.Context) (client.Object, []manifests.Problem) {
+	failed := func(err error) (client.Object, []manifests.Problem) {
+		return nil, []manifests.Problem{{Place: c.Place, Message: err.Error()}}
+	}
+	object := &unstructured.Unstructured{}
+	if err := json.Unmarshal(c.JSON, &object.Object); err != nil {
+		return failed(err)
+	}
+	var old *unstructured.Unstructured
+	if c.old != nil {
+		spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&c.old.Spec)
+		if err != nil {
+			return failed(err)
+		}
+		old = &unstructured.Unstructured{Object: map[string]any{"spec": spec}}
+		old.SetGroupVersionKind(object.GroupVersionKind())
+		old.SetName(c.old.Name)
+	}
+	var problems []manifests.Problem
+	for _, refusal := range admission.Admit(ctx, object, old) {
+		place := c.Place
+		if refusal.Field != "<nil>" {
+			place = place.Within(refusal.Field)
+		}
+		problems = append(problems, manifests.Problem{Place: place, Message: admission.Describe(refusal)})
+	}
+	if problems != nil {
+		return nil, problems
+	}
+	typed := map[string]client.Object{"UserConfig": &v1alpha1.UserConfig{}, "TenantProfile": &v1alpha1.TenantProfile{}, "TenantAddon": &v1alpha1.TenantAddon{}}[c.Kind]
+	encoded, err := object.MarshalJSON()
+	if err == nil {
+		err = json.Unmarshal(encoded, typed)
+	}
+	if err != nil {
+		return failed(err)
+	}
+	return typed, nil
+}
