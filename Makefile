@@ -27,6 +27,9 @@ test: ## Run the tests against a real control plane, fetching what they need.
 bench: ## Measure the manager against the API server's own speed. ARGS=-h lists the options.
 	go run ./test/bench $(ARGS)
 
+bench-cli: ## Measure the CLI on hostile input and on large fleets. ARGS=-h lists the options.
+	go run ./test/bench/cli $(ARGS)
+
 fuzz: ## Run each fuzzer for FUZZTIME, or 20s.
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func||' | while read -r pkg name; do \
 		go test $$pkg -run='^$$' -fuzz="^$$name$$" -fuzztime=$(or $(FUZZTIME),20s) || exit; done
