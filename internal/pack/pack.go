@@ -17,27 +17,33 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render/addon"
 	"github.com/zoperator/zoperator/internal/admission"
-	"github.com/zoperator/zoperator/internal/textfile"
+	"github.com/zoperator/zoperator/internal/yamlsize"
 )
 
 const (
 	channelsFile = "channels.yaml"
-	// largestFile is what the schema admits; largestAddon leaves room within what etcd stores.
-	largestFile  = 128 << 10
-	largestAddon = 1 << 20
+	// mostChannels is what the schema admits.
+	mostChannels = 16
 )
 
 type packer struct {
-	files fs.FS
-	size  int
+	files    fs.FS
+	size     int
+	warnings []v1alpha1.Warning
 }
 
 // Folder packs dir, and checks that the API server would admit the result and that every version renders.
 func Folder(ctx context.Context, dir, name string) (*v1alpha1.TenantAddon, error) {
+	packed, _, err := FolderAndWarnings(ctx, dir, name)
+	return packed, err
+}
+
+// FolderAndWarnings is Folder, and also returns the warnings that any tenant of a version would have.
+func FolderAndWarnings(ctx context.Context, dir, name string) (*v1alpha1.TenantAddon, []v1alpha1.Warning, error) {
 	// A link must not carry a file from elsewhere on this machine into the cluster.
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer root.Close()
 	p := &packer{files: root.FS()}
@@ -46,16 +52,22 @@ func Folder(ctx context.Context, dir, name string) (*v1alpha1.TenantAddon, error
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 	}
 	if packed.Spec.Versions, err = p.versions(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if packed.Spec.Channels, err = p.channels(); err != nil {
-		return nil, fmt.Errorf("%s: %w", channelsFile, err)
+		return nil, nil, fmt.Errorf("%s: %w", channelsFile, err)
+	}
+	// These come last, so that they take no room from a file that is needed.
+	for _, version := range packed.Spec.Versions {
+		if err := p.addUnreferenced(version); err != nil {
+			return nil, nil, err
+		}
 	}
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(packed)
 	for _, refusal := range admission.Admit(ctx, &unstructured.Unstructured{Object: content}, nil) {
 		err = errors.Join(err, fmt.Errorf("%s: %s", refusal.Field, admission.Describe(refusal)))
 	}
-	return packed, err
+	return packed, p.warnings, err
 }
 
 func (p *packer) versions() ([]v1alpha1.AddonVersion, error) {
@@ -68,9 +80,9 @@ func (p *packer) versions() ([]v1alpha1.AddonVersion, error) {
 		if !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		files, err := p.folder(entry.Name())
+		files, err := p.referenced(entry.Name())
 		if err == nil {
-			err = new(addon.Cache).Render(addon.Request{Files: files, Version: entry.Name()}).Err
+			err = p.check(entry.Name(), files)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("version %s: %w", entry.Name(), err)
@@ -83,42 +95,13 @@ func (p *packer) versions() ([]v1alpha1.AddonVersion, error) {
 	return versions, nil
 }
 
-func (p *packer) folder(version string) (map[string]v1alpha1.FileContent, error) {
-	files := map[string]v1alpha1.FileContent{}
-	return files, fs.WalkDir(p.files, version, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.Name() == ".git" && entry.IsDir():
-			return fs.SkipDir
-		case entry.IsDir() || entry.Name() == ".DS_Store":
-			return nil
-		}
-		name := strings.TrimPrefix(path, version+"/")
-		text, err := p.read(path)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		files[name] = v1alpha1.FileContent(text)
-		return nil
-	})
-}
-
-// read gives the same text whichever system checked the file out, so that pods do not roll for line ends.
-func (p *packer) read(path string) ([]byte, error) {
-	file, err := p.files.Open(path)
-	if err != nil {
-		return nil, err
+func (p *packer) check(version string, files map[string]v1alpha1.FileContent) error {
+	rendering := new(addon.Cache).Render(addon.Request{Files: files, Version: version})
+	for _, warning := range rendering.Warnings {
+		warning.Message = fmt.Sprintf("version %s: %s", version, warning.Message)
+		p.warnings = append(p.warnings, warning)
 	}
-	defer file.Close()
-	content, err := textfile.ReadAtMost(file, largestFile)
-	if err != nil {
-		return nil, err
-	}
-	if p.size += len(content); p.size > largestAddon {
-		return nil, fmt.Errorf("takes the add-on past its limit of %d KiB; drop old versions", largestAddon>>10)
-	}
-	return textfile.Decode(content)
+	return rendering.Err
 }
 
 // channels reads each version as text: 1.10 is not the number 1.1.
@@ -128,6 +111,10 @@ func (p *packer) channels() (channels map[string]v1alpha1.VersionName, err error
 		return nil, nil
 	} else if err != nil {
 		return nil, err
+	}
+	// The decoder compares every key with every other, and words an error for each pair that is the same.
+	if size, err := yamlsize.Of(string(text)); err == nil && size.Width > mostChannels {
+		return nil, fmt.Errorf("has more than the limit of %d channels", mostChannels)
 	}
 	err = yaml.Unmarshal(text, &channels)
 	return channels, err

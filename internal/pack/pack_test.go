@@ -1,8 +1,12 @@
 package pack
 
 import (
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -12,6 +16,10 @@ import (
 )
 
 const generator = "configMapGenerator:\n- {name: a, literals: [a=b]}\n"
+
+const picture = "\x89PNG\x00"
+
+func using(file string) string { return "configMapGenerator: [{name: a, files: [" + file + "]}]" }
 
 func folder(t *testing.T, files map[string]string) string {
 	tree := fstest.MapFS{}
@@ -39,7 +47,11 @@ func TestWhatTheClusterWouldRefuseIsRefusedHere(t *testing.T) {
 		"no version folder":             {"kustomization.yaml": generator},
 		"spec.channels":                 {"1/kustomization.yaml": generator, "channels.yaml": "stable: 2"},
 		"version 2: kustomization.yaml": {"1/kustomization.yaml": generator, "2/kustomization.yaml": "resources: [../1]"},
-		"logo.png: is neither UTF-8":    {"1/kustomization.yaml": generator, "1/logo.png": "\x89PNG\x00"},
+		"logo.png: is neither UTF-8":    {"1/kustomization.yaml": using("logo.png"), "1/logo.png": picture},
+		"big: is larger than the limit": {"1/kustomization.yaml": using("big"), "1/big": strings.Repeat("x", largestFile+1)},
+		"must be a relative path":       {"1/kustomization.yaml": using("k=a b"), "1/a b": ""},
+		"are both there":                {"1/kustomization.yaml": generator, "1/kustomization.yml": generator},
+		"limit of 16 channels":          {"1/kustomization.yaml": generator, "channels.yaml": strings.Repeat("a: 1\n", mostChannels+1)},
 	} {
 		_, err := Folder(t.Context(), folder(t, files), "a")
 		require.ErrorContains(t, err, want)
@@ -47,8 +59,48 @@ func TestWhatTheClusterWouldRefuseIsRefusedHere(t *testing.T) {
 }
 
 func TestALinkOutOfTheFolderIsNotFollowed(t *testing.T) {
-	dir, elsewhere := folder(t, map[string]string{"1/kustomization.yaml": generator}), folder(t, map[string]string{"private": "key"})
+	dir, elsewhere := folder(t, map[string]string{"1/kustomization.yaml": using("link")}), folder(t, map[string]string{"private": "key"})
 	require.NoError(t, os.Symlink(filepath.Join(elsewhere, "private"), filepath.Join(dir, "1", "link")))
 	_, err := Folder(t.Context(), dir, "a")
 	require.ErrorContains(t, err, "escapes")
+}
+
+func TestAFileThatNothingReferencesIsPackedOnlyIfAnAddonCanHoldIt(t *testing.T) {
+	dir := folder(t, map[string]string{
+		"1/kustomization.yaml": "resources: [base]", "1/base/kustomization.yaml": using("used"), "1/base/used": "text", "1/LICENSE": "text",
+		"1/logo.png": picture, "1/docs/big.txt": strings.Repeat("x", largestFile+1), "1/read me.txt": "text",
+	})
+	require.NoError(t, os.Symlink(filepath.Join(folder(t, map[string]string{"private": "key"}), "private"), filepath.Join(dir, "1", "link")))
+	require.NoError(t, os.Symlink("nowhere", filepath.Join(dir, "1", "broken")))
+	packed, err := Folder(t.Context(), dir, "a")
+	require.NoError(t, err)
+	require.Equal(t, []string{"LICENSE", "base/kustomization.yaml", "base/used", "kustomization.yaml"}, slices.Sorted(maps.Keys(packed.Spec.Versions[0].Files)))
+}
+
+func TestFilesThatNothingReferencesTakeNoRoomFromTheOthers(t *testing.T) {
+	files := map[string]string{"1/kustomization.yaml": using("z"), "1/z": "text", "2/kustomization.yaml": using("z"), "2/z": strings.Repeat("x", largestFile)}
+	for i := range 2 * mostFiles {
+		files[fmt.Sprint("1/large", i)], files[fmt.Sprint("2/small", i)] = strings.Repeat("x", largestFile/2), ""
+	}
+	packed, err := Folder(t.Context(), folder(t, files), "a")
+	require.NoError(t, err)
+	require.Len(t, packed.Spec.Versions[1].Files, mostFiles)
+	for _, version := range packed.Spec.Versions {
+		require.Contains(t, version.Files, "z")
+	}
+}
+
+func TestAVersionsWarningsNameIt(t *testing.T) {
+	_, warnings, err := FolderAndWarnings(t.Context(), folder(t, map[string]string{
+		"1/kustomization.yaml": generator, "2/kustomization.yaml": generator + "images: [{name: web, newTag: v2}]",
+	}), "a")
+	require.NoError(t, err)
+	require.Len(t, warnings, 1)
+	require.Contains(t, warnings[0].Message, "version 2: kustomization.yaml: images[0]")
+}
+
+func TestTheShippedAddonHasNoWarning(t *testing.T) {
+	_, warnings, err := FolderAndWarnings(t.Context(), "../../config/addons/coredns", "coredns")
+	require.NoError(t, err)
+	require.Empty(t, warnings)
 }

@@ -36,7 +36,8 @@ func TestWhatCouldReachOutsideOrGrowWithoutBoundIsRefused(t *testing.T) {
 			`configMapGenerator: [{name: a, envs: [%q]}]`, `configMapGenerator: [{name: a, env: %q}]`} {
 			content := with(fmt.Sprintf(form, reference))
 			content["github.com/a/b/kustomization.yaml"] = "resources: []"
-			require.ErrorContains(t, screen(Request{Files: content}), "is remote", form)
+			_, err := screen(Request{Files: content})
+			require.ErrorContains(t, err, "is remote", form)
 		}
 	}
 	for want, requests := range map[string][]Request{
@@ -118,7 +119,8 @@ func FuzzTheScreenPassesNoRemoteReference(f *testing.F) {
 	f.Add("a.yaml", "namePrefix: a-")
 	f.Add("https://example.com", "patches: [{patch: '&a [*a]'}]")
 	f.Fuzz(func(t *testing.T, reference, rest string) {
-		if screen(Request{Files: with(fmt.Sprintf("resources: [%q]\n%s", reference, rest))}) == nil && !strings.Contains(rest, "resources") {
+		_, err := screen(Request{Files: with(fmt.Sprintf("resources: [%q]\n%s", reference, rest))})
+		if err == nil && !strings.Contains(rest, "resources") {
 			require.NotContains(t, reference, ":")
 		}
 	})

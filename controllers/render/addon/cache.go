@@ -5,6 +5,7 @@ package addon
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -14,6 +15,9 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 )
+
+// longestError bounds what is kept of an error, which may quote whole files.
+const longestError = 16 << 10
 
 // Request is all that a rendering depends on. The tenant's namespace is not part of it.
 type Request struct {
@@ -36,8 +40,10 @@ type Object struct {
 // Rendering is the objects for a request, or why there are none.
 type Rendering struct {
 	Objects []Object
-	Err     error
-	once    sync.Once
+	// Warnings tell of what is accepted, but does nothing or may surprise. They name neither the add-on nor its version.
+	Warnings []v1alpha1.Warning
+	Err      error
+	once     sync.Once
 }
 
 // Cache shares a rendering for as long as anyone holds on to it.
@@ -64,7 +70,10 @@ func (c *Cache) Render(request Request) *Rendering {
 				rendering.Err = fmt.Errorf("its files, config or patches are malformed: %v", cause)
 			}
 		}()
-		rendering.Objects, rendering.Err = render(request)
+		rendering.Objects, rendering.Warnings, rendering.Err = render(request)
+		if err := rendering.Err; err != nil && len(err.Error()) > longestError {
+			rendering.Err = errors.New(clip(err.Error(), longestError))
+		}
 	})
 	return rendering
 }

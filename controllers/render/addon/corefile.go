@@ -16,15 +16,24 @@ const CorefileKey = "Corefile"
 
 // migrate always starts from the tenant's own text, so that going up and down again loses nothing.
 func migrate(request Request, key, text string) (string, error) {
-	from, to := strings.TrimPrefix(request.WrittenFor, "v"), strings.TrimPrefix(request.Version, "v")
-	if key != CorefileKey || from == "" || from == to {
+	if key != CorefileKey || !migrates(request) {
 		return text, nil
 	}
+	from, to := versions(request)
 	migrated, err := migrateCorefile(from, to, text)
 	if err != nil {
 		return "", fmt.Errorf("cannot be migrated from %s to %s, so the running version stays; edit it to suit %[2]s: %[3]w", from, to, err)
 	}
 	return migrated, nil
+}
+
+func versions(request Request) (from, to string) {
+	return strings.TrimPrefix(request.WrittenFor, "v"), strings.TrimPrefix(request.Version, "v")
+}
+
+func migrates(request Request) bool {
+	from, to := versions(request)
+	return from != "" && from != to
 }
 
 func migrateCorefile(from, to, text string) (migrated string, err error) {

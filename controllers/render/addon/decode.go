@@ -22,7 +22,7 @@ import (
 )
 
 // decode returns the objects in the table's order, which puts what pods need before the pods.
-func decode(resources resmap.ResMap) ([]Object, error) {
+func decode(resources resmap.ResMap, outlines []*outline, found *warnings) ([]Object, error) {
 	if count := resources.Size(); count == 0 || count > MostObjects {
 		return nil, fmt.Errorf("renders to %d objects, and must have from 1 to %d", count, MostObjects)
 	}
@@ -40,10 +40,45 @@ func decode(resources resmap.ResMap) ([]Object, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s/%s: %w", rendered.GetKind(), rendered.GetName(), err)
 		}
+		dropClusterState(object.Body, found)
+		retainClaims(object.Body, found)
+		if o := outlineFor(rendered, outlines); o != nil {
+			o.ports.warnOfLost(rendered.YNode(), found)
+			// If the shared namespace is not the tenant's, the refusal must name an object that asked for it.
+			if o.namespace == "" && sharedNamespace(outlines) != "" {
+				object.Body.SetNamespace("")
+			}
+		}
 		objects = append(objects, object)
 	}
 	slices.SortStableFunc(objects, func(a, b Object) int { return slices.Index(kinds.All, a.Kind) - slices.Index(kinds.All, b.Kind) })
 	return objects, nil
+}
+
+// outlineFor returns the outline of a rendered object, or nil if the forecast has lost track of it.
+func outlineFor(rendered *resource.Resource, outlines []*outline) *outline {
+	kind, name := rendered.GetKind(), rendered.GetName()
+	if hash := strings.LastIndex(name, "-"); kind == configMapKind && hash >= 0 {
+		name = name[:hash]
+	}
+	if i := slices.IndexFunc(outlines, func(o *outline) bool { return o.kind == kind && o.name == name }); i >= 0 {
+		return outlines[i]
+	}
+	return nil
+}
+
+// retainClaims keeps data when a version, a patch or the repair of drift lowers a StatefulSet's replicas.
+// The policy is no part of the pod template, so setting it rolls no pod.
+func retainClaims(body kinds.Object, found *warnings) {
+	set, ok := body.(*appsv1.StatefulSet)
+	if !ok {
+		return
+	}
+	if policy := set.Spec.PersistentVolumeClaimRetentionPolicy; policy != nil && policy.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType {
+		policy.WhenScaled = appsv1.RetainPersistentVolumeClaimRetentionPolicyType
+		found.add(v1alpha1.WarningAddonFieldIgnored, "StatefulSet/%s: persistentVolumeClaimRetentionPolicy.whenScaled is applied as Retain, since Delete would "+
+			"delete data whenever the replicas go down. Set it to Retain, and delete unwanted claims by hand", set.Name)
+	}
 }
 
 func decodeOne(rendered *resource.Resource, encoded []byte) (Object, error) {

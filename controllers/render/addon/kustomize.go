@@ -35,19 +35,25 @@ var hashEveryConfigMap = types.Patch{
 	Patch:  `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "any", "annotations": {"internal.config.kubernetes.io/needsHashSuffix": "enabled"}}}`,
 }
 
-func render(request Request) ([]Object, error) {
-	if err := screen(request); err != nil {
-		return nil, err
-	}
-	files, err := overlay(request)
+func render(request Request) ([]Object, []v1alpha1.Warning, error) {
+	foreseen, err := screen(request)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	files, err := overlay(request, foreseen)
+	if err != nil {
+		return nil, nil, err
 	}
 	resources, err := kustomize(files)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return decode(resources)
+	found := foreseen.warnings
+	objects, err := decode(resources, foreseen.objects, &found)
+	if err != nil {
+		return nil, nil, err
+	}
+	return objects, found.first(), nil
 }
 
 func kustomize(files filesys.FileSystem) (resmap.ResMap, error) {
@@ -57,16 +63,16 @@ func kustomize(files filesys.FileSystem) (resmap.ResMap, error) {
 }
 
 // overlay lays the tenant's config and patches over the add-on's files.
-func overlay(request Request) (filesys.FileSystem, error) {
+func overlay(request Request, foreseen *forecast) (filesys.FileSystem, error) {
 	files := filesys.MakeFsInMemory()
 	var problems error
 	write := func(name string, content []byte) { problems = errors.Join(problems, files.WriteFile(name, content)) }
 	for _, name := range slices.Sorted(maps.Keys(request.Files)) {
 		write(path.Join("/addon", name), []byte(request.Files[name]))
 	}
-	top := types.Kustomization{Resources: []string{"../addon"}}
-	for i, name := range slices.Sorted(maps.Keys(request.Config)) {
-		generator := types.ConfigMapArgs{GeneratorArgs: types.GeneratorArgs{Name: name, Behavior: "merge"}}
+	top := types.Kustomization{Resources: []string{"../addon"}, Namespace: sharedNamespace(foreseen.objects)}
+	for i, generator := range foreseen.generators {
+		name := generator.Name
 		for j, key := range slices.Sorted(maps.Keys(request.Config[name])) {
 			content, err := migrate(request, key, string(request.Config[name][key]))
 			if err != nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"regexp"
@@ -37,27 +38,85 @@ const (
 )
 
 type screener struct {
-	files      map[string]v1alpha1.FileContent
+	// read returns an error that is fs.ErrNotExist for what is no file.
+	read       func(name string) (v1alpha1.FileContent, error)
+	folders    map[string]kustomization
 	size       yamlsize.Size
 	inclusions int
 }
 
-func screen(request Request) error {
+// kustomization is the kustomization file of a folder.
+type kustomization struct {
+	*types.Kustomization
+	file string
+}
+
+func (k kustomization) resolve(reference string) string {
+	return path.Join(path.Dir(k.file), reference)
+}
+
+// screen refuses a request that Kustomize must not be run on, and otherwise returns what is foreseen of the run.
+func screen(request Request) (*forecast, error) {
 	for _, name := range slices.Sorted(maps.Keys(request.Files)) {
-		if !filePath.MatchString(name) || path.Clean(name) != name || outside(name) {
-			return fmt.Errorf("the file name %q must be a relative path inside the add-on, of letters, digits, '-', '_' and '.'", name)
+		if err := CheckFileName(name); err != nil {
+			return nil, err
 		}
 	}
-	s := &screener{files: request.Files}
+	s := &screener{folders: map[string]kustomization{}, read: func(name string) (v1alpha1.FileContent, error) {
+		if content, found := request.Files[name]; found {
+			return content, nil
+		}
+		return "", fs.ErrNotExist
+	}}
 	if err := s.folder("."); err != nil {
-		return err
+		return nil, err
 	}
 	for i, patch := range request.Patches {
-		if err := s.patch(asPatch(patch.Patch), patch.Target != nil); err != nil {
-			return fmt.Errorf("patches[%d]: %w", i, err)
+		// asPatch expands aliases.
+		err := fits(patch.Patch)
+		if err == nil {
+			err = s.patch(asPatch(patch.Patch), patch.Target != nil)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("patches[%d]: %w", i, err)
 		}
 	}
+	return foresee(request, s.folders)
+}
+
+// Referenced returns the files that a version's kustomization leads to, and reads no other.
+// For a folder or a missing file, read must return an error that is fs.ErrNotExist.
+func Referenced(read func(name string) (v1alpha1.FileContent, error)) (map[string]v1alpha1.FileContent, error) {
+	files := map[string]v1alpha1.FileContent{}
+	s := &screener{folders: map[string]kustomization{}, read: func(name string) (content v1alpha1.FileContent, err error) {
+		content, found := files[name]
+		if !found {
+			content, err = read(name)
+		}
+		if err == nil {
+			files[name] = content
+		}
+		return content, err
+	}}
+	return files, s.folder(".")
+}
+
+// CheckFileName says why an add-on cannot hold a file of that name, if it cannot.
+func CheckFileName(name string) error {
+	if !filePath.MatchString(name) || path.Clean(name) != name || outside(name) {
+		return fmt.Errorf("the file name %q must be a relative path inside the add-on, of letters, digits, '-', '_' and '.'", name)
+	}
 	return nil
+}
+
+var errTooLarge = fmt.Errorf("grows past the limit of %d KiB, with YAML aliases expanded and patches counted for each object", MostBytes>>10)
+
+func fits(text string) error {
+	size, err := yamlsize.Of(text)
+	if err == nil && size.Bytes > MostBytes {
+		return errTooLarge
+	}
+	return err
 }
 
 func outside(name string) bool { return name == ".." || strings.HasPrefix(name, "../") }
@@ -67,7 +126,7 @@ func (s *screener) count(size yamlsize.Size) error {
 	s.inclusions++
 	switch {
 	case s.size.Bytes > MostBytes:
-		return fmt.Errorf("grows past the limit of %d KiB, with YAML aliases expanded and patches counted for each object", MostBytes>>10)
+		return errTooLarge
 	case s.size.Objects > mostMentions:
 		return fmt.Errorf("holds more than the limit of %d objects", MostObjects)
 	case s.inclusions > mostInclusions:
@@ -115,23 +174,27 @@ func (s *screener) onEachObject(size yamlsize.Size) yamlsize.Size {
 }
 
 func (s *screener) folder(dir string) error {
+	var file, text string
 	for _, base := range konfig.RecognizedKustomizationFileNames() {
 		name := path.Join(dir, base)
-		if content, found := s.files[name]; found {
-			err := s.kustomization(dir, string(content))
-			if err == nil || errors.As(err, new(located)) {
-				return err
-			}
-			return located{fmt.Errorf("%s: %w", name, err)}
+		switch content, err := s.read(name); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return locate(name, err)
+		case file != "":
+			return fmt.Errorf("%s and %s are both there; keep one", file, name)
+		default:
+			file, text = name, string(content)
 		}
 	}
-	return fmt.Errorf("%q is neither a file of the add-on nor a folder with a kustomization.yaml", dir)
+	if file == "" {
+		return fmt.Errorf("%q is neither a file of the add-on nor a folder with a kustomization.yaml", dir)
+	}
+	return locate(file, s.kustomization(file, text))
 }
 
-// located is an error that names its file already.
-type located struct{ error }
-
-func (s *screener) kustomization(dir, text string) error {
+func (s *screener) kustomization(file, text string) error {
+	dir := path.Dir(file)
 	if err := s.yaml(text); err != nil {
 		return err
 	}
@@ -149,6 +212,7 @@ func (s *screener) kustomization(dir, text string) error {
 		return err
 	}
 	k.FixKustomization()
+	s.folders[dir] = kustomization{&k, file}
 	for _, reference := range slices.Concat(k.Resources, k.Components) {
 		if err := s.follow(dir, reference, s.yaml, s.folder); err != nil {
 			return err
@@ -179,7 +243,7 @@ func (s *screener) generators(dir string, generators []types.ConfigMapArgs) erro
 		}
 		references := slices.Clone(generator.EnvSources)
 		for _, source := range generator.FileSources {
-			references = append(references, source[strings.Index(source, "=")+1:])
+			references = append(references, sourceFile(source))
 		}
 		for _, reference := range references {
 			if err := s.follow(dir, reference, plain, nil); err != nil {
@@ -190,19 +254,23 @@ func (s *screener) generators(dir string, generators []types.ConfigMapArgs) erro
 	return nil
 }
 
+// sourceFile returns the file of a generator's source, which is a file or key=file.
+func sourceFile(source string) string { return source[strings.Index(source, "=")+1:] }
+
 func (s *screener) follow(dir, reference string, file, folder func(string) error) error {
 	name := path.Join(dir, reference)
-	switch content, found := s.files[name]; {
+	switch {
 	// Kustomize takes a path that starts with github.com for a repository.
 	case strings.ContainsAny(reference, ":@?") || strings.HasPrefix(strings.ToLower(reference), "github.com"):
 		return fmt.Errorf("%q is remote; copy its files into the add-on", reference)
 	case path.IsAbs(reference) || outside(name):
 		return fmt.Errorf("%q is outside the add-on", reference)
-	case found:
-		if err := file(string(content)); err != nil {
-			return located{fmt.Errorf("%s: %w", name, err)}
-		}
-		return nil
+	}
+	switch content, err := s.read(name); {
+	case err == nil:
+		return locate(name, file(string(content)))
+	case !errors.Is(err, fs.ErrNotExist):
+		return locate(name, err)
 	case folder == nil:
 		return fmt.Errorf("%q is not a file of the add-on", reference)
 	default:
