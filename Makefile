@@ -21,7 +21,7 @@ demo: ## Run a control plane and the operator on loopback, with sample tenants. 
 	@bin/demo $(if $(ONCE),-once)
 
 test: ## Run the tests against a real control plane, fetching what they need.
-	@$(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd sealed-secrets kubeseal external-secrets vault promtool >/dev/null
+	@$(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd etcd-recent sealed-secrets kubeseal external-secrets vault promtool >/dev/null
 	go test -count=1 -timeout=30m -parallel=6 ./...
 
 bench: ## Measure the manager against the API server's own speed. ARGS=-h lists the options.

@@ -66,6 +66,12 @@ const (
 	WarningAccountNamespaceMissing = "AccountNamespaceMissing"
 	// WarningClaimUnchanged means that an add-on declares a PersistentVolumeClaim otherwise than it is, in fields that cannot change.
 	WarningClaimUnchanged = "ClaimUnchanged"
+	// WarningAddonPatchUnused means that a patch, or an entry of images, changes no object of its add-on.
+	WarningAddonPatchUnused = "AddonPatchUnused"
+	// WarningAddonPortLost means that a strategic merge patch dropped a port that differs from another only by its protocol.
+	WarningAddonPortLost = "AddonPortLost"
+	// WarningAddonFieldIgnored means that an add-on sets something that is not applied as it is written.
+	WarningAddonFieldIgnored = "AddonFieldIgnored"
 	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.
 	WarningStatusTruncated = "StatusTruncated"
 )

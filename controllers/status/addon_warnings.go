@@ -4,15 +4,16 @@ import (
 	"fmt"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/render"
 )
 
 // mostAddonWarnings leaves half of status.warnings to the others.
 const mostAddonWarnings = 32
 
-// AddonWarnings returns what the renderings of a namespace's add-ons warn of.
-func AddonWarnings(desired render.Desired) []v1alpha1.Warning {
-	var found warnings
+// AddonWarnings returns what an admin should know of a namespace's add-ons.
+func AddonWarnings(desired render.Desired, observed diff.Observed) []v1alpha1.Warning {
+	found := claimWarnings(desired, observed)
 	for _, addon := range desired.Addons {
 		if addon.Problem != nil || addon.Rendering == nil {
 			continue

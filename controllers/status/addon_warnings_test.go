@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/render/addon"
 )
@@ -24,12 +25,12 @@ func TestOnlyAnAddonThatIsAppliedWarnsAndUnderItsName(t *testing.T) {
 	clashing := warningAddon("db", 1, "unused")
 	clashing.Problem = errors.New("clashes")
 	require.Equal(t, []v1alpha1.Warning{{Reason: v1alpha1.WarningAddonPatchUnused, Message: "TenantAddon/web: version 1: unused"}},
-		AddonWarnings(render.Desired{Addons: []render.Addon{clashing, {Name: "held"}, warningAddon("web", 1, "unused")}}))
+		AddonWarnings(render.Desired{Addons: []render.Addon{clashing, {Name: "held"}, warningAddon("web", 1, "unused")}}, diff.Observed{}))
 }
 
 func TestTheWarningsOfAddonsFitTheStatus(t *testing.T) {
 	loud := warningAddon(strings.Repeat("a", 253), 12, strings.Repeat("long ", 1000))
-	found := AddonWarnings(render.Desired{Addons: slices.Repeat([]render.Addon{loud}, 16)})
+	found := AddonWarnings(render.Desired{Addons: slices.Repeat([]render.Addon{loud}, 16)}, diff.Observed{})
 	require.Len(t, found, mostAddonWarnings)
 	require.Contains(t, found[len(found)-1].Message, "and 160 more")
 	for _, warning := range found {

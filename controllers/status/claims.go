@@ -9,14 +9,16 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/diff"
+	"github.com/zoperator/zoperator/controllers/render"
 )
 
 // claimWarnings names the claims that are declared otherwise than they are. They hold data, so they are never made anew.
-func (p Pass) claimWarnings() (found warnings) {
+func claimWarnings(desired render.Desired, observed diff.Observed) (found warnings) {
 	var claims []string
-	for _, want := range p.Desired.Objects {
+	for _, want := range desired.Objects {
 		declared, _ := want.Body.(*corev1.PersistentVolumeClaim)
-		if live, exists := p.Observed.Ours(want.Ref).(*corev1.PersistentVolumeClaim); exists && declared != nil {
+		if live, exists := observed.Ours(want.Ref).(*corev1.PersistentVolumeClaim); exists && declared != nil {
 			if fields := unchangeable(&live.Spec, &declared.Spec); len(fields) > 0 {
 				claims = append(claims, want.String()+" ("+list(fields)+")")
 			}

@@ -43,7 +43,7 @@ func (p Pass) Status() *v1alpha1.UserConfigStatus {
 		// It outlasts a lost namespace, since the next one takes its deletion default from it.
 		NamespaceOrigin: before.NamespaceOrigin,
 		Conditions:      slices.Clone(before.Conditions),
-		Warnings:        append(Warnings(p.Home, p.namespace(), p.Observed), AddonWarnings(p.Desired)...),
+		Warnings:        append(Warnings(p.Home, p.namespace(), p.Observed), AddonWarnings(p.Desired, p.Observed)...),
 		Addons:          p.addons(words),
 		Resources:       p.resources(words),
 	}

@@ -57,7 +57,7 @@ func (p *planner) warn(tenant *Tenant, next *v1alpha1.UserConfig, claim tenancy.
 
 // warnAsStatus adds the warnings that the tenant's status would have.
 func (t *Tenant) warnAsStatus(will stage, observed diff.Observed) {
-	for _, warning := range append(status.Warnings(will.Namespace, will.Live, observed), status.AddonWarnings(will.desired)...) {
+	for _, warning := range append(status.Warnings(will.Namespace, will.Live, observed), status.AddonWarnings(will.desired, observed)...) {
 		t.warn(warning.Reason, "%s", warning.Message)
 	}
 }

@@ -82,7 +82,7 @@ var dear = map[string]struct {
 	"a deep merge patch": {200, "patches[0]", func(n int) Request {
 		return holding("", certificate("{}"), everywhere(1, certificate(nested(n, "{a: ", "}")))...)
 	}},
-	"a deep JSON patch": {500, "patches[0]", func(n int) Request {
+	"a deep JSON patch": {500, "patches", func(n int) Request {
 		return holding("", certificate("{}"), everywhere(1, "[{op: add, path: /spec/a, value: "+nested(n, "{a: ", "}")+"}]")...)
 	}},
 	"lines at a depth": {1000, "all.yaml", func(n int) Request {
@@ -203,6 +203,63 @@ func largestAdmitted(from int, of func(int) Request) int {
 	return from + sort.Search(from, func(more int) bool { return refused(from + more + 1) })
 }
 
-var _ = maps.Keys[map[string]int]
-var _ = require.Equal
-var _ testing.T
+func TestWorkThatOutgrowsItsTextIsAdmittedWhileSmallAndThenRefusedByName(t *testing.T) {
+	for name, input := range dear {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			_, err := screen(input.of(input.sound))
+			require.NoError(t, err)
+			for n := input.sound; err == nil; n *= 4 {
+				require.Less(t, n, 1<<22, "nothing is refused")
+				_, err = screen(input.of(4 * n))
+			}
+			require.ErrorContains(t, err, "limit")
+			require.ErrorContains(t, err, input.blame)
+		})
+	}
+}
+
+func TestAPatchNestedSixThousandDeepNeverReachesKustomize(t *testing.T) {
+	kustomizing.Lock()
+	defer kustomizing.Unlock()
+	request := holding("", certificate("{}"), everywhere(1, certificate(nested(6000, "{a: ", "}")))...)
+	require.ErrorIs(t, new(Cache).Render(request).Err, errTooCostly)
+}
+
+func TestAnAddonOfAsManyUsualObjectsAsAllowedRendersWithAPatchOnEach(t *testing.T) {
+	var patches []v1alpha1.Patch
+	for i := range 16 {
+		patches = append(patches, v1alpha1.Patch{Target: &v1alpha1.PatchTarget{Name: fmt.Sprint("app", i)}, Patch: touch})
+	}
+	fields := "namePrefix: p-\nlabels: [{pairs: {a: b}, includeSelectors: true}]\nimages: [" + each(21, "{name: example.com/app#, newTag: v2},") + "]"
+	require.Len(t, rendered(t, holding(fields, each(21, application), patches...)).Objects, 63)
+}
+
+func FuzzTheScreenAdmitsNothingPastItsLimits(f *testing.F) {
+	f.Add("", configMap, touch, uint8(0))
+	f.Add("labels: [{pairs: {a: b}}]", "{kind: List, items: [&a "+service("{port: 1}")+", *a]}", `[{op: move, from: /spec, path: /metadata}]`, uint8(1))
+	f.Add("images: [{name: a}]", certificate("{<<: [{a: b}]}"), certificate(nested(40, "{a: ", "}")), uint8(200))
+	f.Fuzz(func(t *testing.T, fields, objects, patch string, copies uint8) {
+		foreseen, err := screen(holding(fields, objects, everywhere(int(copies), patch)...))
+		if err == nil {
+			require.Positive(t, foreseen.spent)
+			require.LessOrEqual(t, foreseen.spent, mostCost)
+			require.LessOrEqual(t, foreseen.nodesRead, float64(mostNodes))
+		}
+	})
+}
+
+// BenchmarkTheDearestAdmittedInputs shows how close the prices in cost.go are to Kustomize's real time.
+func BenchmarkTheDearestAdmittedInputs(b *testing.B) {
+	for _, name := range slices.Sorted(maps.Keys(dear)) {
+		b.Run(name, func(b *testing.B) {
+			request := dear[name].of(largestAdmitted(dear[name].sound, dear[name].of))
+			foreseen, err := screen(request)
+			require.NoError(b, err)
+			for b.Loop() {
+				new(Cache).Render(request)
+			}
+			b.ReportMetric(foreseen.spent, "estimated-ns/op")
+		})
+	}
+}

@@ -72,7 +72,7 @@ func (f *forecast) finish() error {
 	for _, o := range f.objects {
 		cost := o.finishing(ends)
 		if total += cost; cost > most {
-			dearest, most = o.origin, cost
+			dearest, most = o.source(), cost
 		}
 	}
 	if sum(f.objects, func(o *outline) float64 { return o.shape.nodes }) > mostNodes {

@@ -37,8 +37,9 @@ type outline struct {
 	vague bool
 
 	// origin is the file that the object comes from.
-	origin string
-	shape  shape
+	origin  string
+	patched bool
+	shape   shape
 	// headFields counts the fields at the top and in metadata, which every search for an object reads.
 	headFields float64
 	// images holds every image that the object has had.
@@ -50,6 +51,14 @@ func newOutline(id identity, apiVersion, origin string) *outline {
 	return &outline{
 		identity: id, former: []identity{id}, apiVersion: apiVersion, origin: origin, labels: map[string]string{}, annotations: map[string]string{},
 	}
+}
+
+// source names where an object's content was written.
+func (o *outline) source() string {
+	if o.patched {
+		return o.origin + " with its patches"
+	}
+	return o.origin
 }
 
 func identityOf(object *yaml.Node) identity {

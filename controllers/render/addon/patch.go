@@ -110,7 +110,7 @@ func (f *forecast) merge(root *yaml.Node, patch types.Patch, targets, objects []
 		if o.absorb(root); patch.Target == nil {
 			o.removeNulls(root)
 		}
-		o.ports.merged = true
+		o.patched, o.ports.merged = true, true
 		if err := f.spend(o.merging()); err != nil {
 			return nil, err
 		}
@@ -127,6 +127,7 @@ func (f *forecast) jsonPatch(operations *yaml.Node, size shape, targets []*outli
 	for _, o := range targets {
 		o.remember()
 		before := o.shape
+		o.patched = true
 		for _, operation := range operations.Content {
 			o.operate(resolved(operation))
 		}
