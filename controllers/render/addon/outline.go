@@ -81,7 +81,9 @@ func (o *outline) absorb(root *yaml.Node) {
 	o.mergeInto(o.labels, field(metadata, "labels"))
 	o.mergeInto(o.annotations, field(metadata, "annotations"))
 	o.noteImages("", root)
-	o.ports.declareAll("", root)
+	if respelt := o.ports.declareAll("", root); o.ports.merged {
+		o.ports.unpatched = append(o.ports.unpatched, respelt...)
+	}
 }
 
 // removeNulls follows a strategic merge patch that has no target. In one that has, Kustomize takes null for a text.

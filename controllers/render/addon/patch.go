@@ -107,10 +107,10 @@ func (f *forecast) merge(root *yaml.Node, patch types.Patch, targets, objects []
 				o.kind = identityOf(root).kind
 			}
 		}
+		o.patched, o.ports.merged = true, true
 		if o.absorb(root); patch.Target == nil {
 			o.removeNulls(root)
 		}
-		o.patched, o.ports.merged = true, true
 		if err := f.spend(o.merging()); err != nil {
 			return nil, err
 		}

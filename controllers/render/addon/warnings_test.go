@@ -145,6 +145,18 @@ func TestAPortThatAMergeLosesIsNamed(t *testing.T) {
 	require.Empty(t, rendered(t, holding("", service(tcp+","+udp), merge, jsonPatch("{op: remove, path: /spec/ports/0}"))).Warnings)
 }
 
+func TestAChangeToAPortIsThereOrNamed(t *testing.T) {
+	spellings := []string{"port: 80", "port: 80, protocol: TCP"}
+	for _, written := range spellings {
+		for _, patched := range spellings {
+			rendering := rendered(t, holding("", service("{name: old, "+written+"}"), v1alpha1.Patch{Patch: service("{name: new, " + patched + "}")}))
+			changed := only[*corev1.Service](t, rendering).Spec.Ports[0].Name == "new"
+			require.Equal(t, written == patched, changed)
+			require.NotEqual(t, changed, strings.Contains(fmt.Sprint(rendering.Warnings), "change to the port 80/TCP"))
+		}
+	}
+}
+
 func TestEveryPortThatIsAskedForIsThereOrNamed(t *testing.T) {
 	ports := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"1/", "1/TCP", "1/UDP", "1/SCTP", "2/", "2/TCP", "2/UDP"}), 0, 3, withProtocol)
 	rapid.Check(t, func(t *rapid.T) {

@@ -39,7 +39,7 @@ func TestReplicasAreAnAutoscalersForAsLongAsItTargetsThem(t *testing.T) {
 
 			x.Edit(addon.At("v2", ""))
 			scaled()
-			x.Edit(addon.At("v1", ""))
+			x.Edit(addon.At("v1", "")).RunPods()
 			web.ComesToHave("spec.replicas", "1")
 		})
 	}

@@ -3,6 +3,7 @@ package addons
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/plan"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -23,10 +25,11 @@ func TestStatusAndPlanWarnOfAPatchThatMatchesNothingUntilItIsCorrected(t *testin
 	x := e.Tenant(t, patching("setings")).Warns(v1alpha1.WarningAddonPatchUnused, "TenantAddon/"+addon.Name, "patches[0]", "setings")
 	x.StaysQuiet()
 
-	planned := e.Plan(t, fixture.AsJSON(t, e.Pick(t).Manifest(patching("setings"))), "--live")
-	require.Len(t, planned.Tenants, 1)
-	require.Len(t, planned.Tenants[0].Warnings, 1)
-	require.Equal(t, x.Status().Warnings[0].Message, planned.Tenants[0].Warnings[0].Message)
+	twin := e.Pick(t)
+	planned := e.Plan(t, fixture.AsJSON(t, twin.Manifest(patching("setings"))), "--live").Tenants
+	warnings := planned[slices.IndexFunc(planned, func(tenant plan.Tenant) bool { return tenant.Name == twin.Name })].Warnings
+	require.Len(t, warnings, 1)
+	require.Equal(t, x.Status().Warnings[0].Message, warnings[0].Message)
 
 	x.Edit(patching("settings")).Ready().HasNoWarning()
 }
@@ -99,7 +102,7 @@ func TestObjectsAsKubectlExportsThemRunBesideTheirOriginalsAndAreQuiet(t *testin
 
 func TestAServiceKeepsItsAddressAndPortOnceTheyAreNoLongerAskedFor(t *testing.T) {
 	e := fixture.Shared(t)
-	addon := e.Addon(t, fixture.Holding(fixture.Manifest("v1", "Service", "a", "spec: {type: NodePort, ports: [{port: 80}]}")))
+	addon := e.Addon(t, fixture.Holding(fixture.Manifest("v1", "Service", "a", "spec: {type: NodePort, ports: [{port: 80, protocol: TCP}]}")))
 	x := e.Tenant(t, addon.At("v1", ""))
 	spec := fixture.AsJSON(t, x.Child("Service/a").Get().Object["spec"])
 	pinned := func(metadata string) string {
