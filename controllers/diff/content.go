@@ -55,7 +55,6 @@ func checkDelivery(step Step, observed Observed, now time.Time) (amended Step, f
 		// One without a controller was restored from a backup.
 		case controller != nil && controller.Kind == step.Kind.Name() && controller.Name == step.Name, delivered && controller == nil:
 			step.health = secret.Trouble
-			step.health = secret.Trouble
 		case delivered:
 			step.Held = "waiting for the Secret of the former " + controller.Kind + " to go"
 		default:

@@ -18,7 +18,10 @@ func keepJobRunning(live, desired *batchv1.Job) {
 		live.Spec = desired.Spec
 	case JobFinished(live), ptr.Deref(desired.Spec.Suspend, false), live.Labels[queueLabel] != "":
 	default:
-		live.Spec.Suspend, live.Spec.Parallelism = new(false), new(ptr.Deref(desired.Spec.Parallelism, 1))
+		// Any other parallelism stays, since lowering it would delete running pods.
+		if live.Spec.Suspend = new(false); ptr.Deref(live.Spec.Parallelism, 1) == 0 {
+			live.Spec.Parallelism = new(ptr.Deref(desired.Spec.Parallelism, 1))
+		}
 	}
 }
 

@@ -96,7 +96,7 @@ func define[T Object](traits Traits, b behaviour[T]) *Kind {
 		Immutable: func(live, desired Object) bool { return b.immutable != nil && b.immutable(live.(T), desired.(T)) },
 		Health: func(live Object) Health {
 			if unread, ok := live.(*Unread); ok {
-				return unread.Problem
+				return Failed(unread.Reason, "%s", unread.Message)
 			} else if b.health == nil {
 				return Healthy
 			}

@@ -15,8 +15,9 @@ import (
 // metadata to tell whose the object is, to delete it, and to take our owner reference off it.
 type Unread struct {
 	metav1.ObjectMeta `json:"metadata"`
-	// Problem is the object's health.
-	Problem Health `json:"-"`
+	// Reason and Message say why the object has failed.
+	Reason  string `json:"-"`
+	Message string `json:"-"`
 }
 
 // GetObjectKind implements runtime.Object.
@@ -24,7 +25,7 @@ func (u *Unread) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKi
 
 // DeepCopyObject implements runtime.Object.
 func (u *Unread) DeepCopyObject() runtime.Object {
-	return &Unread{ObjectMeta: *u.DeepCopy(), Problem: u.Problem}
+	return &Unread{ObjectMeta: *u.DeepCopy(), Reason: u.Reason, Message: u.Message}
 }
 
 // What an Unread keeps of metadata that members can pad.

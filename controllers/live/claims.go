@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,7 +27,7 @@ func (p *Pass) awaitsPod(ctx context.Context, claim *corev1.PersistentVolumeClai
 	if !overridden {
 		name = ptr.Deref(claim.Spec.StorageClassName, "")
 	}
-	if claim.Status.Phase != corev1.ClaimPending || name == "" || claim.Spec.VolumeName != "" || claim.Annotations[selectedNode] != "" {
+	if claim.Status.Phase != corev1.ClaimPending || len(validation.IsDNS1123Subdomain(name)) > 0 || claim.Spec.VolumeName != "" || claim.Annotations[selectedNode] != "" {
 		return false, nil
 	}
 	var class storagev1.StorageClass

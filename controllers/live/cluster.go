@@ -130,7 +130,7 @@ func (c *Cluster) Read(ctx context.Context, kind *kinds.Kind, namespace, name st
 	ref := kinds.Ref{Kind: kind, Name: name}
 	object, err := c.NewPass(namespace, nil).read(ctx, ref)
 	if unread, ok := object.(*kinds.Unread); ok {
-		return nil, fmt.Errorf("%s %s", ref, unread.Problem.Message)
+		return nil, fmt.Errorf("%s %s", ref, unread.Message)
 	}
 	return object, err
 }

@@ -58,7 +58,7 @@ func (p *Pass) take(ctx context.Context, observed diff.Observed, steps ...diff.S
 func (p *Pass) Apply(ctx context.Context, want render.Object, gate Gate) Result {
 	observed := p.observing(want.Ref, p.look(ctx, want.Ref))
 	p.observeDeclared(ctx, want, observed)
-	p.observeWorkload(ctx, want, observed)
+	p.observeWorkloads(ctx, []render.Object{want}, observed)
 	return p.put(ctx, want, observed, gate)
 }
 

@@ -51,6 +51,10 @@ func (b *budget) spend(ref kinds.Ref, weight int) *kinds.Health {
 	if unlimited(ref.Kind) || weight <= mostCached {
 		return nil
 	}
+	if weight >= wire.Unbounded {
+		return new(kinds.Failed(v1alpha1.ReasonObjectTooLarge,
+			"is not read or repaired, since it holds a quantity with more than the limit of %d digits; correct that value", wire.MostDigits))
+	}
 	added, others := max(0, weight-b.allowance(ref)), b.total-b.added[ref]
 	if others+added <= mostAdded {
 		b.added[ref], b.total = added, others+added
@@ -69,7 +73,7 @@ func (b *budget) spend(ref kinds.Ref, weight int) *kinds.Health {
 }
 
 func withProblem(unread *kinds.Unread, problem kinds.Health) *kinds.Unread {
-	return &kinds.Unread{ObjectMeta: unread.ObjectMeta, Problem: problem}
+	return &kinds.Unread{ObjectMeta: unread.ObjectMeta, Reason: problem.Reason, Message: problem.Message}
 }
 
 // decode returns the object and its weight. A *kinds.Unread stands in for one that is past the budget, or malformed.

@@ -41,8 +41,9 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 		for _, want := range desired.Objects {
 			p.observeDeclared(ctx, want, observed)
 		}
-		for _, want := range desired.Objects {
-			p.observeWorkload(ctx, want, observed)
+		// A member can make these reads fail, and that must hold up no release of the namespace.
+		if ns.Mode.Verdict(kinds.Ownership) != resolve.Remove {
+			p.observeWorkloads(ctx, desired.Objects, observed)
 		}
 	}
 	listed := p.listed(ns)

@@ -20,51 +20,68 @@ import (
 	"github.com/zoperator/zoperator/controllers/render"
 )
 
-// observeWorkload adds what a declared object's step depends on beside the object itself.
-func (p *Pass) observeWorkload(ctx context.Context, want render.Object, observed diff.Observed) {
-	found := observed.Objects[want.Ref]
-	if want.Body == nil {
-		return
+// observeWorkloads adds what the declared objects' steps depend on beside the objects themselves.
+func (p *Pass) observeWorkloads(ctx context.Context, declared []render.Object, observed diff.Observed) {
+	var rescaled []kinds.Ref
+	for _, want := range declared {
+		if want.Body == nil {
+			continue
+		}
+		found := observed.Objects[want.Ref]
+		switch current := observed.Ours(want.Ref).(type) {
+		case *appsv1.Deployment, *appsv1.StatefulSet:
+			// An autoscaler never scales up from zero, so it cannot have asked for that, and would not undo it.
+			if asked, present := *want.Kind.Replicas(want.Body), *want.Kind.Replicas(current); asked != nil && !ptr.Equal(asked, present) && ptr.Deref(present, 0) > 0 {
+				rescaled = append(rescaled, want.Ref)
+			}
+		case *batchv1.CronJob:
+			found.Trouble, found.Err = p.refusedRun(ctx, current)
+		case *corev1.PersistentVolumeClaim:
+			found.AwaitsPod, found.Err = p.awaitsPod(ctx, current)
+		}
+		observed.Objects[want.Ref] = found
 	}
-	switch current := observed.Ours(want.Ref).(type) {
-	case *appsv1.Deployment, *appsv1.StatefulSet:
-		found.Autoscaled, found.Err = p.autoscaled(ctx, want, observed)
-	case *batchv1.CronJob:
-		found.Trouble, found.Err = p.refusedRun(ctx, current)
-	case *corev1.PersistentVolumeClaim:
-		found.AwaitsPod, found.Err = p.awaitsPod(ctx, current)
-	default:
-		return
+	untargeted, err := p.withoutAutoscaler(ctx, slices.Clone(rescaled), observed)
+	for _, ref := range rescaled {
+		found := observed.Objects[ref]
+		if found.Autoscaled = !slices.Contains(untargeted, ref); !found.Autoscaled {
+			found.Err = err
+		}
+		observed.Objects[ref] = found
 	}
-	observed.Objects[want.Ref] = found
 }
 
-// autoscaled reports whether the replica count differs because of an autoscaler, the add-on's or the tenant's own.
-func (p *Pass) autoscaled(ctx context.Context, want render.Object, observed diff.Observed) (scaled bool, err error) {
-	declared, present := *want.Kind.Replicas(want.Body), *want.Kind.Replicas(observed.Ours(want.Ref))
-	// An autoscaler never scales up from zero, so it cannot have asked for that, and would not undo it.
-	if declared == nil || ptr.Equal(declared, present) || ptr.Deref(present, 0) == 0 {
-		return false, nil
-	}
+// withoutAutoscaler drops the workloads that an autoscaler targets, an add-on's or the tenant's own. It lists at most once.
+func (p *Pass) withoutAutoscaler(ctx context.Context, workloads []kinds.Ref, observed diff.Observed) ([]kinds.Ref, error) {
 	for _, found := range observed.Objects {
-		if autoscaler, ok := found.Object.(*autoscalingv2.HorizontalPodAutoscaler); ok && targets(autoscaler, want.Ref) {
-			return true, nil
+		if autoscaler, ok := found.Object.(*autoscalingv2.HorizontalPodAutoscaler); ok {
+			workloads = slices.DeleteFunc(workloads, func(ref kinds.Ref) bool { return targets(autoscaler, ref) })
 		}
 	}
+	if len(workloads) == 0 {
+		return nil, nil
+	}
 	kind := kinds.HorizontalPodAutoscaler
-	err = p.cluster.scan(ctx, resourceOf(kind, p.namespace), metav1.ListOptions{}, func(item wire.Object) bool {
-		autoscaler := &autoscalingv2.HorizontalPodAutoscaler{}
-		if !bytes.Contains(item.Data, []byte(want.Name)) || decodeListed(item, autoscaler) && !targets(autoscaler, want.Ref) {
+	err := p.cluster.scan(ctx, resourceOf(kind, p.namespace), metav1.ListOptions{}, func(item wire.Object) bool {
+		mentions := func(ref kinds.Ref) bool { return bytes.Contains(item.Data, []byte(ref.Name)) }
+		if !slices.ContainsFunc(workloads, mentions) {
 			return false
 		}
 		// One that is too heavy to look into is taken for a match, rather than fought.
+		matches, autoscaler := mentions, &autoscalingv2.HorizontalPodAutoscaler{}
+		if decodeListed(item, autoscaler) {
+			matches = func(ref kinds.Ref) bool { return targets(autoscaler, ref) }
+		}
+		if !slices.ContainsFunc(workloads, matches) {
+			return false
+		}
 		if metadata, err := item.Metadata(); err == nil {
 			p.await(kinds.Ref{Kind: kind, Name: metadata.Name}, metadata)
-			scaled = true
+			workloads = slices.DeleteFunc(workloads, matches)
 		}
-		return scaled
+		return len(workloads) == 0
 	})
-	return scaled, err
+	return workloads, err
 }
 
 // targets resolves the reference as Kubernetes does, which also knows each kind in lower case.

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,14 +24,16 @@ import (
 
 const (
 	channelsFile = "channels.yaml"
-	// mostChannels is what the schema admits.
+	// mostChannels and mostVersions are what the schema admits.
 	mostChannels = 16
+	mostVersions = 32
+	// mostWork leaves room for that many versions, each with as many usual objects as it may have.
+	mostWork = 7 * time.Second
 )
 
 type packer struct {
-	files    fs.FS
-	size     int
-	warnings []v1alpha1.Warning
+	files fs.FS
+	size  int
 }
 
 // Folder packs dir, and checks that the API server would admit the result and that every version renders.
@@ -54,6 +58,10 @@ func FolderAndWarnings(ctx context.Context, dir, name string) (*v1alpha1.TenantA
 	if packed.Spec.Versions, err = p.versions(); err != nil {
 		return nil, nil, err
 	}
+	warnings, err := render(packed.Spec.Versions)
+	if err != nil {
+		return nil, nil, err
+	}
 	if packed.Spec.Channels, err = p.channels(); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", channelsFile, err)
 	}
@@ -67,41 +75,53 @@ func FolderAndWarnings(ctx context.Context, dir, name string) (*v1alpha1.TenantA
 	for _, refusal := range admission.Admit(ctx, &unstructured.Unstructured{Object: content}, nil) {
 		err = errors.Join(err, fmt.Errorf("%s: %s", refusal.Field, admission.Describe(refusal)))
 	}
-	return packed, p.warnings, err
+	return packed, warnings, err
 }
 
+// versions reads each version folder, and refuses what would take too long to check.
 func (p *packer) versions() ([]v1alpha1.AddonVersion, error) {
 	entries, err := fs.ReadDir(p.files, ".")
 	if err != nil {
 		return nil, err
 	}
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") })
+	switch {
+	case len(entries) == 0:
+		return nil, errors.New("there is no version folder; each version is a folder with a kustomization.yaml, such as 1.0.0/")
+	case len(entries) > mostVersions:
+		return nil, fmt.Errorf("has more than the limit of %d version folders; drop old versions", mostVersions)
+	}
 	var versions []v1alpha1.AddonVersion
+	var total, work time.Duration
 	for _, entry := range entries {
-		if !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
-			continue
-		}
 		files, err := p.referenced(entry.Name())
 		if err == nil {
-			err = p.check(entry.Name(), files)
+			work, err = addon.Estimate(addon.Request{Files: files, Version: entry.Name()})
+		}
+		if total += work; err == nil && total > mostWork {
+			err = fmt.Errorf("takes the versions together past the limit of an estimated %s of rendering; drop old versions", mostWork)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("version %s: %w", entry.Name(), err)
 		}
 		versions = append(versions, v1alpha1.AddonVersion{Version: v1alpha1.VersionName(entry.Name()), Files: files})
 	}
-	if versions == nil {
-		return nil, errors.New("there is no version folder; each version is a folder with a kustomization.yaml, such as 1.0.0/")
-	}
 	return versions, nil
 }
 
-func (p *packer) check(version string, files map[string]v1alpha1.FileContent) error {
-	rendering := new(addon.Cache).Render(addon.Request{Files: files, Version: version})
-	for _, warning := range rendering.Warnings {
-		warning.Message = fmt.Sprintf("version %s: %s", version, warning.Message)
-		p.warnings = append(p.warnings, warning)
+// render checks each version, and returns its warnings.
+func render(versions []v1alpha1.AddonVersion) (warnings []v1alpha1.Warning, err error) {
+	for _, version := range versions {
+		rendering := new(addon.Cache).Render(addon.Request{Files: version.Files, Version: string(version.Version)})
+		if rendering.Err != nil {
+			return nil, fmt.Errorf("version %s: %w", version.Version, rendering.Err)
+		}
+		for _, warning := range rendering.Warnings {
+			warning.Message = fmt.Sprintf("version %s: %s", version.Version, warning.Message)
+			warnings = append(warnings, warning)
+		}
 	}
-	return rendering.Err
+	return warnings, nil
 }
 
 // channels reads each version as text: 1.10 is not the number 1.1.

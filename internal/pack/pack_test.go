@@ -58,6 +58,26 @@ func TestWhatTheClusterWouldRefuseIsRefusedHere(t *testing.T) {
 	}
 }
 
+func TestTooManyVersionsOrTooMuchWorkInAllIsRefusedBeforeAnyIsRendered(t *testing.T) {
+	// Kustomize would refuse this version, which comes first.
+	versions := func(count int, kustomization string) string {
+		files := map[string]string{"0/kustomization.yaml": "replicas: [{name: none, count: 1}]"}
+		for i := range count {
+			files[fmt.Sprint(i+1, "/kustomization.yaml")] = kustomization
+		}
+		return folder(t, files)
+	}
+	slow := generator + "labels: [" + strings.Repeat("{includeSelectors: true},", 800) + "]"
+	for dir, want := range map[string]string{
+		versions(mostVersions, generator): "limit of 32 version folders",
+		versions(8, slow):                 "the versions together past the limit of an estimated 7s",
+		versions(1, slow):                 "version 0",
+	} {
+		_, err := Folder(t.Context(), dir, "a")
+		require.ErrorContains(t, err, want)
+	}
+}
+
 func TestALinkOutOfTheFolderIsNotFollowed(t *testing.T) {
 	dir, elsewhere := folder(t, map[string]string{"1/kustomization.yaml": using("link")}), folder(t, map[string]string{"private": "key"})
 	require.NoError(t, os.Symlink(filepath.Join(elsewhere, "private"), filepath.Join(dir, "1", "link")))

@@ -14,6 +14,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -51,7 +52,9 @@ func addonOf(name string, manifests ...string) *v1alpha1.TenantAddon {
 
 func newMember(ctx context.Context, cluster *harness.Cluster) (*member, error) {
 	manifests := []string{`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1, selector: {matchLabels: {app: web}},
- template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: none}]}}}}`}
+ template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: none}]}}}}`,
+		`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: declared}, spec: {minReplicas: 1, maxReplicas: 2,
+ scaleTargetRef: {kind: Job, name: none}, metrics: [{type: Resource, resource: {name: memory, target: {type: AverageValue, averageValue: 1Gi}}}]}}`}
 	for i := range labelledServices {
 		manifests = append(manifests, fmt.Sprintf("{apiVersion: v1, kind: Service, metadata: {name: s%d}, spec: {ports: [{port: 80}]}}", i))
 	}
@@ -72,7 +75,7 @@ func newMember(ctx context.Context, cluster *harness.Cluster) (*member, error) {
 		return nil, err
 	}
 	return m, wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-		return m.Get(ctx, m.key("web"), &appsv1.Deployment{}) == nil, nil
+		return m.Get(ctx, m.key("web"), &appsv1.Deployment{}) == nil && m.Get(ctx, m.key("declared"), &autoscalingv2.HorizontalPodAutoscaler{}) == nil, nil
 	})
 }
 
@@ -112,7 +115,7 @@ func (m *member) doItsWorst(ctx context.Context) error {
 		do    func(context.Context, int) error
 	}{
 		{paddedAccounts, m.padAccount}, {heavyObjects, m.makeAutoscaler}, {heavyObjects + lightObjects, m.makeConfigMap},
-		{labelledServices, m.labelService}, {1, m.askForDeepPatch},
+		{labelledServices, m.labelService}, {1, m.inflateQuantity}, {1, m.askForDeepPatch},
 	} {
 		group.Go(func() (err error) {
 			for i := 0; i < deed.times && err == nil; i++ {
@@ -164,6 +167,13 @@ func (m *member) labelService(ctx context.Context, i int) error {
 	return m.edit(ctx, fmt.Sprint("s", i%labelledServices), &service, func() {
 		maps.Copy(service.Labels, labels)
 		service.Annotations[v1alpha1.AnnotationLabels] = strings.Join(slices.Sorted(maps.Keys(labels)), ",")
+	})
+}
+
+func (m *member) inflateQuantity(ctx context.Context, _ int) error {
+	var autoscaler autoscalingv2.HorizontalPodAutoscaler
+	return m.edit(ctx, "declared", &autoscaler, func() {
+		autoscaler.Spec.Metrics[0].Resource.Target.AverageValue = new(resource.MustParse("1e2000000000"))
 	})
 }
 

@@ -49,7 +49,7 @@ func TestWhatCouldReachOutsideOrGrowWithoutBoundIsRefused(t *testing.T) {
 			{Files: with("resources: [a.yaml]"), Patches: []v1alpha1.Patch{{Patch: "[{op: copy, from: /data, path: /data/k}]"}}},
 			{Files: with(`patches: [{patch: '[{"op": "copy", "from": "/data", "path": "/data/k", "Op": []}]'}]`)},
 		},
-		"more than 256 times": {{Files: diamond}, {Files: with("resources: [.]")}},
+		"limit of 256": {{Files: diamond}, {Files: with("resources: [.]")}},
 		"aliases expanded": {
 			{Files: with("resources: [a.yaml]"), Patches: []v1alpha1.Patch{{Patch: "[" + big + strings.Repeat(", *big", 20) + "]"}}},
 			{Files: with("patches: [{patch: '&a [*a]'}]")},

@@ -56,12 +56,11 @@ func (s shape) rewriting() float64 {
 }
 
 // merging is a strategic merge, which walks the whole object whatever the patch holds.
-func (o *outline) merging() float64 {
-	s := o.shape
+func (s shape) merging() float64 {
 	if s.anyListMerges {
 		s.length += s.plainLength
 	}
-	return 100*microsecond + 4*microsecond*s.nodes + 10*s.bytes + 2*s.nesting + 20*square(s.width) + 1500*square(s.length) + o.annotating()
+	return 100*microsecond + 4*microsecond*s.nodes + 10*s.bytes + 2*s.nesting + 20*square(s.width) + 1500*square(s.length)
 }
 
 // annotating is setting an annotation or a label, for which Kustomize writes them all anew.
@@ -184,7 +183,7 @@ func (o *outline) finishing(ends referenceEnds) float64 {
 	reference := ends.search + ends.references*(60+ends.longestName) + 200*ends.longestName
 	cost := millisecond + 2*o.shape.rewriting() + 4*o.annotating() + o.renaming() + o.shape.references*reference + 3*microsecond*o.shape.items
 	if o.kind == configMapKind || o.vague {
-		cost += o.merging() + o.shape.rewriting()
+		cost += o.shape.merging() + o.annotating() + o.shape.rewriting()
 	}
 	return cost
 }
@@ -203,5 +202,5 @@ func quoting(bytes float64, componentDepth int) float64 {
 }
 
 func migrating(corefile string) float64 {
-	return 6 * microsecond * float64(len(corefile))
+	return microsecond * float64(6*len(corefile)+40*strings.Count(corefile, "\n"))
 }

@@ -109,6 +109,20 @@ var dear = map[string]struct {
 	"merged variables": {500, "patches[0]", func(n int) Request {
 		return holding("", deployment("a", "containers: [{name: c, env: ["+each(n, "{name: V#, value: v},")+"]}]"), everywhere(1, touch)...)
 	}},
+	"restated variables": {10, "patches[", func(n int) Request {
+		workload := deployment("a", "containers: [{name: c, env: ["+each(200, "{name: V#, value: v},")+"]}]")
+		return holding("", workload, everywhere(n, workload)...)
+	}},
+	"small patches to one container": {50, "patches[", func(n int) Request {
+		patch := deployment("a", "containers: [{name: c, image: b, ports: [{containerPort: 80, name: h}], env: [{name: V1, value: b}]}]")
+		return holding("", deployment("a", "containers: [{name: c, env: ["+each(20, "{name: V#, value: v},")+"]}]"), everywhere(n, patch)...)
+	}},
+	"nested components beside large files": {8, "kustomization.yaml", func(n int) Request {
+		request := chain(n, "components", "Component", "commonAnnotations: {a: b}")
+		request.Files["kustomization.yaml"] += "\nconfigMapGenerator: [{name: dashboards, files: [a=big, b=big, c=big, d=big]}]"
+		request.Files["big"] = v1alpha1.FileContent(strings.Repeat(`{"panel": "some title"},`, 4000))
+		return request
+	}},
 	"merged ports": {200, "patches[0]", func(n int) Request {
 		return holding("", service(each(n, "{port: 1#, protocol: TCP},")), everywhere(1, touch)...)
 	}},

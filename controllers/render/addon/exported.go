@@ -16,7 +16,10 @@ import (
 // content are ever applied, so its status and the rest of its metadata need no care. Nor is a working pod
 // template or Job spec touched here: a change to one would roll pods or run the Job again.
 
-const boundByController = "pv.kubernetes.io/bound-by-controller"
+const (
+	boundByController = "pv.kubernetes.io/bound-by-controller"
+	selectedNode      = "volume.kubernetes.io/selected-node"
+)
 
 // controllersAnnotations hold a controller's own state, which it would write back as often as we wrote ours.
 var controllersAnnotations = []string{
@@ -32,7 +35,6 @@ var controllersAnnotations = []string{
 	"volume.beta.kubernetes.io/storage-provisioner",
 	"volume.kubernetes.io/storage-provisioner",
 	"volume.kubernetes.io/storage-resizer",
-	"volume.kubernetes.io/selected-node",
 
 	"cloud.google.com/neg-status",
 	"ingress.kubernetes.io/backends",
@@ -70,14 +72,18 @@ func dropClusterState(body kinds.Object, found *warnings) {
 	}
 }
 
+// wasExported is false for an object that someone wrote, in which an address, a node port or a node is meant.
+func wasExported(body kinds.Object) bool {
+	return body.GetUID() != "" || body.GetResourceVersion() != ""
+}
+
 func deleteKeys(set map[string]string, keys []string) {
 	maps.DeleteFunc(set, func(key, _ string) bool { return slices.Contains(keys, key) })
 }
 
 // dropAllocations leaves a Service that exists as it is: on an update, the API server keeps what it allocated.
 func dropAllocations(service *corev1.Service, found *warnings) {
-	// In a Service that someone wrote, an address or a node port is meant.
-	if service.UID == "" && service.ResourceVersion == "" {
+	if !wasExported(service) {
 		return
 	}
 	var dropped []string
@@ -102,7 +108,11 @@ func dropAllocations(service *corev1.Service, found *warnings) {
 
 // dropBinding leaves a claim that exists with its volume, since only a new claim takes its spec from the add-on.
 func dropBinding(claim *corev1.PersistentVolumeClaim, found *warnings) {
-	if _, chosen := claim.Annotations[boundByController]; chosen && claim.Spec.VolumeName != "" {
+	_, chosen := claim.Annotations[boundByController]
+	if chosen || wasExported(claim) {
+		delete(claim.Annotations, selectedNode)
+	}
+	if chosen && claim.Spec.VolumeName != "" {
 		claim.Spec.VolumeName = ""
 		found.add(v1alpha1.WarningAddonFieldIgnored, "PersistentVolumeClaim/%s was exported from a cluster, so its volumeName is ignored, and a new claim gets "+
 			"a volume of its own. Remove volumeName, or remove the annotation %s to ask for that very volume", claim.Name, boundByController)

@@ -45,6 +45,13 @@ func TestAClaimLosesOnlyAVolumeThatKubernetesChose(t *testing.T) {
 	require.Equal(t, "v", only[*corev1.PersistentVolumeClaim](t, rendered(t, of("pv.kubernetes.io/bind-completed: 'yes'"))).Spec.VolumeName)
 }
 
+func TestOnlyAnExportedClaimLosesItsNode(t *testing.T) {
+	for metadata, kept := range map[string]bool{"": true, "uid: u,": false} {
+		rendering := rendered(t, holding("", "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a, "+metadata+" annotations: {"+selectedNode+": one}}}"))
+		require.Equal(t, kept, rendering.Objects[0].Body.GetAnnotations()[selectedNode] == "one")
+	}
+}
+
 func TestAJobLosesOnlyASelectorThatKubernetesGenerated(t *testing.T) {
 	of := func(spec, labels string) *batchv1.Job {
 		return only[*batchv1.Job](t, rendered(t, holding("",

@@ -26,9 +26,11 @@ type forecast struct {
 	// bytesRead and componentDepth bound the size of an error from Kustomize.
 	bytesRead      float64
 	componentDepth int
-	nodesRead      float64
-	entries        []entry
-	entryAt        map[string]int
+	// worstError is what has been paid for one. A run has no more.
+	worstError float64
+	nodesRead  float64
+	entries    []entry
+	entryAt    map[string]int
 
 	// objects are the outlines of the result.
 	objects []*outline
@@ -110,7 +112,9 @@ func (f *forecast) folder(dir string, objects []*outline) ([]*outline, error) {
 		err = f.transform(k, objects)
 	}
 	if err == nil {
-		err = f.spend(folderCost + finding(k.file) + collecting(objects) + quoting(f.bytesRead, f.componentDepth))
+		worse := max(0, quoting(f.bytesRead, f.componentDepth)-f.worstError)
+		f.worstError += worse
+		err = f.spend(folderCost + finding(k.file) + collecting(objects) + worse)
 	}
 	return objects, locate(k.file, err)
 }
@@ -195,7 +199,6 @@ func (f *forecast) generated(k kustomization, generator types.ConfigMapArgs) *ou
 
 // generate adds a generated ConfigMap, or merges it into the one that it is meant for.
 func (f *forecast) generate(made *outline, behavior string, objects []*outline) ([]*outline, error) {
-	f.bytesRead += made.shape.bytes
 	cost := stepCost + 3*searching(objects) + made.generating()
 	if i := slices.IndexFunc(objects, func(o *outline) bool { return o.wasEver(made.identity) }); i >= 0 {
 		objects[i].shape = objects[i].shape.mergedWith(made.shape)

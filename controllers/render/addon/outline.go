@@ -40,6 +40,8 @@ type outline struct {
 	origin  string
 	patched bool
 	shape   shape
+	// skeleton is emptied by any step that can rename or move a part of the object.
+	skeleton skeleton
 	// headFields counts the fields at the top and in metadata, which every search for an object reads.
 	headFields float64
 	// images holds every image that the object has had.
@@ -50,6 +52,7 @@ type outline struct {
 func newOutline(id identity, apiVersion, origin string) *outline {
 	return &outline{
 		identity: id, former: []identity{id}, apiVersion: apiVersion, origin: origin, labels: map[string]string{}, annotations: map[string]string{},
+		skeleton: skeleton{},
 	}
 }
 
@@ -75,7 +78,15 @@ func outlineOf(object *yaml.Node, origin string) *outline {
 // absorb takes in an object's own text, or a strategic merge patch.
 func (o *outline) absorb(root *yaml.Node) {
 	metadata := field(root, "metadata")
-	o.shape = o.shape.mergedWith(shapeOf(place{}, root))
+	added, first := shapeOf(place{}, root), o.shape.nodes == 0
+	var grown shape
+	if part := o.skeleton.extend("", root); part != nil {
+		grown = shapeOf(place{}, part)
+	}
+	if !first {
+		added.width, added.length = min(added.width, grown.width), min(added.length, grown.length)
+	}
+	o.shape = o.shape.mergedWith(added)
 	o.headFields += countEntries(root) + countEntries(metadata)
 	o.vague = o.vague || field(metadata, directive) != nil
 	o.mergeInto(o.labels, field(metadata, "labels"))

@@ -108,10 +108,11 @@ func (f *forecast) merge(root *yaml.Node, patch types.Patch, targets, objects []
 			}
 		}
 		o.patched, o.ports.merged = true, true
+		both := o.shape.mergedWith(shapeOf(place{}, root))
 		if o.absorb(root); patch.Target == nil {
 			o.removeNulls(root)
 		}
-		if err := f.spend(o.merging()); err != nil {
+		if err := f.spend(both.merging() + o.annotating()); err != nil {
 			return nil, err
 		}
 	}
@@ -128,6 +129,7 @@ func (f *forecast) jsonPatch(operations *yaml.Node, size shape, targets []*outli
 		o.remember()
 		before := o.shape
 		o.patched = true
+		clear(o.skeleton)
 		for _, operation := range operations.Content {
 			o.operate(resolved(operation))
 		}

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
@@ -84,6 +85,15 @@ func screen(request Request) (*forecast, error) {
 	return foresee(request, s.folders)
 }
 
+// Estimate returns how long rendering may take, without running Kustomize.
+func Estimate(request Request) (time.Duration, error) {
+	foreseen, err := screen(request)
+	if err != nil {
+		return 0, err
+	}
+	return time.Duration(foreseen.spent), nil
+}
+
 // Referenced returns the files that a version's kustomization leads to, and reads no other.
 // For a folder or a missing file, read must return an error that is fs.ErrNotExist.
 func Referenced(read func(name string) (v1alpha1.FileContent, error)) (map[string]v1alpha1.FileContent, error) {
@@ -130,7 +140,7 @@ func (s *screener) count(size yamlsize.Size) error {
 	case s.size.Objects > mostMentions:
 		return fmt.Errorf("holds more than the limit of %d objects", MostObjects)
 	case s.inclusions > mostInclusions:
-		return fmt.Errorf("includes files more than %d times, perhaps in a circle", mostInclusions)
+		return fmt.Errorf("has more than the limit of %d patches and included files, or includes files in a circle", mostInclusions)
 	default:
 		return nil
 	}

@@ -92,6 +92,7 @@ func (f *forecast) label(label types.Label, objects []*outline) error {
 			if spec.Kind != "" && spec.Kind != o.kind && !o.vague {
 				continue
 			}
+			clear(o.skeleton)
 			// A path of the author's own is made in every item of each list on its way.
 			depth, copies := float64(strings.Count(spec.Path, "/")+1), 1+o.shape.items
 			o.shape.nodes += copies * 2 * depth

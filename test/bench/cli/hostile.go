@@ -58,6 +58,14 @@ var hostileInputs = []struct {
 	{"addon pack: a patch nested 6,000 deep", pack(text(configMap), text(configMap+"data: "+nested(6000, "{a: ", "b", "}")))},
 	{"addon pack: a patch of 7,500 keys", pack(text(configMap), text(configMap+"data: {"+numbered(7500, "@@,")+"}"))},
 	{"addon pack: a patch of 3,400 list entries", pack(text(deployment+"[]}]}}}"), text(deployment+"["+numbered(3400, "{name: e@@},")+"]}]}}}"))},
+	{"addon pack: 8 versions, each slow but within the limit", func(f *folder) string {
+		for i := range 8 {
+			f.file(fmt.Sprintf("addon/%d/object.yaml", i), text(deployment+"["+numbered(300, "{name: e@@},")+"]}]}}}"))
+			f.file(fmt.Sprintf("addon/%d/kustomization.yaml", i), text("resources: [object.yaml]\npatches:\n"),
+				repeat(20, "- {target: {}, patch: '{kind: A, metadata: {name: a, labels: {a: b}}}'}\n"))
+		}
+		return "addon pack addon"
+	}},
 }
 
 const deployment = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nspec: {template: {spec: {containers: [{name: a, image: a, env: "

@@ -45,3 +45,13 @@ func TestAClaimStaysAsItIsAndAWarningNamesWhatCannotChange(t *testing.T) {
 	x.Edit(addon.At("v1", "")).Ready().HasNoWarning()
 	stillUntouched()
 }
+
+func TestAClaimOfAnImpossibleClassOnlyWaits(t *testing.T) {
+	e := fixture.Shared(t)
+	addon := e.Addon(t, fixture.Holding(fixture.Manifest("v1", "PersistentVolumeClaim", "data, annotations: {volume.beta.kubernetes.io/storage-class: a/b}",
+		"spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}")))
+	x := e.Pick(t).Apply("deletionPolicy: Orphan\n" + addon.At("v1", ""))
+	x.Child("PersistentVolumeClaim/data").Appears()
+	x.Revisit().Is(v1alpha1.Deploying, v1alpha1.ReasonProgressing, "not Bound").Delete()
+	x.Goes()
+}

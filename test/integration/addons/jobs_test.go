@@ -59,7 +59,7 @@ func TestACronJobWhoseRunCannotMakeItsPodIsNotReady(t *testing.T) {
 
 func TestAJobThatAMemberStopsGoesOn(t *testing.T) {
 	e := fixture.Shared(t)
-	addon := e.Addon(t, fixture.Holding(job("a", ""), job("later", "suspend: true")))
+	addon := e.Addon(t, fixture.Holding(job("a", "completions: 10"), job("later", "suspend: true")))
 	x := e.Tenant(t, "clusterRoles: [developer]\n"+addon.At("v1", ""))
 	says(x, "Job/later", v1alpha1.Success, "is suspended, as declared")
 	member := x.User().May("patch jobs.batch")
@@ -70,6 +70,10 @@ func TestAJobThatAMemberStopsGoesOn(t *testing.T) {
 		running.ComesToHave("spec."+field, values[1])
 	}
 	require.Equal(t, uid, running.Get().GetUID())
+	running.Patch("spec: {parallelism: 3}")
+	running.ComesToHave("status.active", "3")
+	x.Ready().StaysQuiet()
+	require.Equal(t, "3", fixture.Field(running.Get(), "spec.parallelism"))
 
 	x.Child("Job/later").By(member).Patch("spec: {suspend: false}")
 	x.Child("Job/later").ComesToHave("status.active", "1")

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/encoding/protowire"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -78,7 +79,7 @@ func TestAPaddedObjectFailsItsOwnTenantAloneWithStreamingListsOrWithout(t *testi
 
 func TestAnObjectThatIsTooLargeOutlivesAnOrphanedTenantWithAllThatItHolds(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t, "--owner-references")
-	x := e.Pick(t).Apply("clusterRoles: [admin]\ndeletionPolicy: Orphan\nserviceAccounts: [{name: few}, {name: many}, {name: default}]")
+	x := e.Pick(t).Apply("clusterRoles: [admin]\nserviceAccounts: [{name: few}, {name: many}, {name: default}]")
 	x.Annotate(kinds.ArgoTrackingID, "app:x").Ready()
 	keeper := x.Child("ConfigMap/keeper").Create("{}").Get()
 	owner := metav1.OwnerReference{APIVersion: "v1", Kind: "ConfigMap", Name: keeper.GetName(), UID: keeper.GetUID()}
@@ -90,7 +91,8 @@ func TestAnObjectThatIsTooLargeOutlivesAnOrphanedTenantWithAllThatItHolds(t *tes
 		account.Annotations[v1alpha1.AnnotationAnnotations] += strings.Repeat(",x", 2000)
 	})
 	require.Contains(t, x.Child("ServiceAccount/default").Get().GetAnnotations(), kinds.ArgoTrackingID)
-	x.Fails(v1alpha1.ReasonObjectTooLarge, "2 more").Delete()
+	require.Len(t, x.Child("ServiceAccount/many").Get().GetOwnerReferences(), 2)
+	x.Fails(v1alpha1.ReasonObjectTooLarge, "2 more").Edit("deletionPolicy: Orphan").Delete()
 	x.Goes()
 
 	for name, owners := range map[string][]metav1.OwnerReference{"few": {owner}, "many": nil, "default": nil} {
@@ -99,6 +101,46 @@ func TestAnObjectThatIsTooLargeOutlivesAnOrphanedTenantWithAllThatItHolds(t *tes
 		require.NotContains(t, account.GetAnnotations(), kinds.ArgoTrackingID, name)
 		require.Len(t, account.Object["secrets"], 90_000, name)
 	}
+}
+
+const autoscaler = `spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 1, maxReplicas: 4,
+  metrics: [{type: Resource, resource: {name: memory, target: {type: AverageValue, averageValue: "%s"}}}]}`
+
+func TestAQuantityOfTooManyDigitsIsNeverCompared(t *testing.T) {
+	e := fixture.Shared(t)
+	addon := e.Addon(t, fixture.Holding(fixture.Manifest("autoscaling/v2", "HorizontalPodAutoscaler", "web", fmt.Sprintf(autoscaler, "500Mi"))))
+	x := e.Tenant(t, "clusterRoles: [developer]\n"+addon.At("v1", ""))
+	web := x.Child("HorizontalPodAutoscaler/web").By(x.User().May("patch horizontalpodautoscalers.autoscaling"))
+	web.Patch(fmt.Sprintf(autoscaler, "1e1000"))
+	x.Fails(v1alpha1.ReasonObjectTooLarge, "HorizontalPodAutoscaler/web", "100 digits")
+	web.Patch(fmt.Sprintf(autoscaler, "2Gi"))
+	x.Ready()
+}
+
+func TestAListPastItsLimitFailsWhatNeededItAndHoldsUpNoRelease(t *testing.T) {
+	e := fixture.Exclusive(t).RunManager(t)
+	addon := e.Addon(t, fixture.Holding(fixture.Workload("Deployment", "web", "replicas: 0"), fixture.Workload("StatefulSet", "db", "replicas: 0")))
+	x := e.Tenant(t, "deletionPolicy: Orphan\n"+addon.At("v1", ""))
+	// The proxy stands in for 129 autoscalers of 1 MiB, which would take etcd a while.
+	item := protowire.AppendBytes(protowire.AppendTag(nil, 2, protowire.BytesType), make([]byte, 1<<20))
+	e.Proxy.Intercept(func(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if asked.Resource != "horizontalpodautoscalers" || asked.Namespace != x.NS {
+			next.ServeHTTP(w, r)
+			return
+		}
+		const count = 129
+		_, err := w.Write(protowire.AppendVarint(protowire.AppendTag([]byte("k8s\x00"), 2, protowire.BytesType), uint64(count*len(item))))
+		for i := 0; i < count && err == nil; i++ {
+			_, err = w.Write(item)
+		}
+	})
+	web := x.Child("Deployment/web")
+	web.Patch("spec: {replicas: 2}")
+	x.Fails(v1alpha1.ReasonRequestFailed, "Deployment/web", "horizontalpodautoscalers", "limit of 128 MiB")
+	require.Equal(t, v1alpha1.Success, fixture.ResourceStatus(x.Status(), "StatefulSet/db").Status)
+	x.Delete()
+	x.Goes()
+	require.Equal(t, "2", fixture.Field(web.Get(), "spec.replicas"))
 }
 
 func TestABindingTooHeavyToCacheIsStillRevoked(t *testing.T) {

@@ -2,13 +2,22 @@ package wire
 
 import (
 	"bytes"
+	"math"
 	"reflect"
 	"strconv"
 	"strings"
 	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
+)
+
+const (
+	// MostDigits bounds a quantity. Parsing and comparing one take time that grows faster than its digits, and 1e999999999 is short.
+	MostDigits = 100
+	// Unbounded is the least weight of an object with a longer one.
+	Unbounded = math.MaxInt / 4
 )
 
 // Weight estimates the bytes of memory that the object takes once it is decoded into one like the example.
@@ -33,10 +42,12 @@ type field struct {
 	// each is what one occurrence allocates.
 	each   int
 	nested layout
+	// quantity says that the field is the text of one.
+	quantity bool
 }
 
 func (l layout) overhead(data []byte) (total int) {
-	for len(data) > 0 {
+	for len(l) > 0 && len(data) > 0 {
 		number, wireType, tagLength := protowire.ConsumeTag(data)
 		if tagLength < 0 {
 			break // Decoding will fail here too.
@@ -46,13 +57,24 @@ func (l layout) overhead(data []byte) (total int) {
 			break
 		}
 		field := l[number]
-		if total += field.each; len(field.nested) > 0 && wireType == protowire.BytesType {
-			message, _ := protowire.ConsumeBytes(data[tagLength:])
-			total += field.nested.overhead(message)
+		if total += field.each; wireType == protowire.BytesType {
+			value, _ := protowire.ConsumeBytes(data[tagLength:])
+			if total += field.nested.overhead(value); total >= Unbounded || field.quantity && tooManyDigits(value) {
+				return Unbounded
+			}
 		}
 		data = data[tagLength+length:]
 	}
 	return total
+}
+
+func tooManyDigits(quantity []byte) bool {
+	if len(quantity) > MostDigits {
+		return true
+	}
+	// Atoi gives 0 for a suffix that is no exponent, and the largest number for one that is out of range.
+	exponent, _ := strconv.Atoi(string(quantity[bytes.LastIndexAny(quantity, "eE")+1:]))
+	return bytes.ContainsAny(quantity, "eE") && (exponent > MostDigits || exponent < -MostDigits)
 }
 
 var layouts sync.Map
@@ -76,6 +98,9 @@ func layoutOf(message reflect.Type) layout {
 func fieldOf(declared reflect.Type) field {
 	switch declared.Kind() {
 	case reflect.Struct:
+		if declared == reflect.TypeFor[resource.Quantity]() {
+			return field{nested: layout{1: {quantity: true}}}
+		}
 		return field{nested: layoutOf(declared)}
 	case reflect.Pointer, reflect.Slice:
 		element := fieldOf(declared.Elem())
@@ -83,7 +108,7 @@ func fieldOf(declared reflect.Type) field {
 		return element
 	case reflect.Map:
 		// A map that has just grown is half empty.
-		return field{each: 2 * int(declared.Key().Size()+declared.Elem().Size())}
+		return field{each: 2 * int(declared.Key().Size()+declared.Elem().Size()), nested: layout{2: fieldOf(declared.Elem())}}
 	default:
 		return field{}
 	}

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io"
 	goruntime "runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -69,6 +71,27 @@ func TestWeightIsNearWhatDecodingRetains(t *testing.T) {
 		text := `{"kind":"K","spec":[` + string(bytes.Repeat([]byte(entry+","), entries)) + `0]}`
 		encoded, into := Object{Data: []byte(text), JSON: true}, &unstructured.Unstructured{}
 		require.Less(t, retainedBy(t, encoded, into), encoded.Weight(into)*3/2, entry)
+	}
+}
+
+func TestAQuantityOfVeryManyDigitsWeighsPastEveryLimit(t *testing.T) {
+	for text, sound := range map[string]bool{
+		"500Mi": true, "1E": true, "8Ei": true, "123456789": true, "1e100": true, "1e-9": true, strings.Repeat("7", MostDigits): true,
+		"1e101": false, "1E+2000000000": false, "1e-99999999": false, "1e99999999999999999999": false, strings.Repeat("7", MostDigits+1): false,
+	} {
+		// A stand-in of the same length spares the test the parsing.
+		standIn := strings.Repeat("1", len(text))
+		quantity := resource.MustParse(standIn)
+		for _, spec := range []corev1.PodSpec{
+			{Overhead: corev1.ResourceList{"a": quantity}},
+			{Volumes: []corev1.Volume{{VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{SizeLimit: &quantity}}}}},
+		} {
+			encoded, err := Encode(&corev1.Pod{Spec: spec}, schema.GroupVersionKind{})
+			require.NoError(t, err)
+			require.Contains(t, string(encoded.Data), standIn)
+			encoded.Data = bytes.Replace(encoded.Data, []byte(standIn), []byte(text), 1)
+			require.Equal(t, sound, encoded.Weight(&corev1.Pod{}) < Unbounded, text)
+		}
 	}
 }
 
