@@ -54,7 +54,7 @@ func newMember(ctx context.Context, cluster *harness.Cluster) (*member, error) {
 	manifests := []string{`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1, selector: {matchLabels: {app: web}},
  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: none}]}}}}`,
 		`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: declared}, spec: {minReplicas: 1, maxReplicas: 2,
- scaleTargetRef: {kind: Job, name: none}, metrics: [{type: Resource, resource: {name: memory, target: {type: AverageValue, averageValue: 1Gi}}}]}}`}
+ scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: none}, metrics: [{type: Resource, resource: {name: memory, target: {type: AverageValue, averageValue: 1Gi}}}]}}`}
 	for i := range labelledServices {
 		manifests = append(manifests, fmt.Sprintf("{apiVersion: v1, kind: Service, metadata: {name: s%d}, spec: {ports: [{port: 80}]}}", i))
 	}
@@ -74,9 +74,14 @@ func newMember(ctx context.Context, cluster *harness.Cluster) (*member, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m, wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+	err = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
 		return m.Get(ctx, m.key("web"), &appsv1.Deployment{}) == nil && m.Get(ctx, m.key("declared"), &autoscalingv2.HorizontalPodAutoscaler{}) == nil, nil
 	})
+	if err != nil {
+		err = errors.Join(err, m.admin.Get(ctx, client.ObjectKeyFromObject(config), config))
+		return nil, fmt.Errorf("waiting for the hostile tenant's add-on: %w: %v", err, config.Status.Conditions)
+	}
+	return m, nil
 }
 
 func (m *member) key(name string) client.ObjectKey {
