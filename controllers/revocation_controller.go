@@ -50,6 +50,7 @@ type revocationReconciler struct {
 	own     lateQueue
 	full    *lateQueue
 	overdue chan struct{}
+	taking  inFlight
 }
 
 func newRevocationReconciler(shared installation, full *lateQueue) *revocationReconciler {
@@ -97,9 +98,16 @@ func (r *revocationReconciler) revoke(ctx context.Context, name string, from sou
 	observed := in.pass.ObserveAccess(ctx, home)
 	next := followUp{retry: in.trouble != nil, expiry: home.NextExpiry(render.GrantsIn(observed.Access()...))}
 	if steps := diff.Revocations(home, observed); len(steps) > 0 {
+		spec := summarize(in, home)
+		end, anyNew := r.taking.begin(spec, steps, observed)
+		defer end()
+		if !anyNew {
+			next.retry = true // The other pass may have judged by inputs that the summary leaves out.
+			return next, nil
+		}
 		// The inputs are confirmed only now: a grant that was observed may rest on newer ones.
 		(&freshness{installation: r.installation, in: in, home: home, revokesOnly: true}).guard(ctx)
-		unchanged := r.lastPasses.of(in.Config).spec == summarize(in, home)
+		unchanged := r.lastPasses.of(in.Config).spec == spec
 		results, _ := in.pass.Run(ctx, steps, observed)
 		pass := status.Pass{Home: home, Observed: observed, Results: results, Unchanged: unchanged}
 		if r.announce(in.Config, pass.Writes()); anyStale(results) {

@@ -109,6 +109,23 @@ func TestARevocationWaitsForNoOtherTenant(t *testing.T) {
 	hanging.StillHangs()
 }
 
+func TestAHangingRevocationIsNotSentAgainForEachEvent(t *testing.T) {
+	e := fixture.Exclusive(t).RunManager(t)
+	x, noisy := e.Tenant(t, leaverAndStayer), e.Tenant(t, leaverAndStayer)
+	hanging := e.Hang(t, func(r harness.Request) bool {
+		return r.IsWrite() && r.Resource == "rolebindings" && r.Namespace == noisy.NS
+	})
+	noisy.Edit(stayerAlone)
+	hanging.Holds(2) // The revocation pass's and the full pass's.
+
+	for i := range 3 {
+		noisy.Space().Patch(fmt.Sprintf("metadata: {labels: {round: r%d}}", i))
+		// This pass is queued behind the noisy tenant's.
+		x.Edit(fmt.Sprintf("members: [{kind: User, name: u%d, role: admin}]", i)).Ready()
+	}
+	hanging.HoldsOnly(2)
+}
+
 func TestARevocationWaitsForNoGuardrailAndNoAddon(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t)
 	addon, profile := e.Addon(t, fixture.ConfigOnly), e.Profile(t, "members: [{kind: Group, name: sre, role: tester}]")
