@@ -130,11 +130,11 @@ func keepRestart(live, desired *corev1.PodTemplateSpec) {
 	}
 }
 
-// growClaim changes only what can be changed of a claim that exists.
+// growClaim changes only what can be changed of a claim that exists: the size of a bound one.
 func growClaim(live, desired *corev1.PersistentVolumeClaim) {
 	if live.UID == "" {
 		live.Spec = desired.Spec
-	} else if wanted := desired.Spec.Resources.Requests.Storage(); wanted.Cmp(*live.Spec.Resources.Requests.Storage()) > 0 {
+	} else if wanted := desired.Spec.Resources.Requests.Storage(); live.Status.Phase == corev1.ClaimBound && wanted.Cmp(*live.Spec.Resources.Requests.Storage()) > 0 {
 		live.Spec.Resources.Requests[corev1.ResourceStorage] = *wanted
 	}
 }

@@ -19,7 +19,11 @@ func claimWarnings(desired render.Desired, observed diff.Observed) (found warnin
 	for _, want := range desired.Objects {
 		declared, _ := want.Body.(*corev1.PersistentVolumeClaim)
 		if live, exists := observed.Ours(want.Ref).(*corev1.PersistentVolumeClaim); exists && declared != nil {
-			if fields := unchangeable(&live.Spec, &declared.Spec); len(fields) > 0 {
+			fields := unchangeable(&live.Spec, &declared.Spec)
+			if live.Status.Phase == corev1.ClaimPending && declared.Spec.Resources.Requests.Storage().Cmp(*live.Spec.Resources.Requests.Storage()) > 0 {
+				fields = append(fields, "its size, until it is bound")
+			}
+			if len(fields) > 0 {
 				claims = append(claims, want.String()+" ("+list(fields)+")")
 			}
 		}

@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/zoperator/zoperator/hack/toolbox"
 	"github.com/zoperator/zoperator/test/harness"
 )
@@ -18,6 +21,7 @@ import (
 func main() {
 	once := flag.Bool("once", false, "Exit after the showing.")
 	flag.Parse()
+	log.SetLogger(logr.Discard())
 	if err := run(*once); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)

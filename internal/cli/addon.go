@@ -20,7 +20,7 @@ func newAddonCommand() *cobra.Command {
 		Long: `Each folder in DIR is one version, and a Kustomize directory of its own.
 DIR/channels.yaml, if there, maps channels to versions. Every version is rendered as a check,
 and its warnings go to standard error. A file that no kustomization references is left out
-if an add-on cannot hold it.`,
+if its name starts with a dot, or if an add-on cannot hold it.`,
 		Example: "  zoperator addon pack addons/web | kubectl apply --server-side -f -",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -21,6 +21,10 @@ func parse(files []file) Input {
 	var punctuation int64
 	for _, file := range files {
 		text, err := textfile.Decode(file.content)
+		// Files that were joined keep their byte-order marks.
+		if mark := []byte("\n\uFEFF"); bytes.Contains(text, mark) {
+			text = bytes.ReplaceAll(text, mark, []byte("\n"))
+		}
 		if err != nil {
 			input.add(refused(Place{File: file.name}, err))
 			continue

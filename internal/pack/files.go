@@ -36,9 +36,9 @@ func (p *packer) addUnreferenced(version v1alpha1.AddonVersion) error {
 		switch {
 		case len(version.Files) >= mostFiles:
 			return fs.SkipAll
-		case unreadable != nil, entry.IsDir() && entry.Name() == ".git":
+		case unreadable != nil, entry.IsDir() && hidden(entry):
 			return fs.SkipDir
-		case !packed && entry.Name() != ".DS_Store" && addon.CheckFileName(name) == nil:
+		case !packed && !hidden(entry) && addon.CheckFileName(name) == nil:
 			if text, err := p.read(file); err == nil {
 				version.Files[name] = v1alpha1.FileContent(text)
 			}
@@ -46,6 +46,9 @@ func (p *packer) addUnreferenced(version v1alpha1.AddonVersion) error {
 		return nil
 	})
 }
+
+// hidden files, such as .env, hold what was never meant to be published.
+func hidden(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") }
 
 // read gives the same text whichever system checked the file out, so that pods do not roll for line ends.
 func (p *packer) read(name string) ([]byte, error) {
@@ -69,8 +72,9 @@ func (p *packer) read(name string) ([]byte, error) {
 		return nil, fmt.Errorf("takes the add-on past its limit of %d KiB; drop old versions", largestAddon>>10)
 	}
 	text, err := textfile.Decode(content)
-	if err == nil {
-		p.size += len(content)
+	if err != nil {
+		return nil, fmt.Errorf("%w, since an add-on holds only text", err)
 	}
-	return text, err
+	p.size += len(content)
+	return text, nil
 }

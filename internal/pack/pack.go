@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -62,7 +63,10 @@ func FolderAndWarnings(ctx context.Context, dir, name string) (*v1alpha1.TenantA
 	if err != nil {
 		return nil, nil, err
 	}
-	if packed.Spec.Channels, err = p.channels(); err != nil {
+	if packed.Spec.Channels, err = p.channels(); err == nil {
+		err = checkChannels(packed.Spec)
+	}
+	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", channelsFile, err)
 	}
 	// These come last, so that they take no room from a file that is needed.
@@ -84,7 +88,7 @@ func (p *packer) versions() ([]v1alpha1.AddonVersion, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") })
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() || hidden(entry) })
 	switch {
 	case len(entries) == 0:
 		return nil, errors.New("there is no version folder; each version is a folder with a kustomization.yaml, such as 1.0.0/")
@@ -116,12 +120,36 @@ func render(versions []v1alpha1.AddonVersion) (warnings []v1alpha1.Warning, err 
 		if rendering.Err != nil {
 			return nil, fmt.Errorf("version %s: %w", version.Version, rendering.Err)
 		}
-		for _, warning := range rendering.Warnings {
+		for _, warning := range slices.Concat(rendering.Warnings, namespaceWarning(rendering)) {
 			warning.Message = fmt.Sprintf("version %s: %s", version.Version, warning.Message)
 			warnings = append(warnings, warning)
 		}
 	}
 	return warnings, nil
+}
+
+func namespaceWarning(rendering *addon.Rendering) []v1alpha1.Warning {
+	for _, object := range rendering.Objects {
+		if namespace := object.Body.GetNamespace(); namespace != "" {
+			return []v1alpha1.Warning{{Reason: v1alpha1.ReasonAddonInvalid, Message: fmt.Sprintf(
+				"%s/%s is in the namespace %q, so any tenant with another namespace will fail; leave the namespace unset", object.Kind.Name(), object.Body.GetName(), namespace)}}
+		}
+	}
+	return nil
+}
+
+// checkChannels says what the schema's rule cannot: which channel it is.
+func checkChannels(spec v1alpha1.TenantAddonSpec) error {
+	var versions []string
+	for _, version := range spec.Versions {
+		versions = append(versions, string(version.Version))
+	}
+	for _, channel := range slices.Sorted(maps.Keys(spec.Channels)) {
+		if version := spec.Channels[channel]; !slices.Contains(versions, string(version)) {
+			return fmt.Errorf("the channel %s names the version %q, but the folders are %s", channel, version, strings.Join(versions, ", "))
+		}
+	}
+	return nil
 }
 
 // channels reads each version as text: 1.10 is not the number 1.1.

@@ -44,14 +44,16 @@ func TestVersionsAndChannelsArePackedAsText(t *testing.T) {
 
 func TestWhatTheClusterWouldRefuseIsRefusedHere(t *testing.T) {
 	for want, files := range map[string]map[string]string{
-		"no version folder":             {"kustomization.yaml": generator},
-		"spec.channels":                 {"1/kustomization.yaml": generator, "channels.yaml": "stable: 2"},
-		"version 2: kustomization.yaml": {"1/kustomization.yaml": generator, "2/kustomization.yaml": "resources: [../1]"},
-		"logo.png: is neither UTF-8":    {"1/kustomization.yaml": using("logo.png"), "1/logo.png": picture},
-		"big: is larger than the limit": {"1/kustomization.yaml": using("big"), "1/big": strings.Repeat("x", largestFile+1)},
-		"must be a relative path":       {"1/kustomization.yaml": using("k=a b"), "1/a b": ""},
-		"are both there":                {"1/kustomization.yaml": generator, "1/kustomization.yml": generator},
-		"limit of 16 channels":          {"1/kustomization.yaml": generator, "channels.yaml": strings.Repeat("a: 1\n", mostChannels+1)},
+		"no version folder": {"kustomization.yaml": generator},
+		`channels.yaml: the channel stable names the version "2", but the folders are 1`: {"1/kustomization.yaml": generator, "channels.yaml": "stable: 2"},
+		"version 2: kustomization.yaml":                     {"1/kustomization.yaml": generator, "2/kustomization.yaml": "resources: [../1]"},
+		"logo.png: is neither UTF-8":                        {"1/kustomization.yaml": using("logo.png"), "1/logo.png": picture},
+		"big: is larger than the limit":                     {"1/kustomization.yaml": using("big"), "1/big": strings.Repeat("x", largestFile+1)},
+		"must be a relative path":                           {"1/kustomization.yaml": using("k=a b"), "1/a b": ""},
+		"patchesStrategicMerge is not allowed: use patches": {"1/kustomization.yaml": "patchesStrategicMerge: [a]"},
+		"version 1: trouble configuring":                    {"1/kustomization.yaml": generator + "patches: [{patch: '[{op: add, path: /a, value: 1}]', target: {kind: ConfigMap}}]"},
+		"are both there":                                    {"1/kustomization.yaml": generator, "1/kustomization.yml": generator},
+		"limit of 16 channels":                              {"1/kustomization.yaml": generator, "channels.yaml": strings.Repeat("a: 1\n", mostChannels+1)},
 	} {
 		_, err := Folder(t.Context(), folder(t, files), "a")
 		require.ErrorContains(t, err, want)
@@ -123,4 +125,19 @@ func TestTheShippedAddonHasNoWarning(t *testing.T) {
 	_, warnings, err := FolderAndWarnings(t.Context(), "../../config/addons/coredns", "coredns")
 	require.NoError(t, err)
 	require.Empty(t, warnings)
+}
+
+func TestAHiddenFileIsPackedOnlyIfItIsReferenced(t *testing.T) {
+	packed, err := Folder(t.Context(), folder(t, map[string]string{
+		"1/kustomization.yaml": using("k=.used"), "1/.used": "a", "1/.env": "PASSWORD=a", "1/.aws/credentials": "a", "1/LICENSE": "a",
+	}), "a")
+	require.NoError(t, err)
+	require.Equal(t, []string{".used", "LICENSE", "kustomization.yaml"}, slices.Sorted(maps.Keys(packed.Spec.Versions[0].Files)))
+}
+
+func TestAVersionThatFitsOnlyOneNamespaceDrawsAWarning(t *testing.T) {
+	_, warnings, err := FolderAndWarnings(t.Context(), folder(t, map[string]string{"1/kustomization.yaml": generator + "namespace: web", "2/kustomization.yaml": generator}), "a")
+	require.NoError(t, err)
+	require.Len(t, warnings, 1)
+	require.Regexp(t, `^version 1: ConfigMap/a.* is in the namespace "web"`, warnings[0].Message)
 }

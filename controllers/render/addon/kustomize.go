@@ -46,6 +46,10 @@ func render(request Request) ([]Object, []v1alpha1.Warning, error) {
 	}
 	resources, err := kustomize(files)
 	if err != nil {
+		// What comes before that is about the overlay, which is no file of the user's.
+		if _, cause, found := strings.Cut(err.Error(), "recursed accumulation of path '/addon': "); found {
+			err = errors.New(cause)
+		}
 		return nil, nil, err
 	}
 	found := foreseen.warnings

@@ -1,6 +1,7 @@
 package addon
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -203,6 +204,10 @@ func (s *screener) folder(dir string) error {
 	return locate(file, s.kustomization(file, text))
 }
 
+var inPlaceOf = map[string]string{
+	"patchesStrategicMerge": "use patches", "patchesJson6902": "use patches", "secretGenerator": "declare secrets in the tenant's spec.secrets",
+}
+
 func (s *screener) kustomization(file, text string) error {
 	dir := path.Dir(file)
 	if err := s.yaml(text); err != nil {
@@ -214,7 +219,7 @@ func (s *screener) kustomization(file, text string) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(allowedFields, name) {
-			return fmt.Errorf("the field %s is not allowed: add-ons are rendered with no plugin, chart or replacement", name)
+			return fmt.Errorf("the field %s is not allowed: %s", name, cmp.Or(inPlaceOf[name], "add-ons are rendered with no plugin, chart or replacement"))
 		}
 	}
 	var k types.Kustomization

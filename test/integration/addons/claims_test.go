@@ -55,3 +55,17 @@ func TestAClaimOfAnImpossibleClassOnlyWaits(t *testing.T) {
 	x.Revisit().Is(v1alpha1.Deploying, v1alpha1.ReasonProgressing, "not Bound").Delete()
 	x.Goes()
 }
+
+func TestAClaimGrowsOnceItIsBound(t *testing.T) {
+	e := fixture.Shared(t)
+	storageClass(e, t, "growing", "WaitForFirstConsumer, allowVolumeExpansion: true")
+	addon := e.Addon(t, claim("growing", "ReadWriteOnce", "2Gi"), claim("growing", "ReadWriteOnce", "3Gi"))
+	x := e.Tenant(t, addon.At("v1", ""))
+	x.Edit(addon.At("v2", "")).Ready().Warns(v1alpha1.WarningClaimUnchanged, "until it is bound")
+
+	e.Object(t, "", "PersistentVolume/growing").Create("spec: {storageClassName: growing, accessModes: [ReadWriteOnce], capacity: {storage: 2Gi}, hostPath: {path: /none}, " +
+		"claimRef: {namespace: " + x.NS + ", name: data}}")
+	x.Child("PersistentVolumeClaim/data").Patch("spec: {volumeName: growing}")
+	x.Child("PersistentVolumeClaim/data").ComesToHave("spec.resources.requests.storage", "3Gi")
+	x.HasNoWarning()
+}
