@@ -4,6 +4,7 @@ REGISTRY ?=
 IMAGE_TAG_BASE = $(if $(REGISTRY),$(REGISTRY)/)zoperator
 IMG ?= $(IMAGE_TAG_BASE):$(LATEST)
 CONTAINER_TOOL ?= docker
+OLDEST_KUBERNETES = 1.31.4
 
 export CGO_ENABLED = 0
 TOOL = go run ./hack/tool
@@ -20,7 +21,7 @@ demo: ## Run a control plane and the operator on loopback, with sample tenants. 
 	@go build -o bin/demo ./hack/demo
 	@bin/demo $(if $(ONCE),-once)
 
-test: ## Run the tests against a real control plane, fetching what they need.
+test: ## Run the tests against a real control plane, fetching what they need. KUBERNETES_VERSION=1.37.2 builds the newest.
 	@$(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd etcd-recent sealed-secrets kubeseal external-secrets vault promtool >/dev/null
 	go test -count=1 -timeout=30m -parallel=6 ./...
 
@@ -34,10 +35,12 @@ fuzz: ## Run each fuzzer for FUZZTIME, or 20s.
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func||' | while read -r pkg name; do \
 		go test $$pkg -run='^$$' -fuzz="^$$name$$" -fuzztime=$(or $(FUZZTIME),20s) || exit; done
 
-test-compat: ## Test against the first release and the real Argo CD. It needs Linux, micromamba and the git history.
+test-compat: ## Test against the first release, the real Argo CD and the oldest Kubernetes. It needs Linux, micromamba and the git history.
 	@go mod download && go build -o bin/ ./hack/offline
 	@$(TOOL) -fetch kube-apiserver sealed-secrets external-secrets vault apidiff argocd >/dev/null
 	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
+	@KUBERNETES_VERSION=$(OLDEST_KUBERNETES) $(TOOL) -fetch kube-apiserver >/dev/null
+	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy) $(ARGS)
 
 test-e2e: ## Run the tests with real pods and OLM: as root on a one-node cluster, or on KUBECONFIG's if E2E_REGISTRY is set.
 	@go mod download && go build -o bin/ ./hack/onenode

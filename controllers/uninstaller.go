@@ -137,7 +137,7 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 		var err error
 		if steps, err = u.round(ctx, steps); len(steps) == 0 {
 			if steps, err = u.Remaining(ctx); err == nil && len(steps) == 0 {
-				return nil
+				return u.RemovePolicies(ctx)
 			}
 		}
 		if ctx.Err() == nil {
@@ -153,6 +153,14 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 		}
 	}
 	return errors.Join(ctx.Err(), obstacles)
+}
+
+// RemovePolicies ends an uninstall that cleans. The admission policies stay while any namespace still has a policy.
+func (u *Uninstaller) RemovePolicies(ctx context.Context) error {
+	if u.tenants.options.UninstallPolicy != UninstallClean {
+		return nil
+	}
+	return u.tenants.cluster.RemoveUnusedPolicies(ctx)
 }
 
 // round takes the steps that are still pending, and returns those.

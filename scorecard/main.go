@@ -26,6 +26,7 @@ var tests = map[string]func(context.Context, *trial) error{
 	"isolation":   isolation,
 	"drift":       drift,
 	"orphaning":   orphaning,
+	"policy":      policy,
 	"permissions": permissions,
 }
 

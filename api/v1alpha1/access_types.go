@@ -8,7 +8,7 @@ type Identity struct {
 	// manager's --username-prefix is put before it.
 	// +kubebuilder:validation:MinLength=3
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')",message="must be lower-case letters, digits and inner hyphens, such as payments-lead; to give access to an email address, add it to members"
 	// +required
 	Username string `json:"username"`
 
@@ -90,7 +90,7 @@ const (
 
 // Member is a further subject with a role in the tenant's namespace.
 // +kubebuilder:validation:XValidation:rule="!self.name.startsWith('system:')",message="system: users and groups cannot be members",fieldPath=".name"
-// +kubebuilder:validation:XValidation:rule="self.kind != 'ServiceAccount' || !format.dns1123Subdomain().validate(self.name).hasValue()",message="a service account's name must be a DNS subdomain",fieldPath=".name"
+// +kubebuilder:validation:XValidation:rule="self.kind != 'ServiceAccount' || self.name.matches('^[a-z0-9]+(([.]|-+)[a-z0-9]+)*$')",message="a service account's name must be a DNS subdomain",fieldPath=".name"
 // +kubebuilder:validation:XValidation:rule="self.kind == 'ServiceAccount' || !has(self.__namespace__)",message="only a ServiceAccount has a namespace",fieldPath=".namespace"
 type Member struct {
 	// The kind of subject.
@@ -125,8 +125,8 @@ type Member struct {
 
 // ServiceAccount is a service account in the tenant's namespace.
 type ServiceAccount struct {
-	// The account's name. The account named default is shared with Kubernetes:
-	// it gets the pull secrets, and is never deleted.
+	// The account's name. The cluster itself makes default, and on OpenShift builder
+	// and deployer. Such an account gets the pull secrets, and is never deleted.
 	// +required
 	Name ObjectName `json:"name"`
 

@@ -40,6 +40,8 @@ const (
 	ReasonClusterRoleMissing = "ClusterRoleMissing"
 	// ReasonSpecInvalid means that a field cannot be honoured or is not allowed.
 	ReasonSpecInvalid = "SpecInvalid"
+	// ReasonPolicyNotEnforced means that the API server could not be seen to enforce the tenant's policy or policyWarn.
+	ReasonPolicyNotEnforced = "PolicyNotEnforced"
 	// ReasonSecretFailed means that a secret did not decrypt or did not sync.
 	ReasonSecretFailed = "SecretFailed"
 	// ReasonProfileUnavailable means that the tenant's profile is missing or cannot be used.
@@ -72,6 +74,10 @@ const (
 	WarningAddonPortLost = "AddonPortLost"
 	// WarningAddonFieldIgnored means that an add-on sets something that is not applied as it is written.
 	WarningAddonFieldIgnored = "AddonFieldIgnored"
+	// WarningHostnameOverlap means that another tenant's policy allows some of the same host names.
+	WarningHostnameOverlap = "HostnameOverlap"
+	// WarningLabelSyncDisabled means that the spec asks OpenShift to set the Pod Security level, which the manager sets.
+	WarningLabelSyncDisabled = "LabelSyncDisabled"
 	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.
 	WarningStatusTruncated = "StatusTruncated"
 )

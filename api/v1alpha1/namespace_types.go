@@ -16,7 +16,7 @@ type Namespace struct {
 type NamespaceSettings struct {
 	// Labels for the namespace. The keys of Pod Security and of the operator are refused.
 	// +kubebuilder:validation:MaxProperties=64
-	// +kubebuilder:validation:XValidation:rule="self.all(k, !format.qualifiedName().validate(k).hasValue())",message="every key must be a valid label key"
+	// +kubebuilder:validation:XValidation:rule="self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)",message="every key must be a valid label key"
 	// +kubebuilder:validation:XValidation:rule="self.all(k, !k.startsWith('pod-security.kubernetes.io/'))",message="Pod Security's keys are refused: set podSecurity instead"
 	// +kubebuilder:validation:XValidation:rule="self.all(k, !k.contains('userconfig.myoperator.01cloud.io/') && !(k in ['app.kubernetes.io/managed-by', 'kubernetes.io/metadata.name']))",message="the keys of userconfig.myoperator.01cloud.io, app.kubernetes.io/managed-by and kubernetes.io/metadata.name are reserved"
 	// +optional
@@ -24,7 +24,7 @@ type NamespaceSettings struct {
 
 	// Annotations for the namespace. The operator's keys are refused.
 	// +kubebuilder:validation:MaxProperties=32
-	// +kubebuilder:validation:XValidation:rule="self.all(k, !format.qualifiedName().validate(k).hasValue())",message="every key must be a valid annotation key"
+	// +kubebuilder:validation:XValidation:rule="self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)",message="every key must be a valid annotation key"
 	// +kubebuilder:validation:XValidation:rule="self.all(k, !k.contains('userconfig.myoperator.01cloud.io/'))",message="the keys of userconfig.myoperator.01cloud.io are reserved"
 	// +kubebuilder:validation:XValidation:rule="self.map(k, bytes(self[k]).size()).sum() <= 32768",message="the values may hold 32 KiB in all"
 	// +optional

@@ -13,6 +13,8 @@ type NetworkRule struct {
 	AllowTrafficTo *NetworkPeers `json:"allowTrafficTo,omitempty"`
 }
 
+// Kubernetes 1.31 cannot price == on two CIDRs, so the rule for cidrs uses "in".
+
 // NetworkPeers lists the other ends of allowed traffic. Any one entry admits a peer.
 // +kubebuilder:validation:XValidation:rule="(has(self.pods) && self.pods.size() > 0) || (has(self.namespaces) && self.namespaces.size() > 0) || (has(self.cidrs) && self.cidrs.size() > 0)",message="a rule needs a peer in pods, namespaces or cidrs"
 type NetworkPeers struct {
@@ -32,7 +34,7 @@ type NetworkPeers struct {
 	// Address ranges, such as 198.51.100.0/24.
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=43
-	// +kubebuilder:validation:items:XValidation:rule="isCIDR(self) && cidr(self) == cidr(self).masked()",message="must be a CIDR with no host bits set, such as 198.51.100.0/24"
+	// +kubebuilder:validation:items:XValidation:rule="isCIDR(self) && cidr(self) in [cidr(self).masked()]",message="must be a CIDR with no host bits set, such as 198.51.100.0/24"
 	// +listType=atomic
 	// +optional
 	CIDRs []string `json:"cidrs,omitempty"`
@@ -47,7 +49,7 @@ type NetworkPeers struct {
 // Selector holds labels that must all match.
 // +kubebuilder:validation:MinProperties=1
 // +kubebuilder:validation:MaxProperties=8
-// +kubebuilder:validation:XValidation:rule="self.all(k, !format.qualifiedName().validate(k).hasValue())",message="every key must be a valid label key"
+// +kubebuilder:validation:XValidation:rule="self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)",message="every key must be a valid label key"
 type Selector map[string]LabelValue
 
 // NetworkPort is a port or a range of ports.

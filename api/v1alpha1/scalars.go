@@ -12,8 +12,7 @@ import (
 // +kubebuilder:validation:XIntOrString
 // +kubebuilder:validation:Type=""
 // +kubebuilder:validation:MaxLength=32
-// +kubebuilder:validation:Pattern=`^(([0-9]{1,18}|[0-9]{0,18}[.][0-9]{1,9})[num]?|([0-9]{1,9}|[0-9]{0,9}[.][0-9]{1,9})([kMG]|[KMG]i)|([0-9]{1,6}|[0-9]{0,6}[.][0-9]{1,9})Ti?|([0-9]{1,3}|[0-9]{0,3}[.][0-9]{1,9})Pi?|[0-7]([.][0-9]{1,9})?Ei?)$`
-// +kubebuilder:validation:XValidation:rule="type(self) != int || (self >= 0 && self < 1000000000000000000)",message="must not be negative or longer than 18 digits"
+// +kubebuilder:validation:Pattern=`^[0-9.,]* ?[A-Za-z]*$`
 type Quantity string
 
 // UnmarshalJSON accepts a string or a bare number.
@@ -27,9 +26,8 @@ func (q *Quantity) UnmarshalJSON(data []byte) error {
 }
 
 // Duration is a length of time in whole days, hours, minutes and seconds, such as 90s, 72h or 1d12h.
-// +kubebuilder:validation:MinLength=2
 // +kubebuilder:validation:MaxLength=27
-// +kubebuilder:validation:Pattern=`^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$`
+// +kubebuilder:validation:XValidation:rule="self.size() > 0 && self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')",message="must be a duration in whole days, hours, minutes or seconds, such as 90m, 72h or 7d"
 type Duration string
 
 // Parse returns the length of time, which is zero for the empty Duration.

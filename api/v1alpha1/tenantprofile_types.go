@@ -38,6 +38,14 @@ type TenantProfileSpec struct {
 	// +optional
 	NetworkPolicy []NetworkRule `json:"networkPolicy,omitzero"`
 
+	// What may run and be exposed in each namespace. A tenant's own field replaces the profile's.
+	// +optional
+	Policy *Policy `json:"policy,omitempty"`
+
+	// As policy, but the API server only warns.
+	// +optional
+	PolicyWarn *Policy `json:"policyWarn,omitempty"`
+
 	// Members of every tenant. A tenant's own entry for the same subject wins.
 	// +kubebuilder:validation:MaxItems=256
 	// +listType=atomic

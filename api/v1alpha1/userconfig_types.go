@@ -67,7 +67,7 @@ type UserConfigSpec struct {
 	Frozen bool `json:"frozen,omitempty"`
 
 	// Hard limits for the whole namespace, by quota key, such as
-	// requests.cpu, pods or count/deployments.apps.
+	// requests.cpu, pods or count/deployments.apps. A key that counts objects takes a whole number of at most 15 digits.
 	// +optional
 	ResourceQuota Quota `json:"resourceQuota,omitempty"`
 
@@ -82,6 +82,14 @@ type UserConfigSpec struct {
 	// +listType=atomic
 	// +optional
 	NetworkPolicy []NetworkRule `json:"networkPolicy,omitzero"`
+
+	// What may run and be exposed in the namespace. The API server refuses all else.
+	// +optional
+	Policy *Policy `json:"policy,omitempty"`
+
+	// As policy, but the API server only warns, so that a rule can be tried first.
+	// +optional
+	PolicyWarn *Policy `json:"policyWarn,omitempty"`
 
 	// Service accounts to keep in the namespace.
 	// +kubebuilder:validation:MaxItems=64

@@ -27,9 +27,9 @@ rules:
   - ""
   resources:
   - events
+  - pods
   verbs:
   - list
-  - watch
 - apiGroups:
   - ""
   resources:
@@ -42,11 +42,39 @@ rules:
   - update
   - watch
 - apiGroups:
-  - ""
+  - admissionregistration.k8s.io
+  resourceNames:
+  - zoperator-node-selector
   resources:
-  - pods
+  - mutatingadmissionpolicies
+  - mutatingadmissionpolicybindings
   verbs:
+  - delete
+  - update
+- apiGroups:
+  - admissionregistration.k8s.io
+  resources:
+  - mutatingadmissionpolicies
+  - mutatingadmissionpolicybindings
+  - validatingadmissionpolicies
+  - validatingadmissionpolicybindings
+  verbs:
+  - create
+  - get
   - list
+  - watch
+- apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - zoperator-amounts
+  - zoperator-policy
+  - zoperator-policy-warn
+  resources:
+  - validatingadmissionpolicies
+  - validatingadmissionpolicybindings
+  verbs:
+  - delete
+  - update
 - apiGroups:
   - apiextensions.k8s.io
   resources:
@@ -69,6 +97,12 @@ rules:
   - patch
   - update
   - watch
+- apiGroups:
+  - apps
+  resources:
+  - replicasets
+  verbs:
+  - list
 - apiGroups:
   - authentication.k8s.io
   resources:
@@ -261,6 +295,12 @@ rules:
   - patch
   - update
   - watch
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - storageclasses
+  verbs:
+  - get
 - apiGroups:
   - rbac.authorization.k8s.io
   resourceNames:

@@ -386,7 +386,8 @@ spec:
           it.
         displayName: Limit Range
         path: limitRange
-      - description: One entry, of type Container.
+      - description: One entry, of type Container, with min <= defaultRequest <= default
+          <= max.
         displayName: Limits
         path: limitRange.limits
       - description: The limit of a container that sets none. If unset, max.
@@ -504,6 +505,77 @@ spec:
       - description: The protocol. The default is TCP.
         displayName: Protocol
         path: networkPolicy[0].allowTrafficTo.ports[0].protocol
+      - description: What may run and be exposed in each namespace. A tenant's own
+          field replaces the profile's.
+        displayName: Policy
+        path: policy
+      - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
+          A leading wildcard allows every name below its domain, at any depth, but
+          not the domain itself.
+        displayName: Hostnames
+        path: policy.hostnames
+      - description: The IngressClasses of Ingresses. An Ingress that ends up with
+          no class is refused.
+        displayName: Ingress Classes
+        path: policy.ingressClasses
+      - description: Labels that every pod's nodeSelector must have. Where the API
+          server has MutatingAdmissionPolicy, it adds those that a pod lacks.
+        displayName: Node Selector
+        path: policy.nodeSelector
+      - description: The PriorityClasses of pods. A pod with none is allowed, but
+          a cluster's default class must be listed.
+        displayName: Priority Classes
+        path: policy.priorityClasses
+      - description: 'Where images may come from: a registry, a path in one, or one
+          image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
+        displayName: Registries
+        path: policy.registries
+      - description: The types of Services.
+        displayName: Service Types
+        path: policy.serviceTypes
+      - description: The StorageClasses of claims. A claim that ends up with no class
+          is refused.
+        displayName: Storage Classes
+        path: policy.storageClasses
+      - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
+          own node conditions are always allowed.
+        displayName: Tolerations
+        path: policy.tolerations
+      - description: As policy, but the API server only warns.
+        displayName: Policy Warn
+        path: policyWarn
+      - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
+          A leading wildcard allows every name below its domain, at any depth, but
+          not the domain itself.
+        displayName: Hostnames
+        path: policyWarn.hostnames
+      - description: The IngressClasses of Ingresses. An Ingress that ends up with
+          no class is refused.
+        displayName: Ingress Classes
+        path: policyWarn.ingressClasses
+      - description: Labels that every pod's nodeSelector must have. Where the API
+          server has MutatingAdmissionPolicy, it adds those that a pod lacks.
+        displayName: Node Selector
+        path: policyWarn.nodeSelector
+      - description: The PriorityClasses of pods. A pod with none is allowed, but
+          a cluster's default class must be listed.
+        displayName: Priority Classes
+        path: policyWarn.priorityClasses
+      - description: 'Where images may come from: a registry, a path in one, or one
+          image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
+        displayName: Registries
+        path: policyWarn.registries
+      - description: The types of Services.
+        displayName: Service Types
+        path: policyWarn.serviceTypes
+      - description: The StorageClasses of claims. A claim that ends up with no class
+          is refused.
+        displayName: Storage Classes
+        path: policyWarn.storageClasses
+      - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
+          own node conditions are always allowed.
+        displayName: Tolerations
+        path: policyWarn.tolerations
       - description: Hard limits for each namespace. A tenant's own value for a key
           wins.
         displayName: Resource Quota
@@ -675,7 +747,8 @@ spec:
       - description: Bounds and defaults for each container.
         displayName: Limit Range
         path: limitRange
-      - description: One entry, of type Container.
+      - description: One entry, of type Container, with min <= defaultRequest <= default
+          <= max.
         displayName: Limits
         path: limitRange.limits
       - description: The limit of a container that sets none. If unset, max.
@@ -820,11 +893,84 @@ spec:
       - description: The kind of resource.
         displayName: Resource
         path: permissions.resources[0].resource
+      - description: What may run and be exposed in the namespace. The API server
+          refuses all else.
+        displayName: Policy
+        path: policy
+      - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
+          A leading wildcard allows every name below its domain, at any depth, but
+          not the domain itself.
+        displayName: Hostnames
+        path: policy.hostnames
+      - description: The IngressClasses of Ingresses. An Ingress that ends up with
+          no class is refused.
+        displayName: Ingress Classes
+        path: policy.ingressClasses
+      - description: Labels that every pod's nodeSelector must have. Where the API
+          server has MutatingAdmissionPolicy, it adds those that a pod lacks.
+        displayName: Node Selector
+        path: policy.nodeSelector
+      - description: The PriorityClasses of pods. A pod with none is allowed, but
+          a cluster's default class must be listed.
+        displayName: Priority Classes
+        path: policy.priorityClasses
+      - description: 'Where images may come from: a registry, a path in one, or one
+          image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
+        displayName: Registries
+        path: policy.registries
+      - description: The types of Services.
+        displayName: Service Types
+        path: policy.serviceTypes
+      - description: The StorageClasses of claims. A claim that ends up with no class
+          is refused.
+        displayName: Storage Classes
+        path: policy.storageClasses
+      - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
+          own node conditions are always allowed.
+        displayName: Tolerations
+        path: policy.tolerations
+      - description: As policy, but the API server only warns, so that a rule can
+          be tried first.
+        displayName: Policy Warn
+        path: policyWarn
+      - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
+          A leading wildcard allows every name below its domain, at any depth, but
+          not the domain itself.
+        displayName: Hostnames
+        path: policyWarn.hostnames
+      - description: The IngressClasses of Ingresses. An Ingress that ends up with
+          no class is refused.
+        displayName: Ingress Classes
+        path: policyWarn.ingressClasses
+      - description: Labels that every pod's nodeSelector must have. Where the API
+          server has MutatingAdmissionPolicy, it adds those that a pod lacks.
+        displayName: Node Selector
+        path: policyWarn.nodeSelector
+      - description: The PriorityClasses of pods. A pod with none is allowed, but
+          a cluster's default class must be listed.
+        displayName: Priority Classes
+        path: policyWarn.priorityClasses
+      - description: 'Where images may come from: a registry, a path in one, or one
+          image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
+        displayName: Registries
+        path: policyWarn.registries
+      - description: The types of Services.
+        displayName: Service Types
+        path: policyWarn.serviceTypes
+      - description: The StorageClasses of claims. A claim that ends up with no class
+          is refused.
+        displayName: Storage Classes
+        path: policyWarn.storageClasses
+      - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
+          own node conditions are always allowed.
+        displayName: Tolerations
+        path: policyWarn.tolerations
       - description: The TenantProfile whose defaults this tenant shares.
         displayName: Profile
         path: profile
       - description: Hard limits for the whole namespace, by quota key, such as requests.cpu,
-          pods or count/deployments.apps.
+          pods or count/deployments.apps. A key that counts objects takes a whole
+          number of at most 15 digits.
         displayName: Resource Quota
         path: resourceQuota
       - description: Secrets to deliver into the namespace. The tenant is ready only
@@ -953,8 +1099,9 @@ spec:
           to the account stay.
         displayName: Image Pull Secrets
         path: serviceAccounts[0].imagePullSecrets
-      - description: 'The account''s name. The account named default is shared with
-          Kubernetes: it gets the pull secrets, and is never deleted.'
+      - description: The account's name. The cluster itself makes default, and on
+          OpenShift builder and deployer. Such an account gets the pull secrets, and
+          is never deleted.
         displayName: Name
         path: serviceAccounts[0].name
       statusDescriptors:
@@ -1135,9 +1282,9 @@ spec:
           - ""
           resources:
           - events
+          - pods
           verbs:
           - list
-          - watch
         - apiGroups:
           - ""
           resources:
@@ -1150,11 +1297,39 @@ spec:
           - update
           - watch
         - apiGroups:
-          - ""
+          - admissionregistration.k8s.io
+          resourceNames:
+          - zoperator-node-selector
           resources:
-          - pods
+          - mutatingadmissionpolicies
+          - mutatingadmissionpolicybindings
           verbs:
+          - delete
+          - update
+        - apiGroups:
+          - admissionregistration.k8s.io
+          resources:
+          - mutatingadmissionpolicies
+          - mutatingadmissionpolicybindings
+          - validatingadmissionpolicies
+          - validatingadmissionpolicybindings
+          verbs:
+          - create
+          - get
           - list
+          - watch
+        - apiGroups:
+          - admissionregistration.k8s.io
+          resourceNames:
+          - zoperator-amounts
+          - zoperator-policy
+          - zoperator-policy-warn
+          resources:
+          - validatingadmissionpolicies
+          - validatingadmissionpolicybindings
+          verbs:
+          - delete
+          - update
         - apiGroups:
           - apiextensions.k8s.io
           resources:
@@ -1177,6 +1352,12 @@ spec:
           - patch
           - update
           - watch
+        - apiGroups:
+          - apps
+          resources:
+          - replicasets
+          verbs:
+          - list
         - apiGroups:
           - authentication.k8s.io
           resources:
@@ -1370,6 +1551,12 @@ spec:
           - update
           - watch
         - apiGroups:
+          - storage.k8s.io
+          resources:
+          - storageclasses
+          verbs:
+          - get
+        - apiGroups:
           - rbac.authorization.k8s.io
           resourceNames:
           - zoperator-uninstall-hook
@@ -1541,7 +1728,7 @@ spec:
   - name: Manual
     url: https://github.com/zoperator/zoperator/tree/main/docs
   maturity: alpha
-  minKubeVersion: 1.34.0
+  minKubeVersion: 1.31.0
   provider:
     name: zoperator
     url: https://github.com/zoperator/zoperator

@@ -405,7 +405,8 @@ properties:
             it.
           displayName: Limit Range
           path: limitRange
-        - description: One entry, of type Container.
+        - description: One entry, of type Container, with min <= defaultRequest <=
+            default <= max.
           displayName: Limits
           path: limitRange.limits
         - description: The limit of a container that sets none. If unset, max.
@@ -523,6 +524,77 @@ properties:
         - description: The protocol. The default is TCP.
           displayName: Protocol
           path: networkPolicy[0].allowTrafficTo.ports[0].protocol
+        - description: What may run and be exposed in each namespace. A tenant's own
+            field replaces the profile's.
+          displayName: Policy
+          path: policy
+        - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
+            A leading wildcard allows every name below its domain, at any depth, but
+            not the domain itself.
+          displayName: Hostnames
+          path: policy.hostnames
+        - description: The IngressClasses of Ingresses. An Ingress that ends up with
+            no class is refused.
+          displayName: Ingress Classes
+          path: policy.ingressClasses
+        - description: Labels that every pod's nodeSelector must have. Where the API
+            server has MutatingAdmissionPolicy, it adds those that a pod lacks.
+          displayName: Node Selector
+          path: policy.nodeSelector
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
+          displayName: Priority Classes
+          path: policy.priorityClasses
+        - description: 'Where images may come from: a registry, a path in one, or
+            one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
+          displayName: Registries
+          path: policy.registries
+        - description: The types of Services.
+          displayName: Service Types
+          path: policy.serviceTypes
+        - description: The StorageClasses of claims. A claim that ends up with no
+            class is refused.
+          displayName: Storage Classes
+          path: policy.storageClasses
+        - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
+            own node conditions are always allowed.
+          displayName: Tolerations
+          path: policy.tolerations
+        - description: As policy, but the API server only warns.
+          displayName: Policy Warn
+          path: policyWarn
+        - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
+            A leading wildcard allows every name below its domain, at any depth, but
+            not the domain itself.
+          displayName: Hostnames
+          path: policyWarn.hostnames
+        - description: The IngressClasses of Ingresses. An Ingress that ends up with
+            no class is refused.
+          displayName: Ingress Classes
+          path: policyWarn.ingressClasses
+        - description: Labels that every pod's nodeSelector must have. Where the API
+            server has MutatingAdmissionPolicy, it adds those that a pod lacks.
+          displayName: Node Selector
+          path: policyWarn.nodeSelector
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
+          displayName: Priority Classes
+          path: policyWarn.priorityClasses
+        - description: 'Where images may come from: a registry, a path in one, or
+            one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
+          displayName: Registries
+          path: policyWarn.registries
+        - description: The types of Services.
+          displayName: Service Types
+          path: policyWarn.serviceTypes
+        - description: The StorageClasses of claims. A claim that ends up with no
+            class is refused.
+          displayName: Storage Classes
+          path: policyWarn.storageClasses
+        - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
+            own node conditions are always allowed.
+          displayName: Tolerations
+          path: policyWarn.tolerations
         - description: Hard limits for each namespace. A tenant's own value for a
             key wins.
           displayName: Resource Quota
@@ -695,7 +767,8 @@ properties:
         - description: Bounds and defaults for each container.
           displayName: Limit Range
           path: limitRange
-        - description: One entry, of type Container.
+        - description: One entry, of type Container, with min <= defaultRequest <=
+            default <= max.
           displayName: Limits
           path: limitRange.limits
         - description: The limit of a container that sets none. If unset, max.
@@ -841,11 +914,84 @@ properties:
         - description: The kind of resource.
           displayName: Resource
           path: permissions.resources[0].resource
+        - description: What may run and be exposed in the namespace. The API server
+            refuses all else.
+          displayName: Policy
+          path: policy
+        - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
+            A leading wildcard allows every name below its domain, at any depth, but
+            not the domain itself.
+          displayName: Hostnames
+          path: policy.hostnames
+        - description: The IngressClasses of Ingresses. An Ingress that ends up with
+            no class is refused.
+          displayName: Ingress Classes
+          path: policy.ingressClasses
+        - description: Labels that every pod's nodeSelector must have. Where the API
+            server has MutatingAdmissionPolicy, it adds those that a pod lacks.
+          displayName: Node Selector
+          path: policy.nodeSelector
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
+          displayName: Priority Classes
+          path: policy.priorityClasses
+        - description: 'Where images may come from: a registry, a path in one, or
+            one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
+          displayName: Registries
+          path: policy.registries
+        - description: The types of Services.
+          displayName: Service Types
+          path: policy.serviceTypes
+        - description: The StorageClasses of claims. A claim that ends up with no
+            class is refused.
+          displayName: Storage Classes
+          path: policy.storageClasses
+        - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
+            own node conditions are always allowed.
+          displayName: Tolerations
+          path: policy.tolerations
+        - description: As policy, but the API server only warns, so that a rule can
+            be tried first.
+          displayName: Policy Warn
+          path: policyWarn
+        - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
+            A leading wildcard allows every name below its domain, at any depth, but
+            not the domain itself.
+          displayName: Hostnames
+          path: policyWarn.hostnames
+        - description: The IngressClasses of Ingresses. An Ingress that ends up with
+            no class is refused.
+          displayName: Ingress Classes
+          path: policyWarn.ingressClasses
+        - description: Labels that every pod's nodeSelector must have. Where the API
+            server has MutatingAdmissionPolicy, it adds those that a pod lacks.
+          displayName: Node Selector
+          path: policyWarn.nodeSelector
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
+          displayName: Priority Classes
+          path: policyWarn.priorityClasses
+        - description: 'Where images may come from: a registry, a path in one, or
+            one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
+          displayName: Registries
+          path: policyWarn.registries
+        - description: The types of Services.
+          displayName: Service Types
+          path: policyWarn.serviceTypes
+        - description: The StorageClasses of claims. A claim that ends up with no
+            class is refused.
+          displayName: Storage Classes
+          path: policyWarn.storageClasses
+        - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
+            own node conditions are always allowed.
+          displayName: Tolerations
+          path: policyWarn.tolerations
         - description: The TenantProfile whose defaults this tenant shares.
           displayName: Profile
           path: profile
         - description: Hard limits for the whole namespace, by quota key, such as
-            requests.cpu, pods or count/deployments.apps.
+            requests.cpu, pods or count/deployments.apps. A key that counts objects
+            takes a whole number of at most 15 digits.
           displayName: Resource Quota
           path: resourceQuota
         - description: Secrets to deliver into the namespace. The tenant is ready
@@ -976,8 +1122,9 @@ properties:
             to the account stay.
           displayName: Image Pull Secrets
           path: serviceAccounts[0].imagePullSecrets
-        - description: 'The account''s name. The account named default is shared with
-            Kubernetes: it gets the pull secrets, and is never deleted.'
+        - description: The account's name. The cluster itself makes default, and on
+            OpenShift builder and deployer. Such an account gets the pull secrets,
+            and is never deleted.
           displayName: Name
           path: serviceAccounts[0].name
         statusDescriptors:
@@ -1150,7 +1297,7 @@ properties:
     - name: Manual
       url: https://github.com/zoperator/zoperator/tree/main/docs
     maturity: alpha
-    minKubeVersion: 1.34.0
+    minKubeVersion: 1.31.0
     provider:
       name: zoperator
       url: https://github.com/zoperator/zoperator

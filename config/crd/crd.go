@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed bases/*.yaml
 var Files embed.FS
+
+// Amounts holds the admission policy, and its binding, that completes the CRDs' schemas.
+//
+//go:embed amounts.yaml
+var Amounts string

@@ -4,3 +4,4 @@ resources:
 - bases/myoperator.01cloud.io_userconfigs.yaml
 - bases/myoperator.01cloud.io_tenantprofiles.yaml
 - bases/myoperator.01cloud.io_tenantaddons.yaml
+- amounts.yaml

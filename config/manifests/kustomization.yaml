@@ -6,3 +6,7 @@ resources:
 - ../default
 - ../samples
 - ../scorecard
+# A bundle cannot hold admission policies. The manager makes them.
+patches:
+- target: {group: admissionregistration.k8s.io}
+  patch: '{"$patch": "delete", "apiVersion": "v1", "kind": "Any", "metadata": {"name": "any"}}'

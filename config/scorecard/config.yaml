@@ -39,5 +39,8 @@ stages:
     entrypoint: [/scorecard, orphaning]
     labels: {suite: custom, test: orphaning}
   - image: zoperator-scorecard
+    entrypoint: [/scorecard, policy]
+    labels: {suite: custom, test: policy}
+  - image: zoperator-scorecard
     entrypoint: [/scorecard, permissions]
     labels: {suite: custom, test: permissions}

@@ -58,6 +58,7 @@ func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []St
 	b.revoke()
 	b.namespace()
 	if ns.Mode.Compared() {
+		b.provePolicies()
 		b.guardrails = append(b.guardrails, b.applyAll(kinds.Guardrail)...)
 		b.grant()
 		b.applyAll(kinds.Content)
@@ -91,6 +92,9 @@ func (b *builder) heldUnless(allowed bool) string {
 	case b.ns.Mode == resolve.Paused:
 		return "waiting for the tenant to be resumed"
 	case b.ns.Mode == resolve.Incomplete:
+		if b.ns.Undecodable != "" {
+			return "waiting for the spec to be corrected"
+		}
 		return "waiting for the profile"
 	default:
 		return "left as it is, since the tenant is going"

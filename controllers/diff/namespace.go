@@ -13,6 +13,7 @@ import (
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 func (b *builder) namespaceRef() kinds.Ref { return kinds.Ref{Kind: kinds.Namespace, Name: b.ns.Name} }
@@ -65,13 +66,9 @@ func (b *builder) namespace() {
 }
 
 func (b *builder) recordAlone(record tenancy.Record) {
-	var level string
-	if b.verdict(kinds.Guardrail) == resolve.Tighten {
-		level = b.desired.Namespace.Body.GetLabels()[kinds.PodSecurityEnforce]
-	}
 	step := Change(b.namespaceRef(), func(object kinds.Object) {
-		if record.WriteTo(object); level != "" && object.GetLabels()[kinds.PodSecurityEnforce] == "" {
-			metav1.SetMetaDataLabel(&object.(*corev1.Namespace).ObjectMeta, kinds.PodSecurityEnforce, level)
+		if record.WriteTo(object); b.verdict(kinds.Guardrail) == resolve.Tighten {
+			b.addMissingGuardrails(&object.(*corev1.Namespace).ObjectMeta)
 		}
 	})
 	step.Held, step.Urgent, step.incidental = b.heldUnless(b.verdict(kinds.Record) == resolve.Write), record.Orphaned, true
@@ -81,6 +78,16 @@ func (b *builder) recordAlone(record tenancy.Record) {
 		step.Needs = b.guardrails
 	}
 	b.recorded = b.add(step)
+}
+
+// addMissingGuardrails tightens a Namespace. A level or a policy that it has stays as it is.
+func (b *builder) addMissingGuardrails(namespace *metav1.ObjectMeta) {
+	if level := b.desired.Namespace.Body.GetLabels()[kinds.PodSecurityEnforce]; level != "" && namespace.Labels[kinds.PodSecurityEnforce] == "" {
+		metav1.SetMetaDataLabel(namespace, kinds.PodSecurityEnforce, level)
+	}
+	if namespace.Labels[policy.Deny.Label()] != "true" {
+		policy.Deny.Stamp(namespace, b.ns.Config)
+	}
 }
 
 // fullRecord lists every object that exists or may be made, so that a crash forgets none.

@@ -50,13 +50,13 @@ func isSuspended(object kinds.Object) bool {
 
 // Prune returns the step for one object that is no longer declared, before its mode has a say.
 func Prune(ref kinds.Ref, observed Observed) Step {
-	switch err := observed.Objects[ref].Err; {
-	case err != nil:
-		return Step{Ref: ref, err: err}
+	switch found := observed.Objects[ref]; {
+	case found.Err != nil:
+		return Step{Ref: ref, err: found.Err}
 	case ref.Kind.HoldsData:
 		// It keeps its mark, and so is taken up again if it is declared again.
 		return Step{Ref: ref, Action: Release, change: disownFully}
-	case render.Shared(ref):
+	case render.Shared(ref), found.Object != nil && render.SharedIn(observed.Namespace(found.Object.GetNamespace()), ref):
 		return Step{Ref: ref, Action: Release, Body: ref.Kind.New()}
 	case ref.Kind.Narrow != nil:
 		// Access that cannot be deleted, or that a finalizer keeps in place, would go on granting.

@@ -8,12 +8,14 @@ import (
 	"slices"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // Observed is what a namespace holds. Its objects may be a cache's, and must not be changed.
@@ -26,6 +28,8 @@ type Observed struct {
 	Secrets map[string]Found
 	// MissingRoles names the tenant ClusterRoles that do not exist.
 	MissingRoles []string
+	// Overlaps lists the host names of the policy that other namespaces may use too.
+	Overlaps []policy.Overlap
 	// Pods has a few of the pods that are left in a terminating namespace.
 	Pods []metav1.PartialObjectMetadata
 }
@@ -52,6 +56,12 @@ func (o Observed) Ours(ref kinds.Ref) kinds.Object {
 		return found.Object
 	}
 	return nil
+}
+
+// Namespace returns nil while there is none.
+func (o Observed) Namespace(name string) *corev1.Namespace {
+	namespace, _ := o.Objects[kinds.Ref{Kind: kinds.Namespace, Name: name}].Object.(*corev1.Namespace)
+	return namespace
 }
 
 // Access returns the tenant's Roles and RoleBindings.

@@ -61,9 +61,10 @@ func (r *Run) Results() []Result {
 }
 
 // Finished reports whether the namespace is fit to be left: all that is vital is done, and no error is left that may pass.
+// A policy that cannot be proved holds up grants, but no release.
 func (r *Run) Finished() bool {
 	for index, step := range r.steps {
-		if taken := r.outcomes[index]; step.vital && !taken.met || taken.Err != nil && !Refused(taken.Err) {
+		if taken := r.outcomes[index]; step.vital && !taken.met || taken.Err != nil && !Refused(taken.Err) && step.proof == nil {
 			return false
 		}
 	}

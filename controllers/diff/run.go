@@ -22,6 +22,8 @@ type Request struct {
 	Grants bool
 	// OnlyIfUnused marks the deletion of a ConfigMap, which must fail with an *InUse while a container may still start with it.
 	OnlyIfUnused bool
+	// Proof is set in place of a Verb. Nothing is written then, and the error is an *Unproven.
+	Proof *Proof
 }
 
 // InUse is the error for a ConfigMap that is still named. It is no failure.
@@ -87,6 +89,9 @@ func (r *Run) attempt(step Step, send Send) outcome {
 	if step.err != nil {
 		result.Health, result.Err = Failure("read", step.err, r.patient), step.err
 		return outcome{Result: result}
+	}
+	if step.proof != nil {
+		return r.prove(step, current, obstacle, send)
 	}
 	if isUnread(current) && step.needsContent() {
 		result.Health = step.Kind.Health(current)

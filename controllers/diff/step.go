@@ -65,6 +65,8 @@ type Step struct {
 	incidental bool
 	// vital marks a step that must have succeeded before the UserConfig is released.
 	vital bool
+	// proof is set for a step that writes nothing, and checks the API server instead.
+	proof *Proof
 	// err is the failed read that stands in for the step.
 	err error
 }

@@ -5,12 +5,24 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
 // PodSecurityEnforce is the label that sets a namespace's Pod Security level.
 // It is never removed, since without it any pod is admitted.
 const PodSecurityEnforce = "pod-security.kubernetes.io/enforce"
+
+// OpenShiftLabelSync, when "true" on a Namespace, has OpenShift overwrite its Pod Security level.
+const OpenShiftLabelSync = "security.openshift.io/scc.podSecurityLabelSync"
+
+// stopLabelSync ends what would be an endless exchange of writes.
+func stopLabelSync(live, desired *corev1.Namespace) {
+	if live.Labels[OpenShiftLabelSync] == "true" && desired.Labels[PodSecurityEnforce] != "" {
+		live.Labels[OpenShiftLabelSync] = "false"
+	}
+}
 
 // Merge returns live as it should be: with desired's content and metadata,
 // and with the labels, annotations and owners that others gave it. A nil live

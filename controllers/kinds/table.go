@@ -41,7 +41,7 @@ var (
 var (
 	Namespace = define(
 		Traits{GroupVersionKind: core("Namespace"), Resource: "namespaces", Stage: Guardrail, Ownerless: true},
-		behaviour[*corev1.Namespace]{content: func(_, _ *corev1.Namespace) {}})
+		behaviour[*corev1.Namespace]{content: stopLabelSync})
 
 	ResourceQuota = define(
 		Traits{GroupVersionKind: core("ResourceQuota"), Resource: "resourcequotas", Stage: Guardrail},

@@ -21,6 +21,7 @@ import (
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/live/internal/wire"
 	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 const (
@@ -65,18 +66,25 @@ type Cluster struct {
 	orphanRequests sync.Map
 	tripwires      tripwires
 	listener       Listener
+	policies       policies
+	hosts          policy.HostIndex
+	// hostsListed is closed once the index has every namespace that existed at the start.
+	hostsListed <-chan struct{}
 }
 
 // Connect returns a Cluster that knows which optional kinds are served.
 func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 	bounded := rest.CopyConfig(config)
 	bounded.Timeout = requestTimeout
-	api, err := client.New(bounded, client.Options{Scheme: Scheme, FieldOwner: fieldOwner})
+	api, err := NewClient(bounded)
 	if err != nil {
 		return nil, err
 	}
 	cluster := &Cluster{API: api, stores: map[*kinds.Kind]*store{}}
 	if cluster.wire, err = wire.NewClient(config, fieldOwner, requestTimeout); err != nil {
+		return nil, err
+	}
+	if err := cluster.policies.findMutator(api.RESTMapper()); err != nil {
 		return nil, err
 	}
 	for _, kind := range kinds.All {

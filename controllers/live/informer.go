@@ -26,6 +26,8 @@ import (
 // accounts that has only the manager's. None has an index: the default one costs a set for each namespace and kind.
 func (c *Cluster) newInformer(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, _ toolscache.Indexers) toolscache.SharedIndexInformer {
 	switch i := slices.IndexFunc(kinds.All, func(kind *kinds.Kind) bool { return reflect.DeepEqual(kind.New(), example) }); {
+	case ownKindOf(example) != nil:
+		source = ownKindOf(example).source(c.wire)
 	case i < 0, kinds.All[i] == kinds.Namespace:
 	case kinds.All[i] == kinds.ServiceAccount:
 		source, example = c.admitted(kinds.ServiceAccount, fields.OneTermEqualSelector("metadata.name", tenancy.ManagerAccount), admitManagerAccount), &packed{}

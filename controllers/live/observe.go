@@ -28,6 +28,7 @@ var (
 func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render.Desired) diff.Observed {
 	observed := p.ObserveAccess(ctx, ns)
 	observed.MissingRoles = p.cluster.missingRoles(desired.Objects)
+	observed.Overlaps = p.cluster.overlaps(ctx, desired.Namespace.Body)
 	if p.Empty = ns.Live == nil; !p.Empty {
 		observed.Objects[kinds.Ref{Kind: kinds.Namespace, Name: ns.Name}] = diff.Found{Object: ns.Live}
 		if ns.Live.DeletionTimestamp != nil {
@@ -100,7 +101,7 @@ func (p *Pass) observeDeclared(ctx context.Context, want render.Object, observed
 	if !seen {
 		found = p.look(ctx, want.Ref)
 	}
-	found.Foreign = found.Foreign && !render.Shared(want.Ref)
+	found.Foreign = found.Foreign && !render.SharedIn(observed.Namespace(p.namespace), want.Ref)
 	observed.Objects[want.Ref] = found
 	switch {
 	case found.Foreign:

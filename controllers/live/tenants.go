@@ -13,6 +13,8 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/live/internal/wire"
+	"github.com/zoperator/zoperator/internal/lenient"
 )
 
 const tenantsByNamespace = "tenantNamespace"
@@ -75,27 +77,31 @@ func (c *Cluster) SetFinalizer(ctx context.Context, tenant *v1alpha1.UserConfig,
 			controllerutil.RemoveFinalizer(changed, metav1.FinalizerDeleteDependents)
 		}
 	}
-	if err := c.API.Patch(ctx, changed, client.MergeFromWithOptions(tenant, client.MergeFromWithOptimisticLock{})); err != nil {
-		return nil, asStale(err)
+	patch, err := client.MergeFromWithOptions(tenant, client.MergeFromWithOptimisticLock{}).Data(changed)
+	if err != nil {
+		return nil, err
 	}
-	c.wroteTenant(changed)
-	return changed, nil
+	return c.wroteTenant(c.wire.Patch(ctx, userConfigs.Resource, tenant.Name, patch))
 }
 
 // WriteStatus replaces a tenant's status, unless the tenant has changed meanwhile.
 func (c *Cluster) WriteStatus(ctx context.Context, tenant *v1alpha1.UserConfig, status *v1alpha1.UserConfigStatus) (*v1alpha1.UserConfig, error) {
-	changed := tenant.DeepCopy()
-	status.DeepCopyInto(&changed.Status)
-	if err := c.API.Status().Update(ctx, changed); err != nil {
-		return nil, asStale(err)
-	}
-	c.wroteTenant(changed)
-	return changed, nil
+	changed := *tenant
+	changed.Status = *status
+	return c.wroteTenant(c.wire.Update(ctx, userConfigs.Resource, tenant.Name, &changed, "status"))
 }
 
-func (c *Cluster) wroteTenant(tenant *v1alpha1.UserConfig) {
+func (c *Cluster) wroteTenant(answer wire.Object, err error) (*v1alpha1.UserConfig, error) {
+	if err != nil {
+		return nil, asStale(err)
+	}
+	tenant := &v1alpha1.UserConfig{}
+	if err := lenient.Decode(answer.Data, tenant); err != nil {
+		return nil, err
+	}
 	c.noticeTenant(tenant)
 	c.tenants.remember(write{object: tenant})
+	return tenant, nil
 }
 
 // noticeTenant sees every version of a UserConfig before any pass can. The

@@ -65,6 +65,12 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 	if err != nil {
 		return fmt.Errorf("watching namespaces: %w", err)
 	}
+	indexed, err := c.indexHosts(namespaces)
+	if err != nil {
+		return fmt.Errorf("watching namespaces: %w", err)
+	}
+	c.hostsListed = indexed.HasSyncedChecker().Done()
+	c.policies.attach(mgr.GetCache())
 	for _, kind := range kinds.All {
 		if kind.Stage == kinds.Content {
 			continue

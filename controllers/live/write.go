@@ -31,6 +31,9 @@ func asStale(err error) error {
 // send makes every write to a managed object. An update or a deletion holds
 // only for the very version that was judged, and a patch for the very object.
 func (p *Pass) send(ctx context.Context, request diff.Request) (stored kinds.Object, err error) {
+	if request.Proof != nil {
+		return nil, p.prove(ctx, *request.Proof, request.Current)
+	}
 	confirm := p.Confirm
 	if request.Grants && p.ConfirmGrant != nil {
 		confirm = p.ConfirmGrant

@@ -131,6 +131,10 @@ func (h *hook) uninstall(ctx context.Context, leaving []*csv) (reconcile.Result,
 		h.awaited = &remaining[rand.N(len(remaining))]
 		return reconcile.Result{RequeueAfter: progressInterval}, nil
 	}
+	// They harm nobody, so they hold up no uninstall.
+	if err := uninstaller.RemovePolicies(ctx); err != nil {
+		logger.Error(err, "Could not remove the admission policies")
+	}
 	logger.Info("Every tenant is released, so the manager gives up its rights")
 	err = h.removeHook(ctx)
 	h.removed.Store(err == nil)

@@ -15,6 +15,7 @@ import (
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render/addon"
 	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/lenient"
 )
 
 // Addon is one of a tenant's add-ons.
@@ -108,6 +109,9 @@ func renderAddon(in input, entry v1alpha1.Addon) Addon {
 }
 
 func chooseVersion(source *v1alpha1.TenantAddon, entry v1alpha1.Addon) (v1alpha1.AddonVersion, error) {
+	if source != nil && lenient.Lost(source) != nil {
+		return v1alpha1.AddonVersion{}, errors.New(lenient.Describe(source))
+	}
 	if source == nil {
 		return v1alpha1.AddonVersion{}, errors.New("does not exist; create it, or remove it from addons")
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 func namespace(in input) Object {
@@ -19,13 +21,26 @@ func namespace(in input) Object {
 	for _, label := range identity.Labels {
 		labels[v1alpha1.LabelPrefixLabel+label] = "true"
 	}
-	if settings.PodSecurity != "" {
-		labels[kinds.PodSecurityEnforce] = settings.PodSecurity
-	} else if in.Claim.Origin != v1alpha1.OriginAdopted {
-		labels[kinds.PodSecurityEnforce] = "baseline"
+	if level := PodSecurity(in.Namespace); level != "" {
+		if labels[kinds.PodSecurityEnforce] = level; settings.Labels[kinds.OpenShiftLabelSync] == "true" {
+			labels[kinds.OpenShiftLabelSync] = "false"
+		}
 	}
-	return newObject(kinds.Namespace, in.Name, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+	metadata := metav1.ObjectMeta{
 		Labels:      overlay(settings.Labels, labels),
 		Annotations: overlay(settings.Annotations, map[string]string{v1alpha1.AnnotationContact: identity.Contact}),
-	}})
+	}
+	for _, level := range policy.Levels {
+		level.Stamp(&metadata, in.Config)
+	}
+	return newObject(kinds.Namespace, in.Name, &corev1.Namespace{ObjectMeta: metadata})
+}
+
+// PodSecurity returns the level that the manager sets. It sets none on an adopted namespace whose spec has none.
+func PodSecurity(ns resolve.Namespace) string {
+	level := ptr.Deref(ns.Config.Spec.Namespace, v1alpha1.Namespace{}).PodSecurity
+	if level == "" && ns.Claim.Origin != v1alpha1.OriginAdopted {
+		return "baseline"
+	}
+	return level
 }

@@ -2,12 +2,14 @@ package resolve
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/lenient"
 )
 
 // Deletion is what is known of how a UserConfig was deleted, beyond what it shows itself.
@@ -75,13 +77,17 @@ func endingOf(in Input, record tenancy.Record) (ending, time.Time) {
 func policyEnding(config *v1alpha1.UserConfig, origin v1alpha1.NamespaceOrigin) ending {
 	switch grace, err := config.Spec.DeletionGracePeriod.Parse(); {
 	// The schema admits only what parses. Should that fail, the data stays.
-	case err != nil, config.DeletionPolicyFor(origin) == v1alpha1.DeletionPolicyOrphan:
+	case err != nil, slices.ContainsFunc(lenient.Lost(config), concernsDeletion), config.DeletionPolicyFor(origin) == v1alpha1.DeletionPolicyOrphan:
 		return orphaned
 	case grace > 0:
 		return afterGracePeriod
 	default:
 		return deleted
 	}
+}
+
+func concernsDeletion(path string) bool {
+	return path == "spec" || strings.HasPrefix(path, "spec.deletion")
 }
 
 func fateOf(in Input, end ending, mode Mode) Fate {

@@ -11,7 +11,7 @@ const (
 	Unmanaged Mode = iota
 	// Active is the usual mode.
 	Active
-	// Incomplete lacks a profile that was never applied to it, so its guardrails are unknown.
+	// Incomplete lacks a profile that was never applied to it, or part of its spec, so its guardrails are unknown.
 	Incomplete
 	// Paused has been paused by an admin.
 	Paused

@@ -11,6 +11,8 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/lenient"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // largestSnapshot leaves room among a namespace's 256 KiB of annotations.
@@ -40,7 +42,10 @@ func withProfile(config *v1alpha1.UserConfig, profile *v1alpha1.TenantProfile, p
 		return layered{config: config}
 	}
 	cause, remedy := "does not exist", "Create it, or change spec.profile"
-	if profile != nil {
+	if profile != nil && lenient.Lost(profile) != nil {
+		// What is left of it still revokes. It is not recorded, since it is not whole.
+		return layered{config: merge(config, &profile.Spec), snapshot: previous.Profile, incomplete: true}
+	} else if profile != nil {
 		recorded := snapshot{name, profile.Spec}
 		recorded.Spec.Addons = nil
 		for _, entry := range profile.Spec.Addons {
@@ -74,6 +79,7 @@ func merge(config *v1alpha1.UserConfig, profile *v1alpha1.TenantProfileSpec) *v1
 	spec := &merged.Spec
 	spec.ResourceQuota = union(profile.ResourceQuota, spec.ResourceQuota)
 	spec.LimitRange = cmp.Or(spec.LimitRange, profile.LimitRange)
+	spec.Policy, spec.PolicyWarn = policy.Merge(profile.Policy, spec.Policy), policy.Merge(profile.PolicyWarn, spec.PolicyWarn)
 	if profile.NetworkPolicy != nil {
 		// Never nil: an empty list declares a policy for an adopted namespace.
 		spec.NetworkPolicy = append(append([]v1alpha1.NetworkRule{}, profile.NetworkPolicy...), spec.NetworkPolicy...)

@@ -11,6 +11,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/lenient"
 )
 
 // Input is all that a tenant is resolved from. Resolving changes none of it.
@@ -59,6 +60,8 @@ type Namespace struct {
 	Linked, Owned bool
 	// ProfileProblem says why the profile could not be used.
 	ProfileProblem *kinds.Health
+	// Undecodable says which part of the UserConfig or its profile could not be read, if any.
+	Undecodable string
 	// HeldAddons came from that profile.
 	HeldAddons []string
 	// Accounts lists the namespaces whose service accounts are members, but are not in order.
@@ -79,13 +82,13 @@ func Config(in Input) Tenant {
 	end, deadline := endingOf(in, previous)
 	ns := Namespace{
 		Name: in.Config.NamespaceName(), Config: layered.config, Claim: in.Claim, Live: in.Namespace, Previous: previous,
-		ProfileProblem: layered.problem, HeldAddons: layered.heldAddons, Now: in.Now,
+		ProfileProblem: layered.problem, HeldAddons: layered.heldAddons, Undecodable: undecodable(in), Now: in.Now,
 	}
 	terminating := in.Namespace != nil && in.Namespace.DeletionTimestamp != nil
-	free := in.Claim.Verdict != tenancy.Conflict && end == staying && !terminating && !in.Unprotected
+	free := in.Claim.Verdict != tenancy.Conflict && end == staying && !terminating && !in.Unprotected && ns.Undecodable == ""
 	ns.Mode = rank(situation{
 		claimed: (in.Claim.Held() || free) && end != released, terminating: terminating, paused: in.Config.Paused(),
-		incomplete: layered.incomplete || in.SettingsUnknown, ending: end, uninstalling: in.Uninstall != "",
+		incomplete: layered.incomplete || in.SettingsUnknown || ns.Undecodable != "", ending: end, uninstalling: in.Uninstall != "",
 	})
 	ns.Linked = ptr.Deref(in.Config.Spec.OwnerReferences, in.OwnerReferences) && ns.Mode.Verdict(kinds.Ownership) != Remove
 	ns.Owned = ns.Linked && policyEnding(in.Config, in.Claim.Origin) == deleted
@@ -103,6 +106,17 @@ func Config(in Input) Tenant {
 		ns.certain = ns.certainGrants(in)
 	}
 	return Tenant{Fate: fateOf(in, end, ns.Mode), Home: ns}
+}
+
+func undecodable(in Input) string {
+	switch {
+	case lenient.Lost(in.Config) != nil:
+		return "The UserConfig " + lenient.Describe(in.Config)
+	case in.Profile != nil && lenient.Lost(in.Profile) != nil:
+		return "The TenantProfile " + in.Profile.Name + " " + lenient.Describe(in.Profile)
+	default:
+		return ""
+	}
 }
 
 // inForce applies all that acts on a grant with no edit to it.

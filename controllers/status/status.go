@@ -153,6 +153,8 @@ func (p Pass) summarize() kinds.Health {
 		return kinds.Waiting("will try again after %v", p.Trouble)
 	case p.Trouble != nil:
 		return kinds.Failed(v1alpha1.ReasonRequestFailed, "requests keep failing; check the API server and its admission rules: %v", p.Trouble)
+	case p.Home.Undecodable != "" && p.Home.Config.DeletionTimestamp == nil:
+		return kinds.Failed(v1alpha1.ReasonSpecInvalid, "%s, so no access is granted and no guardrail is changed. Correct it", p.Home.Undecodable)
 	case going && overall.OK():
 		return kinds.Waiting("The tenant is being deleted or uninstalled")
 	case going:

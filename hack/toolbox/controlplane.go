@@ -2,6 +2,7 @@ package toolbox
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,13 +10,22 @@ import (
 	"strings"
 )
 
+// builtKubernetes is the version that hack/tools/kubernetes pins.
+const builtKubernetes = "1.37.2"
+
 var controlPlane = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl"}
 
 // controlPlanePath takes all of the control plane from one source, so that its versions agree.
 func controlPlanePath(ctx context.Context, name string) (string, error) {
 	assets := os.Getenv("KUBEBUILDER_ASSETS")
 	missing := func(program string) bool { return !exists(filepath.Join(assets, program)) }
-	switch {
+	switch version := os.Getenv("KUBERNETES_VERSION"); {
+	case version == builtKubernetes:
+		return goToolPath(ctx, name)
+	case version != "" && !hasMicromamba():
+		return "", fmt.Errorf("the control plane %s comes from conda-forge: install micromamba, and put it on the PATH", version)
+	case version != "":
+		return condaPath(ctx, name, "kubernetes-server="+version, "kubernetes-client="+version, "etcd=3.4.16")
 	case assets != "" && !slices.ContainsFunc(controlPlane, missing):
 		return filepath.Abs(filepath.Join(assets, name))
 	case hasMicromamba():

@@ -20,7 +20,7 @@ type goTool struct {
 
 // Kubernetes' programs refuse to start without a version stamped in.
 var kubernetesVersion = []string{"-ldflags=" +
-	"-X k8s.io/component-base/version.gitVersion=v1.37.2 " +
+	"-X k8s.io/component-base/version.gitVersion=v" + builtKubernetes + " " +
 	"-X k8s.io/component-base/version.gitMajor=1 -X k8s.io/component-base/version.gitMinor=37"}
 
 // Without these tags the Operator Framework's programs need cgo. The SDK writes its version into a bundle.

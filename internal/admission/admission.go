@@ -113,6 +113,9 @@ func Admit(ctx context.Context, object, old *unstructured.Unstructured) field.Er
 
 // Describe words a refusal without its field. It quotes only short, plain values, and none from a secret.
 func Describe(problem *field.Error) string {
+	if strings.Contains(problem.Detail, `must be of type integer,string: "number"`) {
+		return `a fraction must be quoted, as in "0.5", or written as 500m`
+	}
 	shown := *problem
 	if text, plain := problem.BadValue.(string); !plain || len(text) > 80 || strings.HasPrefix(problem.Field, "spec.secrets") {
 		shown.BadValue = field.OmitValueType{}

@@ -69,7 +69,7 @@ func (c connection) client() (client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.New(config, client.Options{Scheme: live.Scheme})
+	return live.NewClient(config)
 }
 
 func (c connection) tenant(ctx context.Context, name string) (*v1alpha1.UserConfig, error) {

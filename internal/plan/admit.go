@@ -2,8 +2,10 @@ package plan
 
 import (
 	"context"
+	"maps"
 	"sync/atomic"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/admission"
+	"github.com/zoperator/zoperator/internal/amounts"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/parallel"
 )
@@ -20,6 +23,8 @@ type candidate struct {
 	manifests.Manifest
 	// old is the tenant that it replaces. Only a UserConfig has rules about what may change.
 	old *v1alpha1.UserConfig
+	// stored has the amounts that the cluster holds already. They are not judged again.
+	stored v1alpha1.TenantProfileSpec
 	// earlier is where the input has the same object before this one.
 	earlier *manifests.Place
 }
@@ -58,6 +63,11 @@ func candidates(input manifests.Input, before World) []candidate {
 		// A repeat is refused anyway, and many small ones must not each pay for one large tenant.
 		if manifest.Kind == "UserConfig" && all[i].earlier == nil {
 			all[i].old = before.Tenants[manifest.Name]
+		}
+		if tenant := all[i].old; tenant != nil {
+			all[i].stored = v1alpha1.TenantProfileSpec{ResourceQuota: tenant.Spec.ResourceQuota, LimitRange: tenant.Spec.LimitRange}
+		} else if profile := before.Profiles[manifest.Name]; profile != nil && manifest.Kind == "TenantProfile" {
+			all[i].stored = profile.Spec
 		}
 	}
 	return all
@@ -100,5 +110,30 @@ func (c candidate) admit(ctx context.Context) (client.Object, []manifests.Proble
 	if err != nil {
 		return failed(err)
 	}
+	switch typed := typed.(type) {
+	case *v1alpha1.UserConfig:
+		problems = c.checkAmounts(typed.Spec.ResourceQuota, typed.Spec.LimitRange)
+	case *v1alpha1.TenantProfile:
+		problems = c.checkAmounts(typed.Spec.ResourceQuota, typed.Spec.LimitRange)
+	}
+	if problems != nil {
+		return nil, problems
+	}
 	return typed, nil
+}
+
+// checkAmounts stands in for the admission policy, which sees only what the schema has passed.
+func (c candidate) checkAmounts(quota v1alpha1.Quota, limits *v1alpha1.LimitRange) (problems []manifests.Problem) {
+	changed := maps.Clone(quota)
+	maps.DeleteFunc(changed, func(key string, amount v1alpha1.Quantity) bool {
+		stored, found := c.stored.ResourceQuota[key]
+		return found && stored == amount
+	})
+	if equality.Semantic.DeepEqual(limits, c.stored.LimitRange) {
+		limits = nil
+	}
+	for _, problem := range amounts.Check(changed, limits) {
+		problems = append(problems, manifests.Problem{Place: c.Within(problem.Field), Message: problem.Message})
+	}
+	return problems
 }

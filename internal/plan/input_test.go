@@ -56,6 +56,7 @@ func TestAManifestGivesTheSamePlanHoweverItWasSaved(t *testing.T) {
 		"items of any kind": "kind: Bundle\nitems: [" + asJSON + "]",
 		"empty documents":   "# top\n---\n---\n# nothing\n--- # here\n" + plain + "...\n---\n\n---",
 		"other kinds":       other + "\n---\n" + plain + "---\nresources: [a.yaml]\n---\n- {op: remove, path: /spec}",
+		"joined files":      "\uFEFFkind: Other\n---\n\uFEFF" + plain + "\uFEFF---\n" + other,
 		"anchors":           strings.Replace(plain, "    pods: 20", "    <<: {pods: &n 1, cpu: null}\n    pods: 20", 1),
 		"kubectl get": strings.Replace(plain, "  name: a\n", "  name: a\n  uid: 1a\n  generation: 4\n  resourceVersion: \"9\"\n  finalizers: [a/b]\n"+
 			"  creationTimestamp: \"2026-01-01T00:00:00Z\"\n  managedFields: [{manager: kubectl, fieldsV1: {f:spec: {}}}]\n", 1) + "status: {state: Active}\n",
@@ -70,7 +71,7 @@ func TestAMistakeIsAnErrorWithFileDocumentAndPath(t *testing.T) {
 	for second, want := range map[string]string{
 		tenantYAML("a", "resourceQouta: {}"):                                                                               "new.yaml, document 2, spec.resourceQouta: Forbidden: unknown field",
 		tenantYAML("a", "members: [{kind: User, name: a, name: b, role: admin}]"):                                          "new.yaml, document 2, spec.members[0].name: the field is repeated",
-		tenantYAML("a", "resourceQuota: {memory: 20gi}"):                                                                   `new.yaml, document 2, spec.resourceQuota.memory: Invalid value: "20gi"`,
+		tenantYAML("a", "resourceQuota: {memory: 20gi}"):                                                                   `new.yaml, document 2, spec.resourceQuota.memory: "20gi" is not an amount`,
 		tenantYAML("a\n  lables: {}", ""):                                                                                  "new.yaml, document 2, metadata.lables: Forbidden: unknown field",
 		tenantYAML("a", "frozen: [\n"):                                                                                     "new.yaml, document 2: is not valid YAML at line 1",
 		strings.Replace(tenantYAML("a", ""), "UserConfig", "Userconfig", 1):                                                "new.yaml, document 2, kind: must be one of",

@@ -16,6 +16,7 @@ import (
 	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/parallel"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // Options are the manager's settings, and what to plan with.
@@ -37,6 +38,8 @@ type planner struct {
 	before, after side
 	// holders names the tenant that has each namespace, or else is first to ask for it.
 	holders map[string]string
+	// hosts has each namespace's host names as the plan leaves them.
+	hosts policy.HostIndex
 }
 
 // Compare plans the way from one world to another. It fails only if the plan is too large.
@@ -53,6 +56,7 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 			}
 		}
 	}
+	p.indexHosts()
 	names := slices.Sorted(maps.Keys(before.Overlay(after).Tenants))
 	var size atomic.Int64
 	tenants := parallel.Map(names, func(name string) (Tenant, bool) {
@@ -137,6 +141,9 @@ func (p *planner) tenant(name string) Tenant {
 		tenant.Objects, tenant.Access = p.compareObjects(was, will, observed), compareAccess(was.Grants, will.grants(was.Grants))
 		warnOfPause(&tenant, old, next)
 		p.warn(&tenant, next, claim, was, will)
+		if body := will.desired.Namespace.Body; body != nil {
+			observed.Overlaps = p.hosts.Overlaps(tenant.Namespace, policy.Hostnames(body))
+		}
 		tenant.warnAsStatus(will, observed)
 	}
 	if tenant.Action == Update {

@@ -10,6 +10,7 @@ import (
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // stage is a tenant as the manager's own stages resolve and render it. The zero stage is no tenant.
@@ -106,4 +107,26 @@ func (s stage) grants(present resolve.Grants) resolve.Grants {
 		return s.Grants
 	}
 	return s.Tightened(present)
+}
+
+// indexHosts also counts the namespaces that the cluster has and no tenant holds any more.
+func (p *planner) indexHosts() {
+	for name, namespace := range p.before.Namespaces {
+		if !p.losesNamespace(p.holders[name]) {
+			p.hosts.Set(name, policy.Hostnames(namespace))
+		}
+	}
+	for name, holder := range p.holders {
+		tenant := p.after.Tenants[holder]
+		if tenant == nil {
+			continue
+		}
+		merged := tenant.Spec.Policy
+		if profile := p.after.Profiles[string(tenant.Spec.Profile)]; profile != nil {
+			merged = policy.Merge(profile.Spec.Policy, merged)
+		} else if tenant.Spec.Profile != "" && p.before.Namespaces[name] != nil {
+			continue // What the missing profile gave stays.
+		}
+		p.hosts.Set(name, policy.Lists(merged, holder)["hostnames"])
+	}
 }

@@ -23,7 +23,7 @@ import (
 )
 
 func main() {
-	parts := flag.String("parts", "fleet,hostile,addons", "What to measure, comma-separated.")
+	parts := flag.String("parts", "fleet,hostile,addons,policy", "What to measure, comma-separated.")
 	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
 	runs := flag.Int("runs", 3, "How often to run the floor and the manager, in turn, at each size.")
 	foreign := flag.Int("foreign", 20000, "How many foreign objects to add to the smallest fleet.")
@@ -40,8 +40,10 @@ func main() {
 			err = errors.Join(err, runHostile(ctx, true), runHostile(ctx, false))
 		case "addons":
 			err = errors.Join(err, runAddons(ctx, 1000))
+		case "policy":
+			err = errors.Join(err, runPolicy(ctx))
 		default:
-			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, hostile and addons", part))
+			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, hostile, addons and policy", part))
 		}
 	}
 	stop()

@@ -25,7 +25,7 @@ import (
 	"github.com/zoperator/zoperator/hack/toolbox"
 )
 
-var customTests = []string{"lifecycle", "isolation", "drift", "orphaning", "permissions"}
+var customTests = []string{"lifecycle", "isolation", "drift", "orphaning", "policy", "permissions"}
 
 func TestBundle(t *testing.T) {
 	o := runBundle(t, orphan)

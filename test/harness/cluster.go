@@ -54,6 +54,11 @@ func Start(ctx context.Context) (*Cluster, error) {
 // StartWithDefaultAdmission is Start without the plugin that guards owner references, as most clusters run.
 func StartWithDefaultAdmission(ctx context.Context) (*Cluster, error) { return start(ctx, "etcd") }
 
+// StartWith starts an API server with further flags.
+func StartWith(ctx context.Context, flags ...string) (*Cluster, error) {
+	return start(ctx, "etcd", flags...)
+}
+
 // StartWithStreamingLists starts an API server that can, or cannot, send a list as a watch.
 func StartWithStreamingLists(ctx context.Context, streaming bool) (*Cluster, error) {
 	return start(ctx, "etcd-recent", fmt.Sprint("--feature-gates=WatchList=", streaming))

@@ -20,11 +20,14 @@ import (
 )
 
 // Request is what a request to the API server asks for.
-type Request struct{ request.RequestInfo }
+type Request struct {
+	request.RequestInfo
+	DryRun bool
+}
 
 // IsWrite reports a change to an object, leaving out Events, leases and reviews.
 func (r Request) IsWrite() bool {
-	return r.IsResourceRequest && !slices.Contains([]string{"get", "list", "watch"}, r.Verb) &&
+	return r.IsResourceRequest && !r.DryRun && !slices.Contains([]string{"get", "list", "watch"}, r.Verb) &&
 		!slices.Contains([]string{"events", "leases", "tokenreviews", "subjectaccessreviews"}, r.Resource)
 }
 
@@ -80,7 +83,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	asked := Request{*info}
+	asked := Request{*info, r.URL.Query().Has("dryRun")}
 	ctx, cut := context.WithCancel(r.Context())
 	defer cut()
 	p.mu.Lock()

@@ -109,6 +109,16 @@ stages:
         mountPath: {}
   - entrypoint:
     - /scorecard
+    - policy
+    image: zoperator-scorecard:0.2.0
+    labels:
+      suite: custom
+      test: policy
+    storage:
+      spec:
+        mountPath: {}
+  - entrypoint:
+    - /scorecard
     - permissions
     image: zoperator-scorecard:0.2.0
     labels:

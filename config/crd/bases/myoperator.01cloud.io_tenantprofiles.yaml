@@ -144,7 +144,8 @@ spec:
                   replaces it.
                 properties:
                   limits:
-                    description: One entry, of type Container.
+                    description: One entry, of type Container, with min <= defaultRequest
+                      <= default <= max.
                     items:
                       description: Limit holds amounts in the order min <= defaultRequest
                         <= default <= max.
@@ -154,11 +155,8 @@ spec:
                             description: Quantity is an amount such as 500m, 2Gi or
                               20, with no sign or exponent.
                             maxLength: 32
-                            pattern: ^(([0-9]{1,18}|[0-9]{0,18}[.][0-9]{1,9})[num]?|([0-9]{1,9}|[0-9]{0,9}[.][0-9]{1,9})([kMG]|[KMG]i)|([0-9]{1,6}|[0-9]{0,6}[.][0-9]{1,9})Ti?|([0-9]{1,3}|[0-9]{0,3}[.][0-9]{1,9})Pi?|[0-7]([.][0-9]{1,9})?Ei?)$
+                            pattern: ^[0-9.,]* ?[A-Za-z]*$
                             x-kubernetes-int-or-string: true
-                            x-kubernetes-validations:
-                            - message: must not be negative or longer than 18 digits
-                              rule: type(self) != int || (self >= 0 && self < 1000000000000000000)
                           description: The limit of a container that sets none. If
                             unset, max.
                           maxProperties: 2
@@ -171,11 +169,8 @@ spec:
                             description: Quantity is an amount such as 500m, 2Gi or
                               20, with no sign or exponent.
                             maxLength: 32
-                            pattern: ^(([0-9]{1,18}|[0-9]{0,18}[.][0-9]{1,9})[num]?|([0-9]{1,9}|[0-9]{0,9}[.][0-9]{1,9})([kMG]|[KMG]i)|([0-9]{1,6}|[0-9]{0,6}[.][0-9]{1,9})Ti?|([0-9]{1,3}|[0-9]{0,3}[.][0-9]{1,9})Pi?|[0-7]([.][0-9]{1,9})?Ei?)$
+                            pattern: ^[0-9.,]* ?[A-Za-z]*$
                             x-kubernetes-int-or-string: true
-                            x-kubernetes-validations:
-                            - message: must not be negative or longer than 18 digits
-                              rule: type(self) != int || (self >= 0 && self < 1000000000000000000)
                           description: The request of a container that sets none.
                             If unset, default, or else min.
                           maxProperties: 2
@@ -188,11 +183,8 @@ spec:
                             description: Quantity is an amount such as 500m, 2Gi or
                               20, with no sign or exponent.
                             maxLength: 32
-                            pattern: ^(([0-9]{1,18}|[0-9]{0,18}[.][0-9]{1,9})[num]?|([0-9]{1,9}|[0-9]{0,9}[.][0-9]{1,9})([kMG]|[KMG]i)|([0-9]{1,6}|[0-9]{0,6}[.][0-9]{1,9})Ti?|([0-9]{1,3}|[0-9]{0,3}[.][0-9]{1,9})Pi?|[0-7]([.][0-9]{1,9})?Ei?)$
+                            pattern: ^[0-9.,]* ?[A-Za-z]*$
                             x-kubernetes-int-or-string: true
-                            x-kubernetes-validations:
-                            - message: must not be negative or longer than 18 digits
-                              rule: type(self) != int || (self >= 0 && self < 1000000000000000000)
                           description: The highest limit that a container may have.
                           maxProperties: 2
                           type: object
@@ -204,11 +196,8 @@ spec:
                             description: Quantity is an amount such as 500m, 2Gi or
                               20, with no sign or exponent.
                             maxLength: 32
-                            pattern: ^(([0-9]{1,18}|[0-9]{0,18}[.][0-9]{1,9})[num]?|([0-9]{1,9}|[0-9]{0,9}[.][0-9]{1,9})([kMG]|[KMG]i)|([0-9]{1,6}|[0-9]{0,6}[.][0-9]{1,9})Ti?|([0-9]{1,3}|[0-9]{0,3}[.][0-9]{1,9})Pi?|[0-7]([.][0-9]{1,9})?Ei?)$
+                            pattern: ^[0-9.,]* ?[A-Za-z]*$
                             x-kubernetes-int-or-string: true
-                            x-kubernetes-validations:
-                            - message: must not be negative or longer than 18 digits
-                              rule: type(self) != int || (self >= 0 && self < 1000000000000000000)
                           description: The least that a container may request.
                           maxProperties: 2
                           type: object
@@ -223,52 +212,6 @@ spec:
                       required:
                       - type
                       type: object
-                      x-kubernetes-validations:
-                      - fieldPath: .min
-                        message: must not be above defaultRequest
-                        rule: '!has(self.min) || !has(self.defaultRequest) || self.min.all(k,
-                          !(k in self.defaultRequest && (type(self.min[k]) == int
-                          || self.min[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$''))
-                          && (type(self.defaultRequest[k]) == int || self.defaultRequest[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$'')))
-                          || quantity(string(self.min[k])).compareTo(quantity(string(self.defaultRequest[k])))
-                          <= 0)'
-                      - fieldPath: .min
-                        message: must not be above default
-                        rule: '!has(self.min) || !has(self.default) || self.min.all(k,
-                          !(k in self.default && (type(self.min[k]) == int || self.min[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$''))
-                          && (type(self.default[k]) == int || self.default[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$'')))
-                          || quantity(string(self.min[k])).compareTo(quantity(string(self.default[k])))
-                          <= 0)'
-                      - fieldPath: .min
-                        message: must not be above max
-                        rule: '!has(self.min) || !has(self.max) || self.min.all(k,
-                          !(k in self.max && (type(self.min[k]) == int || self.min[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$''))
-                          && (type(self.max[k]) == int || self.max[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$'')))
-                          || quantity(string(self.min[k])).compareTo(quantity(string(self.max[k])))
-                          <= 0)'
-                      - fieldPath: .defaultRequest
-                        message: must not be above default
-                        rule: '!has(self.defaultRequest) || !has(self.default) ||
-                          self.defaultRequest.all(k, !(k in self.default && (type(self.defaultRequest[k])
-                          == int || self.defaultRequest[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$''))
-                          && (type(self.default[k]) == int || self.default[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$'')))
-                          || quantity(string(self.defaultRequest[k])).compareTo(quantity(string(self.default[k])))
-                          <= 0)'
-                      - fieldPath: .defaultRequest
-                        message: must not be above max
-                        rule: '!has(self.defaultRequest) || !has(self.max) || self.defaultRequest.all(k,
-                          !(k in self.max && (type(self.defaultRequest[k]) == int
-                          || self.defaultRequest[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$''))
-                          && (type(self.max[k]) == int || self.max[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$'')))
-                          || quantity(string(self.defaultRequest[k])).compareTo(quantity(string(self.max[k])))
-                          <= 0)'
-                      - fieldPath: .default
-                        message: must not be above max
-                        rule: '!has(self.default) || !has(self.max) || self.default.all(k,
-                          !(k in self.max && (type(self.default[k]) == int || self.default[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$''))
-                          && (type(self.max[k]) == int || self.max[k].matches(''^[0-9]*[.]?[0-9]+([numkMGTPE]|[KMGTPE]i)?$'')))
-                          || quantity(string(self.default[k])).compareTo(quantity(string(self.max[k])))
-                          <= 0)'
                     maxItems: 1
                     minItems: 1
                     type: array
@@ -330,7 +273,7 @@ spec:
                     rule: '!self.name.startsWith(''system:'')'
                   - fieldPath: .name
                     message: a service account's name must be a DNS subdomain
-                    rule: self.kind != 'ServiceAccount' || !format.dns1123Subdomain().validate(self.name).hasValue()
+                    rule: self.kind != 'ServiceAccount' || self.name.matches('^[a-z0-9]+(([.]|-+)[a-z0-9]+)*$')
                   - fieldPath: .namespace
                     message: only a ServiceAccount has a namespace
                     rule: self.kind == 'ServiceAccount' || !has(self.__namespace__)
@@ -352,7 +295,8 @@ spec:
                     type: object
                     x-kubernetes-validations:
                     - message: every key must be a valid annotation key
-                      rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
+                      rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                        && k.indexOf('/') <= 253)
                     - message: the keys of userconfig.myoperator.01cloud.io are reserved
                       rule: self.all(k, !k.contains('userconfig.myoperator.01cloud.io/'))
                     - message: the values may hold 32 KiB in all
@@ -369,7 +313,8 @@ spec:
                     type: object
                     x-kubernetes-validations:
                     - message: every key must be a valid label key
-                      rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
+                      rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                        && k.indexOf('/') <= 253)
                     - message: 'Pod Security''s keys are refused: set podSecurity
                         instead'
                       rule: self.all(k, !k.startsWith('pod-security.kubernetes.io/'))
@@ -403,7 +348,7 @@ spec:
                             x-kubernetes-validations:
                             - message: must be a CIDR with no host bits set, such
                                 as 198.51.100.0/24
-                              rule: isCIDR(self) && cidr(self) == cidr(self).masked()
+                              rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: atomic
@@ -421,7 +366,8 @@ spec:
                             type: object
                             x-kubernetes-validations:
                             - message: every key must be a valid label key
-                              rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
+                              rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                && k.indexOf('/') <= 253)
                           maxItems: 16
                           type: array
                           x-kubernetes-list-type: atomic
@@ -441,7 +387,8 @@ spec:
                             type: object
                             x-kubernetes-validations:
                             - message: every key must be a valid label key
-                              rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
+                              rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                && k.indexOf('/') <= 253)
                           maxItems: 16
                           type: array
                           x-kubernetes-list-type: atomic
@@ -500,7 +447,7 @@ spec:
                             x-kubernetes-validations:
                             - message: must be a CIDR with no host bits set, such
                                 as 198.51.100.0/24
-                              rule: isCIDR(self) && cidr(self) == cidr(self).masked()
+                              rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: atomic
@@ -518,7 +465,8 @@ spec:
                             type: object
                             x-kubernetes-validations:
                             - message: every key must be a valid label key
-                              rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
+                              rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                && k.indexOf('/') <= 253)
                           maxItems: 16
                           type: array
                           x-kubernetes-list-type: atomic
@@ -538,7 +486,8 @@ spec:
                             type: object
                             x-kubernetes-validations:
                             - message: every key must be a valid label key
-                              rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
+                              rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                && k.indexOf('/') <= 253)
                           maxItems: 16
                           type: array
                           x-kubernetes-list-type: atomic
@@ -591,36 +540,242 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: atomic
+              policy:
+                description: What may run and be exposed in each namespace. A tenant's
+                  own field replaces the profile's.
+                properties:
+                  hostnames:
+                    description: |-
+                      The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
+                      wildcard allows every name below its domain, at any depth, but not the domain itself.
+                    items:
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a host name in lower case, which may start
+                          with *., such as pay.example.com or *.{tenant}.example.com
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                  ingressClasses:
+                    description: The IngressClasses of Ingresses. An Ingress that
+                      ends up with no class is refused.
+                    items:
+                      description: ClassName is the name of a StorageClass, an IngressClass
+                        or a PriorityClass.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  nodeSelector:
+                    additionalProperties:
+                      description: NodeLabelValue is the value of a node's label.
+                        It may end in {tenant}, after at most ten characters.
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      type: string
+                    description: |-
+                      Labels that every pod's nodeSelector must have. Where the API server has
+                      MutatingAdmissionPolicy, it adds those that a pod lacks.
+                    maxProperties: 8
+                    type: object
+                    x-kubernetes-validations:
+                    - message: every key must be a valid label key
+                      rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                        && k.indexOf('/') <= 253)
+                  priorityClasses:
+                    description: The PriorityClasses of pods. A pod with none is allowed,
+                      but a cluster's default class must be listed.
+                    items:
+                      description: ClassName is the name of a StorageClass, an IngressClass
+                        or a PriorityClass.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  registries:
+                    description: |-
+                      Where images may come from: a registry, a path in one, or one image, such as
+                      registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.
+                    items:
+                      maxLength: 255
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must start with a registry's host, in lower case
+                          and with no scheme, * or final slash, such as registry.example.com/team
+                          or docker.io/library
+                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                          && self.matches('^([^/]*[.:]|localhost(/|$))')
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                  serviceTypes:
+                    description: The types of Services.
+                    items:
+                      enum:
+                      - ClusterIP
+                      - NodePort
+                      - LoadBalancer
+                      - ExternalName
+                      type: string
+                    maxItems: 4
+                    type: array
+                    x-kubernetes-list-type: set
+                  storageClasses:
+                    description: The StorageClasses of claims. A claim that ends up
+                      with no class is refused.
+                    items:
+                      description: ClassName is the name of a StorageClass, an IngressClass
+                        or a PriorityClass.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  tolerations:
+                    description: The keys of the taints that pods may tolerate. Those
+                      of Kubernetes' own node conditions are always allowed.
+                    items:
+                      maxLength: 317
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
+              policyWarn:
+                description: As policy, but the API server only warns.
+                properties:
+                  hostnames:
+                    description: |-
+                      The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
+                      wildcard allows every name below its domain, at any depth, but not the domain itself.
+                    items:
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a host name in lower case, which may start
+                          with *., such as pay.example.com or *.{tenant}.example.com
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                  ingressClasses:
+                    description: The IngressClasses of Ingresses. An Ingress that
+                      ends up with no class is refused.
+                    items:
+                      description: ClassName is the name of a StorageClass, an IngressClass
+                        or a PriorityClass.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  nodeSelector:
+                    additionalProperties:
+                      description: NodeLabelValue is the value of a node's label.
+                        It may end in {tenant}, after at most ten characters.
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      type: string
+                    description: |-
+                      Labels that every pod's nodeSelector must have. Where the API server has
+                      MutatingAdmissionPolicy, it adds those that a pod lacks.
+                    maxProperties: 8
+                    type: object
+                    x-kubernetes-validations:
+                    - message: every key must be a valid label key
+                      rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                        && k.indexOf('/') <= 253)
+                  priorityClasses:
+                    description: The PriorityClasses of pods. A pod with none is allowed,
+                      but a cluster's default class must be listed.
+                    items:
+                      description: ClassName is the name of a StorageClass, an IngressClass
+                        or a PriorityClass.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  registries:
+                    description: |-
+                      Where images may come from: a registry, a path in one, or one image, such as
+                      registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.
+                    items:
+                      maxLength: 255
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must start with a registry's host, in lower case
+                          and with no scheme, * or final slash, such as registry.example.com/team
+                          or docker.io/library
+                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                          && self.matches('^([^/]*[.:]|localhost(/|$))')
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                  serviceTypes:
+                    description: The types of Services.
+                    items:
+                      enum:
+                      - ClusterIP
+                      - NodePort
+                      - LoadBalancer
+                      - ExternalName
+                      type: string
+                    maxItems: 4
+                    type: array
+                    x-kubernetes-list-type: set
+                  storageClasses:
+                    description: The StorageClasses of claims. A claim that ends up
+                      with no class is refused.
+                    items:
+                      description: ClassName is the name of a StorageClass, an IngressClass
+                        or a PriorityClass.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  tolerations:
+                    description: The keys of the taints that pods may tolerate. Those
+                      of Kubernetes' own node conditions are always allowed.
+                    items:
+                      maxLength: 317
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
               resourceQuota:
                 additionalProperties:
                   description: Quantity is an amount such as 500m, 2Gi or 20, with
                     no sign or exponent.
                   maxLength: 32
-                  pattern: ^(([0-9]{1,18}|[0-9]{0,18}[.][0-9]{1,9})[num]?|([0-9]{1,9}|[0-9]{0,9}[.][0-9]{1,9})([kMG]|[KMG]i)|([0-9]{1,6}|[0-9]{0,6}[.][0-9]{1,9})Ti?|([0-9]{1,3}|[0-9]{0,3}[.][0-9]{1,9})Pi?|[0-7]([.][0-9]{1,9})?Ei?)$
+                  pattern: ^[0-9.,]* ?[A-Za-z]*$
                   x-kubernetes-int-or-string: true
-                  x-kubernetes-validations:
-                  - message: must not be negative or longer than 18 digits
-                    rule: type(self) != int || (self >= 0 && self < 1000000000000000000)
                 description: Hard limits for each namespace. A tenant's own value
                   for a key wins.
                 maxProperties: 64
                 type: object
                 x-kubernetes-validations:
                 - message: every key must be a quota key
-                  messageExpression: self.filter(k, !(!format.qualifiedName().validate(k).hasValue()
-                    && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))))[0]
+                  messageExpression: self.filter(k, !(k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                    && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))))[0]
                     + ' is not a quota key, such as requests.cpu, limits.memory, pods
                     or count/jobs.batch'
-                  rule: self.all(k, !format.qualifiedName().validate(k).hasValue()
-                    && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
-                - message: a key that counts objects, such as pods, takes a whole
-                    number of at most 15 digits
-                  messageExpression: 'self.filter(k, !(k.matches(''^(requests[.]|limits[.][^/]*$|hugepages-[^/]*$|(cpu|memory|ephemeral-storage)$)|kubernetes[.]io/'')
-                    || (type(self[k]) == int ? self[k] < 1000000000000000 : self[k].matches(''^([0-9]{1,15}|[0-9]{1,6}([.](5|25|75))?([kMG]|[KMG]i)|[0-7]?[0-9]{1,3}([.](5|25|75))?Ti?|[0-7]Pi?)$''))))[0]
-                    + '' takes a whole number of at most 15 digits, such as 20 or
-                    500Gi'''
-                  rule: 'self.all(k, k.matches(''^(requests[.]|limits[.][^/]*$|hugepages-[^/]*$|(cpu|memory|ephemeral-storage)$)|kubernetes[.]io/'')
-                    || (type(self[k]) == int ? self[k] < 1000000000000000 : self[k].matches(''^([0-9]{1,15}|[0-9]{1,6}([.](5|25|75))?([kMG]|[KMG]i)|[0-7]?[0-9]{1,3}([.](5|25|75))?Ti?|[0-7]Pi?)$'')))'
+                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                    && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
             type: object
         required:
         - spec

@@ -54,7 +54,7 @@ spec:
   provider: {name: zoperator, url: "https://github.com/zoperator/zoperator"}
   maturity: alpha
   # The oldest that the tests run on.
-  minKubeVersion: 1.34.0
+  minKubeVersion: 1.31.0
   version: 0.0.0
   install:
     strategy: deployment

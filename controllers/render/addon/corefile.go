@@ -27,8 +27,10 @@ func migrate(request Request, key, text string) (string, error) {
 	return migrated, nil
 }
 
+// versions reads 1.15.0-openshift, and v1.15.0, as CoreDNS 1.15.0.
 func versions(request Request) (from, to string) {
-	return strings.TrimPrefix(request.WrittenFor, "v"), strings.TrimPrefix(request.Version, "v")
+	release := func(version string) string { return strings.TrimSuffix(strings.TrimPrefix(version, "v"), "-openshift") }
+	return release(request.WrittenFor), release(request.Version)
 }
 
 func migrates(request Request) bool {

@@ -61,3 +61,23 @@ func TestEveryDocumentedFormIsAdmitted(t *testing.T) {
 		require.NoError(t, admit(x, spec), spec)
 	}
 }
+
+func TestACommonMistakeGetsASentenceFromTheServerAndFromPlan(t *testing.T) {
+	x := fixture.Shared(t).Pick(t)
+	for spec, sentence := range map[string]string{
+		"resourceQuota: {memory: 8GB}":                                      `"8GB" is not an amount such as 20, 500m, 8G or 8Gi`,
+		fixture.Limit("max: {memory: 512 Mi}"):                              `"512 Mi" is not an amount`,
+		"deletionGracePeriod: 1w":                                           "must be a duration in whole days, hours, minutes or seconds, such as 90m, 72h or 7d",
+		fixture.Identity("username: a@example.com, contact: a@example.com"): "to give access to an email address, add it to members",
+		`policy: {registries: ["https://registry.example.com"]}`:            "must start with a registry's host",
+		"policy: {registries: [nginx]}":                                     "must start with a registry's host",
+		"policyWarn: {hostnames: [Pay.example.com]}":                        "must be a host name in lower case",
+	} {
+		err, planned := admit(x, spec), x.Env.Plan(t, fixture.AsJSON(t, x.Manifest(spec).Object)).Errors
+		require.ErrorContains(t, err, sentence)
+		require.NotContains(t, err.Error(), "should match")
+		require.Len(t, planned, 1)
+		require.Contains(t, planned[0].Message, sentence)
+	}
+	require.Contains(t, x.Env.Plan(t, fixture.AsJSON(t, x.Manifest("resourceQuota: {cpu: 0.5}").Object)).Errors[0].Message, "a fraction must be quoted")
+}

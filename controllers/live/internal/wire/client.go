@@ -89,6 +89,17 @@ func (c *Client) Create(ctx context.Context, resource Resource, object runtime.O
 	return c.write(ctx, c.one("POST", resource), resource, object)
 }
 
+// TryCreate makes a dry run of a creation, and returns the API server's warnings, which it does not log.
+func (c *Client) TryCreate(ctx context.Context, resource Resource, object runtime.Object) ([]string, error) {
+	var warnings collected
+	_, err := c.write(ctx, c.one("POST", resource).Param("dryRun", metav1.DryRunAll).WarningHandler(&warnings), resource, object)
+	return warnings, err
+}
+
+type collected []string
+
+func (c *collected) HandleWarningHeader(_ int, _, text string) { *c = append(*c, text) }
+
 // Update replaces an object, or one of its subresources.
 func (c *Client) Update(ctx context.Context, resource Resource, name string, object runtime.Object, subresource ...string) (Object, error) {
 	return c.write(ctx, c.one("PUT", resource).Name(name).SubResource(subresource...), resource, object)

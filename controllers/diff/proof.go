@@ -1,0 +1,80 @@
+package diff
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/policy"
+)
+
+// Proof asks whoever runs the steps to show that the API server enforces one level of the namespace's policy.
+type Proof struct {
+	Level policy.Level
+	// Insists says that an earlier proof will not do.
+	Insists bool
+}
+
+// Unproven is the error for a Proof that failed.
+type Unproven struct {
+	Level policy.Level
+	Cause error
+	// Loading says that the admission policies are so new that the API server may not have them yet.
+	Loading bool
+}
+
+func (e *Unproven) Error() string {
+	return fmt.Sprintf("its %s is not seen to be in force: %v", e.Level.Field, e.Cause)
+}
+
+// provePolicies follows the step that writes the Namespace. Grants and add-ons need the proof of policy, but not of policyWarn.
+func (b *builder) provePolicies() {
+	if b.verdict(kinds.Guardrail) != resolve.Write && b.ns.Mode != resolve.Paused {
+		return
+	}
+	namespace := slices.Clone(b.guardrails)
+	for _, level := range policy.Levels {
+		if level.Of(&b.ns.Config.Spec) == nil {
+			continue
+		}
+		index := b.add(Step{Ref: b.namespaceRef(), Needs: namespace, incidental: true, proof: &Proof{Level: level, Insists: b.reliesOnPolicyAnew()}})
+		if !level.Warns {
+			b.guardrails = append(b.guardrails, index)
+		}
+	}
+}
+
+// reliesOnPolicyAnew reports whether the pass may write the Namespace, a grant or an add-on, or follows one that failed there.
+func (b *builder) reliesOnPolicyAnew() bool {
+	namespace := b.steps[b.stepFor[b.namespaceRef()]]
+	changes := func(object render.Object) bool {
+		current := b.observed.Ours(object.Ref)
+		return current == nil || !b.observed.settled(object.Ref, current, object.Body)
+	}
+	return b.observed.Known[namespace.Ref].Status != v1alpha1.Success || changes(render.Object{Ref: namespace.Ref, Body: namespace.Body}) ||
+		slices.ContainsFunc(b.desired.Objects, func(object render.Object) bool {
+			return object.Body != nil && (object.Kind.Stage == kinds.Access || object.Addon != "") && changes(object)
+		})
+}
+
+func (r *Run) prove(step Step, namespace kinds.Object, obstacle *kinds.Health, send Send) outcome {
+	result := Result{Ref: step.Ref, Health: kinds.Healthy}
+	if obstacle != nil {
+		result.Health = *obstacle
+		return outcome{Result: result}
+	}
+	_, result.Err = send(Request{Ref: step.Ref, Current: namespace, Proof: step.proof})
+	switch unproven, failed := errors.AsType[*Unproven](result.Err); {
+	case failed && (unproven.Loading || r.patient):
+		result.Health = kinds.Waiting("%v", unproven)
+	case failed:
+		result.Health = kinds.Failed(v1alpha1.ReasonPolicyNotEnforced, "%v", unproven)
+	case result.Err != nil:
+		result.Health = Failure("check", result.Err, r.patient)
+	}
+	return outcome{Result: result, met: result.Err == nil}
+}

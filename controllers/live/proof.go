@@ -1,0 +1,81 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+
+	"github.com/zoperator/zoperator/controllers/diff"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/internal/policy"
+)
+
+// loadingTime is far more than an API server needs to act on a new admission policy.
+const loadingTime = 10 * time.Second
+
+// prove shows that the API server enforces one level of the Namespace's policy. It
+// sends no canary if one has met these very admission policies, unless the proof insists.
+func (p *Pass) prove(ctx context.Context, proof diff.Proof, namespace kinds.Object) error {
+	policies := &p.cluster.policies
+	revision, versions, err := policies.present(ctx, proof.Level)
+	if last, _ := policies.proven.Load(proof.Level); err == nil && (proof.Insists || last != versions) {
+		err = p.sendCanary(ctx, proof.Level, revision, namespace)
+	}
+	if err != nil {
+		written := policies.written.Load()
+		return &diff.Unproven{Level: proof.Level, Cause: err, Loading: written != nil && time.Since(*written) < loadingTime}
+	}
+	policies.proven.Store(proof.Level, versions)
+	return nil
+}
+
+// present fails unless the cache shows each of the level's objects as declared.
+func (p *policies) present(ctx context.Context, level policy.Level) (revision, versions string, _ error) {
+	if p.cache == nil {
+		return "", "", errors.New("only the manager can check it")
+	}
+	for i, declared := range p.declared[level] {
+		stored, err := readPolicy(ctx, p.cache, declared)
+		if err != nil {
+			return "", "", err
+		}
+		if !asDeclared(stored, declared) {
+			if failure, failed := p.failures.Load(refOf(declared)); failed {
+				return "", "", fmt.Errorf("the %s cannot be put in place: %w", refOf(declared), failure.(error))
+			}
+			return "", "", fmt.Errorf("the %s is missing or has been changed", refOf(declared))
+		}
+		if versions += fmt.Sprint(stored.GetUID(), stored.GetGeneration()); i == 0 {
+			_, revision = splitRevision(stored)
+		}
+	}
+	return revision, versions, nil
+}
+
+// sendCanary is a dry run, so it creates nothing even if no policy objects.
+func (p *Pass) sendCanary(ctx context.Context, level policy.Level, revision string, namespace kinds.Object) error {
+	canary := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: level.Canary()}}
+	warnings, err := p.cluster.wire.TryCreate(ctx, resourceOf(kinds.ConfigMap, p.namespace), canary)
+	reply := strings.Join(warnings, " ")
+	if !level.Warns {
+		reply = fmt.Sprint(err)
+	}
+	_, rest, objected := strings.Cut(reply, level.CanaryReply(revision))
+	seen, _, _ := strings.Cut(rest, " ")
+	switch order, unordered := resourceversion.CompareResourceVersion(seen, namespace.GetResourceVersion()); {
+	case objected && unordered == nil && order >= 0:
+		return nil
+	case objected:
+		return errors.New("the API server still goes by an earlier version of the namespace")
+	case err != nil:
+		return fmt.Errorf("a dry run that the ValidatingAdmissionPolicy %s must object to got another answer: %w", level.Name(), err)
+	default:
+		return fmt.Errorf("the API server let a dry run pass that the ValidatingAdmissionPolicy %s must object to; check that its admission plugin is on", level.Name())
+	}
+}

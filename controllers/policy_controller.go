@@ -1,0 +1,79 @@
+package controllers
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+)
+
+// policyReconciler keeps the admission policies, all in one pass. An OLM bundle cannot hold them.
+type policyReconciler struct {
+	installation
+	tenants *tenantQueue
+}
+
+var allPolicies = requestFor("admission-policies")
+
+// Reconcile leaves them as they are during an uninstall, which may remove them.
+func (r *policyReconciler) Reconcile(ctx context.Context, _ reconcile.Request) (result reconcile.Result, _ error) {
+	err := r.cluster.KeepPolicies(ctx, func() (bool, error) {
+		uninstall, err := r.uninstallUnderWay(ctx)
+		if uninstall != "" {
+			result.RequeueAfter = longestRetry // It may be called off.
+		}
+		return uninstall == "" && err == nil, err
+	})
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	return result, nil
+}
+
+// changed also gives each tenant that may rely on the object a pass, to keep its status true.
+func (r *policyReconciler) changed(context.Context, client.Object) []reconcile.Request {
+	for _, tenant := range r.cluster.CachedTenants() {
+		if r.hasPolicy(tenant) {
+			r.tenants.add(tenant.Name, priorityBackground, 0)
+		}
+	}
+	return []reconcile.Request{allPolicies}
+}
+
+func (r *policyReconciler) hasPolicy(tenant *v1alpha1.UserConfig) bool {
+	if own := tenant.Spec.Policy != nil || tenant.Spec.PolicyWarn != nil; own || tenant.Spec.Profile == "" {
+		return own
+	}
+	profile := r.cluster.CachedProfile(string(tenant.Spec.Profile))
+	return profile == nil || profile.Spec.Policy != nil || profile.Spec.PolicyWarn != nil
+}
+
+func (r *policyReconciler) setup(mgr manager.Manager) error {
+	build := builder.ControllerManagedBy(mgr).Named("policy").
+		WatchesRawSource(ctrlsource.Func(func(_ context.Context, queue requestQueue) error {
+			queue.Add(allPolicies)
+			return nil
+		})).
+		WithOptions(controller.Options{RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, longestRevocationRetry)})
+	watched := sets.Set[schema.GroupVersionKind]{}
+	for _, object := range r.cluster.AdmissionPolicies() {
+		watched.Insert(object.GroupVersionKind())
+	}
+	for kind := range watched {
+		example := &unstructured.Unstructured{}
+		example.SetGroupVersionKind(kind)
+		build = build.Watches(example, handler.EnqueueRequestsFromMapFunc(r.changed))
+	}
+	return build.Complete(r)
+}

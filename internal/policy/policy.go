@@ -1,0 +1,130 @@
+// Package policy enforces tenants' allow-lists with no webhook. A Namespace carries its
+// lists as annotations, and a few admission policies, the same for all, read them. It is pure.
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+)
+
+// Level is one of the two fields that hold a Policy.
+type Level struct {
+	// Field is its name in the spec.
+	Field string
+	// Warns says that nothing is refused.
+	Warns bool
+	key   string
+}
+
+// The levels.
+var (
+	Deny   = Level{Field: "policy", key: "policy"}
+	Warn   = Level{Field: "policyWarn", key: "policy-warn", Warns: true}
+	Levels = []Level{Deny, Warn}
+)
+
+// Label is "true" on each Namespace that has this level.
+func (l Level) Label() string { return v1alpha1.Domain + "/" + l.key }
+
+// Name is that of the level's admission policy, and of its binding.
+func (l Level) Name() string { return "zoperator-" + l.key }
+
+func (l Level) annotation(field string) string { return l.key + "." + v1alpha1.Domain + "/" + field }
+
+// Of returns nil if the spec does not have this level.
+func (l Level) Of(spec *v1alpha1.UserConfigSpec) *v1alpha1.Policy {
+	if l.Warns {
+		return spec.PolicyWarn
+	}
+	return spec.Policy
+}
+
+// Merge lays a later layer over an earlier one, field by field. Either may be nil.
+func Merge(earlier, later *v1alpha1.Policy) *v1alpha1.Policy {
+	if earlier == nil || later == nil {
+		return cmp.Or(later, earlier)
+	}
+	merged := v1alpha1.Policy{
+		Registries:      either(earlier.Registries, later.Registries),
+		Hostnames:       either(earlier.Hostnames, later.Hostnames),
+		StorageClasses:  either(earlier.StorageClasses, later.StorageClasses),
+		IngressClasses:  either(earlier.IngressClasses, later.IngressClasses),
+		PriorityClasses: either(earlier.PriorityClasses, later.PriorityClasses),
+		ServiceTypes:    either(earlier.ServiceTypes, later.ServiceTypes),
+		Tolerations:     either(earlier.Tolerations, later.Tolerations),
+		NodeSelector:    later.NodeSelector,
+	}
+	if later.NodeSelector == nil {
+		merged.NodeSelector = earlier.NodeSelector
+	}
+	return &merged
+}
+
+func either[T any](earlier, later []T) []T {
+	if later == nil {
+		return earlier
+	}
+	return later
+}
+
+// Lists returns the fields that are set, by name, with the tenant's name filled in. A nodeSelector's entries are key=value.
+func Lists(policy *v1alpha1.Policy, tenant string) map[string][]string {
+	lists := map[string][]string{}
+	if policy == nil {
+		return lists
+	}
+	addList(lists, "registries", policy.Registries, tenant)
+	addList(lists, "hostnames", policy.Hostnames, tenant)
+	addList(lists, "storageClasses", policy.StorageClasses, tenant)
+	addList(lists, "ingressClasses", policy.IngressClasses, tenant)
+	addList(lists, "priorityClasses", policy.PriorityClasses, tenant)
+	addList(lists, "serviceTypes", policy.ServiceTypes, tenant)
+	addList(lists, "tolerations", policy.Tolerations, tenant)
+	var selector []string
+	for _, key := range slices.Sorted(maps.Keys(policy.NodeSelector)) {
+		selector = append(selector, key+"="+string(policy.NodeSelector[key]))
+	}
+	addList(lists, "nodeSelector", selector, tenant)
+	for i, registry := range lists["registries"] {
+		if strings.HasPrefix(registry+"/", "index.docker.io/") {
+			lists["registries"][i] = strings.TrimPrefix(registry, "index.")
+		}
+	}
+	return lists
+}
+
+func addList[T ~string](lists map[string][]string, field string, entries []T, tenant string) {
+	if entries == nil {
+		return
+	}
+	lists[field] = make([]string, len(entries))
+	for i, entry := range entries {
+		lists[field][i] = strings.ReplaceAll(string(entry), "{tenant}", tenant)
+	}
+}
+
+// Stamp puts a tenant's policy of this level, if it has one, on its Namespace. The schema keeps commas out of the entries.
+func (l Level) Stamp(namespace *metav1.ObjectMeta, tenant *v1alpha1.UserConfig) {
+	policy := l.Of(&tenant.Spec)
+	if policy == nil {
+		return
+	}
+	metav1.SetMetaDataLabel(namespace, l.Label(), "true")
+	for field, entries := range Lists(policy, tenant.Name) {
+		metav1.SetMetaDataAnnotation(namespace, l.annotation(field), strings.Join(entries, ","))
+	}
+}
+
+// ListOn returns the entries of one field, as a Namespace has them.
+func (l Level) ListOn(namespace metav1.Object, field string) []string {
+	if list := namespace.GetAnnotations()[l.annotation(field)]; list != "" {
+		return strings.Split(list, ",")
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package policy
+
+// rule is one check, in pieces of CEL. All of it must compile on Kubernetes 1.31.
+type rule struct {
+	// field is the list that it reads. Without that list, it passes.
+	field string
+	// remedy is set in place of a list for what any policy refuses.
+	remedy string
+	// values lists what an object asks for, as strings. $object and $pod stand for the new object
+	// and its pod spec, and again for the old ones: only what an update adds is judged.
+	values string
+	// prepare holds further macros for the values that are judged.
+	prepare string
+	// allows judges the value v. $list stands for the list.
+	allows string
+	// names words the value v for a refusal.
+	names string
+}
+
+const inList = "v in $list"
+
+var registries = rule{
+	field: "registries",
+	values: `($pod.?containers.orValue([]) + $pod.?initContainers.orValue([]) + $pod.?ephemeralContainers.orValue([])).map(c, c.name + '=' + c.?image.orValue('')) +
+		$pod.?volumes.orValue([]).filter(volume, has(volume.image)).map(volume, 'volume/' + volume.name + '=' + volume.image.?reference.orValue(''))`,
+	// As container runtimes complete a name. The first part is a host only if it could be no repository's.
+	prepare: `.map(v, v.substring(v.indexOf('=') + 1))
+		.map(v, v.matches('^([^/]*[.:A-Z][^/]*|localhost)/') ? v : 'docker.io/' + v)
+		.map(v, v.startsWith('index.docker.io/') ? v.substring(6) : v)
+		.map(v, v.matches('^docker[.]io/[^/]*$') ? 'docker.io/library/' + v.substring(10) : v)`,
+	// An image ID would run whatever a node has pulled for others. After a bare host, a colon begins another port.
+	allows: `!v.matches('/[.]|^docker[.]io/library/(sha256:|[a-f0-9]{64}$)') &&
+		$list.exists(prefix, v.startsWith(prefix) && v.substring(prefix.size()).matches('^(/|$|[:@][^/]*$)') && (prefix.contains('/') || v.startsWith(prefix + '/')))`,
+	names: `'the image "' + v + '"'`,
+}
+
+var hostnames = rule{
+	field: "hostnames",
+	values: `variables.kind == 'Ingress' ?
+			$object.spec.?rules.orValue([]).map(r, r.?host.orValue('')) + (has($object.spec.defaultBackend) ? [''] : []) +
+			$object.spec.?tls.orValue([]).map(tls, tls.?hosts.orValue([]).map(host, string(host)).join(',')).join(',').split(',').filter(host, has($object.spec.tls)) :
+		variables.kind == 'Route' ?
+			[$object.spec.?host.orValue('')].map(host, $object.spec.?wildcardPolicy.orValue('') == 'Subdomain' && host.contains('.') ? '*' + host.substring(host.indexOf('.')) : string(host)) :
+		$object.spec.?hostnames.orValue([]) == [] ? [''] : $object.spec.hostnames.map(host, string(host))`,
+	allows: `$list.exists(name, v == name || name.startsWith('*.') && v.endsWith(name.substring(1)))`,
+	names:  `v == '' ? 'a rule, a TLS entry or a defaultBackend with no host' : 'the host "' + v + '"'`,
+}
+
+// The old annotation wins over the field, so both are judged. A template may leave the class to the default.
+var storageClasses = rule{
+	field: "storageClasses",
+	values: `[variables.kind == 'PersistentVolumeClaim' ? [$object] :
+			$object.spec.?volumeClaimTemplates.orValue([]) + $pod.?volumes.orValue([]).filter(volume, has(volume.ephemeral)).map(volume, volume.ephemeral.volumeClaimTemplate)]
+		.map(claims, claims.map(claim, claim.?spec.?storageClassName).filter(class, class.hasValue()).map(class, class.value()) +
+			claims.map(claim, claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']).filter(class, class.hasValue()).map(class, class.value()))
+		.map(classes, classes == [] && variables.kind == 'PersistentVolumeClaim' ? [''] : classes)[0]`,
+	allows: inList,
+	names:  `v == '' ? 'a claim with no storage class' : 'the storage class "' + v + '"'`,
+}
+
+var ingressClasses = rule{
+	field: "ingressClasses",
+	values: `[[$object.spec.?ingressClassName, $object.metadata.?annotations[?'kubernetes.io/ingress.class']].filter(class, class.hasValue()).map(class, class.value())]
+		.map(classes, classes == [] ? [''] : classes)[0]`,
+	allows: inList,
+	names:  `v == '' ? 'an Ingress with no class' : 'the ingress class "' + v + '"'`,
+}
+
+var priorityClasses = rule{
+	field:  "priorityClasses",
+	values: `[$pod.?priorityClassName.orValue('')]`,
+	allows: `v == '' || ` + inList,
+	names:  `'the priority class "' + v + '"'`,
+}
+
+var serviceTypes = rule{
+	field:  "serviceTypes",
+	values: `[$object.spec.type]`,
+	allows: inList,
+	names:  `'the Service type "' + v + '"'`,
+}
+
+// Kubernetes itself adds the node-condition tolerations, to every pod or to a DaemonSet's.
+var tolerations = rule{
+	field:   "tolerations",
+	values:  `$pod.?tolerations.orValue([]).map(t, t.?key.orValue('') + '=' + t.?operator.orValue('') + ':' + t.?value.orValue('') + ':' + t.?effect.orValue(''))`,
+	prepare: `.map(v, v.substring(0, v.indexOf('=')))`,
+	allows:  `v.matches('^node[.]kubernetes[.]io/(not-ready|unreachable|unschedulable|network-unavailable|(disk|memory|pid)-pressure)$') || ` + inList,
+	names:   `v == '' ? 'a toleration of every taint' : 'the toleration "' + v + '"'`,
+}
+
+// nodeSelector lets a key be missing where, by that CEL condition, it is added later.
+func nodeSelector(addedLater string) rule {
+	return rule{
+		field: "nodeSelector",
+		values: `$list.map(entry, entry.split('=')[0]).filter(key, $pod.?nodeSelector[?key].hasValue() || !(` + addedLater + `))
+			.map(key, $pod.?nodeSelector[?key].hasValue() ? key + '=' + $pod.nodeSelector[key] : key)`,
+		allows: inList,
+		names:  `v.contains('=') ? 'the nodeSelector "' + v + '"' : 'a nodeSelector without "' + v + '"'`,
+	}
+}
+
+var nodeName = rule{
+	field:  "nodeName",
+	remedy: "leave the choice to the scheduler",
+	values: `[$pod.?nodeName.orValue('')]`,
+	allows: `v == ''`,
+	names:  `'the nodeName "' + v + '"'`,
+}
+
+var externalIPs = rule{
+	field:  "externalIPs",
+	remedy: "use a LoadBalancer or an Ingress",
+	values: `$object.spec.?externalIPs.orValue([])`,
+	allows: `false`,
+	names:  `'the externalIPs entry "' + v + '"'`,
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/test/harness"
+)
+
+const (
+	mostAdmissionMS = 3
+	// admissionNoiseMS is how far two medians of the same setting lie apart.
+	admissionNoiseMS = 0.3
+	admissionSamples = 2000
+)
+
+func fullPolicy() *v1alpha1.Policy {
+	return &v1alpha1.Policy{
+		Registries: []string{"docker.io/library", "registry.example.com/base", "registry.example.com/{tenant}"}, Hostnames: []string{"*.{tenant}.example.com"},
+		StorageClasses: []v1alpha1.ClassName{"standard"}, IngressClasses: []v1alpha1.ClassName{"public"}, PriorityClasses: []v1alpha1.ClassName{},
+		ServiceTypes: []string{"ClusterIP"}, NodeSelector: map[string]v1alpha1.NodeLabelValue{"pool": "shared"}, Tolerations: []string{"dedicated"},
+	}
+}
+
+// policyTenant has no quota, which would refuse every pod where nothing counts it. The first has no policy.
+func policyTenant(i int) *v1alpha1.UserConfig {
+	config := tenant(i)
+	config.Spec.ResourceQuota, config.Spec.Profile, config.Spec.ServiceAccounts = nil, "", []v1alpha1.ServiceAccount{{Name: "default"}}
+	if i > 0 {
+		config.Spec.Policy = fullPolicy()
+	}
+	return config
+}
+
+// runPolicy measures what a full policy adds to the admission of a pod, among few tenants and among many.
+func runPolicy(ctx context.Context) error {
+	fmt.Println("\nA pod's admission under a full policy")
+	return withCluster(ctx, func(cluster *harness.Cluster) error {
+		f := &fleet{Cluster: cluster}
+		if err := f.restart(ctx); err != nil {
+			return err
+		}
+		var added []float64
+		for _, size := range []int{10, 1000} {
+			first, start := f.size, time.Now()
+			f.size = size
+			if err := inParallel(ctx, size-first, func(ctx context.Context, i int) error { return f.Client.Create(ctx, policyTenant(first+i)) }); err != nil {
+				return err
+			}
+			err := f.awaitActive(ctx)
+			took := time.Since(start)
+			if err := errors.Join(err, f.awaitIdle(ctx, size)); err != nil {
+				return err
+			}
+			without, with, err := f.admitPods(ctx)
+			if err != nil {
+				return err
+			}
+			added = append(added, with-without)
+			row(fmt.Sprintf("%d tenants, Active in %.1f s", size, took.Seconds()), "%.2f ms without, %.2f ms with: %.2f ms more", without, with, with-without)
+		}
+		if max(added[0], added[1]) > mostAdmissionMS || added[1] > added[0]+admissionNoiseMS {
+			return fmt.Errorf("a policy adds over %d ms, or more among many tenants than among few", mostAdmissionMS)
+		}
+		return nil
+	})
+}
+
+// admitPods makes dry runs in two namespaces in turn, and returns the medians in milliseconds.
+func (f *fleet) admitPods(ctx context.Context) (without, with float64, _ error) {
+	var times [2][]float64
+	for sample := range 2 * admissionSamples {
+		config := policyTenant(sample % 2)
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: config.NamespaceName(), Name: "web"}, Spec: corev1.PodSpec{
+			InitContainers: []corev1.Container{{Name: "init", Image: "busybox"}},
+			Containers:     []corev1.Container{{Name: "web", Image: "registry.example.com/" + config.Name + "/web:1"}, {Name: "proxy", Image: "registry.example.com/base/proxy:1"}},
+			NodeSelector:   map[string]string{"pool": "shared"},
+			Tolerations:    []corev1.Toleration{{Key: "dedicated", Operator: corev1.TolerationOpExists}},
+		}}
+		start := time.Now()
+		if err := f.Client.Create(ctx, pod, client.DryRunAll); err != nil {
+			return 0, 0, err
+		}
+		times[sample%2] = append(times[sample%2], time.Since(start).Seconds()*1000)
+	}
+	return quantile(times[0], 0.5), quantile(times[1], 0.5), nil
+}

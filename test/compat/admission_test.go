@@ -1,0 +1,64 @@
+//go:build compat
+
+package compat
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+func TestWhatTheFirstReleaseAdmittedOrRefusedStillIs(t *testing.T) {
+	e := fixture.Dedicated(t).AwaitAmountsPolicy(t)
+	x := e.Pick(t)
+	var candidates []*unstructured.Unstructured
+	add := func(kind string, spec fixture.Fields) {
+		// The first release has neither field.
+		delete(spec, "policy")
+		delete(spec, "policyWarn")
+		candidate := x.With("{}")
+		candidate.SetKind(kind)
+		candidate.Object["spec"], candidates = spec, append(candidates, candidate)
+	}
+	for seed := range 3 * fixture.Seeds {
+		add("UserConfig", fixture.AnySpec(seed))
+		if spec := fixture.AnySpec(seed); seed%4 == 0 {
+			delete(spec, "identity")
+			add("TenantProfile", spec)
+		}
+	}
+	for spec := range fixture.InvalidSpecs {
+		add("UserConfig", x.Manifest(spec).Object["spec"].(fixture.Fields))
+	}
+	for _, length := range []int{253, 254} {
+		add("UserConfig", x.Manifest("namespace: {labels: {" + strings.Repeat("p", length) + "/a: b}}").Object["spec"].(fixture.Fields))
+	}
+	verdict := func(candidate *unstructured.Unstructured) error {
+		fresh := &unstructured.Unstructured{}
+		require.NoError(t, fresh.UnmarshalJSON([]byte(fixture.AsJSON(t, candidate.Object))))
+		return e.Client.Create(t.Context(), fresh, client.DryRunAll)
+	}
+	now := make([]error, len(candidates))
+	for i, candidate := range candidates {
+		now[i] = verdict(candidate)
+	}
+
+	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-amounts").Delete()
+	require.NoError(t, e.Install(t.Context(), "--kustomize", filepath.Join(releaseFolder(t), "config", "crd")))
+	for _, kind := range []string{"UserConfig", "TenantProfile"} {
+		mistake := x.Manifest("resourceQuota: {memory: 8GB}")
+		mistake.SetKind(kind)
+		fixture.Eventually(t, func(c *assert.CollectT) { require.ErrorContains(c, verdict(mistake), "should match") })
+	}
+	for i, candidate := range candidates {
+		then := verdict(candidate)
+		require.Equal(t, then == nil, now[i] == nil, "%s\nthen: %v\nnow: %v", fixture.AsJSON(t, candidate.Object), then, now[i])
+	}
+}

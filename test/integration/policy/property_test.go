@@ -1,0 +1,100 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"pgregory.net/rapid"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+// imageAllowed is the plain model: it takes names apart, where the policy compares text.
+func imageAllowed(image string, prefixes []string) bool {
+	type name struct {
+		path        []string
+		tag, digest string
+	}
+	parse := func(text string, complete bool) (n name) {
+		text, n.digest, _ = strings.Cut(text, "@")
+		n.path = strings.Split(text, "/")
+		if host := n.path[0]; complete && (len(n.path) == 1 || !strings.ContainsAny(host, ".:") && host != "localhost" && host == strings.ToLower(host)) {
+			n.path = slices.Insert(n.path, 0, "docker.io")
+		}
+		if n.path[0] == "index.docker.io" {
+			n.path[0] = "docker.io"
+		}
+		if complete && n.path[0] == "docker.io" && len(n.path) == 2 {
+			n.path = slices.Insert(n.path, 1, "library")
+		}
+		if last := len(n.path) - 1; last > 0 {
+			n.path[last], n.tag, _ = strings.Cut(n.path[last], ":")
+		}
+		return n
+	}
+	have := parse(image, true)
+	return slices.ContainsFunc(prefixes, func(prefix string) bool {
+		want := parse(prefix, false)
+		if want.tag != "" {
+			return slices.Equal(have.path, want.path) && have.tag == want.tag
+		}
+		return len(have.path) >= len(want.path) && slices.Equal(have.path[:len(want.path)], want.path)
+	})
+}
+
+func hostAllowed(host string, names []string) bool {
+	have := strings.Split(host, ".")
+	return slices.ContainsFunc(names, func(name string) bool {
+		want := strings.Split(name, ".")
+		return host == name || want[0] == "*" && len(have) >= len(want) && slices.Equal(have[len(have)-len(want)+1:], want[1:])
+	})
+}
+
+func joined(parts ...*rapid.Generator[string]) *rapid.Generator[string] {
+	return rapid.Custom(func(t *rapid.T) (text string) {
+		for _, part := range parts {
+			text += part.Draw(t, "part")
+		}
+		return text
+	})
+}
+
+func oneOf(choices ...string) *rapid.Generator[string] { return rapid.SampledFrom(choices) }
+
+func TestVerdictsOnImagesAndHostsAreThoseOfAPlainModel(t *testing.T) {
+	// Few and similar parts make near misses common.
+	segment, label := oneOf("/a", "/ab", "/library"), oneOf("a.", "ba.", "b.")
+	prefixes := joined(oneOf("docker.io", "index.docker.io", "r.io", "r.io:5000", "localhost"), rapid.OneOf(oneOf(""), segment, joined(segment, segment, oneOf("", ":1"))))
+	images := joined(oneOf("", "", "docker.io/", "index.docker.io/", "r.io/", "r.io:5000/", "r.io.x/", "localhost/", "R/"),
+		oneOf("", "a/", "ab/", "library/"), oneOf("a", "ab", "library", "r.io"), oneOf("", ":1", ":10"), oneOf("", "@sha256:"+strings.Repeat("0", 64)))
+	hosts := joined(oneOf("", "*."), rapid.OneOf(oneOf(""), label, joined(label, label)), oneOf("x.io", "ax.io"))
+
+	x := fixture.Shared(t).Tenant(t, "clusterRoles: [admin]")
+	user, verdicts := x.User().May("create pods"), map[string]int{}
+	x.Child("ServiceAccount/default").Appears()
+	for round := range 12 {
+		registries := rapid.SliceOfNDistinct(prefixes, 2, 4, rapid.ID).Example(round)
+		names := rapid.SliceOfNDistinct(hosts, 1, 3, rapid.ID).Example(round)
+		x.Edit(fmt.Sprintf("policy: {registries: %s, hostnames: %s}", fixture.AsJSON(t, registries), fixture.AsJSON(t, names))).Ready()
+		compare := func(kind, fields string, want bool, list []string) {
+			err := user.Create(t.Context(), x.Child(kind+"/probe").With(fields), client.DryRunAll)
+			require.True(t, err == nil || apierrors.IsForbidden(err) && strings.Contains(err.Error(), "is not allowed by policy."), "%s: %v", fields, err)
+			require.Equal(t, want, err == nil, "%s under %q: %v", fields, list, err)
+			verdicts[fmt.Sprint(kind, want)]++
+		}
+		for seed := round * 40; seed < round*40+40; seed++ {
+			image, host := images.Example(seed), hosts.Example(seed+1000)
+			compare("Pod", running(image), imageAllowed(image, registries), registries)
+			compare("Ingress", ingress(host), hostAllowed(host, names), names)
+		}
+	}
+	require.Len(t, verdicts, 4)
+	for verdict, count := range verdicts {
+		require.Greater(t, count, 40, "too few of %s to show anything", verdict)
+	}
+}
