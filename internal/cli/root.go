@@ -49,6 +49,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newPlanCommand(connection),
 		newStatusCommand(connection),
+		newVerifyCommand(connection),
 		newSealCommand(connection),
 		newKubeconfigCommand(connection),
 		newAddonCommand(),

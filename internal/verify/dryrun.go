@@ -1,0 +1,70 @@
+package verify
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// probeName is the name of every probe, and a value that no list is expected to hold.
+const probeName = "zoperator-verify"
+
+// pod returns one that Pod Security admits at any level, but for the change.
+func pod(change func(*corev1.PodSpec)) *corev1.Pod {
+	probe := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{
+		Name: "probe", Image: probeName + ".invalid/probe",
+		SecurityContext: &corev1.SecurityContext{
+			RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+		},
+	}}}}
+	change(&probe.Spec)
+	return probe
+}
+
+// refused passes only if the refusal has some of the words: one for another cause shows nothing.
+func (t *trial) refused(ctx context.Context, name, what string, probe client.Object, words ...string) Check {
+	probe.SetNamespace(t.home.Name)
+	probe.SetGenerateName(probeName + "-")
+	as, who, err := t.creatorOf(ctx, probe)
+	if err != nil {
+		return judged(name, nil, err, "")
+	}
+	err = as.Create(ctx, probe, client.DryRunAll)
+	switch {
+	case err == nil:
+		return Check{name, Fail, what + " is admitted for " + who}
+	case slices.ContainsFunc(words, func(word string) bool { return strings.Contains(err.Error(), word) }):
+		return Check{name, Pass, what + " is refused for " + who}
+	default:
+		return Check{name, Fail, what + " is refused, but not by this protection: " + err.Error()}
+	}
+}
+
+// creatorOf acts as the first subject that may create the object. Admission is the same for all, so the caller stands in if none may.
+func (t *trial) creatorOf(ctx context.Context, object client.Object) (as client.Client, who string, _ error) {
+	kind, err := t.api.GroupVersionKindFor(object)
+	if err != nil {
+		return nil, "", err
+	}
+	resource, _ := meta.UnsafeGuessKindToResource(kind)
+	for _, s := range t.subjects {
+		allowed, err := t.may(ctx, s, authorizationv1.ResourceAttributes{Verb: "create", Group: resource.Group, Resource: resource.Resource, Namespace: t.home.Name})
+		if err != nil {
+			return nil, "", err
+		}
+		if allowed {
+			config := rest.CopyConfig(t.config)
+			config.Impersonate.UserName, config.Impersonate.Groups = s.identity()
+			as, err = client.New(config, client.Options{Scheme: t.api.Scheme(), Mapper: t.api.RESTMapper()})
+			return as, s.String(), err
+		}
+	}
+	return t.api, "you (no subject may create one)", nil
+}

@@ -1,0 +1,85 @@
+package verify
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/render"
+)
+
+// guardrail compares the live object with what the spec gives.
+func (t *trial) guardrail(ctx context.Context, name string, kind *kinds.Kind) Check {
+	i := slices.IndexFunc(t.declared.Objects, func(object render.Object) bool { return object.Kind == kind })
+	if i < 0 {
+		return Check{Name: name, Result: NotDeclared}
+	}
+	declared, stored := t.declared.Objects[i], kind.New()
+	if declared.Problem != nil {
+		return Check{name, Fail, declared.Problem.Message}
+	}
+	err := t.api.Get(ctx, client.ObjectKey{Namespace: t.home.Name, Name: declared.Name}, stored)
+	switch quota, isQuota := stored.(*corev1.ResourceQuota); {
+	case apierrors.IsNotFound(err):
+		return Check{name, Fail, declared.String() + " does not exist"}
+	case err != nil:
+	case !sameSpec(stored, kind.Merge(stored, declared.Body)):
+		return Check{name, Fail, declared.String() + " is not as declared"}
+	case isQuota && !equality.Semantic.DeepEqual(quota.Status.Hard, quota.Spec.Hard):
+		return Check{name, Fail, declared.String() + " is not in force, since Kubernetes has not counted it"}
+	}
+	return judged(name, nil, err, declared.String()+" is as declared")
+}
+
+func sameSpec(stored, declared kinds.Object) bool {
+	declared.SetLabels(stored.GetLabels())
+	declared.SetAnnotations(stored.GetAnnotations())
+	declared.SetOwnerReferences(stored.GetOwnerReferences())
+	return equality.Semantic.DeepEqual(stored, declared)
+}
+
+// networkPolicy also looks at the others, since what policies allow adds up.
+func (t *trial) networkPolicy(ctx context.Context) Check {
+	own := t.guardrail(ctx, "networkPolicy", kinds.NetworkPolicy)
+	if own.Result != Pass {
+		return own
+	}
+	var all networkingv1.NetworkPolicyList
+	err := t.api.List(ctx, &all, client.InNamespace(t.home.Name))
+	var findings []string
+	for _, other := range all.Items {
+		if other.Name != render.GuardrailName && len(other.Spec.Ingress)+len(other.Spec.Egress) > 0 {
+			findings = append(findings, "NetworkPolicy/"+other.Name+" allows traffic beside what is declared")
+		}
+	}
+	return judged(own.Name, findings, err, own.Detail+", and no other allows more")
+}
+
+func (t *trial) podSecurity(ctx context.Context) Check {
+	const name = "privileged pods"
+	level := render.PodSecurity(t.home)
+	if level == "" {
+		level = t.home.Live.Labels[kinds.PodSecurityEnforce]
+	}
+	if level == "" || level == "privileged" {
+		return Check{Name: name, Result: NotDeclared}
+	}
+	// OpenShift's own admission comes first.
+	refusals := []string{"violates PodSecurity", "security context constraint"}
+	check := t.refused(ctx, name, "a pod with the node's processes and files", pod(func(spec *corev1.PodSpec) {
+		spec.HostPID = true
+		spec.Volumes = []corev1.Volume{{Name: "node", VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: "/"}}}}
+	}), refusals...)
+	if check.Result != Pass || level != "restricted" {
+		return check
+	}
+	return t.refused(ctx, name, "a pod that runs as root", pod(func(spec *corev1.PodSpec) {
+		spec.Containers[0].SecurityContext.RunAsNonRoot, spec.Containers[0].SecurityContext.RunAsUser = nil, new(int64(0))
+	}), refusals...)
+}

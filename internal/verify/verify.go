@@ -1,0 +1,154 @@
+// Package verify tries a live tenant's isolation, by access reviews and dry runs. It creates nothing.
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/plan"
+)
+
+// Result is how a check came out.
+type Result string
+
+// The results. A check that could not be made fails.
+const (
+	Pass        Result = "pass"
+	Fail        Result = "fail"
+	NotDeclared Result = "not declared"
+)
+
+// Check is one protection, and what was seen of it.
+type Check struct {
+	Name   string `json:"name"`
+	Result Result `json:"result"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// Report is all that was tried of one tenant.
+type Report struct {
+	Tenant    string  `json:"tenant"`
+	Namespace string  `json:"namespace"`
+	Checks    []Check `json:"checks"`
+	// Scope says what a pass does not show.
+	Scope string `json:"scope"`
+}
+
+const scope = "No packet was sent: this shows what the API server allows, not that the network plugin enforces NetworkPolicies."
+
+// trial is what the checks share.
+type trial struct {
+	config   *rest.Config
+	api      client.Client
+	world    plan.World
+	home     resolve.Namespace
+	declared render.Desired
+	bindings []rbacv1.RoleBinding
+	subjects []subject
+}
+
+// Run returns an error only if the tenant cannot be read, or has no namespace to try.
+func Run(ctx context.Context, config *rest.Config, name string) (Report, error) {
+	t, err := prepare(ctx, config, name)
+	if err != nil {
+		return Report{}, err
+	}
+	checks := []Check{
+		t.otherTenants(ctx), t.cluster(ctx), t.guardrailAccess(ctx), t.podSecurity(ctx),
+		t.guardrail(ctx, "resourceQuota", kinds.ResourceQuota), t.guardrail(ctx, "limitRange", kinds.LimitRange), t.networkPolicy(ctx),
+	}
+	return Report{Tenant: name, Namespace: t.home.Name, Checks: append(checks, t.policy(ctx)...), Scope: scope}, nil
+}
+
+func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, err error) {
+	t := &trial{config: rest.CopyConfig(config)}
+	t.config.WarningHandler = rest.NoWarnings{} // A probe draws them on purpose.
+	if t.api, err = live.NewClient(t.config); err != nil {
+		return nil, err
+	}
+	tenant := &v1alpha1.UserConfig{}
+	if err := t.api.Get(ctx, client.ObjectKey{Name: name}, tenant); err != nil {
+		return nil, err
+	}
+	if t.world, err = plan.ReadWorld(ctx, t.api); err != nil {
+		return nil, err
+	}
+	switch t.home = t.resolve(tenant, ""); {
+	case t.home.Live == nil || !t.home.Claim.Held() || !t.home.Mode.Compared():
+		return nil, fmt.Errorf("%s has no namespace in use; see zoperator status %[1]s", name)
+	case t.home.Mode == resolve.Incomplete:
+		return nil, fmt.Errorf("what %s declares is not known in full; see zoperator status %[1]s", name)
+	}
+	t.declared = render.Namespace(t.home, render.Sources{})
+	var bindings rbacv1.RoleBindingList
+	if err := t.api.List(ctx, &bindings); err != nil {
+		return nil, err
+	}
+	t.bindings = bindings.Items
+	return t, t.findSubjects(ctx)
+}
+
+func (t *trial) resolve(tenant *v1alpha1.UserConfig, usernamePrefix string) resolve.Namespace {
+	namespace := t.world.Namespaces[tenant.NamespaceName()]
+	return resolve.Config(resolve.Input{
+		Config: tenant, Profile: t.world.Profiles[string(tenant.Spec.Profile)], Namespace: namespace,
+		Claim: tenancy.Decide(tenant, namespace, tenancy.DefaultOperatorNamespace), Now: time.Now(), UsernamePrefix: usernamePrefix,
+	}).Home
+}
+
+func isOurs(binding *rbacv1.RoleBinding) bool {
+	return kinds.RoleBinding.Marked(binding) && slices.Contains(render.AccessRefs(), kinds.Ref{Kind: kinds.RoleBinding, Name: binding.Name})
+}
+
+// findSubjects takes whom our bindings name, and every service account of the namespace, since a pod can run as any.
+func (t *trial) findSubjects(ctx context.Context) error {
+	var accounts corev1.ServiceAccountList
+	if err := t.api.List(ctx, &accounts, client.InNamespace(t.home.Name)); err != nil {
+		return err
+	}
+	var all []rbacv1.Subject
+	for _, binding := range t.bindings {
+		if binding.Namespace == t.home.Name && isOurs(&binding) {
+			all = append(all, binding.Subjects...)
+		}
+	}
+	for _, account := range accounts.Items {
+		all = append(all, rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: t.home.Name, Name: account.Name})
+	}
+	seen := map[rbacv1.Subject]bool{}
+	for _, one := range all {
+		if !seen[one] {
+			seen[one], t.subjects = true, append(t.subjects, subject{one})
+		}
+	}
+	return nil
+}
+
+// judged fails a check that has findings, or that could not be made.
+func judged(name string, findings []string, err error, ifSound string) Check {
+	const mostShown = 3
+	switch {
+	case len(findings) > mostShown:
+		return Check{name, Fail, fmt.Sprintf("%s; and %d more", strings.Join(findings[:mostShown], "; "), len(findings)-mostShown)}
+	case len(findings) > 0:
+		return Check{name, Fail, strings.Join(findings, "; ")}
+	case err != nil:
+		return Check{name, Fail, "could not be checked: " + err.Error()}
+	default:
+		return Check{name, Pass, ifSound}
+	}
+}

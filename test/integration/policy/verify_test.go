@@ -1,0 +1,101 @@
+package policy
+
+import (
+	"encoding/json"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/verify"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+const sound = `
+	namespace: {podSecurity: restricted}
+	members: [{kind: Group, name: "devs", role: developer}, {kind: Group, name: sre, role: viewer}]
+	resourceQuota: {pods: 10}
+	limitRange: {limits: [{type: Container, max: {cpu: 1}}]}
+	policy: {registries: [], hostnames: [], storageClasses: [a], ingressClasses: [], priorityClasses: [], serviceTypes: [ClusterIP], nodeSelector: {pool: a}, tolerations: []}`
+
+// failing waits until exactly those checks fail, and returns them all.
+func failing(x *fixture.Tenant, names ...string) (report verify.Report) {
+	x.T.Helper()
+	fixture.Eventually(x.T, func(c *assert.CollectT) {
+		stdout, stderr, exit := x.Env.Zoperator(x.T, "", "verify", x.Name, "-o", "json")
+		require.NoError(c, json.Unmarshal([]byte(stdout), &report), stderr)
+		var failed []string
+		for _, check := range report.Checks {
+			if check.Result == verify.Fail {
+				failed = append(failed, check.Name)
+			}
+		}
+		require.ElementsMatch(c, names, failed, stdout)
+		require.Equal(c, min(len(names), 1), exit)
+	})
+	return report
+}
+
+func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	x, other, bare := e.Tenant(t, sound), e.Tenant(t, "members: [{kind: Group, name: sre, role: admin}]"), e.Tenant(t, "namespace: {podSecurity: privileged}")
+	all := failing(x).Checks
+	require.False(t, slices.ContainsFunc(all, func(check verify.Check) bool { return check.Result != verify.Pass }), "%v", all)
+	require.Contains(t, e.MustZoperator(t, "verify", x.Name), "No packet was sent")
+	require.Regexp(t, `not declared +privileged pods *\nnot declared +resourceQuota`, e.MustZoperator(t, "verify", bare.Name))
+	require.Empty(t, e.MustKubectl(t, "get", "pods,services,ingresses,persistentvolumeclaims", "-n", x.NS, "-o", "name"))
+	e.Manager.Stop()
+
+	tried := map[string]bool{}
+	// while takes a protection away, and puts it back.
+	while := func(undo func(), names ...string) {
+		t.Helper()
+		failing(x, names...)
+		for _, name := range names {
+			tried[name] = true
+		}
+		undo()
+	}
+	made := func(object fixture.Object, fields string) func() {
+		object.Create(fields)
+		return func() { object.Delete() }
+	}
+	patched := func(object fixture.Object, patch, back string) func() {
+		object.Patch(patch)
+		return func() { object.Patch(back) }
+	}
+	grant := func(role, subject string) string {
+		return "{roleRef: {kind: ClusterRole, name: " + role + "}, subjects: [" + subject + "]}"
+	}
+	const devs = "{kind: Group, name: devs}"
+
+	while(made(other.Child("RoleBinding/stray"), grant("view", devs)), "other tenants")
+	while(made(other.Child("RoleBinding/stray"), grant("view", "{kind: Group, name: system:serviceaccounts}")), "other tenants")
+	while(patched(other.Child("RoleBinding/zoperator-admin"), "subjects: ["+devs+"]", "subjects: null"), "other tenants")
+	while(made(e.Object(t, "default", "RoleBinding/stray"), grant("view", devs)), "cluster")
+	while(made(e.Object(t, "", "ClusterRoleBinding/stray"), grant("system:node-problem-detector", devs)), "cluster")
+	while(made(e.Object(t, "", "ClusterRoleBinding/stray"), grant("view", "{kind: Group, name: system:authenticated}")), "cluster", "other tenants")
+	while(made(x.Child("RoleBinding/stray"), grant("admin", "{kind: ServiceAccount, name: default}")), "guardrail access")
+	const level = "metadata: {labels: {pod-security.kubernetes.io/enforce: "
+	while(patched(x.Space(), level+"null}}", level+"restricted}}"), "privileged pods")
+	while(patched(x.Space(), level+"baseline}}", level+"restricted}}"), "privileged pods")
+	while(patched(x.Child("ResourceQuota/zoperator"), "spec: {hard: {pods: 99}}", "spec: {hard: {pods: 10}}"), "resourceQuota")
+	while(made(x.Child("NetworkPolicy/open"), "spec: {ingress: [{}]}"), "networkPolicy")
+	for _, field := range []string{"registries", "hostnames", "storageClasses", "ingressClasses", "priorityClasses", "serviceTypes", "nodeSelector", "tolerations"} {
+		key := "policy." + v1alpha1.Domain + "/" + field
+		annotation := "metadata: {annotations: {" + key + ": "
+		back := annotation + fixture.AsJSON(t, x.Space().Get().GetAnnotations()[key]) + "}}"
+		while(patched(x.Space(), annotation+"null}}", back), "policy."+field)
+		if field == "registries" {
+			while(patched(x.Space(), annotation+"wider.example.com}}", back), "policy."+field)
+		}
+	}
+	x.Child("LimitRange/zoperator").Delete()
+	x.Child("NetworkPolicy/zoperator").Delete()
+	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-policy").Delete()
+	while(func() {}, "limitRange", "networkPolicy", "policy: nodeName", "policy: externalIPs", "policy.registries", "policy.hostnames", "policy.storageClasses",
+		"policy.ingressClasses", "policy.priorityClasses", "policy.serviceTypes", "policy.nodeSelector", "policy.tolerations")
+	require.Len(t, tried, len(all), "each check was made to fail")
+}
