@@ -62,7 +62,7 @@ const routeCRD = `spec: {group: route.openshift.io, scope: Namespaced, names: {k
 func confined(t *testing.T, e *fixture.Env, spec string) *fixture.Tenant {
 	x := e.Tenant(t, "clusterRoles: [admin]\n"+spec)
 	x.Child("Role/more").Create(`rules: [{apiGroups: ["", apps, gateway.networking.k8s.io, route.openshift.io], verbs: ["*"],
-		resources: [pods/ephemeralcontainers, replicationcontrollers, daemonsets, replicasets, httproutes, grpcroutes, routes]}]`)
+		resources: [pods/ephemeralcontainers, replicationcontrollers, daemonsets, replicasets, httproutes, grpcroutes, tlsroutes, routes]}]`)
 	x.Child("RoleBinding/more").Create("{roleRef: {kind: Role, name: more}, subjects: [{kind: User, name: " + x.Name + "}]}")
 	x.User().May("create pods", "create replicasets.apps")
 	x.Child("ServiceAccount/default").Appears()
@@ -70,7 +70,7 @@ func confined(t *testing.T, e *fixture.Env, spec string) *fixture.Tenant {
 }
 
 func TestEachFieldHoldsWithTheManagerStopped(t *testing.T) {
-	e := fixture.Dedicated(t, harness.GatewayRouteCRD("httproutes"), harness.GatewayRouteCRD("grpcroutes"))
+	e := fixture.Dedicated(t, harness.GatewayRouteCRD("httproutes"), harness.GatewayRouteCRD("grpcroutes"), harness.GatewayRouteCRD("tlsroutes"))
 	e.Object(t, "", "CustomResourceDefinition/routes.route.openshift.io").Create(routeCRD)
 	for _, class := range []string{"batch", "batch-high"} {
 		e.Object(t, "", "PriorityClass/"+class).Create("value: 1")
@@ -191,7 +191,8 @@ func hostnames(t *testing.T, x *fixture.Tenant) {
 	everywhere := func(host, refusal string) {
 		try(t, x, attempt{"Ingress", ingress(host), refusal}, attempt{"Route", fmt.Sprintf("spec: {host: %q}", host), refusal},
 			attempt{"Ingress", fmt.Sprintf("spec: {rules: [{host: pay.example.com}], tls: [{hosts: [pay.example.com]}, {hosts: [pay.example.com, %q]}]}", host), refusal},
-			attempt{"HTTPRoute", fmt.Sprintf("spec: {hostnames: [pay.example.com, %q]}", host), refusal}, attempt{"GRPCRoute", fmt.Sprintf("spec: {hostnames: [%q]}", host), refusal})
+			attempt{"HTTPRoute", fmt.Sprintf("spec: {hostnames: [pay.example.com, %q]}", host), refusal}, attempt{"GRPCRoute", fmt.Sprintf("spec: {hostnames: [%q]}", host), refusal},
+			attempt{"TLSRoute", fmt.Sprintf("spec: {hostnames: [%q], rules: [{backendRefs: [{name: a, port: 443}]}]}", host), refusal})
 	}
 	for _, host := range []string{"pay.example.com", "a.TENANT.apps.example.com", "a.b.TENANT.apps.example.com", "*.TENANT.apps.example.com"} {
 		everywhere(host, "")
