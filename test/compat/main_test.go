@@ -27,6 +27,7 @@ func releaseFolder(t *testing.T) string {
 // runRelease installs the first release's manifests in place of this one's, and starts its manager.
 func runRelease(t *testing.T, e *fixture.Env, flags ...string) {
 	dir := releaseFolder(t)
+	e.MustKubectl(t, "delete", "validatingadmissionpolicies,validatingadmissionpolicybindings", "--all")
 	require.NoError(t, e.Install(t.Context(), "--kustomize", filepath.Join(dir, "config", "default")))
 	manager, err := e.LaunchManagerAt(t.Context(), filepath.Join(dir, "bin", "manager"), e.Proxy, flags...)
 	require.NoError(t, err)
