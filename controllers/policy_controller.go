@@ -59,12 +59,23 @@ func (r *policyReconciler) hasPolicy(tenant *v1alpha1.UserConfig) bool {
 	return profile == nil || profile.Spec.Policy != nil || profile.Spec.PolicyWarn != nil
 }
 
+// start asks for a first pass, and for one whenever a tenant misses an admission policy.
+func (r *policyReconciler) start(ctx context.Context, queue requestQueue) error {
+	go func() {
+		for ctx.Err() == nil {
+			queue.Add(allPolicies)
+			select {
+			case <-r.cluster.PoliciesMissed():
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return nil
+}
+
 func (r *policyReconciler) setup(mgr manager.Manager) error {
 	build := builder.ControllerManagedBy(mgr).Named("policy").
-		WatchesRawSource(ctrlsource.Func(func(_ context.Context, queue requestQueue) error {
-			queue.Add(allPolicies)
-			return nil
-		})).
+		WatchesRawSource(ctrlsource.Func(r.start)).
 		WithOptions(controller.Options{RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, longestRevocationRetry)})
 	watched := sets.Set[schema.GroupVersionKind]{}
 	for _, object := range r.cluster.AdmissionPolicies() {

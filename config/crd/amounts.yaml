@@ -20,7 +20,7 @@ spec:
     expression: dyn(object).spec.?resourceQuota.orValue({})
   - name: changedKeys
     expression: >-
-      variables.quota.filter(k, oldObject == null || dyn(oldObject).spec.?resourceQuota[?k].orValue(-1) != variables.quota[k])
+      variables.quota.filter(k, oldObject == null || dyn(oldObject).spec.?resourceQuota[?k] != variables.quota[?k])
   - name: limits
     expression: >-
       oldObject != null && dyn(oldObject).spec.?limitRange == dyn(object).spec.?limitRange ? [] : dyn(object).spec.?limitRange.limits.orValue([])

@@ -49,6 +49,8 @@ type policies struct {
 	proven sync.Map
 	// written is when one was last written. The API server takes a moment to load it.
 	written atomic.Pointer[time.Time]
+	// missed says that a pass has needed one that is not there.
+	missed chan struct{}
 }
 
 func (p *policies) findMutator(mapper meta.RESTMapper) error {
@@ -67,8 +69,12 @@ func (p *policies) attach(cache client.Reader) {
 	for _, level := range policy.Levels {
 		p.declared[level] = p.ofLevel(level, rand.Text())
 	}
-	p.written.Store(new(time.Now())) // The first pass may be about to write them.
+	p.missed = make(chan struct{}, 1)
+	p.written.Store(new(time.Now())) // The manager before this one may just have written them.
 }
+
+// PoliciesMissed delivers when a tenant needs an admission policy that KeepPolicies has yet to make.
+func (c *Cluster) PoliciesMissed() <-chan struct{} { return c.policies.missed }
 
 func untyped(object client.Object, version, kind string) *unstructured.Unstructured {
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
@@ -89,13 +95,18 @@ func (p *policies) ofLevel(level policy.Level, revision string) []*unstructured.
 	return append(objects, untyped(mutator, p.mutatorVersion, "MutatingAdmissionPolicy"), untyped(mutatorBinding, p.mutatorVersion, "MutatingAdmissionPolicyBinding"))
 }
 
-// AdmissionPolicies returns every admission policy and binding that the manager keeps, as it would write them now.
-func (c *Cluster) AdmissionPolicies() (objects []*unstructured.Unstructured) {
+func ofAmounts() (objects []*unstructured.Unstructured) {
 	for document := range strings.SplitSeq(crd.Amounts, "\n---\n") {
 		object := &unstructured.Unstructured{}
 		utilruntime.Must(yaml.Unmarshal([]byte(document), &object.Object)) // It is embedded.
 		objects = append(objects, object)
 	}
+	return objects
+}
+
+// AdmissionPolicies returns every admission policy and binding that the manager can keep, as it would write them now.
+func (c *Cluster) AdmissionPolicies() []*unstructured.Unstructured {
+	objects := ofAmounts()
 	for _, level := range policy.Levels {
 		objects = append(objects, c.policies.ofLevel(level, rand.Text())...)
 	}
@@ -151,24 +162,42 @@ func splitRevision(object *unstructured.Unstructured) (spec map[string]any, revi
 }
 
 // KeepPolicies makes each admission policy as declared. It asks mayWrite before the first write.
+// A level's are not made until a namespace has that level, so a cluster without one pays nothing.
 func (c *Cluster) KeepPolicies(ctx context.Context, mayWrite func() (bool, error)) (problems error) {
 	mayWrite = sync.OnceValues(mayWrite)
-	for _, declared := range c.AdmissionPolicies() {
-		err := c.keepPolicy(ctx, declared, mayWrite)
-		if err == nil {
-			c.policies.failures.Delete(refOf(declared))
-			continue
+	keep := func(objects []*unstructured.Unstructured, needed func() (bool, error)) {
+		for _, declared := range objects {
+			if err := c.keepPolicy(ctx, declared, needed, mayWrite); err != nil {
+				c.policies.failures.Store(refOf(declared), err)
+				problems = errors.Join(problems, fmt.Errorf("keeping the %s: %w", refOf(declared), err))
+			} else {
+				c.policies.failures.Delete(refOf(declared))
+			}
 		}
-		c.policies.failures.Store(refOf(declared), err)
-		problems = errors.Join(problems, fmt.Errorf("keeping the %s: %w", refOf(declared), err))
+	}
+	keep(ofAmounts(), func() (bool, error) { return true, nil })
+	for _, level := range policy.Levels {
+		keep(c.policies.ofLevel(level, rand.Text()), sync.OnceValues(func() (bool, error) { return c.inUse(ctx, level) }))
 	}
 	return problems
 }
 
-func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstructured, mayWrite func() (bool, error)) error {
+// inUse reports whether a namespace that is not terminating has the level.
+func (c *Cluster) inUse(ctx context.Context, level policy.Level) (bool, error) {
+	var using corev1.NamespaceList
+	err := c.API.List(ctx, &using, client.HasLabels{level.Label()}, client.MatchingFields{"status.phase": string(corev1.NamespaceActive)}, client.Limit(1))
+	return len(using.Items) > 0 || using.Continue != "", err
+}
+
+func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstructured, needed, mayWrite func() (bool, error)) error {
 	stored, err := readPolicy(ctx, c.API, declared)
 	if err != nil || asDeclared(stored, declared) {
 		return err
+	}
+	if stored == nil || !isOurs(stored) {
+		if need, err := needed(); !need {
+			return err
+		}
 	}
 	if stored != nil && !isOurs(stored) {
 		return errors.New("it was not made by this operator, so it is left alone; delete or rename it")
@@ -202,9 +231,7 @@ func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstruc
 // RemoveUnusedPolicies deletes the admission policies, unless a namespace that stays has a policy.
 func (c *Cluster) RemoveUnusedPolicies(ctx context.Context) error {
 	for _, level := range policy.Levels {
-		var staying corev1.NamespaceList
-		err := c.API.List(ctx, &staying, client.HasLabels{level.Label()}, client.MatchingFields{"status.phase": string(corev1.NamespaceActive)}, client.Limit(1))
-		if err != nil || len(staying.Items) > 0 || staying.Continue != "" {
+		if used, err := c.inUse(ctx, level); used || err != nil {
 			return err
 		}
 	}

@@ -19,6 +19,8 @@ import (
 // loadingTime is far more than an API server needs to act on a new admission policy.
 const loadingTime = 10 * time.Second
 
+var errBeingWritten = errors.New("is missing or has been changed, and is about to be written")
+
 // prove shows that the API server enforces one level of the Namespace's policy. It
 // sends no canary if one has met these very admission policies, unless the proof insists.
 func (p *Pass) prove(ctx context.Context, proof diff.Proof, namespace kinds.Object) error {
@@ -29,7 +31,8 @@ func (p *Pass) prove(ctx context.Context, proof diff.Proof, namespace kinds.Obje
 	}
 	if err != nil {
 		written := policies.written.Load()
-		return &diff.Unproven{Level: proof.Level, Cause: err, Loading: written != nil && time.Since(*written) < loadingTime}
+		loading := errors.Is(err, errBeingWritten) || written != nil && time.Since(*written) < loadingTime
+		return &diff.Unproven{Level: proof.Level, Cause: err, Loading: loading}
 	}
 	policies.proven.Store(proof.Level, versions)
 	return nil
@@ -49,7 +52,11 @@ func (p *policies) present(ctx context.Context, level policy.Level) (revision, v
 			if failure, failed := p.failures.Load(refOf(declared)); failed {
 				return "", "", fmt.Errorf("the %s cannot be put in place: %w", refOf(declared), failure.(error))
 			}
-			return "", "", fmt.Errorf("the %s is missing or has been changed", refOf(declared))
+			select {
+			case p.missed <- struct{}{}:
+			default:
+			}
+			return "", "", fmt.Errorf("the %s %w", refOf(declared), errBeingWritten)
 		}
 		if versions += fmt.Sprint(stored.GetUID(), stored.GetGeneration()); i == 0 {
 			_, revision = splitRevision(stored)

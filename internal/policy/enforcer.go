@@ -119,17 +119,22 @@ func (l Level) addRule(v *variables, r rule) {
 		applies = fmt.Sprintf("'%s' in variables.lists", l.annotation(r.field))
 		because = fmt.Sprintf("'by %s.%s, which allows ' + (%s == '' ? 'none' : 'only ' + %s.replace(',', ', '))", l.Field, r.field, text, shortened(text))
 	}
-	values := func(object, pod string) string {
-		return strings.NewReplacer("$object", "dyn("+object+")", "$pod", "variables."+pod, "$list", list).Replace(r.values)
+	ofNew := strings.NewReplacer("$object", "dyn(object)", "$pod", "variables.pod", "$list", list).Replace
+	ofOld := strings.NewReplacer("$object", "dyn(oldObject)", "$pod", "variables.oldPod", "$list", list).Replace
+	passes, oldIgnored := "!("+applies+") ? [] : ", "oldObject == null"
+	if r.count != "" {
+		// An edit that leaves the source alone, such as a finalizer's removal, passes however large the object is.
+		passes += fmt.Sprintf("oldObject != null && %s == %s ? [] : (%s) > %d ? ['more than %[4]d %s are not allowed under a %s'] : ",
+			ofNew(r.source), ofOld(r.source), ofNew(r.count), mostValues, r.counted, l.Field)
+		oldIgnored += fmt.Sprintf(" || (%s) > %d", ofOld(r.count), mostValues)
 	}
-	v.add(r.field+"New", "%s", values("object", "pod"))
-	v.add(r.field+"Old", "%s", values("oldObject", "oldPod"))
-	// Comparing the two lists first keeps an edit to a large object, such as a finalizer's removal, within the cost limit.
-	v.add(r.field+"Refused", `(oldObject == null ? variables.%[1]sNew : variables.%[1]sNew == variables.%[1]sOld ? [] :
-		variables.%[1]sNew.filter(v, !(v in variables.%[1]sOld)))%[2]s.filter(v, !(%[3]s))`, r.field, r.prepare, strings.ReplaceAll(r.allows, "$list", list))
-	v.add(r.field, `!(%[2]s) || variables.%[1]sRefused == [] ? [] : [string(variables.%[1]sRefused[0])].map(v, %[3]s).map(v, (%[4]s) +
+	v.add(r.field+"New", "%s", ofNew(r.values))
+	v.add(r.field+"Old", "%s", ofOld(r.values))
+	v.add(r.field+"Refused", `(%[2]s ? variables.%[1]sNew : variables.%[1]sNew.filter(v, !(v in variables.%[1]sOld)))%[3]s.filter(v, !(%[4]s))`,
+		r.field, oldIgnored, r.prepare, ofNew(r.allows))
+	v.add(r.field, `%[2]s variables.%[1]sRefused == [] ? [] : [string(variables.%[1]sRefused[0])].map(v, %[3]s).map(v, (%[4]s) +
 		(variables.%[1]sRefused.size() > 1 ? ' (and ' + string(variables.%[1]sRefused.size() - 1) + ' more)' : '') + ' is not allowed ' + %[5]s)`,
-		r.field, applies, shortened("v"), r.names, because)
+		r.field, passes, shortened("v"), r.names, because)
 }
 
 // shortened keeps the six sentences that a pod can draw within the 5 KiB that a message may have.

@@ -1,5 +1,10 @@
 package policy
 
+import (
+	"fmt"
+	"strings"
+)
+
 // rule is one check, in pieces of CEL. All of it must compile on Kubernetes 1.31.
 type rule struct {
 	// field is the list that it reads. Without that list, it passes.
@@ -9,6 +14,11 @@ type rule struct {
 	// values lists what an object asks for, as strings. $object and $pod stand for the new object
 	// and its pod spec, and again for the old ones: only what an update adds is judged.
 	values string
+	// source and count are set where an object can hold any number of values. The first is all that
+	// they come from, and the second says how many there are. Neither may loop over a long list.
+	source, count string
+	// counted words what count counts.
+	counted string
 	// prepare holds further macros for the values that are judged.
 	prepare string
 	// allows judges the value v. $list stands for the list.
@@ -19,13 +29,26 @@ type rule struct {
 
 const inList = "v in $list"
 
+// mostValues bounds what one rule loops over. The API server's time grows with the square of a loop's length.
+const mostValues = 500
+
+// untagged drops what stands before the first =. A tag keeps an old value in one place from excusing a new one in another.
+const untagged = `.map(v, v.substring(v.indexOf('=') + 1))`
+
+// sizes adds up the lengths of lists that may be missing.
+func sizes(lists ...string) string {
+	return strings.Join(lists, ".orValue([]).size() + ") + ".orValue([]).size()"
+}
+
 var registries = rule{
 	field: "registries",
 	values: `($pod.?containers.orValue([]) + $pod.?initContainers.orValue([]) + $pod.?ephemeralContainers.orValue([])).map(c, c.name + '=' + c.?image.orValue('')) +
 		$pod.?volumes.orValue([]).filter(volume, has(volume.image)).map(volume, 'volume/' + volume.name + '=' + volume.image.?reference.orValue(''))`,
+	source:  `[$pod.?containers, $pod.?initContainers, $pod.?ephemeralContainers, $pod.?volumes]`,
+	count:   sizes("$pod.?containers", "$pod.?initContainers", "$pod.?ephemeralContainers", "$pod.?volumes"),
+	counted: "containers and volumes",
 	// As container runtimes complete a name. The first part is a host only if it could be no repository's.
-	prepare: `.map(v, v.substring(v.indexOf('=') + 1))
-		.map(v, v.matches('^([^/]*[.:A-Z][^/]*|localhost)/') ? v : 'docker.io/' + v)
+	prepare: untagged + `.map(v, v.matches('^([^/]*[.:A-Z][^/]*|localhost)/') ? v : 'docker.io/' + v)
 		.map(v, v.startsWith('index.docker.io/') ? v.substring(6) : v)
 		.map(v, v.matches('^docker[.]io/[^/]*$') ? 'docker.io/library/' + v.substring(10) : v)`,
 	// An image ID would run whatever a node has pulled for others. After a bare host, a colon begins another port.
@@ -37,13 +60,18 @@ var registries = rule{
 var hostnames = rule{
 	field: "hostnames",
 	values: `variables.kind == 'Ingress' ?
-			$object.spec.?rules.orValue([]).map(r, r.?host.orValue('')) + (has($object.spec.defaultBackend) ? [''] : []) +
-			$object.spec.?tls.orValue([]).map(tls, tls.?hosts.orValue([]).map(host, string(host)).join(',')).join(',').split(',').filter(host, has($object.spec.tls)) :
+			$object.spec.?rules.orValue([]).map(r, 'rule=' + r.?host.orValue('')) + (has($object.spec.defaultBackend) ? ['default='] : []) +
+			$object.spec.?tls.orValue([]).map(tls, tls.?hosts.orValue([]).map(host, string(host)).join(',')).join(',').split(',').filter(host, has($object.spec.tls)).map(host, 'tls=' + host) :
 		variables.kind == 'Route' ?
-			[$object.spec.?host.orValue('')].map(host, $object.spec.?wildcardPolicy.orValue('') == 'Subdomain' && host.contains('.') ? '*' + host.substring(host.indexOf('.')) : string(host)) :
-		$object.spec.?hostnames.orValue([]) == [] ? [''] : $object.spec.hostnames.map(host, string(host))`,
-	allows: `$list.exists(name, v == name || name.startsWith('*.') && v.endsWith(name.substring(1)))`,
-	names:  `v == '' ? 'a rule, a TLS entry or a defaultBackend with no host' : 'the host "' + v + '"'`,
+			[$object.spec.?host.orValue('')].map(host, $object.spec.?wildcardPolicy.orValue('') == 'Subdomain' && host.contains('.') ? '=*' + host.substring(host.indexOf('.')) : '=' + host) :
+		$object.spec.?hostnames.orValue([]) == [] ? ['='] : $object.spec.hostnames.map(host, '=' + host)`,
+	source: `$object.spec`,
+	count: fmt.Sprintf(`variables.kind != 'Ingress' ? %s : %s + (%s > %d ? %[3]s : $object.spec.?tls.orValue([]).map(tls, %[5]s).sum())`,
+		sizes("$object.spec.?hostnames"), sizes("$object.spec.?rules"), sizes("$object.spec.?tls"), mostValues, "tls.?hosts.orValue(['']).size()"),
+	counted: "hosts",
+	prepare: untagged,
+	allows:  `$list.exists(name, v == name || name.startsWith('*.') && v.endsWith(name.substring(1)))`,
+	names:   `v == '' ? 'a rule, a TLS entry or a defaultBackend with no host' : 'the host "' + v + '"'`,
 }
 
 // The old annotation wins over the field, so both are judged. A template may leave the class to the default.
@@ -54,8 +82,11 @@ var storageClasses = rule{
 		.map(claims, claims.map(claim, claim.?spec.?storageClassName).filter(class, class.hasValue()).map(class, class.value()) +
 			claims.map(claim, claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']).filter(class, class.hasValue()).map(class, class.value()))
 		.map(classes, classes == [] && variables.kind == 'PersistentVolumeClaim' ? [''] : classes)[0]`,
-	allows: inList,
-	names:  `v == '' ? 'a claim with no storage class' : 'the storage class "' + v + '"'`,
+	source:  `[$object.spec.?volumeClaimTemplates, $pod.?volumes, $object.spec.?storageClassName, $object.metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']]`,
+	count:   sizes("$object.spec.?volumeClaimTemplates", "$pod.?volumes"),
+	counted: "volumes",
+	allows:  inList,
+	names:   `v == '' ? 'a claim with no storage class' : 'the storage class "' + v + '"'`,
 }
 
 var ingressClasses = rule{
@@ -84,6 +115,9 @@ var serviceTypes = rule{
 var tolerations = rule{
 	field:   "tolerations",
 	values:  `$pod.?tolerations.orValue([]).map(t, t.?key.orValue('') + '=' + t.?operator.orValue('') + ':' + t.?value.orValue('') + ':' + t.?effect.orValue(''))`,
+	source:  `$pod.?tolerations`,
+	count:   sizes("$pod.?tolerations"),
+	counted: "tolerations",
 	prepare: `.map(v, v.substring(0, v.indexOf('=')))`,
 	allows:  `v.matches('^node[.]kubernetes[.]io/(not-ready|unreachable|unschedulable|network-unavailable|(disk|memory|pid)-pressure)$') || ` + inList,
 	names:   `v == '' ? 'a toleration of every taint' : 'the toleration "' + v + '"'`,
@@ -109,9 +143,12 @@ var nodeName = rule{
 }
 
 var externalIPs = rule{
-	field:  "externalIPs",
-	remedy: "use a LoadBalancer or an Ingress",
-	values: `$object.spec.?externalIPs.orValue([])`,
-	allows: `false`,
-	names:  `'the externalIPs entry "' + v + '"'`,
+	field:   "externalIPs",
+	remedy:  "use a LoadBalancer or an Ingress",
+	values:  `$object.spec.?externalIPs.orValue([])`,
+	source:  `$object.spec.?externalIPs`,
+	count:   sizes("$object.spec.?externalIPs"),
+	counted: "externalIPs",
+	allows:  `false`,
+	names:   `'the externalIPs entry "' + v + '"'`,
 }

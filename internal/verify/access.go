@@ -6,19 +6,16 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
-// Bindings are read in full. These are asked besides, for what everyone has and what another authorizer gives.
+// Bindings are read in full. These are asked besides, for what another authorizer gives.
 var (
 	insideTenants = []string{"get secrets", "list configmaps", "list pods", "create pods"}
 	clusterWide   = []string{
@@ -35,17 +32,25 @@ func (t *trial) isAnotherTenants(namespace string) bool {
 	return namespace != t.home.Name && tenancy.Read(t.world.Namespaces[namespace]).Owner != ""
 }
 
-// declares reports whether the tenant that holds a namespace gives the subject a role. One that has left it has only its bindings to say so.
-func (t *trial) declares(namespace string, s subject) bool {
-	tenant := t.world.Tenants[tenancy.Read(t.world.Namespaces[namespace]).Owner]
-	if tenant == nil {
-		return slices.ContainsFunc(t.bindings, func(binding rbacv1.RoleBinding) bool {
-			return binding.Namespace == namespace && isOurs(&binding) && slices.Contains(binding.Subjects, s.Subject)
-		})
+// declaredIn returns what the tenant that holds a namespace grants. One that has left it has only its bindings to say so.
+func (t *trial) declaredIn(namespace string) []resolve.Grant {
+	if tenant := t.world.Tenants[tenancy.Read(t.world.Namespaces[namespace]).Owner]; tenant != nil {
+		return t.resolve(tenant).Grants.List
 	}
-	// The manager's --username-prefix is whatever stands before the username in that tenant's own binding.
-	grants := t.resolve(tenant, strings.TrimSuffix(s.Name, tenant.Spec.Identity.Username)).Grants
-	return slices.ContainsFunc(grants.List, func(grant resolve.Grant) bool { return grant.Subject == s.Subject })
+	var grants []resolve.Grant
+	for _, binding := range t.bindings {
+		if binding.Namespace == namespace && isOurs(&binding) {
+			grants = append(grants, render.GrantsIn(&binding).List...)
+		}
+	}
+	return grants
+}
+
+// isDeclared reports whether the binding gives the subject no other role than its tenant's spec does.
+func (t *trial) isDeclared(binding *rbacv1.RoleBinding, s subject) bool {
+	return isOurs(binding) && slices.ContainsFunc(t.declaredIn(binding.Namespace), func(grant resolve.Grant) bool {
+		return grant.Subject == s.Subject && grant.Role == render.GrantsIn(binding).List[0].Role
+	})
 }
 
 func (t *trial) otherTenants(ctx context.Context) Check {
@@ -53,16 +58,17 @@ func (t *trial) otherTenants(ctx context.Context) Check {
 	var problems error
 	for _, binding := range t.bindings {
 		for _, s := range t.subjects {
-			if s.isNamedBy(binding.Subjects, binding.Namespace, true) && t.isAnotherTenants(binding.Namespace) && (!isOurs(&binding) || !t.declares(binding.Namespace, s)) {
-				found, err := t.aboutBinding(ctx, s, binding.ObjectMeta, binding.RoleRef)
+			if s.isNamedBy(binding.Subjects, binding.Namespace, true) && t.isAnotherTenants(binding.Namespace) && !t.isDeclared(&binding, s) {
+				found, err := t.aboutBinding(ctx, s, binding.ObjectMeta, binding.RoleRef, false)
 				questions, problems = append(questions, found...), errors.Join(problems, err)
 			}
 		}
 	}
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(t.world.Namespaces)), func(name string) bool { return !t.isAnotherTenants(name) })
 	for _, namespace := range others[:min(len(others), sampledTenants)] {
+		declared := t.declaredIn(namespace)
 		for _, s := range t.subjects {
-			if !t.declares(namespace, s) {
+			if !slices.ContainsFunc(declared, func(grant resolve.Grant) bool { return grant.Subject == s.Subject }) {
 				questions = append(questions, about(s, insideTenants, namespace)...)
 			}
 		}
@@ -76,23 +82,35 @@ func (t *trial) cluster(ctx context.Context) Check {
 	var clusterBindings rbacv1.ClusterRoleBindingList
 	problems := t.api.List(ctx, &clusterBindings)
 	var questions []question
-	for _, s := range t.subjects {
-		add := func(binding metav1.ObjectMeta, subjects []rbacv1.Subject, role rbacv1.RoleRef) {
-			if s.isNamedBy(subjects, binding.Namespace, false) {
-				found, err := t.aboutBinding(ctx, s, binding, role)
-				questions, problems = append(questions, found...), errors.Join(problems, err)
+	add := func(binding metav1.ObjectMeta, subjects []rbacv1.Subject, role rbacv1.RoleRef) {
+		ask := func(s subject, forEveryone bool) {
+			found, err := t.aboutBinding(ctx, s, binding, role, forEveryone)
+			questions, problems = append(questions, found...), errors.Join(problems, err)
+		}
+		var standIn *subject
+		for _, s := range t.subjects {
+			switch {
+			case binding.Namespace != "" && binding.Namespace == s.Namespace: // A service account of another namespace may well have rights at home.
+			case s.isNamedBy(subjects, binding.Namespace, false):
+				ask(s, false)
+			case s.isNamedBy(subjects, binding.Namespace, true):
+				standIn = &s
 			}
 		}
-		for _, binding := range clusterBindings.Items {
+		if standIn != nil {
+			ask(*standIn, true)
+		}
+	}
+	for _, binding := range clusterBindings.Items {
+		add(binding.ObjectMeta, binding.Subjects, binding.RoleRef)
+	}
+	for _, binding := range t.bindings {
+		if binding.Namespace != t.home.Name && !t.isAnotherTenants(binding.Namespace) {
 			add(binding.ObjectMeta, binding.Subjects, binding.RoleRef)
 		}
-		for _, binding := range t.bindings {
-			// A service account of another namespace may well have rights at home.
-			if binding.Namespace != t.home.Name && binding.Namespace != s.Namespace && !t.isAnotherTenants(binding.Namespace) {
-				add(binding.ObjectMeta, binding.Subjects, binding.RoleRef)
-			}
-		}
-		questions = slices.Concat(questions, about(s, clusterWide, ""), about(s, insideTenants, metav1.NamespaceSystem))
+	}
+	for _, s := range t.subjects {
+		questions = append(append(questions, about(s, clusterWide, "")...), about(s, insideTenants, metav1.NamespaceSystem)...)
 	}
 	findings, err := t.ask(ctx, questions)
 	return judged("cluster", findings, errors.Join(problems, err), "no subject is bound outside tenants' namespaces, or has rights over the cluster")
@@ -125,29 +143,4 @@ func about(s subject, actions []string, namespace string) (questions []question)
 		questions = append(questions, question{s, action(text, namespace), finding})
 	}
 	return questions
-}
-
-// aboutBinding asks for one right of the binding's role. It asks nothing if the role gives none.
-func (t *trial) aboutBinding(ctx context.Context, s subject, binding metav1.ObjectMeta, ref rbacv1.RoleRef) ([]question, error) {
-	var role rbacv1.Role
-	var clusterRole rbacv1.ClusterRole
-	var err error
-	if ref.Kind == "Role" {
-		err = t.api.Get(ctx, client.ObjectKey{Namespace: binding.Namespace, Name: ref.Name}, &role)
-	} else {
-		err = t.api.Get(ctx, client.ObjectKey{Name: ref.Name}, &clusterRole)
-	}
-	for _, rule := range slices.Concat(role.Rules, clusterRole.Rules) {
-		if len(rule.Resources) == 0 {
-			continue
-		}
-		right := authorizationv1.ResourceAttributes{Namespace: binding.Namespace, Verb: rule.Verbs[0], Group: rule.APIGroups[0], Name: append(rule.ResourceNames, "")[0]}
-		right.Resource, right.Subresource, _ = strings.Cut(rule.Resources[0], "/")
-		by := fmt.Sprintf("in %s, by the RoleBinding %s", binding.Namespace, binding.Name)
-		if binding.Namespace == "" {
-			by = "across the cluster, by the ClusterRoleBinding " + binding.Name
-		}
-		return []question{{s, right, fmt.Sprintf("has the %s %s %s", ref.Kind, ref.Name, by)}}, nil
-	}
-	return nil, client.IgnoreNotFound(err)
 }

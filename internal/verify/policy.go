@@ -42,10 +42,12 @@ func (t *trial) policy(ctx context.Context) (checks []Check) {
 		allowed, set := lists[p.field]
 		inForce := policy.Deny.ListOn(t.home.Live, p.field)
 		switch probe := p.probe(allowed); {
-		case !set || probe == nil:
+		case !set:
 			checks = append(checks, Check{Name: name, Result: NotDeclared})
 		case slices.ContainsFunc(inForce, func(entry string) bool { return !slices.Contains(allowed, entry) }), p.field == "nodeSelector" && len(inForce) < len(allowed):
 			checks = append(checks, Check{name, Fail, "the Namespace has another list than the spec: " + strings.Join(inForce, ", ")})
+		case probe == nil:
+			checks = append(checks, Check{name, Pass, "it allows everything, so there is nothing to try"})
 		default:
 			checks = append(checks, t.refused(ctx, name, p.what, probe, "is not allowed by "+name))
 		}

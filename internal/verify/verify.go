@@ -2,6 +2,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/controllers/render"
@@ -59,6 +61,8 @@ type trial struct {
 	declared render.Desired
 	bindings []rbacv1.RoleBinding
 	subjects []subject
+	// usernamePrefix is the manager's.
+	usernamePrefix string
 }
 
 // Run returns an error only if the tenant cannot be read, or has no namespace to try.
@@ -87,7 +91,10 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 	if t.world, err = plan.ReadWorld(ctx, t.api); err != nil {
 		return nil, err
 	}
-	switch t.home = t.resolve(tenant, ""); {
+	if err := t.findUsernamePrefix(ctx); err != nil {
+		return nil, err
+	}
+	switch t.home = t.resolve(tenant); {
 	case t.home.Live == nil || !t.home.Claim.Held() || !t.home.Mode.Compared():
 		return nil, fmt.Errorf("%s has no namespace in use; see zoperator status %[1]s", name)
 	case t.home.Mode == resolve.Incomplete:
@@ -102,11 +109,23 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 	return t, t.findSubjects(ctx)
 }
 
-func (t *trial) resolve(tenant *v1alpha1.UserConfig, usernamePrefix string) resolve.Namespace {
+// findUsernamePrefix passes over tenants' namespaces, where anyone can make an account of the manager's name.
+func (t *trial) findUsernamePrefix(ctx context.Context) error {
+	var accounts corev1.ServiceAccountList
+	err := t.api.List(ctx, &accounts, client.MatchingFields{"metadata.name": controllers.ServiceAccountName})
+	for _, account := range accounts.Items {
+		if tenancy.Read(t.world.Namespaces[account.Namespace]).Owner == "" {
+			t.usernamePrefix = cmp.Or(t.usernamePrefix, account.Annotations[v1alpha1.AnnotationUsernamePrefix])
+		}
+	}
+	return err
+}
+
+func (t *trial) resolve(tenant *v1alpha1.UserConfig) resolve.Namespace {
 	namespace := t.world.Namespaces[tenant.NamespaceName()]
 	return resolve.Config(resolve.Input{
 		Config: tenant, Profile: t.world.Profiles[string(tenant.Spec.Profile)], Namespace: namespace,
-		Claim: tenancy.Decide(tenant, namespace, tenancy.DefaultOperatorNamespace), Now: time.Now(), UsernamePrefix: usernamePrefix,
+		Claim: tenancy.Decide(tenant, namespace, tenancy.DefaultOperatorNamespace), Now: time.Now(), UsernamePrefix: t.usernamePrefix,
 	}).Home
 }
 

@@ -4,7 +4,6 @@ package compat
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -164,14 +163,12 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 	for name, was := range before {
 		require.Equal(t, unmigrated(was), unmigrated(after[name]), name)
 	}
-	var writes, policies []string
+	var writes []string
 	for _, write := range s.Writes()[earlier:] {
 		inTracked := slices.ContainsFunc(f.tracked, func(x *fixture.Tenant) bool { return write.Namespace == x.NS })
 		switch {
 		case inTracked:
 			writes = append(writes, write.Path)
-		case strings.HasPrefix(write.Resource, "validatingadmissionpolic"):
-			policies = append(policies, write.Path)
 		case write.Resource == "namespaces":
 			require.Equal(t, f.borrower.NS, write.Name)
 		case write.Resource == "serviceaccounts":
@@ -181,7 +178,6 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 		}
 	}
 	require.Len(t, writes, endangered, "each migration is one write: %q", writes)
-	require.Len(t, policies, 4, "a policy and a binding for policy and for policyWarn: %q", policies)
 
 	migrated := len(s.Writes())
 	s.RestartManager(t)

@@ -112,22 +112,31 @@ func Fetch(ctx context.Context, client *http.Client, url string) (string, error)
 	return string(body), err
 }
 
-var ports struct {
+const firstPort, portsInBlock, portBlocks = 12000, 400, 50
+
+var ports = struct {
 	sync.Mutex
 	next int
-}
+	// claims listen on the first port of each block that is this process's, which keeps other processes out of it.
+	claims []net.Listener
+}{next: os.Getpid() % portBlocks * portsInBlock}
 
 // FreeAddress returns a loopback address to listen on. It is below the range
 // from which the kernel hands out ports, and in a block of this process's own,
 // so that nothing takes it before a program binds it, or while that restarts.
 func FreeAddress() string {
-	const first, block, blocks = 12000, 400, 50
 	ports.Lock()
 	defer ports.Unlock()
 	for {
+		address := net.JoinHostPort(Loopback, strconv.Itoa(firstPort+ports.next%(portsInBlock*portBlocks)))
+		startsBlock := ports.next%portsInBlock == 0
 		ports.next++
-		address := net.JoinHostPort(Loopback, strconv.Itoa(first+(os.Getpid()%blocks*block+ports.next)%(block*blocks)))
-		if listener, err := net.Listen("tcp", address); err == nil && listener.Close() == nil {
+		switch listener, err := net.Listen("tcp", address); {
+		case startsBlock && err != nil:
+			ports.next += portsInBlock - 1
+		case startsBlock:
+			ports.claims = append(ports.claims, listener)
+		case err == nil && listener.Close() == nil:
 			return address
 		}
 	}

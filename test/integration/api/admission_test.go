@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/test/internal/fixture"
@@ -17,13 +18,20 @@ func admit(x *fixture.Tenant, spec string) error {
 }
 
 func TestAnInvalidSpecIsRefusedWithItsFieldNamed(t *testing.T) {
-	x := fixture.Shared(t).Pick(t)
+	e := fixture.Shared(t)
+	x, stored := e.Pick(t), e.Tenant(t, "")
+	update := func(spec string) error {
+		patch := `[{"op": "replace", "path": "/spec", "value": ` + fixture.AsJSON(t, stored.Manifest(spec).Object["spec"]) + "}]"
+		return e.Client.Patch(t.Context(), stored.Blank(), client.RawPatch(types.JSONPatchType, []byte(patch)), client.DryRunAll, client.FieldValidation("Strict"))
+	}
 	require.NoError(t, admit(x, ""))
+	require.NoError(t, update(""))
 	for spec, field := range fixture.InvalidSpecs {
 		t.Run(spec, func(t *testing.T) {
-			err := admit(x, spec)
-			require.True(t, apierrors.IsInvalid(err) || apierrors.IsBadRequest(err), "got %v", err)
-			require.ErrorContains(t, err, field)
+			for _, err := range []error{admit(x, spec), update(spec)} {
+				require.True(t, apierrors.IsInvalid(err) || apierrors.IsBadRequest(err), "got %v", err)
+				require.ErrorContains(t, err, field)
+			}
 		})
 	}
 }

@@ -28,6 +28,7 @@ func TestAPausedTenantThatIsOrphanedKeepsItsObjectsAndLosesRemovedMembers(t *tes
 	watched.Edit("deletionPolicy: Orphan, " + stayerAlone).Warns(v1alpha1.WarningRemovalHeld).Delete(inForeground)
 	watched.Goes()
 	require.Equal(t, quota, watched.Child("ResourceQuota/zoperator").Get().GetUID(), "the pause must not hold the removal of owner references")
+	watched.HasEvent(v1alpha1.EventOrphaned, "all in it in place") // It is sent last, so the kill could lose it.
 
 	e.Manager.Kill()
 	unwatched.Edit("deletionPolicy: Orphan, " + stayerAlone).Delete(inForeground)

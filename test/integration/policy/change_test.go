@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,14 +20,10 @@ func TestATightenedPolicyBlocksNoDeletionScaleDownOrFinalizer(t *testing.T) {
 	x := confined(t, fixture.Shared(t), "")
 	const held = "finalizers: [example.com/hold]"
 	wild := pod("nodeSelector: {pool: b}, tolerations: [{operator: Exists}]")
-	var manyHosts []string
-	for i := range 3000 {
-		manyHosts = append(manyHosts, fmt.Sprintf("{host: h%d.example.com}", i))
-	}
 	var objects []fixture.Object
 	for _, a := range append(workloads(wild, ""),
 		attempt{kind: "Service", fields: "spec: {type: NodePort, ports: [{port: 80}], externalIPs: [192.0.2.9]}"},
-		attempt{kind: "Ingress", fields: "spec: {rules: [{}, " + strings.Join(manyHosts, ", ") + "]}"},
+		attempt{kind: "Ingress", fields: "spec: {rules: [{}]}"},
 		attempt{kind: "PersistentVolumeClaim", fields: claim("", "storageClassName: fast")},
 	) {
 		object := x.Child(a.kind + "/old").By(x.User()).Create(a.fields)
@@ -51,6 +48,59 @@ func TestATightenedPolicyBlocksNoDeletionScaleDownOrFinalizer(t *testing.T) {
 	x.Child("ConfigMap/data").Create("{}")
 	x.Delete()
 	x.Space().Goes()
+}
+
+// many joins that many entries, each with its number in place of #.
+func many(n int, entry string) string {
+	entries := make([]string, n)
+	for i := range entries {
+		entries[i] = strings.ReplaceAll(entry, "#", strconv.Itoa(i))
+	}
+	return "[" + strings.Join(entries, ", ") + "]"
+}
+
+func TestALongListIsRefusedUnreadAndBlocksNoEditBesideIt(t *testing.T) {
+	x := confined(t, fixture.Shared(t), "")
+	template := func(fields string) string {
+		return "spec: {replicas: 0, selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}, " + pod(fields) + "}}"
+	}
+	lists := []struct{ kind, fields, entry, counted string }{
+		{"Deployment", template("tolerations: %s"), "{key: a}", "tolerations"},
+		{"Deployment", template("initContainers: %s"), "{name: c#, image: none}", "containers and volumes"},
+		{"Deployment", template("volumes: %s"), "{name: v#}", "volumes"},
+		{"Ingress", "spec: {rules: %s}", "{host: h#.long.example}", "hosts"},
+		{"Ingress", "spec: {rules: [{host: a.long.example}], tls: [{hosts: %s}]}", "h#.long.example", "hosts"},
+		{"Ingress", "spec: {rules: [{host: a.long.example}], tls: %s}", "{hosts: [h#.long.example]}", "hosts"},
+		{"Service", "spec: {ports: [{port: 80}], externalIPs: %s}", "192.0.2.1", "externalIPs"},
+	}
+	old := make([]fixture.Object, len(lists))
+	for i, list := range lists {
+		old[i] = x.Child(fmt.Sprintf("%s/old%d", list.kind, i)).By(x.User()).Create(fmt.Sprintf(list.fields, many(600, list.entry)))
+	}
+	huge := x.Child("Deployment/huge").By(x.User()).Create(template("tolerations: " + many(64000, "{key: a}")))
+	x.Edit(`policy: {registries: [docker.io], hostnames: ["*.long.example"], storageClasses: [], tolerations: [a]}`).Ready()
+
+	huge.Patch("{metadata: {finalizers: [example.com/hold]}, spec: {paused: true}}")
+	huge.Patch("metadata: {finalizers: null}")
+	huge.Patch("spec: {template: {spec: {tolerations: [{key: a}]}}}")
+	for i, list := range lists {
+		old[i].Patch("metadata: {labels: {a: b}}")
+		require.ErrorContains(t, old[i].TryPatch(fmt.Sprintf(list.fields, many(501, list.entry))), "more than 500 "+list.counted)
+		if list.kind != "Service" {
+			old[i].Patch(fmt.Sprintf(list.fields, many(498, list.entry)))
+			old[i].Patch(fmt.Sprintf(list.fields, many(499, list.entry)))
+		}
+	}
+}
+
+func TestAnOldHostExcusesNoNewUseOfIt(t *testing.T) {
+	x := confined(t, fixture.Shared(t), "")
+	old := x.Child("Ingress/old").By(x.User()).Create("spec: {rules: [{host: pay.example.com}], tls: [{secretName: a}, {hosts: [other.example.com]}]}")
+	x.Edit("policy: {hostnames: [pay.example.com, shop.example.com]}").Ready()
+	old.Patch("spec: {rules: [{host: shop.example.com}]}")
+	require.ErrorContains(t, old.TryPatch("spec: {rules: [{}]}"), "no host")
+	require.ErrorContains(t, old.TryPatch("spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}"), "no host")
+	require.ErrorContains(t, old.TryPatch("spec: {rules: [{host: other.example.com}]}"), `"other.example.com"`)
 }
 
 func TestATenantsFieldReplacesTheProfilesWhole(t *testing.T) {

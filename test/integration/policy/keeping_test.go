@@ -69,6 +69,13 @@ func TestAServerThatEnforcesNoPolicyGetsNoGrantAndHoldsUpNoRelease(t *testing.T)
 
 func TestPoliciesAreQuietAtRestAndOutliveAnUninstallWhileTheyAreUsed(t *testing.T) {
 	e := fixture.Dedicated(t).RunManager(t, "--max-concurrent-reconciles=1")
+	policiesAfterAPass := func() string {
+		fixture.Eventually(t, func(c *assert.CollectT) {
+			require.Positive(c, e.Metric(c, `controller_runtime_reconcile_time_seconds_count{controller="policy"}`))
+		})
+		return e.MustKubectl(t, "get", "validatingadmissionpolicies,validatingadmissionpolicybindings", "-o", "name")
+	}
+	require.NotContains(t, policiesAfterAPass(), "zoperator-policy", "no namespace needs them yet")
 	x := confined(t, e, onlyClusterIP+"policyWarn: {}\ndeletionPolicy: Orphan")
 	e.Tenant(t, onlyClusterIP)
 	e.Idle(t, 2)
@@ -88,8 +95,5 @@ func TestPoliciesAreQuietAtRestAndOutliveAnUninstallWhileTheyAreUsed(t *testing.
 	e.Object(t, "", "ValidatingAdmissionPolicy/zoperator-policy").Get()
 	e.MustZoperator(t, "uninstall", "--policy", "clean", "--yes")
 	e.RestartManager(t)
-	fixture.Eventually(t, func(c *assert.CollectT) {
-		require.Positive(c, e.Metric(c, `controller_runtime_reconcile_time_seconds_count{controller="policy"}`))
-	})
-	require.Empty(t, e.MustKubectl(t, "get", "validatingadmissionpolicies,validatingadmissionpolicybindings", "-o", "name"))
+	require.Empty(t, policiesAfterAPass())
 }

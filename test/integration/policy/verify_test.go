@@ -40,7 +40,7 @@ func failing(x *fixture.Tenant, names ...string) (report verify.Report) {
 
 func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *testing.T) {
 	e := fixture.Dedicated(t).RunManager(t)
-	x, other, bare := e.Tenant(t, sound), e.Tenant(t, "members: [{kind: Group, name: sre, role: admin}]"), e.Tenant(t, "namespace: {podSecurity: privileged}")
+	x, other, bare := e.Tenant(t, sound), e.Tenant(t, "clusterRoles: [admin]\nmembers: [{kind: Group, name: sre, role: tester}]"), e.Tenant(t, "namespace: {podSecurity: privileged}")
 	all := failing(x).Checks
 	require.False(t, slices.ContainsFunc(all, func(check verify.Check) bool { return check.Result != verify.Pass }), "%v", all)
 	require.Contains(t, e.MustZoperator(t, "verify", x.Name), "No packet was sent")
@@ -74,7 +74,24 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 	while(made(other.Child("RoleBinding/stray"), grant("view", devs)), "other tenants")
 	while(made(other.Child("RoleBinding/stray"), grant("view", "{kind: Group, name: system:serviceaccounts}")), "other tenants")
 	while(patched(other.Child("RoleBinding/zoperator-admin"), "subjects: ["+devs+"]", "subjects: null"), "other tenants")
+	while(patched(other.Child("RoleBinding/zoperator-admin"), "subjects: [{kind: Group, name: sre}]", "subjects: null"), "other tenants")
+	lookalike := "{kind: User, name: jim-" + other.Name + "}"
+	undo := patched(x.Child("RoleBinding/zoperator-viewer"), "subjects: ["+lookalike+"]", "subjects: null")
+	while(patched(other.Child("RoleBinding/zoperator-admin"), "subjects: ["+lookalike+"]", "subjects: null"), "other tenants")
+	undo()
 	while(made(e.Object(t, "default", "RoleBinding/stray"), grant("view", devs)), "cluster")
+	while(made(e.Object(t, "default", "RoleBinding/stray"), grant("cluster-admin", "{kind: Group, name: system:serviceaccounts}")), "cluster")
+	everyones := e.Object(t, "", "ClusterRole/everyones").Create("{}")
+	undo = made(e.Object(t, "", "ClusterRoleBinding/everyones"), grant("everyones", "{kind: Group, name: system:authenticated}"))
+	const public = "{apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get, list]}"
+	for _, rule := range []string{
+		"{apiGroups: [apps], resources: [daemonsets], verbs: [create]}", `{apiGroups: [""], resources: [pods/exec], verbs: [get]}`,
+		`{apiGroups: [""], resources: [nodes, services], verbs: [list]}`, `{apiGroups: [""], resources: [groups], verbs: [impersonate]}`,
+	} {
+		while(patched(everyones, "rules: ["+public+", "+rule+"]", "rules: ["+public+"]"), "cluster")
+		failing(x)
+	}
+	undo()
 	while(made(e.Object(t, "", "ClusterRoleBinding/stray"), grant("system:node-problem-detector", devs)), "cluster")
 	while(made(e.Object(t, "", "ClusterRoleBinding/stray"), grant("view", "{kind: Group, name: system:authenticated}")), "cluster", "other tenants")
 	while(made(x.Child("RoleBinding/stray"), grant("admin", "{kind: ServiceAccount, name: default}")), "guardrail access")
