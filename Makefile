@@ -23,7 +23,7 @@ demo: ## Run a control plane and the operator on loopback, with sample tenants. 
 
 test: ## Run the tests against a real control plane, fetching what they need. KUBERNETES_VERSION=1.37.2 builds the newest.
 	@$(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd etcd-recent sealed-secrets kubeseal external-secrets vault promtool >/dev/null
-	go test -count=1 -timeout=30m -parallel=6 ./...
+	GOGC=300 go test -count=1 -timeout=30m -parallel=6 ./...
 
 bench: ## Measure the manager against the API server's own speed. ARGS=-h lists the options.
 	go run ./test/bench $(ARGS)
@@ -40,7 +40,7 @@ test-compat: ## Test against the first release, the real Argo CD and the oldest 
 	@$(TOOL) -fetch kube-apiserver sealed-secrets external-secrets vault apidiff argocd >/dev/null
 	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
 	@KUBERNETES_VERSION=$(OLDEST_KUBERNETES) $(TOOL) -fetch kube-apiserver >/dev/null
-	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy) $(ARGS)
+	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy) $(ARGS)
 
 test-e2e: ## Run the tests with real pods and OLM: as root on a one-node cluster, or on KUBECONFIG's if E2E_REGISTRY is set.
 	@go mod download && go build -o bin/ ./hack/onenode
@@ -106,6 +106,8 @@ bundle-push catalog-push scorecard-push: %-push: ## Push that image.
 install: ## Install the CRDs and the tenant roles.
 	$(KUBECTL) apply --server-side -k config/crd
 	$(KUBECTL) apply --server-side -k config/tenant-roles
+	@# The wait for a condition fails on a CRD that has none yet.
+	$(KUBECTL) wait --for=jsonpath='{.status.acceptedNames.listKind}' -f config/crd/bases
 	$(KUBECTL) wait --for=condition=Established -f config/crd/bases
 
 run: ## Run the manager here, with your own rights. ARGS holds its flags.

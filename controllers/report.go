@@ -41,7 +41,7 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, fate resol
 		}
 		pass.Trouble = err
 	}
-	next := followUp{obstacles: errors.Join(pass.Trouble, obstaclesIn(pass.Results)), recheck: in.pass.Recheck()}
+	next := followUp{obstacles: errors.Join(pass.Trouble, obstaclesIn(pass.Results)), recheck: in.pass.Recheck(), soon: slices.ContainsFunc(pass.Results, awaitsPolicy)}
 	next.retry = next.obstacles != nil || fate == resolve.Release || len(pass.Observed.Pods) > 0 || slices.ContainsFunc(pass.Results, mayHealUnseen)
 	written, err := r.writeStatus(ctx, in.Config, pass.Status())
 	if err == nil {
@@ -61,6 +61,11 @@ func obstaclesIn(results []diff.Result) (obstacles error) {
 		}
 	}
 	return obstacles
+}
+
+func awaitsPolicy(result diff.Result) bool {
+	unproven, failed := errors.AsType[*diff.Unproven](result.Err)
+	return failed && unproven.Loading
 }
 
 func mayHealUnseen(result diff.Result) bool {

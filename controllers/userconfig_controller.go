@@ -53,6 +53,8 @@ type followUp struct {
 	retry bool
 	// recheck does so too, though nothing has failed.
 	recheck bool
+	// soon says that what failed will pass in a moment, however long the tenant has been failing.
+	soon bool
 	// obstacles are the requests that failed.
 	obstacles error
 	// expiry is when the next grant ends, if any does.
@@ -83,6 +85,9 @@ func (r *UserConfigReconciler) Reconcile(ctx context.Context, request reconcile.
 		}
 	}
 	result := reconcile.Result{RequeueAfter: backoff.When(request.Name)}
+	if next.soon {
+		result.RequeueAfter = min(result.RequeueAfter, time.Second)
+	}
 	if backoff.NumRequeues(request.Name) > patientRetries {
 		result.Priority = new(priorityBackground)
 	}

@@ -17,7 +17,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -102,11 +106,10 @@ func (c *Cluster) boot(ctx context.Context, etcdTool string) error {
 	if err := c.StartAPIServer(ctx); err != nil {
 		return err
 	}
-	if err := c.Install(ctx, "--kustomize", filepath.Join(toolbox.Root(), "config", "default")); err != nil {
+	if c.Client, err = client.NewWithWatch(c.Config, client.Options{Scheme: live.Scheme}); err != nil {
 		return err
 	}
-	c.Client, err = client.NewWithWatch(c.Config, client.Options{Scheme: live.Scheme})
-	return err
+	return c.Install(ctx, "--kustomize", filepath.Join(toolbox.Root(), "config", "default"))
 }
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.Dir, name) }
@@ -191,8 +194,18 @@ func (c *Cluster) Install(ctx context.Context, source ...string) error {
 	if _, err := c.Kubectl(ctx, "", append([]string{"apply", "--server-side"}, source...)...); err != nil {
 		return err
 	}
-	_, err := c.Kubectl(ctx, "", "wait", "--for=condition=Established", "--timeout=2m", "crd", "--all")
-	return err
+	return c.AwaitCRDs(ctx)
+}
+
+// AwaitCRDs waits until all are served. kubectl wait fails on one that has no conditions yet.
+func (c *Cluster) AwaitCRDs(ctx context.Context) error {
+	return wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
+		var crds apiextensionsv1.CustomResourceDefinitionList
+		err := c.Client.List(ctx, &crds)
+		return !slices.ContainsFunc(crds.Items, func(crd apiextensionsv1.CustomResourceDefinition) bool {
+			return !apihelpers.IsCRDConditionTrue(&crd, apiextensionsv1.Established)
+		}), err
+	})
 }
 
 // Kubectl runs kubectl as a cluster admin, and returns its output. An error holds its diagnostics.

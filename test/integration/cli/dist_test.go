@@ -33,7 +33,7 @@ func TestTheReleaseArchiveAndInstallManifestWork(t *testing.T) {
 
 	e.MustKubectl(t, "delete", "-k", filepath.Join(toolbox.Root(), "config", "default"), "--ignore-not-found")
 	e.MustKubectl(t, "apply", "-f", filepath.Join(dir, "install.yaml"))
-	e.MustKubectl(t, "wait", "--for=condition=Established", "crd", "--all")
+	require.NoError(t, e.AwaitCRDs(t.Context()))
 	require.Contains(t, e.MustKubectl(t, "get", "deployment", "-n", "zoperator-system", "-o", "wide"), "example.com/zoperator:1")
 	e.RunManager(t, "--leader-elect").Tenant(t, fixture.FullSpec).User().May("list pods")
 }
