@@ -14,7 +14,7 @@ import (
 // It is never removed, since without it any pod is admitted.
 const PodSecurityEnforce = "pod-security.kubernetes.io/enforce"
 
-// OpenShiftLabelSync, when "true" on a Namespace, has OpenShift overwrite its Pod Security level.
+// OpenShiftLabelSync is the label that, when "true", has OpenShift overwrite a Namespace's Pod Security level.
 const OpenShiftLabelSync = "security.openshift.io/scc.podSecurityLabelSync"
 
 // stopLabelSync ends what would be an endless exchange of writes.

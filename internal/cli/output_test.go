@@ -49,7 +49,7 @@ func FuzzOutputHasNoControlCharacterAndKeepsItsValue(f *testing.F) {
 func TestOnlyJoinedErrorsTakeSeveralLines(t *testing.T) {
 	err := fmt.Errorf("in\n%s: %w", "\x1b", errors.Join(errors.New("a\nerror: b"), errors.Join(errors.New("c\u009b"))))
 	require.Equal(t, []string{`in\n\x1b: a\nerror: b`, `in\n\x1b: c\u009b`}, errorLines(err))
-	require.Equal(t, []string{`a\nb, c!`}, errorLines(fmt.Errorf("%w, %w!", errors.New("a\nb"), errors.New("c"))))
+	require.Equal(t, []string{`a\nb, c went wrong`}, errorLines(fmt.Errorf("%w, %w went wrong", errors.New("a\nb"), errors.New("c"))))
 }
 
 func TestAPlanIsWrittenTenantByTenantAsItWouldBeAtOnce(t *testing.T) {

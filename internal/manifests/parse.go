@@ -110,7 +110,7 @@ func (d *document) measure() (cost, error) {
 		return cost{}, err
 	case err != nil:
 		d.syntaxError = err
-		return cost{}, nil
+		return cost{}, nil //nolint:nilerr // It is reported with the document, and stops no other.
 	case growth > mostDocumentGrowth:
 		return cost{}, fmt.Errorf("grows by more than %d MiB with its aliases expanded", mostDocumentGrowth>>20)
 	default:
