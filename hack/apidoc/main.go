@@ -94,6 +94,9 @@ func limits(field schema) (list []string) {
 	if field.Default != nil {
 		list = append(list, "default `"+string(field.Default.Raw)+"`")
 	}
+	if field.MinLength != nil && *field.MinLength > 1 {
+		list = append(list, fmt.Sprintf("at least %d characters", *field.MinLength))
+	}
 	for i, most := range []*int64{field.MaxItems, field.MaxProperties, field.MaxLength} {
 		if most != nil && !field.XIntOrString {
 			list = append(list, fmt.Sprintf("at most %d %s", *most, []string{"entries", "keys", "characters"}[i]))

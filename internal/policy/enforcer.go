@@ -84,12 +84,14 @@ func (v *variables) add(name, format string, args ...any) {
 func (l Level) variables(revision string, mutating bool) variables {
 	const podSpec = `variables.kind == 'Pod' ? dyn(%[1]s).spec : variables.kind == 'CronJob' ? dyn(%[1]s).spec.jobTemplate.spec.template.spec :
 		dyn(%[1]s).spec.?template.?spec.orValue({})`
+	const template = `(variables.kind == 'CronJob' ? dyn(%[1]s).spec.jobTemplate.spec.?template : dyn(%[1]s).spec.?template)`
 	var v variables
 	v.add("revision", "'%s'", revision)
 	v.add("kind", "request.kind.kind")
 	v.add("lists", "namespaceObject.metadata.?annotations.orValue({})")
 	v.add("pod", podSpec, "object")
-	v.add("oldPod", podSpec, "oldObject")
+	// A changed template is judged whole: its rollout would stop pods that could not be replaced.
+	v.add("oldPod", "%s != %s ? dyn({}) : (%s)", fmt.Sprintf(template, "object"), fmt.Sprintf(template, "oldObject"), fmt.Sprintf(podSpec, "oldObject"))
 	addedLater := "false"
 	if mutating && l.Warns {
 		addedLater = "true"

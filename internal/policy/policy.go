@@ -95,6 +95,10 @@ func Lists(policy *v1alpha1.Policy, tenant string) map[string][]string {
 		if strings.HasPrefix(registry+"/", "index.docker.io/") {
 			lists["registries"][i] = strings.TrimPrefix(registry, "index.")
 		}
+		// docker.io/nginx is both an organisation and a way to write the image docker.io/library/nginx.
+		if name, onHub := strings.CutPrefix(lists["registries"][i], "docker.io/"); onHub && name != "library" && !strings.Contains(name, "/") {
+			lists["registries"] = append(lists["registries"], "docker.io/library/"+name)
+		}
 	}
 	return lists
 }

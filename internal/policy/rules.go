@@ -127,7 +127,7 @@ var tolerations = rule{
 func nodeSelector(addedLater string) rule {
 	return rule{
 		field: "nodeSelector",
-		values: `$list.map(entry, entry.split('=')[0]).filter(key, $pod.?nodeSelector[?key].hasValue() || !(` + addedLater + `))
+		values: `$list.map(entry, entry.split('=')[0]).filter(key, $pod.?nodeSelector[?key].hasValue() || has($pod.containers) && !(` + addedLater + `))
 			.map(key, $pod.?nodeSelector[?key].hasValue() ? key + '=' + $pod.nodeSelector[key] : key)`,
 		allows: inList,
 		names:  `v.contains('=') ? 'the nodeSelector "' + v + '"' : 'a nodeSelector without "' + v + '"'`,

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
@@ -51,6 +53,24 @@ func (t *trial) isDeclared(binding *rbacv1.RoleBinding, s subject) bool {
 	return isOurs(binding) && slices.ContainsFunc(t.declaredIn(binding.Namespace), func(grant resolve.Grant) bool {
 		return grant.Subject == s.Subject && grant.Role == render.GrantsIn(binding).List[0].Role
 	})
+}
+
+// undeclaredAccess passes over the namespace's own service accounts, which charts and OpenShift bind.
+func (t *trial) undeclaredAccess() Check {
+	var findings []string
+	for _, binding := range t.bindings {
+		if binding.Namespace != t.home.Name {
+			continue
+		}
+		for _, named := range binding.Subjects {
+			own := named.Kind == rbacv1.ServiceAccountKind && cmp.Or(named.Namespace, t.home.Name) == t.home.Name ||
+				named.Kind == rbacv1.GroupKind && named.Name == serviceaccount.MakeNamespaceGroupName(t.home.Name)
+			if s := (subject{named}); !own && !t.isDeclared(&binding, s) {
+				findings = append(findings, fmt.Sprintf("%s has the %s %s, by the RoleBinding %s", s, binding.RoleRef.Kind, binding.RoleRef.Name, binding.Name))
+			}
+		}
+	}
+	return judged("undeclared access", findings, nil, "the namespace's bindings name only whom the spec declares, and its own service accounts")
 }
 
 func (t *trial) otherTenants(ctx context.Context) Check {

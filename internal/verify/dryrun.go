@@ -2,11 +2,13 @@ package verify
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,6 +16,9 @@ import (
 
 // probeName is the name of every probe, and a value that no list is expected to hold.
 const probeName = "zoperator-verify"
+
+// lacksRight tells a refusal by authorization from one by admission, which has the same code.
+var lacksRight = regexp.MustCompile(`cannot (create|impersonate) resource`)
 
 // pod returns one that Pod Security admits at any level, but for the change.
 func pod(change func(*corev1.PodSpec)) *corev1.Pod {
@@ -42,6 +47,8 @@ func (t *trial) refused(ctx context.Context, name, what string, probe client.Obj
 		return Check{name, Fail, what + " is admitted for " + who}
 	case slices.ContainsFunc(words, func(word string) bool { return strings.Contains(err.Error(), word) }):
 		return Check{name, Pass, what + " is refused for " + who}
+	case apierrors.IsForbidden(err) && lacksRight.MatchString(err.Error()):
+		return Check{name, Fail, "could not be checked, since you lack a right: " + err.Error()}
 	default:
 		return Check{name, Fail, what + " is refused, but not by this protection: " + err.Error()}
 	}

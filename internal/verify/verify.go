@@ -72,7 +72,7 @@ func Run(ctx context.Context, config *rest.Config, name string) (Report, error) 
 		return Report{}, err
 	}
 	checks := []Check{
-		t.otherTenants(ctx), t.cluster(ctx), t.guardrailAccess(ctx), t.podSecurity(ctx),
+		t.undeclaredAccess(), t.otherTenants(ctx), t.cluster(ctx), t.guardrailAccess(ctx), t.podSecurity(ctx),
 		t.guardrail(ctx, "resourceQuota", kinds.ResourceQuota), t.guardrail(ctx, "limitRange", kinds.LimitRange), t.networkPolicy(ctx),
 	}
 	return Report{Tenant: name, Namespace: t.home.Name, Checks: append(checks, t.policy(ctx)...), Scope: scope}, nil

@@ -50,6 +50,32 @@ func TestATightenedPolicyBlocksNoDeletionScaleDownOrFinalizer(t *testing.T) {
 	x.Space().Goes()
 }
 
+func TestARolloutWhosePodsWouldBeRefusedIsRefused(t *testing.T) {
+	x := confined(t, fixture.Shared(t), "")
+	const restart = "template: {metadata: {annotations: {restarted: now}}}"
+	restarts := map[string]string{"Deployment": "spec: {" + restart + "}", "StatefulSet": "spec: {" + restart + "}", "DaemonSet": "spec: {" + restart + "}",
+		"CronJob": "spec: {jobTemplate: {spec: {" + restart + "}}}"}
+	for _, a := range workloads(pod("tolerations: [{key: a, operator: Exists}]"), "") {
+		if a.kind == "StatefulSet" {
+			a.fields = strings.Replace(a.fields, "spec: {", "spec: {volumeClaimTemplates: ["+claim("name: data", "storageClassName: fast")+"], ", 1)
+		}
+		x.Child(a.kind + "/old").By(x.User()).Create(a.fields)
+	}
+	lists := map[string]string{"registries": "[]", "tolerations": "[]"}
+	if !addsNodeSelector(x) {
+		lists["nodeSelector"] = "{pool: a}"
+	}
+	for field, list := range lists {
+		x.Edit("policy: {" + field + ": " + list + "}").Ready()
+		for kind, patch := range restarts {
+			require.ErrorContains(t, x.Child(kind+"/old").By(x.User()).TryPatch(patch), "policy."+field, kind)
+		}
+		x.Edit("policy: {" + field + ": null}")
+	}
+	// Its claim templates cannot be changed, and its claims exist.
+	x.Edit("policy: {storageClasses: []}").Ready().Child("StatefulSet/old").By(x.User()).Patch(restarts["StatefulSet"])
+}
+
 // many joins that many entries, each with its number in place of #.
 func many(n int, entry string) string {
 	entries := make([]string, n)

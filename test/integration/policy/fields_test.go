@@ -230,9 +230,14 @@ func storageClasses(t *testing.T, x *fixture.Tenant) {
 	require.Error(t, x.User().Create(t.Context(), x.Child("PersistentVolumeClaim/probe").With(claim(annotation+"fast}", "storageClassName: standard")), client.DryRunAll))
 }
 
+func addsNodeSelector(x *fixture.Tenant) bool {
+	_, err := x.API.RESTMapper().RESTMapping(schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingAdmissionPolicy"})
+	return err == nil
+}
+
 func nodeSelector(t *testing.T, x *fixture.Tenant) {
 	lacking := `a nodeSelector without "pool" is not allowed by policy.nodeSelector, which allows only example.com/team=TENANT, pool=shared`
-	if _, err := x.API.RESTMapper().RESTMapping(schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingAdmissionPolicy"}); err == nil {
+	if addsNodeSelector(x) {
 		lacking = ""
 	}
 	try(t, x, workloads(pod("nodeSelector: {pool: shared, example.com/team: TENANT, zone: a}"), "")...)

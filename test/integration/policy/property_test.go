@@ -43,7 +43,10 @@ func imageAllowed(image string, prefixes []string) bool {
 		if want.tag != "" {
 			return slices.Equal(have.path, want.path) && have.tag == want.tag
 		}
-		return len(have.path) >= len(want.path) && slices.Equal(have.path[:len(want.path)], want.path)
+		begins := func(path []string) bool {
+			return len(have.path) >= len(path) && slices.Equal(have.path[:len(path)], path)
+		}
+		return begins(want.path) || begins(parse(prefix, len(want.path) == 2).path)
 	})
 }
 

@@ -3,6 +3,7 @@ package policy
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,7 +41,9 @@ func failing(x *fixture.Tenant, names ...string) (report verify.Report) {
 
 func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *testing.T) {
 	e := fixture.Dedicated(t).RunManager(t)
-	x, other, bare := e.Tenant(t, sound), e.Tenant(t, "clusterRoles: [admin]\nmembers: [{kind: Group, name: sre, role: tester}]"), e.Tenant(t, "namespace: {podSecurity: privileged}")
+	other, bare := e.Tenant(t, "clusterRoles: [admin]\nmembers: [{kind: Group, name: sre, role: tester}]"), e.Tenant(t, "namespace: {podSecurity: privileged}")
+	lookalike := "{kind: User, name: jim-" + other.Name
+	x := e.Tenant(t, strings.Replace(sound, "members: [", "members: ["+lookalike+", role: viewer}, ", 1))
 	all := failing(x).Checks
 	require.False(t, slices.ContainsFunc(all, func(check verify.Check) bool { return check.Result != verify.Pass }), "%v", all)
 	require.Contains(t, e.MustZoperator(t, "verify", x.Name), "No packet was sent")
@@ -75,14 +78,14 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 	while(made(other.Child("RoleBinding/stray"), grant("view", "{kind: Group, name: system:serviceaccounts}")), "other tenants")
 	while(patched(other.Child("RoleBinding/zoperator-admin"), "subjects: ["+devs+"]", "subjects: null"), "other tenants")
 	while(patched(other.Child("RoleBinding/zoperator-admin"), "subjects: [{kind: Group, name: sre}]", "subjects: null"), "other tenants")
-	lookalike := "{kind: User, name: jim-" + other.Name + "}"
-	undo := patched(x.Child("RoleBinding/zoperator-viewer"), "subjects: ["+lookalike+"]", "subjects: null")
-	while(patched(other.Child("RoleBinding/zoperator-admin"), "subjects: ["+lookalike+"]", "subjects: null"), "other tenants")
-	undo()
+	while(patched(other.Child("RoleBinding/zoperator-admin"), "subjects: ["+lookalike+"}]", "subjects: null"), "other tenants")
+	while(made(x.Child("RoleBinding/stray"), grant("view", "{kind: User, name: stranger}")), "undeclared access")
+	while(made(x.Child("RoleBinding/stray"), grant("view", "{kind: ServiceAccount, name: default, namespace: "+other.NS+"}")), "undeclared access")
+	while(patched(x.Child("RoleBinding/zoperator-developer"), "subjects: [{kind: Group, name: sre}]", "subjects: ["+devs+"]"), "undeclared access")
 	while(made(e.Object(t, "default", "RoleBinding/stray"), grant("view", devs)), "cluster")
 	while(made(e.Object(t, "default", "RoleBinding/stray"), grant("cluster-admin", "{kind: Group, name: system:serviceaccounts}")), "cluster")
 	everyones := e.Object(t, "", "ClusterRole/everyones").Create("{}")
-	undo = made(e.Object(t, "", "ClusterRoleBinding/everyones"), grant("everyones", "{kind: Group, name: system:authenticated}"))
+	undo := made(e.Object(t, "", "ClusterRoleBinding/everyones"), grant("everyones", "{kind: Group, name: system:authenticated}"))
 	const public = "{apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get, list]}"
 	for _, rule := range []string{
 		"{apiGroups: [apps], resources: [daemonsets], verbs: [create]}", `{apiGroups: [""], resources: [pods/exec], verbs: [get]}`,
@@ -115,4 +118,15 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 	while(func() {}, "limitRange", "networkPolicy", "policy: nodeName", "policy: externalIPs", "policy.registries", "policy.hostnames", "policy.storageClasses",
 		"policy.ingressClasses", "policy.priorityClasses", "policy.serviceTypes", "policy.nodeSelector", "policy.tolerations")
 	require.Len(t, tried, len(all), "each check was made to fail")
+}
+
+func TestVerifySaysWhichRightItsCallerLacks(t *testing.T) {
+	e := fixture.Shared(t)
+	x := e.Tenant(t, "")
+	e.Object(t, "", "ClusterRole/auditor").Create(`rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, list]}, {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}]`)
+	e.Object(t, "", "ClusterRoleBinding/auditor").Create("{roleRef: {kind: ClusterRole, name: auditor}, subjects: [{kind: User, name: auditor}]}")
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		stdout, _, _ := e.Zoperator(t, "", "verify", x.Name, "--as", "auditor")
+		require.Regexp(c, `privileged pods +could not be checked, since you lack a right: .*cannot create resource "pods"`, stdout)
+	})
 }
