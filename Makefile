@@ -23,7 +23,8 @@ demo: ## Run a control plane and the operator on loopback, with sample tenants. 
 
 test: ## Run the tests against a real control plane, fetching what they need. KUBERNETES_VERSION=1.37.2 builds the newest.
 	@$(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd etcd-recent sealed-secrets kubeseal external-secrets vault promtool >/dev/null
-	GOGC=300 go test -count=1 -timeout=30m -parallel=6 ./...
+	@# The slowest package goes first, so that it does not run alone at the end.
+	GOGC=300 go test -count=1 -timeout=30m -parallel=6 ./test/integration/resilience ./...
 
 bench: ## Measure the manager against the API server's own speed. ARGS=-h lists the options.
 	go run ./test/bench $(ARGS)

@@ -55,11 +55,16 @@ type policies struct {
 
 func (p *policies) findMutator(mapper meta.RESTMapper) error {
 	kind := schema.GroupKind{Group: admissionv1.GroupName, Kind: "MutatingAdmissionPolicy"}
-	mapping, err := mapper.RESTMapping(kind, "v1", "v1beta1")
-	if err == nil {
-		p.mutatorVersion = mapping.GroupVersionKind.Version
-	} else if !meta.IsNoMatchError(err) {
-		return fmt.Errorf("asking whether MutatingAdmissionPolicy is served: %w", err)
+	// Asked for both at once, the mapper finds neither if one is not served.
+	for _, version := range []string{"v1", "v1beta1"} {
+		_, err := mapper.RESTMapping(kind, version)
+		if err == nil {
+			p.mutatorVersion = version
+			return nil
+		}
+		if !meta.IsNoMatchError(err) {
+			return fmt.Errorf("asking whether MutatingAdmissionPolicy is served: %w", err)
+		}
 	}
 	return nil
 }
