@@ -20,11 +20,50 @@ import (
 // freshFor is how long the API server's word on a pass's inputs is good for a grant, while the caches show nothing newer.
 const freshFor = time.Second
 
-// freshness keeps a pass from writing on the strength of inputs that have changed since it loaded them.
-type freshness struct {
+// tenantFreshness asks about the UserConfig and its profile on behalf of all namespaces of a pass.
+type tenantFreshness struct {
 	installation
-	in   inputs
-	home resolve.Namespace
+	in inputs
+
+	mu sync.Mutex
+	// confirmed is when the API server last showed the UserConfig as the pass has it, and profileConfirmed the profile.
+	confirmed, profileConfirmed time.Time
+}
+
+// confirm returns when the API server showed the UserConfig, which is at most freshFor ago.
+func (t *tenantFreshness) confirm(ctx context.Context) (time.Time, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if asked := time.Now(); asked.Sub(t.confirmed) > freshFor {
+		config, err := t.cluster.ReadTenant(ctx, t.in.Config.Name)
+		if err == nil && (config == nil || !sameInputs(config, t.in.Config)) {
+			err = live.ErrStale
+		}
+		if err != nil {
+			return time.Time{}, err
+		}
+		t.confirmed, t.profileConfirmed = asked, time.Time{}
+	}
+	return t.confirmed, nil
+}
+
+func (t *tenantFreshness) confirmProfile(ctx context.Context) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if asked := time.Now(); asked.Sub(t.profileConfirmed) > freshFor {
+		if err := t.in.reads.ConfirmShared(ctx); err != nil {
+			return err
+		}
+		t.profileConfirmed = asked
+	}
+	return nil
+}
+
+// freshness keeps the work in one namespace from writing on the strength of inputs that have changed since they were loaded.
+type freshness struct {
+	tenant *tenantFreshness
+	pass   *live.Pass
+	ns     resolve.Namespace
 	// revokesOnly marks the revocation pass. It runs beside the full one, whose writes to the record are no news to it.
 	revokesOnly bool
 
@@ -37,8 +76,8 @@ type freshness struct {
 
 // guard has the pass ask before each of its writes.
 func (f *freshness) guard(ctx context.Context) {
-	f.in.pass.Confirm = func() error { return f.confirm(ctx, false) }
-	f.in.pass.ConfirmGrant = func() error { return f.confirm(ctx, true) }
+	f.pass.Confirm = func() error { return f.confirm(ctx, false) }
+	f.pass.ConfirmGrant = func() error { return f.confirm(ctx, true) }
 }
 
 // confirm asks the API server before the first write, and again before a grant if that was long ago. It always asks the caches.
@@ -47,35 +86,30 @@ func (f *freshness) confirm(ctx context.Context, grants bool) error {
 	defer f.mu.Unlock()
 	due := (!f.wrote || grants) && time.Since(f.confirmed) > freshFor
 	if f.err == nil && due {
-		f.confirmed = time.Now()
 		f.err = f.askServer(ctx)
 	}
-	if f.err == nil && (due || !f.wrote && !f.in.pass.Uncached) {
+	if f.err == nil && (due || !f.wrote && !f.pass.Uncached) {
 		// On incomplete input access may shrink, so a profile that cannot be read holds up no revocation.
-		if err := f.in.pass.ConfirmShared(ctx); !f.revokesOnly || errors.Is(err, live.ErrStale) {
+		if err := errors.Join(f.tenant.confirmProfile(ctx), f.pass.ConfirmShared(ctx)); !f.revokesOnly || errors.Is(err, live.ErrStale) {
 			f.err = err
 		}
 	}
-	if f.err == nil && (f.cacheIsAhead() || grants && f.grantsHaveEnded(ctx)) {
+	if f.err == nil && (f.tenant.cacheIsAhead() || grants && f.grantsHaveEnded(ctx)) {
 		f.err = live.ErrStale
 	}
 	f.wrote = true
 	return f.err
 }
 
-func (f *freshness) askServer(ctx context.Context) error {
-	config, err := f.cluster.ReadTenant(ctx, f.in.Config.Name)
-	if err != nil {
+func (f *freshness) askServer(ctx context.Context) (err error) {
+	if f.confirmed, err = f.tenant.confirm(ctx); err != nil {
 		return err
 	}
-	namespace, err := f.cluster.ReadNamespace(ctx, f.home.Name)
-	if err != nil {
-		return err
-	}
-	if config == nil || !sameInputs(config, f.in.Config) || !f.sameNamespace(config, namespace) {
+	namespace, err := f.tenant.cluster.ReadNamespace(ctx, f.ns.Name)
+	if err == nil && !f.sameNamespace(namespace) {
 		return live.ErrStale
 	}
-	return nil
+	return err
 }
 
 func sameInputs(a, b *v1alpha1.UserConfig) bool {
@@ -83,8 +117,8 @@ func sameInputs(a, b *v1alpha1.UserConfig) bool {
 	return a.UID == b.UID && a.Generation == b.Generation && a.Paused() == b.Paused() && (hasFinalizer(a) || !hasFinalizer(b))
 }
 
-func (f *freshness) sameNamespace(config *v1alpha1.UserConfig, present *corev1.Namespace) bool {
-	loaded := f.in.Namespace
+func (f *freshness) sameNamespace(present *corev1.Namespace) bool {
+	loaded := f.ns.Live
 	switch {
 	case present == nil:
 		return loaded == nil
@@ -95,21 +129,24 @@ func (f *freshness) sameNamespace(config *v1alpha1.UserConfig, present *corev1.N
 	case loaded != nil && present.UID != loaded.UID:
 		return false
 	default:
-		wentByOtherProfile := f.home.ProfileProblem != nil && tenancy.Read(present).Profile != f.home.Record.Profile
-		return !wentByOtherProfile && tenancy.Decide(config, present, f.options.Namespace).Held()
+		record := tenancy.Read(present)
+		wentByOtherProfile := f.ns.ProfileProblem != nil && record.Profile != f.ns.Record.Profile
+		// An entry's adoption of a requested namespace changes which layer it goes by.
+		wentByOtherLayer := (record.Request == nil) != (f.ns.Record.Request == nil) && (record.Request == nil) != (f.ns.Previous.Request == nil)
+		return !wentByOtherProfile && !wentByOtherLayer && tenancy.Decide(f.ns.Config, present, f.tenant.options.Namespace).Held()
 	}
 }
 
 // cacheIsAhead catches an edit that the revocation pass may have acted on already.
-func (f *freshness) cacheIsAhead() bool {
-	if cached := f.cluster.CachedTenant(f.in.Config.Name); cached != nil && newer(cached, f.in.Config) && !sameInputs(cached, f.in.Config) {
+func (t *tenantFreshness) cacheIsAhead() bool {
+	if cached := t.cluster.CachedTenant(t.in.Config.Name); cached != nil && newer(cached, t.in.Config) && !sameInputs(cached, t.in.Config) {
 		return true
 	}
-	if f.in.Profile == nil {
+	if t.in.Profile == nil {
 		return false
 	}
-	cached := f.cluster.CachedProfile(f.in.Profile.Name)
-	return cached != nil && newer(cached, f.in.Profile)
+	cached := t.cluster.CachedProfile(t.in.Profile.Name)
+	return cached != nil && newer(cached, t.in.Profile)
 }
 
 func newer(a, b metav1.Object) bool {
@@ -119,16 +156,15 @@ func newer(a, b metav1.Object) bool {
 
 // grantsHaveEnded catches what ends a grant with no edit: an expiry, and the deletion of a service account's tenant.
 func (f *freshness) grantsHaveEnded(ctx context.Context) bool {
-	if expiry := f.home.Grants.NextExpiry(); !expiry.IsZero() && !expiry.After(time.Now()) {
+	if expiry := f.ns.Grants.NextExpiry(); !expiry.IsZero() && !expiry.After(time.Now()) {
 		return true
 	}
-	if len(f.in.Neighbours) == 0 {
+	if len(f.tenant.in.Neighbours) == 0 {
 		return false
 	}
-	in := f.in
-	var err error
-	if in.Neighbours, err = f.neighbours(ctx, in.Input); err != nil {
+	in, err := f.tenant.withNeighbours(ctx, f.tenant.in)
+	if err != nil {
 		return true
 	}
-	return !slices.Equal(resolve.Config(f.withDeletions(ctx, in).Input).Home.Accounts, f.home.Accounts)
+	return !slices.Equal(f.ns.AccountsBy(in.Input), f.ns.Accounts)
 }

@@ -45,7 +45,8 @@ func (r *GraceReconciler) setup(mgr manager.Manager) error {
 			return pending(namespace.GetName())
 		})).
 		Watches(&v1alpha1.UserConfig{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, tenant client.Object) []reconcile.Request {
-			return pending(tenant.(*v1alpha1.UserConfig).NamespaceName())
+			config := tenant.(*v1alpha1.UserConfig)
+			return pending(append(r.cluster.FurtherNamespaces(config), config.NamespaceName())...)
 		})).
 		Watches(live.CRDMetadata(), handler.EnqueueRequestsFromMapFunc(func(_ context.Context, crd client.Object) []reconcile.Request {
 			if crd.GetName() != v1alpha1.UserConfigCRD {
@@ -121,7 +122,7 @@ func inGracePeriod(namespace *corev1.Namespace, operatorNamespace string) bool {
 // name in conflict, whose username may only be mistyped. One that only others' finalizers hold wants nothing.
 func claims(config *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
 	named := config.Name == namespace.Annotations[v1alpha1.AnnotationOwner] || config.Name == namespace.Annotations[v1alpha1.AnnotationAdopt]
-	return named && config.NamespaceName() == namespace.Name && (config.DeletionTimestamp == nil || hasFinalizer(config))
+	return named && (tenancy.Declares(config, namespace.Name) || tenancy.Retains(config, namespace)) && (config.DeletionTimestamp == nil || hasFinalizer(config))
 }
 
 func (r *GraceReconciler) claimants(ctx context.Context, namespace *corev1.Namespace) (found []*v1alpha1.UserConfig, err error) {

@@ -28,12 +28,12 @@ type installation struct {
 	fromOutside bool
 	events      events.EventRecorder
 	metrics     *metrics.Collector
-	lastPasses  *lastPasses
+	serving     *serving
 	dependents  *dependents
 }
 
 func newInstallation(cluster *live.Cluster, options Options) installation {
-	return installation{cluster: cluster, options: options, lastPasses: &lastPasses{}, dependents: &dependents{}}
+	return installation{cluster: cluster, options: options, serving: &serving{}, dependents: &dependents{}}
 }
 
 // BeginUninstall tells the manager that runs in that namespace, also after a

@@ -2,43 +2,43 @@ package controllers
 
 import (
 	"fmt"
+	"maps"
 	"slices"
-	"sync"
 
-	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/render/addon"
 	"github.com/zoperator/zoperator/controllers/resolve"
 )
 
-// lastPass is what is remembered of a tenant's last full pass, to tell drift from an edit. Losing it costs only a rendering.
+// lastPass is what is remembered of a namespace's last full pass, to tell drift from an edit. Losing it costs only a rendering.
 type lastPass struct {
 	// spec sums up all but the add-ons that can change what the tenant renders to while the manager runs.
 	spec string
 	// renderings stay in their cache for as long as they are held here.
 	renderings []*addon.Rendering
+	// team sums up what the tenant's other namespaces change in this one.
+	team string
 }
 
 func (p lastPass) equal(other lastPass) bool {
-	return p.spec == other.spec && slices.Equal(p.renderings, other.renderings)
+	return p.spec == other.spec && p.team == other.team && slices.Equal(p.renderings, other.renderings)
 }
 
-// lastPasses maps a tenant's name to its lastPass.
-type lastPasses struct{ sync.Map }
-
-// of returns nothing for a tenant whose status is about another spec.
-func (l *lastPasses) of(config *v1alpha1.UserConfig) lastPass {
-	if last, known := l.Load(config.Name); known && config.Status.ObservedGeneration == config.Generation {
-		return last.(lastPass)
-	}
-	return lastPass{}
-}
-
-func summarize(in inputs, home resolve.Namespace) string {
-	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Annotations[kinds.ArgoTrackingID], home.Grants.NextExpiry().Unix(), home.Accounts)
+func summarize(in inputs, ns resolve.Namespace) string {
+	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Annotations[kinds.ArgoTrackingID], ns.Grants.NextExpiry().Unix(), ns.Accounts)
 	if in.Profile != nil {
 		summary += fmt.Sprint(in.Profile.UID, in.Profile.Generation)
+	}
+	return summary
+}
+
+func summarizeTeam(ns resolve.Namespace) string {
+	summary := fmt.Sprint(len(ns.Siblings.Declared), ns.Siblings.Strangers, ns.Record.Origin)
+	if ns.Share != nil {
+		for _, key := range slices.Sorted(maps.Keys(ns.Share.Hard)) {
+			summary += fmt.Sprint(key, new(ns.Share.Hard[key]))
+		}
 	}
 	return summary
 }

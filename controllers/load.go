@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,63 +17,116 @@ import (
 	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
-type source int
+// source says what a pass reads from the API server. The zero source reads all from the caches.
+type source struct {
+	// server is for the UserConfig, its profile, its Namespaces and its requests, and for the objects in those namespaces.
+	server bool
+	// cached names the namespaces whose objects are read from the caches all the same.
+	cached []string
+}
 
-const (
-	fromCache source = iota
-	fromServer
+var (
+	fromCache  = source{}
+	fromServer = source{server: true}
 )
 
-// withFreshFacts makes a pass from the caches, and another from the API server if they prove stale.
+// withFreshFacts makes a pass from the caches, and again from the API server as far as they prove stale.
 func withFreshFacts(pass func(source) (followUp, error)) (followUp, error) {
-	if next, err := pass(fromCache); !errors.Is(err, live.ErrStale) {
-		return next, err
+	next, err := pass(fromCache)
+	if errors.Is(err, live.ErrStale) && len(next.sound) > 0 {
+		next, err = pass(source{server: true, cached: next.sound})
 	}
-	return pass(fromServer)
+	if errors.Is(err, live.ErrStale) {
+		return pass(source{server: true, cached: next.sound})
+	}
+	return next, err
 }
 
 // inputs is what a pass starts from.
 type inputs struct {
 	resolve.Input
-	// pass does the pass's further reads, and its writes.
-	pass *live.Pass
+	from source
+	// reads is for what belongs to the tenant as a whole: its profile and its requests.
+	reads *live.Pass
 	// trouble is a read that failed. What it was for counts as missing, so that no revocation waits for it.
 	trouble error
-	// confirmed is when the API server showed the UserConfig and the Namespace, if it has.
+	// confirmed is when the API server showed the UserConfig and the Namespaces, if it has.
 	confirmed time.Time
 }
 
-// load reads what a tenant is resolved from. Config is nil if there is no UserConfig of that name.
-func (i installation) load(ctx context.Context, name string, from source) (in inputs, err error) {
+// passOver starts the reads and writes in one namespace.
+func (i installation) passOver(in inputs, ns resolve.Namespace) *live.Pass {
+	pass := i.cluster.NewPass(ns.Name, ns.Config.Status.Resources)
+	pass.Uncached = in.from.server && !slices.Contains(in.from.cached, ns.Name)
+	return pass
+}
+
+// load reads what a whole tenant is resolved from, looking also at the hinted namespaces. Config is nil if there is no UserConfig of that name.
+func (i installation) load(ctx context.Context, name string, from source, hinted ...string) (inputs, error) {
+	in, err := i.loadConfig(ctx, name, from)
+	if in.Config == nil || err != nil {
+		return in, err
+	}
+	if in, err = i.withHome(ctx, in); err != nil {
+		return in, err
+	}
+	if in, err = i.withTeam(ctx, in, hinted); err != nil {
+		return in, err
+	}
+	return i.withNeighbours(ctx, in)
+}
+
+// loadOne reads what the access in one namespace is resolved from: a further one, or home if none is named.
+func (i installation) loadOne(ctx context.Context, name, further string, from source) (inputs, error) {
+	in, err := i.loadConfig(ctx, name, from)
+	if in.Config == nil || err != nil {
+		return in, err
+	}
+	if further == "" || further == in.Config.NamespaceName() {
+		in, err = i.withHome(ctx, in)
+	} else {
+		err = i.addNamespaces(ctx, &in, []string{further})
+	}
+	if err != nil {
+		return in, err
+	}
+	return i.withNeighbours(ctx, in)
+}
+
+func (i installation) loadConfig(ctx context.Context, name string, from source) (in inputs, err error) {
 	in.Input = resolve.Input{
-		Config: i.cluster.CachedTenant(name), Now: time.Now(),
+		Config: i.cluster.CachedTenant(name), Now: time.Now(), Team: resolve.Team{OperatorNamespace: i.options.Namespace},
 		UsernamePrefix: i.options.UsernamePrefix, OwnerReferences: i.options.OwnerReferences, SettingsUnknown: i.fromOutside,
 	}
-	// Nothing is deleted or released on a cache's word.
-	if in.Config != nil && i.mayBeGoing(in.Config) {
-		from = fromServer
-	}
-	if from == fromServer {
-		in.Config, err = i.cluster.ReadTenant(ctx, name)
+	if !from.server && (in.Config == nil || !i.mayBeGoing(in.Config)) {
+		from = fromCache
+	} else if in.Config, err = i.cluster.ReadTenant(ctx, name); in.Config != nil && (!from.server || i.mayBeGoing(in.Config)) {
+		from = fromServer // Nothing is deleted or released on a cache's word.
 	}
 	if in.Config == nil {
 		return in, err
 	}
-	in.pass = i.cluster.NewPass(in.Config.NamespaceName(), in.Config.Status.Resources)
-	if in.pass.Uncached = from == fromServer; in.pass.Uncached {
+	in.from, in.reads = from, i.cluster.NewPass(in.Config.NamespaceName(), nil)
+	if in.reads.Uncached = from.server; from.server {
 		in.confirmed = in.Now
 	}
-	if in.Namespace, err = i.namespace(ctx, in.Config.NamespaceName(), from); err != nil {
-		return in, err
-	}
-	if in.Claim, err = i.claim(ctx, in.Config, in.Namespace); err != nil {
-		return in, err
-	}
 	if name := string(in.Config.Spec.Profile); name != "" {
-		if in.Profile, err = in.pass.Profile(ctx, name); err != nil {
+		if in.Profile, err = in.reads.Profile(ctx, name); err != nil {
 			in.trouble = fmt.Errorf("reading the TenantProfile %s: %w", name, err)
 		}
 	}
+	return in, nil
+}
+
+func (i installation) withHome(ctx context.Context, in inputs) (_ inputs, err error) {
+	if in.Namespace, err = i.namespace(ctx, in.Config.NamespaceName(), in.from); err != nil {
+		return in, err
+	}
+	in.Claim, err = i.claim(ctx, in.Config, in.Namespace)
+	return in, err
+}
+
+func (i installation) withNeighbours(ctx context.Context, in inputs) (_ inputs, err error) {
 	if in.Neighbours, err = i.neighbours(ctx, in.Input); err != nil {
 		return in, err
 	}
@@ -91,7 +145,7 @@ func (i installation) mayBeGoing(config *v1alpha1.UserConfig) bool {
 }
 
 func (i installation) namespace(ctx context.Context, name string, from source) (*corev1.Namespace, error) {
-	if from == fromServer {
+	if from.server {
 		return i.cluster.ReadNamespace(ctx, name)
 	}
 	namespace, _ := i.cluster.Cached(kinds.Namespace, "", name).(*corev1.Namespace)
@@ -104,7 +158,7 @@ func (i installation) claim(ctx context.Context, config *v1alpha1.UserConfig, na
 		return claim, nil
 	}
 	former, err := i.cluster.ReadTenant(ctx, claim.FormerOwner)
-	if former != nil && former.NamespaceName() == namespace.Name {
+	if tenancy.BarsHandover(former, namespace) {
 		return tenancy.StillOwned(former.Name), nil
 	}
 	return claim, err
@@ -122,7 +176,7 @@ func (i installation) neighbours(ctx context.Context, in resolve.Input) (map[str
 	for _, name := range names {
 		namespace, err := i.namespace(ctx, name, from)
 		neighbour, owner := resolve.Neighbour{Namespace: namespace}, tenancy.Read(namespace).Owner
-		if neighbour.Owner = i.cluster.CachedTenant(owner); owner != "" && from == fromServer {
+		if neighbour.Owner = i.cluster.CachedTenant(owner); owner != "" && from.server {
 			neighbour.Owner, err = i.cluster.ReadTenant(ctx, owner)
 		}
 		if err != nil {
@@ -135,7 +189,7 @@ func (i installation) neighbours(ctx context.Context, in resolve.Input) (map[str
 
 // withDeletions adds whether an uninstall has begun, and how each deleted UserConfig was deleted.
 func (i installation) withDeletions(ctx context.Context, in inputs) inputs {
-	going := in.pass.Uncached && i.mayBeGoing(in.Config)
+	going := in.from.server && i.mayBeGoing(in.Config)
 	ask := going
 	for _, neighbour := range in.Neighbours {
 		ask = ask || neighbour.Owner != nil && neighbour.Owner.DeletionTimestamp != nil
@@ -144,7 +198,7 @@ func (i installation) withDeletions(ctx context.Context, in inputs) inputs {
 		return in
 	}
 	policy, err := i.uninstallUnderWay(ctx)
-	if policy != "" && !in.pass.Uncached {
+	if policy != "" && !in.from.server {
 		policy, err = "", errors.New("an uninstall has begun, which the caches do not show yet")
 	}
 	if in.Uninstall = policy.forNamespaces(); err != nil {

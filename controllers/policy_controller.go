@@ -52,7 +52,7 @@ func (r *policyReconciler) changed(context.Context, client.Object) []reconcile.R
 }
 
 func (r *policyReconciler) hasPolicy(tenant *v1alpha1.UserConfig) bool {
-	if own := tenant.Spec.Policy != nil || tenant.Spec.PolicyWarn != nil; own || tenant.Spec.Profile == "" {
+	if own := anyLayer(tenant, func(layer v1alpha1.Layer) bool { return layer.Policy != nil || layer.PolicyWarn != nil }); own || tenant.Spec.Profile == "" {
 		return own
 	}
 	profile := r.cluster.CachedProfile(string(tenant.Spec.Profile))

@@ -52,14 +52,19 @@ func (u *Uninstaller) usernamePrefix(ctx context.Context, in inputs) (string, er
 			return prefix, nil
 		}
 	}
-	home := resolve.Config(in.Input).Home
-	observed := in.pass.ObserveAccess(ctx, home)
-	for ref, found := range observed.Objects {
-		if found.Err != nil {
-			return "", fmt.Errorf("reading %s: %w", ref, found.Err)
+	// The tenant's user may have a role in a further namespace alone.
+	for _, ns := range new(resolve.Config(in.Input)).Namespaces() {
+		observed := u.tenants.passOver(in, *ns).ObserveAccess(ctx, *ns)
+		for ref, found := range observed.Objects {
+			if found.Err != nil {
+				return "", fmt.Errorf("reading %s: %w", ref, found.Err)
+			}
+		}
+		if prefix, err := inferPrefix(ns.Previous.Username, ns.Config.Spec.Members, render.GrantsIn(observed.Access()...)); prefix != "" || err != nil {
+			return prefix, err
 		}
 	}
-	return inferPrefix(home.Previous.Username, home.Config.Spec.Members, render.GrantsIn(observed.Access()...))
+	return "", nil
 }
 
 // inferPrefix looks for the one bound user whose name ends in the username. A removed member's may too, so any doubt is an error.
@@ -68,7 +73,7 @@ func inferPrefix(username string, members []v1alpha1.Member, present resolve.Gra
 	for _, grant := range present.List {
 		prefix, matches := strings.CutSuffix(grant.Subject.Name, username)
 		switch {
-		case !matches || grant.Subject.Kind != rbacv1.UserKind:
+		case !matches || grant.Subject.Kind != rbacv1.UserKind, grant.Role == resolve.RoleSelfService, grant.Role == resolve.RoleFrozenSelfService:
 		case grant.Role == resolve.RolePermissions:
 			return prefix, nil // No member has this role.
 		case slices.ContainsFunc(members, func(m v1alpha1.Member) bool {

@@ -40,7 +40,11 @@ func requestFor(name string) reconcile.Request {
 func enqueue(queue requestQueue, name string, priority int) { enqueueAfter(queue, name, priority, 0) }
 
 func enqueueAfter(queue requestQueue, name string, priority int, wait time.Duration) {
-	queue.(priorityqueue.PriorityQueue[reconcile.Request]).AddWithOpts(priorityqueue.AddOpts{Priority: &priority, After: wait}, requestFor(name))
+	enqueueKey(queue, requestFor(name), priority, wait)
+}
+
+func enqueueKey(queue requestQueue, key reconcile.Request, priority int, wait time.Duration) {
+	queue.(priorityqueue.PriorityQueue[reconcile.Request]).AddWithOpts(priorityqueue.AddOpts{Priority: &priority, After: wait}, key)
 }
 
 // lateQueue is a controller's queue for use outside its handlers. Until this replica
@@ -53,8 +57,12 @@ func (q *lateQueue) start(_ context.Context, queue requestQueue) error {
 }
 
 func (q *lateQueue) add(name string, priority int, wait time.Duration) {
+	q.addKey(requestFor(name), priority, wait)
+}
+
+func (q *lateQueue) addKey(key reconcile.Request, priority int, wait time.Duration) {
 	if queue := q.queue.Load(); queue != nil {
-		enqueueAfter(*queue, name, priority, wait)
+		enqueueKey(*queue, key, priority, wait)
 	}
 }
 
@@ -124,7 +132,22 @@ func usesProfile(tenant *v1alpha1.UserConfig, name string) bool {
 }
 
 func mayUseAddon(tenant *v1alpha1.UserConfig, name string) bool {
-	return tenant.Spec.Profile != "" || slices.ContainsFunc(tenant.Spec.Addons, func(entry v1alpha1.Addon) bool { return string(entry.Name) == name })
+	return tenant.Spec.Profile != "" || anyLayer(tenant, func(layer v1alpha1.Layer) bool {
+		return slices.ContainsFunc(layer.Addons, func(entry v1alpha1.Addon) bool { return string(entry.Name) == name })
+	})
+}
+
+// anyLayer asks about the add-ons and policies of the tenant's own layers. A template that only a record holds is taken for a match.
+func anyLayer(tenant *v1alpha1.UserConfig, matches func(v1alpha1.Layer) bool) bool {
+	spec := &tenant.Spec
+	if matches(v1alpha1.Layer{Addons: spec.Addons, Policy: spec.Policy, PolicyWarn: spec.PolicyWarn}) ||
+		slices.ContainsFunc(spec.Namespaces, func(entry v1alpha1.NamespaceEntry) bool { return matches(entry.Layer) }) {
+		return true
+	}
+	if spec.SelfService == nil {
+		return slices.ContainsFunc(tenant.Status.Namespaces, func(listed v1alpha1.NamespaceStatus) bool { return listed.Requested })
+	}
+	return spec.SelfService.Template != nil && matches(spec.SelfService.Template.Layer)
 }
 
 // fanOut queues a shared object's tenants behind everything else, as there may be

@@ -16,7 +16,7 @@ import (
 )
 
 // end deletes or releases a UserConfig.
-func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserConfig, fate resolve.Fate, pass status.Pass) error {
+func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserConfig, fate resolve.Fate, team status.Team, departures []status.Event) error {
 	if fate == resolve.Delete {
 		return client.IgnoreNotFound(r.cluster.API.Delete(ctx, config.DeepCopy(), client.Preconditions{UID: &config.UID, ResourceVersion: &config.ResourceVersion}))
 	}
@@ -24,7 +24,7 @@ func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserCon
 	switch {
 	case hasFinalizer(config), deleted && slices.Contains(config.Finalizers, metav1.FinalizerDeleteDependents):
 	case deleted:
-		_, err := r.writeStatus(ctx, config, pass.Released()) // Others' finalizers hold it.
+		_, err := r.writeStatus(ctx, config, team.Released()) // Others' finalizers hold it.
 		return err
 	default:
 		return nil
@@ -36,7 +36,7 @@ func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserCon
 		if err := r.cluster.API.Patch(ctx, released, client.MergeFrom(config), client.DryRunAll); err != nil {
 			return fmt.Errorf("removing the finalizer: %w", err)
 		}
-		if written, err := r.writeStatus(ctx, config, pass.Released()); err == nil {
+		if written, err := r.writeStatus(ctx, config, team.Released()); err == nil {
 			config = written
 		} else if !diff.Refused(err) {
 			return err
@@ -46,9 +46,9 @@ func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserCon
 	if err != nil {
 		return fmt.Errorf("removing the finalizer: %w", err)
 	}
-	r.announce(config, pass.Departure())
+	r.announce(config, departures)
 	if deleted && slices.ContainsFunc(config.Finalizers, othersFinalizer) {
-		_, err = r.writeStatus(ctx, released, pass.Released())
+		_, err = r.writeStatus(ctx, released, team.Released())
 	}
 	return err
 }

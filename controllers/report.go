@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,32 +24,71 @@ import (
 
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
-// report ends a pass with its Events, and with the one write to the UserConfig: its status, its release or its deletion.
-func (r *UserConfigReconciler) report(ctx context.Context, in inputs, fate resolve.Fate, finished bool, pass status.Pass) (followUp, error) {
-	seen := lastPass{spec: summarize(in, pass.Home), renderings: renderingsOf(pass.Desired)}
-	pass.Unchanged = r.lastPasses.of(in.Config).equal(seen)
-	r.announce(in.Config, pass.Writes())
-	if !in.pass.Uncached && anyStale(pass.Results) {
-		return followUp{}, live.ErrStale
-	}
-	r.lastPasses.Store(in.Config.Name, seen)
-	r.cluster.Await(in.Config.Name, in.pass)
+// usedLag is how long status.budget.used may lag, so that a burst of pods is no burst of writes.
+const usedLag = 5 * time.Second
 
-	// What could not be read may hold a revocation, or something that must be put back.
-	if pass.Trouble == nil && (fate == resolve.Delete || fate == resolve.Release && finished) {
-		err := r.end(ctx, in.Config, fate, pass)
+// report ends a pass with the one write to the UserConfig: its status, its release or its deletion. Then it answers the requests.
+func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant resolve.Tenant, all []served) (followUp, error) {
+	team := status.Team{Config: in.Config, Tenant: tenant, Trouble: in.trouble, Patient: in.reads.Patient}
+	next, names := followUp{recheck: in.reads.Recheck(), expiry: tenant.NextDeadline()}, namesOf(&tenant)
+	finished := true
+	var departures []status.Event
+	for i, done := range all {
+		if next.add(done.followUp); !done.stale && len(all) > 1 {
+			next.sound = append(next.sound, names[i])
+		}
+		team.Reports, departures, finished = append(team.Reports, done.Report), append(departures, done.departure...), finished && done.finished
+	}
+	if slices.ContainsFunc(all, func(done served) bool { return done.stale }) {
+		return followUp{sound: next.sound}, live.ErrStale
+	}
+	r.keepOnly(in.Config.Name, names)
+
+	// What could not be read may hold a revocation. A namespace that is still being made would be left behind.
+	if team.Trouble == nil && (tenant.Fate == resolve.Delete || tenant.Fate == resolve.Release && finished && len(in.Team.Busy) == 0) {
+		logFailure(ctx, reply(ctx, in.reads, team.Replies()))
+		err := r.end(ctx, in.Config, tenant.Fate, team, departures)
 		if err == nil || errors.Is(err, live.ErrStale) {
 			return followUp{}, err
 		}
-		pass.Trouble = err
+		team.Trouble = err
 	}
-	next := followUp{obstacles: errors.Join(pass.Trouble, obstaclesIn(pass.Results)), recheck: in.pass.Recheck(), soon: slices.ContainsFunc(pass.Results, awaitsPolicy)}
-	next.retry = next.obstacles != nil || fate == resolve.Release || len(pass.Observed.Pods) > 0 || slices.ContainsFunc(pass.Results, mayHealUnseen)
-	written, err := r.writeStatus(ctx, in.Config, pass.Status())
-	if err == nil {
+	next.add(followUp{obstacles: team.Trouble, retry: team.Trouble != nil || tenant.Fate == resolve.Release})
+	var err error
+	if whole, before := team.Status(), &in.Config.Status; onlyUseDiffers(before, whole) && time.Since(before.LastUpdated.Time) < usedLag {
+		next.add(followUp{expiry: before.LastUpdated.Add(usedLag)})
+	} else if written, failure := r.writeStatus(ctx, in.Config, whole); failure == nil {
 		r.announceStatus(ctx, in.Config, &written.Status)
+	} else {
+		err = failure
 	}
-	return next, err
+	if errors.Is(err, live.ErrStale) {
+		return next, err
+	}
+	return next, errors.Join(err, reply(ctx, in.reads, team.Replies()))
+}
+
+func onlyUseDiffers(before, after *v1alpha1.UserConfigStatus) bool {
+	if before.Budget == nil || after.Budget == nil || before.LastUpdated == nil || maps.Equal(before.Budget.Used, after.Budget.Used) {
+		return false
+	}
+	rest := *after
+	rest.Budget = &v1alpha1.BudgetStatus{Hard: after.Budget.Hard, Used: before.Budget.Used}
+	return equality.Semantic.DeepEqual(before, &rest)
+}
+
+func reply(ctx context.Context, home *live.Pass, replies []status.Reply) error {
+	var group errgroup.Group
+	group.SetLimit(namespacesAtOnce)
+	for _, reply := range replies {
+		group.Go(func() error {
+			if err := home.Reply(ctx, reply.Request, reply.Status); err != nil {
+				return fmt.Errorf("answering the TenantNamespace %s: %w", reply.Request.Name, err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
 
 func anyStale(results []diff.Result) bool {
@@ -117,7 +158,9 @@ func (i installation) announce(config *v1alpha1.UserConfig, events []status.Even
 		// The recorder merges Events that differ in their note alone.
 		var related runtime.Object
 		if ref := event.Related; ref.Kind != nil {
-			related = &corev1.ObjectReference{APIVersion: ref.Kind.GroupVersion().String(), Kind: ref.Kind.Name(), Name: ref.Name}
+			related = &corev1.ObjectReference{APIVersion: ref.Kind.GroupVersion().String(), Kind: ref.Kind.Name(), Name: ref.Name, Namespace: event.Namespace}
+		} else if event.Namespace != "" {
+			related = &corev1.ObjectReference{APIVersion: "v1", Kind: "Namespace", Name: event.Namespace}
 		}
 		if event.Reason == v1alpha1.EventDriftCorrected {
 			i.metrics.DriftCorrected(event.Related.Kind)

@@ -1,13 +1,16 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -44,9 +47,10 @@ const (
 
 // revocationReconciler takes access away. It has a queue and workers of its own, and
 // runs the same resolve and diff as the full pass, on the Roles and bindings alone.
+// A key names a tenant and one further namespace. A key with none stands for home, and brings the others' keys.
 type revocationReconciler struct {
 	installation
-	retries workqueue.TypedRateLimiter[string]
+	retries workqueue.TypedRateLimiter[reconcile.Request]
 	own     lateQueue
 	full    *lateQueue
 	overdue chan struct{}
@@ -56,12 +60,13 @@ type revocationReconciler struct {
 func newRevocationReconciler(shared installation, full *lateQueue) *revocationReconciler {
 	return &revocationReconciler{
 		installation: shared, full: full, overdue: make(chan struct{}, mostOverdue),
-		retries: workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRevocationRetry),
+		retries: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, longestRevocationRetry),
 	}
 }
 
 // Reconcile waits for the pass only so long. Two passes for one tenant are safe, since each write names the version that it judged.
 func (r *revocationReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	r.spread(request)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -72,9 +77,9 @@ func (r *revocationReconciler) Reconcile(ctx context.Context, request reconcile.
 		}()
 		ctx, cancel := context.WithTimeout(ctx, longestRevocation)
 		defer cancel()
-		next, err := withFreshFacts(func(from source) (followUp, error) { return r.revoke(ctx, request.Name, from) })
+		next, err := withFreshFacts(func(from source) (followUp, error) { return r.revoke(ctx, request, from) })
 		logFailure(ctx, err)
-		r.schedule(request.Name, next, err)
+		r.schedule(request, next, err)
 	}()
 	select {
 	case <-done:
@@ -89,53 +94,87 @@ func (r *revocationReconciler) Reconcile(ctx context.Context, request reconcile.
 	return reconcile.Result{}, nil
 }
 
-func (r *revocationReconciler) revoke(ctx context.Context, name string, from source) (followUp, error) {
-	in, err := r.load(ctx, name, from)
+func keyFor(tenant, further string) reconcile.Request {
+	return reconcile.Request{NamespacedName: types.NamespacedName{Name: tenant, Namespace: further}}
+}
+
+func (r *revocationReconciler) exists(namespace string) bool {
+	return r.cluster.Cached(kinds.Namespace, "", namespace) != nil
+}
+
+func (r *revocationReconciler) spread(key reconcile.Request) {
+	tenant := r.cluster.CachedTenant(key.Name)
+	if key.Namespace != "" || tenant == nil {
+		return
+	}
+	priority := priorityNormal
+	if tenant.Generation > max(tenant.Status.ObservedGeneration, 1) {
+		priority = priorityEdit
+	}
+	for _, namespace := range r.cluster.FurtherNamespaces(tenant) {
+		if r.exists(namespace) {
+			r.own.addKey(keyFor(key.Name, namespace), priority, 0)
+		}
+	}
+}
+
+func (r *revocationReconciler) revoke(ctx context.Context, key reconcile.Request, from source) (followUp, error) {
+	in, err := r.loadOne(ctx, key.Name, key.Namespace, from)
 	if in.Config == nil || err != nil {
 		return followUp{}, err
 	}
-	home := resolve.Config(in.Input).Home
-	observed := in.pass.ObserveAccess(ctx, home)
-	next := followUp{retry: in.trouble != nil, expiry: home.NextExpiry(render.GrantsIn(observed.Access()...))}
-	if steps := diff.Revocations(home, observed); len(steps) > 0 {
-		spec := summarize(in, home)
-		end, anyNew := r.taking.begin(spec, steps, observed)
+	ns, ofTenant := resolve.One(in.Input, cmp.Or(key.Namespace, in.Config.NamespaceName()))
+	if !ofTenant {
+		return followUp{}, nil
+	}
+	work := r.passOver(in, ns)
+	observed := work.ObserveAccess(ctx, ns)
+	next := followUp{retry: in.trouble != nil, expiry: ns.NextExpiry(render.GrantsIn(observed.Access()...))}
+	if steps := diff.Revocations(ns, observed); len(steps) > 0 {
+		spec := summarize(in, ns)
+		end, anyNew := r.taking.begin(ns.Name+" "+spec, steps, observed)
 		defer end()
 		if !anyNew {
 			next.retry = true // The other pass may have judged by inputs that the summary leaves out.
 			return next, nil
 		}
 		// The inputs are confirmed only now: a grant that was observed may rest on newer ones.
-		(&freshness{installation: r.installation, in: in, home: home, revokesOnly: true}).guard(ctx)
-		unchanged := r.lastPasses.of(in.Config).spec == spec
-		results, _ := in.pass.Run(ctx, steps, observed)
-		pass := status.Pass{Home: home, Observed: observed, Results: results, Unchanged: unchanged}
+		(&freshness{tenant: &tenantFreshness{installation: r.installation, in: in}, pass: work, ns: ns, revokesOnly: true}).guard(ctx)
+		unchanged := r.serving.lastPass(in.Config, ns.Name).spec == spec
+		results, _ := work.Run(ctx, steps, observed)
+		pass := status.Pass{Home: ns, Observed: observed, Results: results, Unchanged: unchanged}
 		if r.announce(in.Config, pass.Writes()); anyStale(results) {
 			return next, live.ErrStale
 		}
 		next.retry = next.retry || obstaclesIn(results) != nil
 	}
-	if observed := in.Config.Status.ObservedGeneration; observed > 0 && observed != in.Config.Generation && r.retries.NumRequeues(name) == 0 {
-		r.full.add(name, priorityEdit, 0)
+	// A team's full pass keeps its lead, as it would race the passes in the other namespaces.
+	before := &in.Config.Status
+	if before.ObservedGeneration > 0 && before.ObservedGeneration != in.Config.Generation && len(before.Namespaces) <= 1 && r.retries.NumRequeues(key) == 0 {
+		r.full.add(key.Name, priorityEdit, 0)
 	}
 	return next, nil
 }
 
-func (r *revocationReconciler) schedule(name string, next followUp, err error) {
+func (r *revocationReconciler) schedule(key reconcile.Request, next followUp, err error) {
 	if err != nil || next.retry {
-		r.own.add(name, priorityNormal, r.retries.When(name))
+		r.own.addKey(key, priorityNormal, r.retries.When(key))
 	} else {
-		r.retries.Forget(name)
+		r.retries.Forget(key)
 	}
 	if !next.expiry.IsZero() {
-		r.own.add(name, priorityMembers, max(time.Until(next.expiry), time.Millisecond))
+		r.own.addKey(key, priorityMembers, max(time.Until(next.expiry), time.Millisecond))
 	}
 }
 
 func (r *revocationReconciler) setup(mgr manager.Manager) error {
 	claimants := func(namespace string, queue requestQueue, wait time.Duration) {
 		for _, name := range r.cluster.Claimants(namespace) {
-			enqueueAfter(queue, name, priorityNormal, wait)
+			key := keyFor(name, namespace)
+			if tenant := r.cluster.CachedTenant(name); tenant == nil || tenant.NamespaceName() == namespace {
+				key = requestFor(name)
+			}
+			enqueueKey(queue, key, priorityNormal, wait)
 		}
 	}
 	access := onEveryChange(func(object client.Object, queue requestQueue, wait time.Duration) {
@@ -163,7 +202,7 @@ func (r *revocationReconciler) configHandler() handler.EventHandler {
 			case config.Generation > max(config.Status.ObservedGeneration, 1):
 				enqueue(queue, config.Name, priorityEdit)
 			// A tenant with no namespace has nothing to revoke, and gets a pass when that appears.
-			case e.IsInInitialList || r.cluster.Cached(kinds.Namespace, "", config.NamespaceName()) != nil:
+			case e.IsInInitialList || slices.ContainsFunc(append(r.cluster.FurtherNamespaces(config), config.NamespaceName()), r.exists):
 				enqueue(queue, config.Name, priorityNormal)
 			}
 		},
@@ -173,7 +212,9 @@ func (r *revocationReconciler) configHandler() handler.EventHandler {
 				enqueue(queue, after.Name, priorityEdit)
 			}
 			if before.Generation != after.Generation && after.DeletionTimestamp != nil {
-				r.neighbourChanged(after.NamespaceName(), queue)
+				for _, namespace := range append(r.cluster.FurtherNamespaces(after), after.NamespaceName()) {
+					r.neighbourChanged(namespace, queue)
+				}
 			}
 		},
 	}

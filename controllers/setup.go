@@ -21,6 +21,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *live.Cluster, opti
 	tenants.events, tenants.metrics = mgr.GetEventRecorder("zoperator"), metrics.New(cluster, mgr.Elected(), tenants.renderings.Runs)
 	shared := tenants.installation
 	queue := &tenantQueue{installation: shared}
+	tenants.queue = &queue.lateQueue
 	if err := shared.recordUsernamePrefix(ctx); err != nil {
 		mgr.GetLogger().Error(err, "Could not record --username-prefix on the manager's ServiceAccount; give it to zoperator uninstall yourself")
 	}

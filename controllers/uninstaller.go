@@ -39,7 +39,7 @@ func NewUninstaller(cluster *live.Cluster, namespace string, policy UninstallPol
 	return &Uninstaller{tenants: newUserConfigReconciler(outside), grace: &GraceReconciler{outside}}
 }
 
-// UninstallStep is what is left to do for one tenant.
+// UninstallStep is what is left to do for one namespace of a tenant. A tenant's steps follow each other, with home's first.
 type UninstallStep struct {
 	Tenant string `json:"tenant"`
 	// Namespace is empty for a tenant that has none.
@@ -68,11 +68,12 @@ func eachPage(ctx context.Context, api client.Client, list client.ObjectList, vi
 func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 	cluster, options := u.tenants.cluster, u.tenants.options
 	var namespacePage corev1.NamespaceList
-	namespaces := map[string]*corev1.Namespace{}
+	namespaces, byOwner := map[string]*corev1.Namespace{}, map[string][]string{}
 	err := eachPage(ctx, cluster.API, &namespacePage, func() {
 		for _, namespace := range namespacePage.Items {
 			namespace.ManagedFields = nil
-			namespaces[namespace.Name] = &namespace
+			owner := namespace.Annotations[v1alpha1.AnnotationOwner]
+			namespaces[namespace.Name], byOwner[owner] = &namespace, append(byOwner[owner], namespace.Name)
 		}
 	})
 	if err != nil {
@@ -83,18 +84,24 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 	held, wanted := sets.Set[string]{}, sets.Set[string]{}
 	err = eachPage(ctx, cluster.API, &tenantPage, func() {
 		for _, tenant := range tenantPage.Items {
-			namespace := namespaces[tenant.NamespaceName()]
-			if namespace != nil && claims(&tenant, namespace) {
-				wanted.Insert(namespace.Name)
+			own := map[string]*corev1.Namespace{}
+			for _, name := range slices.Concat(cluster.FurtherNamespaces(&tenant), byOwner[tenant.Name], []string{tenant.NamespaceName()}) {
+				if namespace := namespaces[name]; namespace != nil {
+					if own[name] = namespace; claims(&tenant, namespace) {
+						wanted.Insert(name)
+					}
+				}
 			}
 			if hasFinalizer(&tenant) {
-				steps = append(steps, u.stepFor(&tenant, namespace))
-				held.Insert(steps[len(steps)-1].Namespace)
+				steps = append(steps, u.stepsFor(&tenant, own)...)
 			}
 		}
 	})
 	if err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
 		return nil, err
+	}
+	for _, step := range steps {
+		held.Insert(step.Namespace)
 	}
 	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
 		if !held.Has(name) && inGracePeriod(namespaces[name], options.Namespace) {
@@ -105,18 +112,22 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 	return steps, nil
 }
 
-func (u *Uninstaller) stepFor(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace) UninstallStep {
-	options := u.tenants.options
-	in := resolve.Input{
-		Config: tenant, Namespace: namespace, Claim: tenancy.Decide(tenant, namespace, options.Namespace), Uninstall: options.UninstallPolicy.forNamespaces(),
+func (u *Uninstaller) stepsFor(tenant *v1alpha1.UserConfig, namespaces map[string]*corev1.Namespace) (steps []UninstallStep) {
+	options, home := u.tenants.options, namespaces[tenant.NamespaceName()]
+	resolved := resolve.Config(resolve.Input{
+		Config: tenant, Namespace: home, Claim: tenancy.Decide(tenant, home, options.Namespace), Uninstall: options.UninstallPolicy.forNamespaces(),
+		Team:     resolve.Team{Namespaces: namespaces, OperatorNamespace: options.Namespace},
 		Deletion: resolve.Deletion{CascadeOrphan: u.tenants.cluster.OrphanRequested(tenant)}, Now: time.Now(),
+	})
+	for _, ns := range resolved.Namespaces() {
+		if step := (UninstallStep{Tenant: tenant.Name, Deletes: ns.Goes()}); ns.Claim.Held() {
+			step.Namespace = ns.Name
+			steps = append(steps, step)
+		} else if ns.IsHome() {
+			steps = append(steps, step)
+		}
 	}
-	resolved := resolve.Config(in)
-	step := UninstallStep{Tenant: tenant.Name, Deletes: resolved.Fate == resolve.Delete || resolved.Home.Mode == resolve.Deleting}
-	if in.Claim.Held() {
-		step.Namespace = namespace.Name
-	}
-	return step
+	return steps
 }
 
 // Pending reports, by one request, whether a step is still to be done.
@@ -169,11 +180,12 @@ func (u *Uninstaller) round(ctx context.Context, steps []UninstallStep) (taken [
 	group.SetLimit(16)
 	var mu sync.Mutex
 	obstacles := make([]error, len(steps))
-	for i, step := range steps {
+	for i, together := range byPass(steps) {
 		group.Go(func() error {
+			step := together[0]
 			pending, err := u.Pending(ctx, step)
 			if pending {
-				err = u.take(ctx, step)
+				err = u.take(ctx, together)
 			}
 			if err != nil {
 				obstacles[i] = fmt.Errorf("%s: %w", step.Tenant, err)
@@ -181,7 +193,7 @@ func (u *Uninstaller) round(ctx context.Context, steps []UninstallStep) (taken [
 			mu.Lock()
 			defer mu.Unlock()
 			if pending || err != nil {
-				taken = append(taken, step)
+				taken = append(taken, together...)
 			}
 			return nil
 		})
@@ -190,16 +202,32 @@ func (u *Uninstaller) round(ctx context.Context, steps []UninstallStep) (taken [
 	return taken, errors.Join(obstacles...)
 }
 
-func (u *Uninstaller) take(ctx context.Context, step UninstallStep) error {
-	if step.InGracePeriod {
-		_, err := u.grace.Reconcile(ctx, requestFor(step.Namespace))
+// byPass groups the steps of each tenant, since one pass takes them all.
+func byPass(steps []UninstallStep) (groups [][]UninstallStep) {
+	for i, step := range steps {
+		if i == 0 || step.InGracePeriod || steps[i-1].InGracePeriod || steps[i-1].Tenant != step.Tenant {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], step)
+	}
+	return groups
+}
+
+func (u *Uninstaller) take(ctx context.Context, steps []UninstallStep) error {
+	if steps[0].InGracePeriod {
+		_, err := u.grace.Reconcile(ctx, requestFor(steps[0].Namespace))
 		return err
 	}
-	in, err := u.tenants.load(ctx, step.Tenant, fromServer)
+	var further []string
+	for _, step := range steps[1:] {
+		further = append(further, step.Namespace)
+	}
+	in, err := u.tenants.load(ctx, steps[0].Tenant, fromServer, further...)
 	if in.Config == nil || err != nil {
 		return err
 	}
-	if in.UsernamePrefix, err = u.usernamePrefix(ctx, in); err != nil && !step.Deletes {
+	anyStays := slices.ContainsFunc(steps, func(step UninstallStep) bool { return !step.Deletes })
+	if in.UsernamePrefix, err = u.usernamePrefix(ctx, in); err != nil && anyStays {
 		return err
 	}
 	next, err := u.tenants.reconcile(ctx, in)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
@@ -13,12 +14,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/render/addon"
 	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/status"
 )
 
 // +kubebuilder:rbac:groups=myoperator.01cloud.io,resources=userconfigs,verbs=get;list;watch;create;update;patch;delete
@@ -38,13 +36,16 @@ type UserConfigReconciler struct {
 	// retries counts failures, and rechecks the passes that went by something unwatched.
 	retries, rechecks workqueue.TypedRateLimiter[string]
 	renderings        addon.Cache
+	// queue is its own, and slow has a place for each namespace that has outlasted its turn.
+	queue *lateQueue
+	slow  chan struct{}
 }
 
 func newUserConfigReconciler(shared installation) *UserConfigReconciler {
 	backoff := func() workqueue.TypedRateLimiter[string] {
 		return workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRetry)
 	}
-	return &UserConfigReconciler{installation: shared, retries: backoff(), rechecks: backoff()}
+	return &UserConfigReconciler{installation: shared, retries: backoff(), rechecks: backoff(), queue: &lateQueue{}, slow: make(chan struct{}, mostSlow)}
 }
 
 // followUp is what a pass leaves for later.
@@ -57,8 +58,17 @@ type followUp struct {
 	soon bool
 	// obstacles are the requests that failed.
 	obstacles error
-	// expiry is when the next grant ends, if any does.
+	// expiry is when a pass is next due with no event: a grant ends, a namespace's deadline comes, or a status was put off.
 	expiry time.Time
+	// sound names the namespaces in which the caches did not mislead a pass that proved stale.
+	sound []string
+}
+
+func (f *followUp) add(other followUp) {
+	f.retry, f.recheck, f.soon = f.retry || other.retry, f.recheck || other.recheck, f.soon || other.soon
+	if f.obstacles = errors.Join(f.obstacles, other.obstacles); f.expiry.IsZero() || !other.expiry.IsZero() && other.expiry.Before(f.expiry) {
+		f.expiry = other.expiry
+	}
 }
 
 // Reconcile makes a full pass. It backs off by itself, and keeps tenants that go on failing behind all others.
@@ -76,22 +86,29 @@ func (r *UserConfigReconciler) Reconcile(ctx context.Context, request reconcile.
 		return r.reconcile(ctx, in)
 	})
 	logFailure(ctx, err)
-	backoff := r.retries
-	if err == nil && !next.retry {
-		r.retries.Forget(request.Name)
-		if backoff = r.rechecks; !next.recheck {
-			r.rechecks.Forget(request.Name)
-			return reconcile.Result{}, nil
-		}
-	}
-	result := reconcile.Result{RequeueAfter: backoff.When(request.Name)}
-	if next.soon {
-		result.RequeueAfter = min(result.RequeueAfter, time.Second)
-	}
-	if backoff.NumRequeues(request.Name) > patientRetries {
-		result.Priority = new(priorityBackground)
+	result := r.backOff(request.Name, next, err)
+	if wait := max(time.Until(next.expiry), time.Millisecond); !next.expiry.IsZero() && (result.RequeueAfter == 0 || wait < result.RequeueAfter) {
+		result = reconcile.Result{RequeueAfter: wait, Priority: new(priorityNormal)}
 	}
 	return result, nil
+}
+
+func (r *UserConfigReconciler) backOff(name string, next followUp, err error) (result reconcile.Result) {
+	backoff := r.retries
+	if err == nil && !next.retry {
+		r.retries.Forget(name)
+		if backoff = r.rechecks; !next.recheck {
+			r.rechecks.Forget(name)
+			return result
+		}
+	}
+	if result.RequeueAfter = backoff.When(name); next.soon {
+		result.RequeueAfter = min(result.RequeueAfter, time.Second)
+	}
+	if backoff.NumRequeues(name) > patientRetries {
+		result.Priority = new(priorityBackground)
+	}
+	return result
 }
 
 func logFailure(ctx context.Context, err error) {
@@ -101,29 +118,59 @@ func logFailure(ctx context.Context, err error) {
 }
 
 func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (followUp, error) {
-	in.pass.Patient = r.retries.NumRequeues(in.Config.Name) < patientRetries
-	in, err := r.addFinalizer(ctx, in)
-	if err != nil {
-		return followUp{}, err
-	}
+	in.reads.Patient = r.retries.NumRequeues(in.Config.Name) < patientRetries
 	tenant := resolve.Config(in.Input)
-	home := tenant.Home
-	sources, unread := r.sources(ctx, in.pass, home)
-	desired := render.Namespace(home, sources)
-	observed := in.pass.Observe(ctx, home, desired)
-	steps := diff.Steps(home, desired, observed)
-	(&freshness{installation: r.installation, in: in, home: home, confirmed: in.confirmed}).guard(ctx)
-	results, finished := in.pass.Run(ctx, steps, observed)
-	return r.report(ctx, in, tenant.Fate, finished, status.Pass{
-		Home: home, Desired: desired, Observed: observed, Results: results, Trouble: errors.Join(in.trouble, unread), Patient: in.pass.Patient,
+	var err error
+	if !hasFinalizer(in.Config) && tenant.Fate == resolve.Serve {
+		if in, err = r.addFinalizer(ctx, in); err != nil {
+			return followUp{}, err
+		}
+		tenant = resolve.Config(in.Input)
+	}
+	if unlisted := unlisted(in.Config, tenant.Reservations); len(unlisted) > 0 {
+		if in, err = r.reserve(ctx, in, unlisted); err != nil {
+			return followUp{sound: namesOf(&tenant)}, err
+		}
+		tenant = resolve.Config(in.Input)
+	}
+	if tenant.NeedsConfirmation {
+		return followUp{sound: namesOf(&tenant)}, live.ErrStale
+	}
+	return r.report(ctx, in, tenant, r.serveAll(ctx, in, &tenant))
+}
+
+func namesOf(tenant *resolve.Tenant) (names []string) {
+	for _, ns := range tenant.Namespaces() {
+		names = append(names, ns.Name)
+	}
+	return names
+}
+
+func unlisted(config *v1alpha1.UserConfig, reservations []v1alpha1.NamespaceStatus) []v1alpha1.NamespaceStatus {
+	return slices.DeleteFunc(slices.Clone(reservations), func(reserved v1alpha1.NamespaceStatus) bool {
+		return slices.ContainsFunc(config.Status.Namespaces, func(listed v1alpha1.NamespaceStatus) bool { return listed.Namespace == reserved.Namespace })
 	})
+}
+
+// reserve lists accepted requests in the status. The write holds only for the version that they were counted
+// against, so two managers cannot both take the last place. It returns an error only for stale inputs.
+func (r *UserConfigReconciler) reserve(ctx context.Context, in inputs, accepted []v1alpha1.NamespaceStatus) (inputs, error) {
+	reserving := in.Config.Status
+	reserving.Namespaces = slices.Concat(reserving.Namespaces, accepted)
+	config, err := r.cluster.WriteStatus(ctx, in.Config, &reserving)
+	switch {
+	case errors.Is(err, live.ErrStale):
+		return in, err
+	case err != nil:
+		in.Team.Requests, in.trouble = nil, fmt.Errorf("listing a request in the status: %w", err)
+	default:
+		in.Config = config
+	}
+	return in, nil
 }
 
 // addFinalizer returns an error only for stale inputs. Without the finalizer, resolve claims no namespace.
 func (r *UserConfigReconciler) addFinalizer(ctx context.Context, in inputs) (inputs, error) {
-	if hasFinalizer(in.Config) || resolve.Config(in.Input).Fate != resolve.Serve {
-		return in, nil
-	}
 	config, err := r.cluster.SetFinalizer(ctx, in.Config, true)
 	if errors.Is(err, live.ErrStale) {
 		return in, err
@@ -132,30 +179,21 @@ func (r *UserConfigReconciler) addFinalizer(ctx context.Context, in inputs) (inp
 		in.Unprotected, in.trouble = true, fmt.Errorf("adding the finalizer: %w", err)
 		return in, nil
 	}
-	// The patch proved the UserConfig current, and creating the namespace will prove it absent.
-	if in.Config = config; in.Namespace == nil {
+	// The patch proved the UserConfig current, and creating a namespace will prove it absent.
+	if in.Config = config; in.Namespace == nil && len(in.Team.Namespaces) == 0 {
 		in.confirmed = time.Now()
 	}
 	return in, nil
 }
 
-// sources reads the add-ons. One that cannot be read counts as missing.
-func (r *UserConfigReconciler) sources(ctx context.Context, pass *live.Pass, ns resolve.Namespace) (sources render.Sources, unread error) {
-	sources = render.Sources{Addons: map[string]*v1alpha1.TenantAddon{}, Renderings: &r.renderings, ExternalSecretHosts: r.options.ExternalSecretHosts}
-	if !ns.Mode.Compared() {
-		return sources, nil
-	}
-	for _, entry := range ns.Config.Spec.Addons {
-		source, err := pass.Addon(ctx, string(entry.Name))
-		if sources.Addons[string(entry.Name)] = source; err != nil {
-			unread = fmt.Errorf("reading the TenantAddon %s: %w", entry.Name, err)
-		}
-	}
-	return sources, unread
+func (r *UserConfigReconciler) forget(name string) {
+	r.dependents.set(name, nil)
+	r.keepOnly(name, nil)
 }
 
-func (r *UserConfigReconciler) forget(name string) {
-	r.lastPasses.Delete(name)
-	r.dependents.set(name, nil)
-	r.cluster.Await(name, nil)
+// keepOnly forgets the tenant's other namespaces.
+func (r *UserConfigReconciler) keepOnly(tenant string, namespaces []string) {
+	for _, namespace := range r.serving.forget(tenant, func(name string) bool { return slices.Contains(namespaces, name) }) {
+		r.cluster.Await(awaiter(tenant, namespace), nil)
+	}
 }

@@ -104,7 +104,8 @@ type Member struct {
 	// +required
 	Name string `json:"name"`
 
-	// The namespace of a ServiceAccount. The default is the tenant's.
+	// The namespace of a ServiceAccount. The default is the namespace at hand;
+	// in the tenant's own spec, such a member counts in home alone.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	// +optional

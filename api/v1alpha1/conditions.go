@@ -50,6 +50,24 @@ const (
 	ReasonAddonInvalid = "AddonInvalid"
 	// ReasonAddonFailed means that an add-on's workload has failed, or missed its deadline.
 	ReasonAddonFailed = "AddonFailed"
+	// ReasonBudgetExceeded means that the namespaces' shares come to more than the budget.
+	ReasonBudgetExceeded = "BudgetExceeded"
+)
+
+// Reasons that only a TenantNamespace's conditions have.
+const (
+	// ReasonExpired means that the request's lifetime is over. It gets no namespace again.
+	ReasonExpired = "Expired"
+	// ReasonSelfServiceOff means that the tenant takes no requests.
+	ReasonSelfServiceOff = "SelfServiceOff"
+	// ReasonNameInvalid means that the request's name gives no valid name for a namespace.
+	ReasonNameInvalid = "NameInvalid"
+	// ReasonNameTaken means that a namespace of that name exists or is declared.
+	ReasonNameTaken = "NameTaken"
+	// ReasonLimitReached means that the tenant has as many requested namespaces as it may.
+	ReasonLimitReached = "LimitReached"
+	// ReasonLifetimeTooLong means that the lifetime is above what the tenant allows.
+	ReasonLifetimeTooLong = "LifetimeTooLong"
 )
 
 // Reasons of warnings.
@@ -78,6 +96,16 @@ const (
 	WarningHostnameOverlap = "HostnameOverlap"
 	// WarningLabelSyncDisabled means that the spec asks OpenShift to set the Pod Security level, which the manager sets.
 	WarningLabelSyncDisabled = "LabelSyncDisabled"
+	// WarningNamespaceDropped means that a namespace is kept, with no access, though no entry declares it any more.
+	WarningNamespaceDropped = "NamespaceDropped"
+	// WarningRequestMissing means that a requested namespace is kept, since its request was not seen to be deleted on purpose.
+	WarningRequestMissing = "RequestMissing"
+	// WarningSiblingUnknown means that a network rule names a sibling that the tenant does not declare.
+	WarningSiblingUnknown = "SiblingUnknown"
+	// WarningShareBelowUse means that a namespace uses more than its share of the budget.
+	WarningShareBelowUse = "ShareBelowUse"
+	// WarningBudgetNotEnforced means that a dropped namespace has no quota for a key of the budget.
+	WarningBudgetNotEnforced = "BudgetNotEnforced"
 	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.
 	WarningStatusTruncated = "StatusTruncated"
 )

@@ -22,7 +22,8 @@ var (
 )
 
 func addKnownTypes(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &UserConfig{}, &UserConfigList{}, &TenantProfile{}, &TenantProfileList{}, &TenantAddon{}, &TenantAddonList{})
+	scheme.AddKnownTypes(GroupVersion, &UserConfig{}, &UserConfigList{}, &TenantProfile{}, &TenantProfileList{},
+		&TenantAddon{}, &TenantAddonList{}, &TenantNamespace{}, &TenantNamespaceList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

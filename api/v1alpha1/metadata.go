@@ -7,6 +7,9 @@ const (
 	// UserConfigCRD is the name of the UserConfig CustomResourceDefinition.
 	UserConfigCRD = "userconfigs.myoperator.01cloud.io"
 
+	// TenantNamespaceCRD is the name of the TenantNamespace CustomResourceDefinition.
+	TenantNamespaceCRD = "tenantnamespaces.myoperator.01cloud.io"
+
 	// Finalizer holds a UserConfig until its deletion policy has been carried out.
 	Finalizer = Domain + "/finalizer"
 )
@@ -17,11 +20,17 @@ const (
 	LabelManagedBy = "app.kubernetes.io/managed-by"
 	// ManagedBy is the value of LabelManagedBy.
 	ManagedBy = "userconfig-operator"
-	// LabelName is on every managed object, and names its UserConfig.
+	// LabelName is on every managed object but a further Namespace, and names its UserConfig.
 	LabelName = Domain + "/name"
-	// LabelPrefixGroup, followed by an entry of identity.groups, is "true" on the namespace.
+	// LabelTenant is on each Namespace of a tenant, and names its UserConfig.
+	LabelTenant = Domain + "/tenant"
+	// LabelNamespace is on each Namespace of a tenant, and holds its short name, or HomeName.
+	LabelNamespace = Domain + "/namespace"
+	// LabelRequested is "true" on a Namespace that a TenantNamespace asked for.
+	LabelRequested = Domain + "/requested"
+	// LabelPrefixGroup, followed by an entry of identity.groups, is "true" on the home namespace.
 	LabelPrefixGroup = "group." + Domain + "/"
-	// LabelPrefixLabel, followed by an entry of identity.labels, is "true" on the namespace.
+	// LabelPrefixLabel, followed by an entry of identity.labels, is "true" on the home namespace.
 	LabelPrefixLabel = "label." + Domain + "/"
 )
 
@@ -66,6 +75,16 @@ const (
 	AnnotationOrphaned = Domain + "/orphaned"
 	// AnnotationDeleteAfter is the end of a deletion's grace period, in RFC 3339.
 	AnnotationDeleteAfter = Domain + "/delete-after"
+	// AnnotationEntry holds, as JSON, a further namespace's short name, its entry's deletion settings, and whether that was dropped.
+	AnnotationEntry = Domain + "/entry"
+	// AnnotationRequest holds, as JSON, the acceptance of the request for the namespace, with its deadline.
+	AnnotationRequest = Domain + "/request"
+	// AnnotationTemplate holds, as JSON, selfService.template as last applied, to go by once selfService is off.
+	AnnotationTemplate = Domain + "/template"
+	// AnnotationObjects holds the UIDs and serverChanges of a further namespace's objects, which the status has no room for.
+	AnnotationObjects = Domain + "/objects"
+	// AnnotationShare holds, as JSON, the namespace's share of the budget, which it keeps until it is gone.
+	AnnotationShare = Domain + "/share"
 )
 
 // Annotations that the manager keeps on the objects it manages.

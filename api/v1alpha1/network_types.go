@@ -16,7 +16,7 @@ type NetworkRule struct {
 // Kubernetes 1.31 cannot price == on two CIDRs, so the rule for cidrs uses "in".
 
 // NetworkPeers lists the other ends of allowed traffic. Any one entry admits a peer.
-// +kubebuilder:validation:XValidation:rule="(has(self.pods) && self.pods.size() > 0) || (has(self.namespaces) && self.namespaces.size() > 0) || (has(self.cidrs) && self.cidrs.size() > 0)",message="a rule needs a peer in pods, namespaces or cidrs"
+// +kubebuilder:validation:XValidation:rule="(has(self.pods) && self.pods.size() > 0) || (has(self.namespaces) && self.namespaces.size() > 0) || (has(self.cidrs) && self.cidrs.size() > 0) || (has(self.siblings) && self.siblings.size() > 0)",message="a rule needs a peer in pods, namespaces, siblings or cidrs"
 type NetworkPeers struct {
 	// Pods of the tenant's own namespace, by label. Listing any narrows the
 	// traffic inside the namespace, in this direction, to those listed.
@@ -30,6 +30,15 @@ type NetworkPeers struct {
 	// +listType=atomic
 	// +optional
 	Namespaces []Selector `json:"namespaces,omitempty"`
+
+	// Other namespaces of this tenant, with all their pods: the name of an entry
+	// of namespaces, home, or requested for all that members have asked for.
+	// +kubebuilder:validation:MaxItems=66
+	// +kubebuilder:validation:items:MaxLength=60
+	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]+(-[a-z0-9]+)*$`
+	// +listType=set
+	// +optional
+	Siblings []string `json:"siblings,omitempty"`
 
 	// Address ranges, such as 198.51.100.0/24.
 	// +kubebuilder:validation:MaxItems=64

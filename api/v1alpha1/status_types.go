@@ -28,7 +28,7 @@ type UserConfigStatus struct {
 	// +optional
 	FirstReady *metav1.Time `json:"firstReady,omitempty"`
 
-	// The tenant's namespace, once it has one.
+	// The tenant's home namespace, once it has one.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
@@ -50,14 +50,24 @@ type UserConfigStatus struct {
 	// +optional
 	Warnings []Warning `json:"warnings,omitempty"`
 
-	// Each add-on, with its version.
+	// Each namespace of the tenant, with home first.
+	// +kubebuilder:validation:MaxItems=512
+	// +listType=atomic
+	// +optional
+	Namespaces []NamespaceStatus `json:"namespaces,omitempty"`
+
+	// The budget, and how much of it all namespaces use together.
+	// +optional
+	Budget *BudgetStatus `json:"budget,omitempty"`
+
+	// Each add-on of the home namespace, with its version.
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=map
 	// +listMapKey=name
 	// +optional
 	Addons []AddonStatus `json:"addons,omitempty"`
 
-	// Every managed object, sorted by kind and name.
+	// Every managed object of the home namespace, sorted by kind and name, and then the unhealthy ones of the other namespaces.
 	// +kubebuilder:validation:MaxItems=4096
 	// +listType=atomic
 	// +optional
@@ -99,6 +109,77 @@ type Warning struct {
 	Message string `json:"message"`
 }
 
+// NamespaceStatus is how one of a tenant's namespaces stands.
+type NamespaceStatus struct {
+	// The short name, or home.
+	// +kubebuilder:validation:MaxLength=63
+	// +required
+	Name string `json:"name"`
+
+	// The namespace's name.
+	// +kubebuilder:validation:MaxLength=63
+	// +required
+	Namespace string `json:"namespace"`
+
+	// Pending until it is ready, Error while anything in it has failed, Dropped once
+	// no entry declares it, Terminating while it is being deleted, and else Active.
+	// +required
+	State NamespaceState `json:"state"`
+
+	// What it waits for or why it failed.
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// Whether a TenantNamespace asked for it. A request is listed here before its namespace is made.
+	// +optional
+	Requested bool `json:"requested,omitempty"`
+
+	// When the namespace is due to be deleted.
+	// +optional
+	DeleteAfter *metav1.Time `json:"deleteAfter,omitempty"`
+
+	// What its entry itself last said, which decides what dropping the entry does.
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	// How the tenant came by a further namespace.
+	// +optional
+	Origin NamespaceOrigin `json:"origin,omitempty"`
+
+	// The UID of a further namespace, while it is the tenant's.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	UID types.UID `json:"uid,omitempty"`
+}
+
+// NamespaceState sums up one namespace.
+// +kubebuilder:validation:Enum=Pending;Active;Error;Dropped;Terminating
+type NamespaceState string
+
+// The states of a namespace.
+const (
+	NamespacePending     NamespaceState = "Pending"
+	NamespaceActive      NamespaceState = "Active"
+	NamespaceError       NamespaceState = "Error"
+	NamespaceDropped     NamespaceState = "Dropped"
+	NamespaceTerminating NamespaceState = "Terminating"
+)
+
+// BudgetStatus is a budget and its use.
+type BudgetStatus struct {
+	// The budget, by quota key.
+	// +kubebuilder:validation:MaxProperties=64
+	// +optional
+	Hard map[string]string `json:"hard,omitempty"`
+
+	// The sum of what the namespaces' quotas count as used. It may lag them by five seconds.
+	// +kubebuilder:validation:MaxProperties=64
+	// +optional
+	Used map[string]string `json:"used,omitempty"`
+}
+
 // AddonStatus is how one add-on stands.
 type AddonStatus struct {
 	// The name of the TenantAddon.
@@ -137,6 +218,11 @@ type ResourceStatus struct {
 	// +kubebuilder:validation:MaxLength=253
 	// +required
 	Name string `json:"name"`
+
+	// The object's namespace, unless that is the home namespace.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
 
 	// Deploying, Success or Failure.
 	// +required

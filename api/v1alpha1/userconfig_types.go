@@ -2,7 +2,7 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// UserConfig gives one tenant a namespace with access, quota, limits, network
+// UserConfig gives one tenant its namespaces, with access, quota, limits, network
 // isolation, service accounts, secrets and add-ons, and keeps them as declared.
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,shortName=ucfg
@@ -15,6 +15,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Rollout",type=string,JSONPath=`.status.deploymentStatus`,priority=1
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 53 && !self.metadata.name.contains('.')",message="metadata.name must be a DNS label (no dots) of at most 53 characters"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.namespaces) || self.spec.namespaces.all(n, self.metadata.name.size() + n.name.size() <= 61)",message="each name must fit in 63 characters as <UserConfig name>--<name>",fieldPath=".spec.namespaces"
 type UserConfig struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -48,7 +49,7 @@ type UserConfigSpec struct {
 	// +optional
 	Permissions *Permissions `json:"permissions,omitempty"`
 
-	// The roles of the tenant's user, bound inside its namespace only.
+	// The roles of the tenant's user, bound inside its namespaces only.
 	// An empty list means none.
 	// +kubebuilder:default={viewer}
 	// +kubebuilder:validation:MaxItems=4
@@ -56,7 +57,7 @@ type UserConfigSpec struct {
 	// +optional
 	ClusterRoles []TenantRole `json:"clusterRoles,omitzero"`
 
-	// Further users, groups and service accounts, each with a role in the namespace.
+	// Further users, groups and service accounts, each with a role in every namespace of the tenant.
 	// +kubebuilder:validation:MaxItems=256
 	// +listType=atomic
 	// +optional
@@ -66,7 +67,7 @@ type UserConfigSpec struct {
 	// +optional
 	Frozen bool `json:"frozen,omitempty"`
 
-	// Hard limits for the whole namespace, by quota key, such as
+	// Hard limits for each namespace, by quota key, such as
 	// requests.cpu, pods or count/deployments.apps. A key that counts objects takes a whole number of at most 15 digits.
 	// +optional
 	ResourceQuota Quota `json:"resourceQuota,omitempty"`
@@ -76,14 +77,14 @@ type UserConfigSpec struct {
 	LimitRange *LimitRange `json:"limitRange,omitempty"`
 
 	// Traffic to allow. With no rule in a direction, ingress comes only from
-	// the tenant's own namespace and egress is open. Rules add up. In an
+	// the same namespace and egress is open. Rules add up. In an
 	// adopted namespace there is no policy until this is set, if only to [].
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=atomic
 	// +optional
 	NetworkPolicy []NetworkRule `json:"networkPolicy,omitzero"`
 
-	// What may run and be exposed in the namespace. The API server refuses all else.
+	// What may run and be exposed in each namespace. The API server refuses all else.
 	// +optional
 	Policy *Policy `json:"policy,omitempty"`
 
@@ -91,21 +92,21 @@ type UserConfigSpec struct {
 	// +optional
 	PolicyWarn *Policy `json:"policyWarn,omitempty"`
 
-	// Service accounts to keep in the namespace.
+	// Service accounts to keep in the home namespace.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=map
 	// +listMapKey=name
 	// +optional
 	ServiceAccounts []ServiceAccount `json:"serviceAccounts,omitempty"`
 
-	// Secrets to deliver into the namespace. The tenant is ready only once they have arrived.
+	// Secrets to deliver into the home namespace. The tenant is ready only once they have arrived.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=map
 	// +listMapKey=name
 	// +optional
 	Secrets []Secret `json:"secrets,omitempty"`
 
-	// Add-ons to run in the namespace. The tenant is ready only once they are.
+	// Add-ons to run in the home namespace. The tenant is ready only once they are.
 	// +kubebuilder:validation:MaxItems=8
 	// +listType=map
 	// +listMapKey=name
@@ -116,9 +117,24 @@ type UserConfigSpec struct {
 	// +optional
 	Profile ObjectName `json:"profile,omitempty"`
 
-	// The namespace's name, metadata and Pod Security level.
+	// The home namespace's name, metadata and Pod Security level. The level restricted holds in every namespace.
 	// +optional
 	Namespace *Namespace `json:"namespace,omitempty"`
+
+	// Further namespaces, beside the home namespace. Dropping an entry ends all access to its namespace, and keeps the data.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Namespaces []NamespaceEntry `json:"namespaces,omitempty"`
+
+	// Hard limits for all of the tenant's namespaces together, by quota key. They are divided into the namespaces' quotas.
+	// +optional
+	Budget Quota `json:"budget,omitempty"`
+
+	// Lets members ask for further namespaces themselves.
+	// +optional
+	SelfService *SelfService `json:"selfService,omitempty"`
 
 	// Whether managed objects name this UserConfig as their owner, which shows
 	// them under it in Argo CD. If unset, the manager's --owner-references decides.
@@ -148,7 +164,7 @@ const (
 	DeletionPolicyOrphan DeletionPolicy = "Orphan"
 )
 
-// NamespaceName returns the name of the tenant's namespace.
+// NamespaceName returns the name of the tenant's home namespace.
 func (u *UserConfig) NamespaceName() string {
 	if u.Spec.Namespace != nil && u.Spec.Namespace.Name != "" {
 		return u.Spec.Namespace.Name

@@ -4,4 +4,5 @@ resources:
 - bases/myoperator.01cloud.io_userconfigs.yaml
 - bases/myoperator.01cloud.io_tenantprofiles.yaml
 - bases/myoperator.01cloud.io_tenantaddons.yaml
+- bases/myoperator.01cloud.io_tenantnamespaces.yaml
 - amounts.yaml

@@ -65,6 +65,7 @@ func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []St
 		b.pruneContent()
 		b.pruneGuardrails()
 		b.forgetPruned()
+		b.recordObjects()
 	}
 	return b.steps
 }
@@ -95,6 +96,9 @@ func (b *builder) heldUnless(allowed bool) string {
 		if b.ns.Undecodable != "" {
 			return "waiting for the spec to be corrected"
 		}
+		if b.ns.TemplateUnknown {
+			return "waiting for selfService.template, which the namespace does not record"
+		}
 		return "waiting for the profile"
 	default:
 		return "left as it is, since the tenant is going"
@@ -118,7 +122,7 @@ func (b *builder) apply(object render.Object) int {
 		makesMissing := verdict == resolve.Tighten && !exists && object.Kind.Stage != kinds.Access
 		step.Held = b.heldUnless(verdict == resolve.Write || makesMissing)
 		step.Needs = b.needsOf(object, verdict)
-		step = b.checkSecrets(step, object)
+		step = b.checkQuota(b.checkSecrets(step, object))
 	}
 	step.vital = b.beingCollected(object.Ref)
 	return b.speak(step)

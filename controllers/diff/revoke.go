@@ -15,7 +15,8 @@ import (
 // smallestFirst orders the Roles and bindings so that a subject who moves down always moves to an earlier one.
 var smallestFirst = func() []kinds.Ref {
 	roles := []v1alpha1.TenantRole{
-		resolve.RolePermissions, v1alpha1.RoleViewer, resolve.RoleFrozenAdmin, v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin,
+		resolve.RolePermissions, v1alpha1.RoleViewer, resolve.RoleFrozenAdmin, resolve.RoleFrozenSelfService, resolve.RoleSelfService,
+		v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin,
 	}
 	return slices.SortedFunc(slices.Values(render.AccessRefs()), func(a, b kinds.Ref) int {
 		if a.Name == b.Name {
@@ -97,7 +98,7 @@ func (r revocation) tightenRole(ref kinds.Ref, current kinds.Object) {
 	case body == nil && (len(rules) == 0 || !declared && len(r.present.Of(role)) > 0):
 		r.remove(ref, r.smallerRolesOf(r.present.Of(role)))
 	case unchanged:
-	case body == nil, current != nil && role == resolve.RoleFrozenAdmin && len(r.arriving(role)) == 0:
+	case body == nil, current != nil && role != resolve.RolePermissions && len(r.arriving(role)) == 0:
 		if _, changes := narrow.changed(current); changes {
 			r.addRevocation(narrow)
 		}

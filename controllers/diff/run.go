@@ -69,6 +69,9 @@ func NewRun(steps []Step, observed Observed, patient bool) *Run {
 // Take takes one step, and its fallback if need be. A step that it needs and that has not been taken counts as failed.
 func (r *Run) Take(index int, send Send) {
 	step := r.steps[index]
+	if step.recordsObjects {
+		step.change = r.recordingOfObjects(step.Ref)
+	}
 	taken := r.attempt(step, send)
 	if !taken.met && step.Fallback != nil && step.Held == "" && !errors.Is(taken.Err, ErrStale) {
 		second := r.attempt(*step.Fallback, send)
@@ -203,6 +206,9 @@ func (s Step) judge(current kinds.Object) (health kinds.Health, gone bool) {
 	}
 	if health.OK() && s.health != nil {
 		health = *s.health
+	}
+	if health.OK() && s.awaitsCount && !isCounted(current) {
+		health = kinds.Waiting("waiting for Kubernetes to count it; if this lasts, check kube-controller-manager")
 	}
 	return health, false
 }

@@ -59,6 +59,10 @@ type Step struct {
 	meanwhile *kinds.Health
 	// waitsByDesign, if set, is reported as a success while the object is on its way.
 	waitsByDesign string
+	// awaitsCount marks a quota that is not done until Kubernetes has counted it.
+	awaitsCount bool
+	// recordsObjects marks the edit that puts the other steps' objects on a further namespace's record.
+	recordsObjects bool
 	// onlyIfUnused is as in Request.
 	onlyIfUnused bool
 	// incidental marks a step that is reported only if it fails, since another speaks for the object.

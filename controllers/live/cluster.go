@@ -50,8 +50,9 @@ type Cluster struct {
 	tenants  store
 	profiles store
 	addons   store
-	// clusterRoles holds only metadata.
-	clusterRoles store
+	// clusterRoles and crds hold only metadata.
+	clusterRoles, crds store
+	requests           requestLists
 	// managerAccounts holds the service accounts that are named like the manager's.
 	managerAccounts store
 	// contentListed is closed once the full passes may begin.

@@ -5,6 +5,7 @@ import (
 
 	toolscache "k8s.io/client-go/tools/cache"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/internal/policy"
 )
@@ -18,7 +19,7 @@ func (c *Cluster) indexHosts(namespaces toolscache.SharedIndexInformer) (toolsca
 	}
 	put := func(item any, firstList bool) {
 		if namespace := unpack(item.(kinds.Object)); namespace != nil {
-			if changed := c.hosts.Set(namespace.GetName(), policy.Hostnames(namespace)); !firstList {
+			if changed := c.hosts.Set(namespace.GetName(), namespace.GetAnnotations()[v1alpha1.AnnotationOwner], policy.Hostnames(namespace)); !firstList {
 				tell(changed)
 			}
 		}
@@ -28,7 +29,7 @@ func (c *Cluster) indexHosts(namespaces toolscache.SharedIndexInformer) (toolsca
 		UpdateFunc: func(_, item any) { put(item, false) },
 		DeleteFunc: func(item any) {
 			if name, err := toolscache.DeletionHandlingObjectToName(item); err == nil {
-				tell(c.hosts.Set(name.Name, nil))
+				tell(c.hosts.Set(name.Name, "", nil))
 			}
 		},
 	})
@@ -42,5 +43,5 @@ func (c *Cluster) overlaps(ctx context.Context, namespace kinds.Object) []policy
 	case <-c.hostsListed:
 	case <-ctx.Done():
 	}
-	return c.hosts.Overlaps(namespace.GetName(), policy.Hostnames(namespace))
+	return c.hosts.Overlaps(namespace.GetName(), namespace.GetLabels()[v1alpha1.LabelTenant], policy.Hostnames(namespace))
 }

@@ -19,6 +19,8 @@ type packed struct {
 	object kinds.Object
 	// weight is set for an object that is too heavy to cache. A *kinds.Unread stands in for it.
 	weight int
+	// owner is the tenant that a further Namespace's record names.
+	owner string
 }
 
 func (p *packed) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
@@ -33,7 +35,10 @@ func named(kind *kinds.Kind, object metav1.Object) *packed {
 
 func pack(kind *kinds.Kind, object kinds.Object) (entry *packed, err error) {
 	object.SetManagedFields(nil)
-	if entry = named(kind, object); kind.Component == "" {
+	if entry = named(kind, object); kind == kinds.Namespace {
+		entry.owner = furtherOwner(object)
+	}
+	if kind.Component == "" {
 		entry.data, err = object.(wire.Message).Marshal()
 	} else {
 		entry.object = object

@@ -11,7 +11,7 @@ import (
 	"github.com/zoperator/zoperator/controllers/kinds"
 )
 
-// Pass is one round of work on one tenant's objects.
+// Pass is one round of work on one namespace's objects.
 type Pass struct {
 	// Uncached makes every read go to the API server.
 	Uncached bool
@@ -39,7 +39,7 @@ type Pass struct {
 func (c *Cluster) NewPass(namespace string, listed []v1alpha1.ResourceStatus) *Pass {
 	pass := &Pass{cluster: c, namespace: namespace, budget: newBudget(), known: make(map[kinds.Ref]v1alpha1.ResourceStatus, len(listed))}
 	for _, resource := range listed {
-		if kind := kinds.Named(resource.Kind); kind != nil {
+		if kind := kinds.Named(resource.Kind); kind != nil && resource.Namespace == "" {
 			pass.known[kinds.Ref{Kind: kind, Name: resource.Name}] = resource
 		}
 	}

@@ -86,6 +86,18 @@ func (s *store) byIndex(index, value string) []kinds.Object {
 	return objects
 }
 
+// written names the objects that match among those that the manager has just written.
+func (s *store) written(matches func(kinds.Object) bool) (names []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, last := range s.recent {
+		if matches(last.object) {
+			names = append(names, last.object.GetName())
+		}
+	}
+	return names
+}
+
 func (s *store) caughtUp(key string, last write) bool {
 	version := last.object.GetResourceVersion()
 	order, err := resourceversion.CompareResourceVersion(s.cache.LastStoreSyncResourceVersion(), version)

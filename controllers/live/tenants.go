@@ -17,8 +17,6 @@ import (
 	"github.com/zoperator/zoperator/internal/lenient"
 )
 
-const tenantsByNamespace = "tenantNamespace"
-
 // CachedTenant returns a UserConfig from the cache, or nil. It must not be changed.
 func (c *Cluster) CachedTenant(name string) *v1alpha1.UserConfig {
 	tenant, _ := c.tenants.get("", name).(*v1alpha1.UserConfig)
@@ -33,15 +31,6 @@ func (c *Cluster) CachedTenants() []*v1alpha1.UserConfig {
 		tenants[i] = item.(*v1alpha1.UserConfig)
 	}
 	return tenants
-}
-
-// Claimants names the cached tenants that want a namespace.
-func (c *Cluster) Claimants(namespace string) []string {
-	var names []string
-	for _, tenant := range c.tenants.byIndex(tenantsByNamespace, namespace) {
-		names = append(names, tenant.GetName())
-	}
-	return names
 }
 
 // ReadTenant returns a UserConfig from the API server, or nil if there is none.

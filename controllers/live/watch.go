@@ -51,6 +51,9 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 	if err != nil {
 		return fmt.Errorf("watching namespaces: %w", err)
 	}
+	if err := namespaces.AddIndexers(toolscache.Indexers{namespacesByOwner: indexByOwner}); err != nil {
+		return fmt.Errorf("watching namespaces: %w", err)
+	}
 	listed, done := context.WithCancel(ctx)
 	c.namespacesListed = listed.Done()
 	go func() {
@@ -91,6 +94,9 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 	}
 	if err := c.watchClusterRoles(ctx, mgr.GetCache()); err != nil {
 		return fmt.Errorf("watching ClusterRoles: %w", err)
+	}
+	if err := c.watchRequests(ctx, mgr.GetCache()); err != nil {
+		return fmt.Errorf("watching TenantNamespaces: %w", err)
 	}
 	if err := c.followComponents(mgr); err != nil {
 		return err
@@ -155,14 +161,16 @@ func (c *Cluster) watchTenants(ctx context.Context, informers cache.Informers) e
 		}
 		if tenant, ok := item.(*v1alpha1.UserConfig); ok {
 			c.orphanRequests.Delete(tenant.UID)
-			c.listener.NamespaceChanged(tenant.NamespaceName())
+			for _, namespace := range namespacesOf(tenant) {
+				c.listener.NamespaceChanged(namespace)
+			}
 		}
 	}})
 	if err != nil {
 		return err
 	}
 	return informer.AddIndexers(toolscache.Indexers{tenantsByNamespace: func(item any) ([]string, error) {
-		return []string{item.(*v1alpha1.UserConfig).NamespaceName()}, nil
+		return namespacesOf(item.(*v1alpha1.UserConfig)), nil
 	}})
 }
 

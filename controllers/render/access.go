@@ -17,6 +17,7 @@ const (
 
 var allRoles = []v1alpha1.TenantRole{
 	v1alpha1.RoleViewer, resolve.RoleFrozenAdmin, v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin, resolve.RolePermissions,
+	resolve.RoleFrozenSelfService, resolve.RoleSelfService,
 }
 
 // AccessRefs names every Role and RoleBinding that a tenant can have.
@@ -37,7 +38,7 @@ func RoleOf(ref kinds.Ref) v1alpha1.TenantRole {
 }
 
 func roleRef(role v1alpha1.TenantRole) rbacv1.RoleRef {
-	if role == resolve.RolePermissions || role == resolve.RoleFrozenAdmin {
+	if role == resolve.RolePermissions || (resolve.Grants{}).RulesOf(role) != nil {
 		return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: accessPrefix + string(role)}
 	}
 	return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: clusterRolePrefix + string(role)}

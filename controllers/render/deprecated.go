@@ -67,7 +67,7 @@ func (in Input) resolved() resolve.Namespace {
 	in.Previous.WriteTo(recorded)
 	return resolve.Config(resolve.Input{
 		Config: &config, Profile: in.Profile, Namespace: recorded, Claim: tenancy.Claim{Verdict: tenancy.Keep, Origin: in.Origin},
-		Now: in.Now, UsernamePrefix: in.Options.UsernamePrefix, OwnerReferences: in.Options.OwnerReferences,
+		Now: in.Now, UsernamePrefix: in.Options.UsernamePrefix, OwnerReferences: in.Options.OwnerReferences, Team: resolve.Team{Eventual: true},
 	}).Home
 }
 

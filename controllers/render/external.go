@@ -32,7 +32,7 @@ type login struct {
 func externalSecret(in input, name string, declared *v1alpha1.ExternalSecret) []Object {
 	objects, err := externalObjects(in, name, declared)
 	if err != nil {
-		cause := fmt.Errorf("spec.secrets[%s].externalSecret.%w", name, err)
+		cause := fmt.Errorf("%s.secrets[%s].externalSecret.%w", in.LastLayer(), name, err)
 		return []Object{unrenderable(kinds.ExternalSecret, name, cause)}
 	}
 	return objects

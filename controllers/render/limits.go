@@ -1,6 +1,8 @@
 package render
 
 import (
+	"maps"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -12,21 +14,27 @@ import (
 // GuardrailName is the name of a tenant's ResourceQuota, LimitRange and NetworkPolicy.
 const GuardrailName = "zoperator"
 
-func resourceQuota(quota v1alpha1.Quota) []Object {
-	if len(quota) == 0 {
+func resourceQuota(in input) []Object {
+	quota := in.Config.Spec.ResourceQuota
+	if len(quota) == 0 && in.Share == nil {
 		return nil
 	}
-	if problems := amounts.Check(quota, nil); problems != nil {
+	if problems := amounts.CheckAt(in.LastLayer(), quota, nil); problems != nil {
 		return []Object{unrenderable(kinds.ResourceQuota, GuardrailName, problems[0])}
 	}
-	return []Object{newObject(kinds.ResourceQuota, GuardrailName, &corev1.ResourceQuota{Spec: corev1.ResourceQuotaSpec{Hard: resourceList(quota)}})}
+	hard := resourceList(quota)
+	if in.Share != nil {
+		maps.Copy(hard, in.Share.Hard.DeepCopy())
+	}
+	return []Object{newObject(kinds.ResourceQuota, GuardrailName, &corev1.ResourceQuota{Spec: corev1.ResourceQuotaSpec{Hard: hard}})}
 }
 
-func limitRange(declared *v1alpha1.LimitRange) []Object {
+func limitRange(in input) []Object {
+	declared := in.Config.Spec.LimitRange
 	if declared == nil {
 		return nil
 	}
-	if problems := amounts.Check(nil, declared); problems != nil {
+	if problems := amounts.CheckAt(in.LastLayer(), nil, declared); problems != nil {
 		return []Object{unrenderable(kinds.LimitRange, GuardrailName, problems[0])}
 	}
 	var spec corev1.LimitRangeSpec

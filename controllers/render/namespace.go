@@ -14,12 +14,14 @@ import (
 func namespace(in input) Object {
 	identity := in.Config.Spec.Identity
 	settings := ptr.Deref(in.Config.Spec.Namespace, v1alpha1.Namespace{})
-	labels := map[string]string{}
-	for _, group := range identity.Groups {
-		labels[v1alpha1.LabelPrefixGroup+string(group)] = "true"
-	}
-	for _, label := range identity.Labels {
-		labels[v1alpha1.LabelPrefixLabel+label] = "true"
+	labels := teamLabels(in.Namespace)
+	if in.IsHome() {
+		for _, group := range identity.Groups {
+			labels[v1alpha1.LabelPrefixGroup+string(group)] = "true"
+		}
+		for _, label := range identity.Labels {
+			labels[v1alpha1.LabelPrefixLabel+label] = "true"
+		}
 	}
 	if level := PodSecurity(in.Namespace); level != "" {
 		if labels[kinds.PodSecurityEnforce] = level; settings.Labels[kinds.OpenShiftLabelSync] == "true" {
@@ -34,6 +36,18 @@ func namespace(in input) Object {
 		level.Stamp(&metadata, in.Config)
 	}
 	return newObject(kinds.Namespace, in.Name, &corev1.Namespace{ObjectMeta: metadata})
+}
+
+func teamLabels(ns resolve.Namespace) map[string]string {
+	// An upgrade must not make a paused tenant wait for labels that it never had.
+	if ns.IsHome() && ns.Mode == resolve.Paused && ns.Live != nil && ns.Live.Labels[v1alpha1.LabelTenant] == "" {
+		return map[string]string{}
+	}
+	labels := map[string]string{v1alpha1.LabelTenant: ns.Config.Name, v1alpha1.LabelNamespace: ns.Short}
+	if ns.Record.Request != nil {
+		labels[v1alpha1.LabelRequested] = "true"
+	}
+	return labels
 }
 
 // PodSecurity returns the level that the manager sets. It sets none on an adopted namespace whose spec has none.

@@ -13,8 +13,10 @@ import (
 	"github.com/zoperator/zoperator/controllers/kinds"
 )
 
-func networkPolicy(rules []v1alpha1.NetworkRule, origin v1alpha1.NamespaceOrigin) []Object {
-	if rules == nil && origin == v1alpha1.OriginAdopted {
+// networkPolicy leaves out a rule whose siblings are all unknown, since one with no peer allows everyone.
+func networkPolicy(in input) []Object {
+	rules := in.Config.Spec.NetworkPolicy
+	if rules == nil && in.Claim.Origin == v1alpha1.OriginAdopted {
 		return nil
 	}
 	var from, to []v1alpha1.NetworkPeers
@@ -28,12 +30,16 @@ func networkPolicy(rules []v1alpha1.NetworkRule, origin v1alpha1.NamespaceOrigin
 	}
 	spec := networkingv1.NetworkPolicySpec{PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress}}
 	for _, allowed := range withOwnPods(from) {
-		spec.Ingress = append(spec.Ingress, networkingv1.NetworkPolicyIngressRule{From: peers(allowed), Ports: ports(allowed.Ports)})
+		if peers := peers(in, allowed); len(peers) > 0 || len(allowed.Siblings) == 0 {
+			spec.Ingress = append(spec.Ingress, networkingv1.NetworkPolicyIngressRule{From: peers, Ports: ports(allowed.Ports)})
+		}
 	}
 	if len(to) > 0 {
 		spec.PolicyTypes = append(spec.PolicyTypes, networkingv1.PolicyTypeEgress)
 		for _, allowed := range append(withOwnPods(to), dns...) {
-			spec.Egress = append(spec.Egress, networkingv1.NetworkPolicyEgressRule{To: peers(allowed), Ports: ports(allowed.Ports)})
+			if peers := peers(in, allowed); len(peers) > 0 || len(allowed.Siblings) == 0 {
+				spec.Egress = append(spec.Egress, networkingv1.NetworkPolicyEgressRule{To: peers, Ports: ports(allowed.Ports)})
+			}
 		}
 	}
 	return []Object{newObject(kinds.NetworkPolicy, GuardrailName, &networkingv1.NetworkPolicy{Spec: spec})}
@@ -57,7 +63,7 @@ func withOwnPods(rules []v1alpha1.NetworkPeers) []v1alpha1.NetworkPeers {
 	return append(rules, v1alpha1.NetworkPeers{Pods: []v1alpha1.Selector{{}}})
 }
 
-func peers(allowed v1alpha1.NetworkPeers) []networkingv1.NetworkPolicyPeer {
+func peers(in input, allowed v1alpha1.NetworkPeers) []networkingv1.NetworkPolicyPeer {
 	var list []networkingv1.NetworkPolicyPeer
 	for _, labels := range allowed.Pods {
 		list = append(list, networkingv1.NetworkPolicyPeer{PodSelector: &metav1.LabelSelector{MatchLabels: overlay(labels, nil)}})
@@ -65,10 +71,32 @@ func peers(allowed v1alpha1.NetworkPeers) []networkingv1.NetworkPolicyPeer {
 	for _, labels := range allowed.Namespaces {
 		list = append(list, networkingv1.NetworkPolicyPeer{NamespaceSelector: &metav1.LabelSelector{MatchLabels: overlay(labels, nil)}})
 	}
+	for _, short := range allowed.Siblings {
+		if selector := sibling(in, short); selector != nil {
+			list = append(list, networkingv1.NetworkPolicyPeer{NamespaceSelector: selector})
+		}
+	}
 	for _, cidr := range allowed.CIDRs {
 		list = append(list, networkingv1.NetworkPolicyPeer{IPBlock: &networkingv1.IPBlock{CIDR: cidr}})
 	}
 	return list
+}
+
+// sibling selects by the tenant's label too, so that a namespace which only has the name is never let in.
+func sibling(in input, short string) *metav1.LabelSelector {
+	selector := &metav1.LabelSelector{MatchLabels: map[string]string{v1alpha1.LabelTenant: in.Config.Name}}
+	if short != v1alpha1.SiblingsRequested {
+		if selector.MatchLabels[corev1.LabelMetadataName] = in.Sibling(short); in.Sibling(short) == "" {
+			return nil
+		}
+		return selector
+	}
+	if selector.MatchLabels[v1alpha1.LabelRequested] = "true"; len(in.Siblings.Strangers) > 0 {
+		selector.MatchExpressions = []metav1.LabelSelectorRequirement{
+			{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: in.Siblings.Strangers},
+		}
+	}
+	return selector
 }
 
 func ports(declared []v1alpha1.NetworkPort) []networkingv1.NetworkPolicyPort {

@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,7 +54,10 @@ func TestObjectsAreStoredAsTheFirstReleaseStoredThem(t *testing.T) {
 		for i, object := range objects {
 			released := object.Kind.New()
 			require.NoError(t, yaml.UnmarshalStrict([]byte(documents[i]), released))
-			kinds.Protect(released) // The one migration that these inputs meet.
+			// These are the two migrations that the inputs meet.
+			if kinds.Protect(released); object.Kind == kinds.Namespace {
+				maps.Copy(released.GetLabels(), map[string]string{v1alpha1.LabelTenant: released.GetLabels()[v1alpha1.LabelName], v1alpha1.LabelNamespace: "home"})
+			}
 			require.Equal(t, inYAML(t, object.Kind, released), inYAML(t, object.Kind, object.Kind.Merge(nil, object.Body)), path)
 		}
 	}

@@ -65,9 +65,9 @@ func Namespace(ns resolve.Namespace, sources Sources) Desired {
 	}
 	in, spec := input{ns, sources}, &ns.Config.Spec
 	desired := Desired{Namespace: namespace(in), Objects: slices.Concat(
-		resourceQuota(spec.ResourceQuota),
-		limitRange(spec.LimitRange),
-		networkPolicy(spec.NetworkPolicy, ns.Claim.Origin),
+		resourceQuota(in),
+		limitRange(in),
+		networkPolicy(in),
 		accessObjects(ns.Grants),
 		serviceAccounts(spec.ServiceAccounts),
 		secrets(in),
@@ -75,6 +75,10 @@ func Namespace(ns resolve.Namespace, sources Sources) Desired {
 	desired.addAddons(in)
 	in.stamp(desired.Objects...)
 	in.stamp(desired.Namespace)
+	// Other tenants' network rules select by this label, and mean home.
+	if !ns.IsHome() {
+		delete(desired.Namespace.Body.GetLabels(), v1alpha1.LabelName)
+	}
 	return desired
 }
 

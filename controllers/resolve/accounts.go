@@ -45,12 +45,29 @@ const (
 
 // AccountNamespaces names the other namespaces whose service accounts are members.
 func AccountNamespaces(in Input) []string {
-	return accountNamespaces(withProfile(in.Config, in.Profile, tenancy.Read(in.Namespace)).config)
+	home := withProfile(in.Config, in.Profile, tenancy.Read(in.Namespace))
+	if !hasTeam(in) {
+		return accountNamespaces(home.config.Spec.Members, in.Config.NamespaceName())
+	}
+	lists := [][]v1alpha1.Member{home.config.Spec.Members}
+	for _, entry := range in.Config.Spec.Namespaces {
+		lists = append(lists, entry.Members)
+	}
+	if offer := in.Config.Spec.SelfService; offer != nil {
+		lists = append(lists, templateLayer(offer.Template).Members)
+	}
+	// Without the profile, each namespace goes by its own record of it.
+	for _, namespace := range in.Team.Namespaces {
+		if home.problem != nil {
+			lists = append(lists, withProfile(in.Config, in.Profile, tenancy.Read(namespace)).config.Spec.Members)
+		}
+	}
+	return accountNamespaces(slices.Concat(lists...), "")
 }
 
-func accountNamespaces(config *v1alpha1.UserConfig) (names []string) {
-	for _, member := range config.Spec.Members {
-		if member.Kind == rbacv1.ServiceAccountKind && member.Namespace != "" && member.Namespace != config.NamespaceName() {
+func accountNamespaces(members []v1alpha1.Member, own string) (names []string) {
+	for _, member := range members {
+		if member.Kind == rbacv1.ServiceAccountKind && member.Namespace != "" && member.Namespace != own {
 			names = append(names, member.Namespace)
 		}
 	}
@@ -65,7 +82,7 @@ func judgeAccounts(in Input, config *v1alpha1.UserConfig, previous tenancy.Recor
 		return nil, previous.AccountNamespaces
 	}
 	identities = map[string]string{}
-	for _, name := range accountNamespaces(config) {
+	for _, name := range accountNamespaces(config.Spec.Members, config.NamespaceName()) {
 		neighbour, known := in.Neighbours[name], previous.AccountNamespaces[name]
 		present := identityOf(neighbour.Namespace)
 		switch {
@@ -82,6 +99,12 @@ func judgeAccounts(in Input, config *v1alpha1.UserConfig, previous tenancy.Recor
 		}
 	}
 	return accounts, identities
+}
+
+// AccountsBy returns what Accounts would be with the input's neighbours.
+func (ns Namespace) AccountsBy(in Input) []Account {
+	accounts, _ := judgeAccounts(in, ns.Config, ns.Previous)
+	return accounts
 }
 
 // identityOf digests the tenant's name twice: with the namespace's UID, and with the username.
@@ -109,7 +132,15 @@ func (n Neighbour) leaving(in Input) bool {
 	if n.Owner == nil || n.Owner.UID != record.OwnerUID {
 		return false
 	}
-	end, _ := endingOf(Input{Config: n.Owner, Claim: tenancy.Claim{Origin: record.Origin}, Deletion: n.Deletion, Uninstall: in.Uninstall, Now: in.Now}, record)
+	owner := n.Owner
+	if name := n.Namespace.Name; record.Entry.Name != "" && name != owner.NamespaceName() {
+		entry := record.Entry
+		if declared := entryFor(owner, name, entry.Name); declared != nil {
+			entry = recordOf(declared)
+		}
+		owner = withDeletionOf(owner, entry, record.Origin)
+	}
+	end, _ := endingOf(Input{Config: owner, Claim: tenancy.Claim{Origin: record.Origin}, Deletion: n.Deletion, Uninstall: in.Uninstall, Now: in.Now}, record)
 	cleaned := end == undecided && !n.Deletion.Unclear
 	return end == deleted || end == afterGracePeriod || cleaned
 }

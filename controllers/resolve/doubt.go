@@ -7,7 +7,7 @@ import "slices"
 func (ns Namespace) certainGrants(in Input) *Grants {
 	declared := ns.declared
 	if ns.ProfileProblem != nil {
-		declared = declaredGrants(in.Config, in.UsernamePrefix)
+		declared = ns.grantsOf(in.Config, in.UsernamePrefix)
 	} else if len(in.Neighbours) == 0 {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -87,7 +88,7 @@ func policyEnding(config *v1alpha1.UserConfig, origin v1alpha1.NamespaceOrigin) 
 }
 
 func concernsDeletion(path string) bool {
-	return path == "spec" || strings.HasPrefix(path, "spec.deletion")
+	return path == "spec" || strings.HasPrefix(path, "spec.deletion") || strings.HasPrefix(path, "spec.namespaces")
 }
 
 func fateOf(in Input, end ending, mode Mode) Fate {
@@ -106,6 +107,27 @@ func fateOf(in Input, end ending, mode Mode) Fate {
 	default:
 		return Release
 	}
+}
+
+// fate lets the UserConfig go only when each of its namespaces does.
+func (t *Tenant) fate() Fate {
+	for _, fate := range []Fate{Delete, Wait} {
+		if t.Home.fate == fate || slices.ContainsFunc(t.Further, func(ns Namespace) bool { return ns.fate == fate }) {
+			return fate
+		}
+	}
+	return t.Home.fate
+}
+
+// withDeletionOf returns the UserConfig with the deletion settings of one of its further namespaces.
+func withDeletionOf(config *v1alpha1.UserConfig, entry tenancy.Entry, origin v1alpha1.NamespaceOrigin) *v1alpha1.UserConfig {
+	view := *config
+	if origin != v1alpha1.OriginCreated {
+		view.Spec.DeletionPolicy = "" // The tenant's Delete never reaches what was adopted.
+	}
+	view.Spec.DeletionPolicy = cmp.Or(entry.DeletionPolicy, view.Spec.DeletionPolicy)
+	view.Spec.DeletionGracePeriod = cmp.Or(entry.DeletionGracePeriod, view.Spec.DeletionGracePeriod)
+	return &view
 }
 
 // Leftover resolves a namespace by its record alone, as one that its tenant has left. A wanted one

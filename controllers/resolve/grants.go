@@ -46,7 +46,25 @@ func declaredGrants(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
 		}
 		grants.add(grant)
 	}
+	if spec.SelfService != nil {
+		least := slices.Index(ladder, cmp.Or(spec.SelfService.Role, v1alpha1.RoleDeveloper))
+		for _, grant := range grants.List {
+			if least >= 0 && slices.Index(ladder, grant.Role) >= least {
+				grants.add(Grant{Subject: grant.Subject, Role: RoleSelfService, Until: grant.Until})
+			}
+		}
+	}
 	return grants
+}
+
+// grantsOf returns what a merged spec declares, within the namespace's ceiling if it has one.
+func (ns Namespace) grantsOf(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
+	grants := declaredGrants(config, usernamePrefix)
+	if len(ns.ceiling) == 0 {
+		return grants
+	}
+	capped := layer{Layer: v1alpha1.Layer{Members: ns.ceiling}}.over(specLayer(&config.Spec), ns.Name).asSpecOf(config)
+	return grants.Within(declaredGrants(capped, usernamePrefix))
 }
 
 func subjectOf(member v1alpha1.Member, namespace string) rbacv1.Subject {
@@ -110,7 +128,9 @@ func (g Grants) Frozen() Grants {
 	frozen := Grants{Rules: readsOf(g.Rules)}
 	for _, grant := range g.List {
 		switch grant.Role {
-		case RolePermissions, RoleFrozenAdmin:
+		case RolePermissions, RoleFrozenAdmin, RoleFrozenSelfService:
+		case RoleSelfService:
+			grant.Role = RoleFrozenSelfService
 		case v1alpha1.RoleAdmin:
 			frozen.add(Grant{Subject: grant.Subject, Role: RoleFrozenAdmin, Until: grant.Until})
 			fallthrough

@@ -29,6 +29,8 @@ const (
 	LeftBehind
 	// Deleting is to be deleted by the manager, with all in it.
 	Deleting
+	// Dropped is declared by no entry any more. It keeps all but its access.
+	Dropped
 )
 
 // Verdict is what may be written in one stage. The zero Verdict allows nothing.
@@ -61,6 +63,7 @@ var table = map[Mode]row{
 	GracePeriod: {Write, Tighten, Remove, Tighten, Remove},
 	LeftBehind:  {Hold, Hold, Hold, Hold, Remove},
 	Deleting:    {Remove, Hold, Remove, Hold, Hold},
+	Dropped:     {Write, Hold, Remove, Hold, Remove},
 }
 
 // Verdict says what may be written in a stage.
@@ -97,6 +100,7 @@ type situation struct {
 	ending      ending
 	// uninstalling says that the tenant ends because the operator does.
 	uninstalling bool
+	dropped, due bool
 }
 
 // rank picks the mode that wins. Deleting a UserConfig ends its pause; an uninstall does not.
@@ -110,6 +114,8 @@ func rank(s situation) Mode {
 		return Terminating
 	case s.ending == undecided:
 		return Undecided
+	case s.dropped && s.ending != staying:
+		return Dropped
 	case s.ending == afterGracePeriod:
 		return GracePeriod
 	case s.ending == orphaned && (s.incomplete || s.paused && s.uninstalling):
@@ -118,6 +124,10 @@ func rank(s situation) Mode {
 		return Orphaning
 	case s.paused:
 		return Paused
+	case s.due:
+		return Deleting
+	case s.dropped:
+		return Dropped
 	case s.incomplete:
 		return Incomplete
 	default:

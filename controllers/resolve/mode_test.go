@@ -54,10 +54,11 @@ func TestEveryModeAgainstEveryStage(t *testing.T) {
 	want := map[Mode]string{
 		Unmanaged: "-----", Active: "WWWWW", Incomplete: "Wtt-t", Paused: "--t-t", Terminating: "--t--", Undecided: "--t--",
 		Orphaning: "WWWtX", Releasing: "W-t-X", GracePeriod: "WtXtX", LeftBehind: "----X", Deleting: "X-X--",
-		Deleting + 1: "-----", // A mode that the table does not know.
+		Dropped:     "W-X-X",
+		Dropped + 1: "-----", // A mode that the table does not know.
 	}
 	require.Len(t, table, len(want)-2)
-	for mode := Unmanaged; mode <= Deleting+1; mode++ {
+	for mode := Unmanaged; mode <= Dropped+1; mode++ {
 		var row string
 		for _, stage := range stages {
 			row += letters[mode.Verdict(stage)]

@@ -1,18 +1,12 @@
 package resolve
 
 import (
-	"cmp"
 	"encoding/json"
-	"maps"
-	"slices"
-
-	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/lenient"
-	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // largestSnapshot leaves room among a namespace's 256 KiB of annotations.
@@ -75,41 +69,5 @@ func withProfile(config *v1alpha1.UserConfig, profile *v1alpha1.TenantProfile, p
 }
 
 func merge(config *v1alpha1.UserConfig, profile *v1alpha1.TenantProfileSpec) *v1alpha1.UserConfig {
-	merged := *config
-	spec := &merged.Spec
-	spec.ResourceQuota = union(profile.ResourceQuota, spec.ResourceQuota)
-	spec.LimitRange = cmp.Or(spec.LimitRange, profile.LimitRange)
-	spec.Policy, spec.PolicyWarn = policy.Merge(profile.Policy, spec.Policy), policy.Merge(profile.PolicyWarn, spec.PolicyWarn)
-	if profile.NetworkPolicy != nil {
-		// Never nil: an empty list declares a policy for an adopted namespace.
-		spec.NetworkPolicy = append(append([]v1alpha1.NetworkRule{}, profile.NetworkPolicy...), spec.NetworkPolicy...)
-	}
-	subject := func(member v1alpha1.Member) rbacv1.Subject { return subjectOf(member, config.NamespaceName()) }
-	spec.Members = append(without(profile.Members, spec.Members, subject), spec.Members...)
-	spec.Addons = append(without(profile.Addons, spec.Addons, addonName), spec.Addons...)
-	if profile.Namespace != nil {
-		own := *cmp.Or(spec.Namespace, &v1alpha1.Namespace{})
-		own.Labels, own.Annotations = union(profile.Namespace.Labels, own.Labels), union(profile.Namespace.Annotations, own.Annotations)
-		own.PodSecurity = cmp.Or(own.PodSecurity, profile.Namespace.PodSecurity)
-		spec.Namespace = &own
-	}
-	return &merged
-}
-
-func addonName(entry v1alpha1.Addon) string { return string(entry.Name) }
-
-// without returns the entries of shared that own has no entry for.
-func without[T any, K comparable](shared, own []T, key func(T) K) []T {
-	overridden := make(map[K]bool, len(own))
-	for _, entry := range own {
-		overridden[key(entry)] = true
-	}
-	return slices.DeleteFunc(slices.Clone(shared), func(entry T) bool { return overridden[key(entry)] })
-}
-
-func union[M ~map[string]V, V any](shared, own M) M {
-	merged := make(M, len(shared)+len(own))
-	maps.Copy(merged, shared)
-	maps.Copy(merged, own)
-	return merged
+	return specLayer(&config.Spec).over(profileLayer(profile), config.NamespaceName()).asSpecOf(config)
 }

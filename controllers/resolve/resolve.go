@@ -1,8 +1,9 @@
 // Package resolve turns a UserConfig, its profile and the clock into a tenant:
-// its namespace, with one merged spec, its grants and a mode. It is pure.
+// its namespaces, each with one merged spec, its grants and a mode. It is pure.
 package resolve
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,9 +20,10 @@ type Input struct {
 	Config *v1alpha1.UserConfig
 	// Profile is nil if the tenant names none, or one that cannot be read.
 	Profile *v1alpha1.TenantProfile
-	// Namespace is nil while there is none of that name.
+	// Namespace is the home namespace, and nil while there is none of that name.
 	Namespace *corev1.Namespace
 	Claim     tenancy.Claim
+	Team      Team
 	// Neighbours holds an entry for each of AccountNamespaces. It is nil where no cluster can be asked.
 	Neighbours map[string]Neighbour
 	Deletion   Deletion
@@ -41,12 +43,27 @@ type Input struct {
 type Tenant struct {
 	Fate Fate
 	Home Namespace
+	// Further has the entries' namespaces in the spec's order, and then the dropped and the requested ones by name.
+	Further []Namespace
+	Clashes []Clash
+	// Reservations are the accepted requests that hold a place, and get no namespace in this pass.
+	// A namespace is made only for a request that the status lists, so that no race can pass the limit.
+	Reservations []v1alpha1.NamespaceStatus
+	Answers      []Answer
+	// Budget is nil for a tenant that has none.
+	Budget *Budget
+	// UnknownSiblings are the names in the tenant's own network rules that no entry has.
+	UnknownSiblings []string
+	// NeedsConfirmation says that something was left undone, since the Team is not Confirmed.
+	NeedsConfirmation bool
 }
 
 // Namespace is one namespace of a tenant.
 type Namespace struct {
 	Name string
-	// Config is the UserConfig with the merged spec. It is nil for a namespace that has outlived it.
+	// Short is the name of its entry or its request, or home.
+	Short string
+	// Config is the UserConfig with this namespace's merged spec and status. It is nil for a namespace that has outlived it.
 	Config *v1alpha1.UserConfig
 	Mode   Mode
 	Claim  tenancy.Claim
@@ -69,6 +86,24 @@ type Namespace struct {
 	// Now is when this was resolved.
 	Now time.Time
 
+	// Dropped says that no entry declares the namespace any more.
+	Dropped bool
+	// EntryPolicy is the deletionPolicy that its entry itself says, or is known to have said last.
+	EntryPolicy v1alpha1.DeletionPolicy
+	// RequestMissing says that a requested namespace is kept without its request.
+	RequestMissing bool
+	// TemplateUnknown says that selfService is off, and that the namespace does not record what the template gave it.
+	TemplateUnknown bool
+	// DeletionHeld says why a namespace that is due is not deleted.
+	DeletionHeld string
+	// Share is nil unless the tenant has a budget.
+	Share *Share
+	// AwaitsCount says that grants wait until Kubernetes has counted the quota.
+	AwaitsCount bool
+	Siblings    Siblings
+
+	fate    Fate
+	ceiling []v1alpha1.Member
 	// declared is Grants before expiry, freezing and withholding.
 	declared Grants
 	// certain, if it is set, is the part of Grants that does not rest on something that could not be read.
@@ -77,19 +112,79 @@ type Namespace struct {
 
 // Config resolves a UserConfig.
 func Config(in Input) Tenant {
+	tenant := Tenant{Home: homeOf(in)}
+	if !hasTeam(in) {
+		tenant.Fate = tenant.Home.fate
+		return tenant
+	}
+	places, clashes := placesOf(in)
+	tenant.Clashes = clashes
+	waiting, taken := tenant.followRequests(in, places)
+	tenant.addFurther(in, places)
+	tenant.divideBudget(in)
+	tenant.addFurther(in, tenant.admit(in, waiting, taken))
+	tenant.handOutShares(in)
+	tenant.introduceSiblings(in)
+	tenant.Fate = tenant.fate()
+	return tenant
+}
+
+// One resolves a single namespace, as far as its access goes. Of the Team it needs only that Namespace.
+func One(in Input, name string) (ns Namespace, ofTenant bool) {
+	if name == in.Config.NamespaceName() {
+		return homeOf(in), true
+	}
+	place, found := placeOf(in, name)
+	if !found {
+		return Namespace{}, false
+	}
+	return new(Tenant).resolveFurther(in, place), true
+}
+
+func homeOf(in Input) Namespace {
+	elsewhere := func(resource v1alpha1.ResourceStatus) bool { return resource.Namespace != "" }
+	if slices.ContainsFunc(in.Config.Status.Resources, elsewhere) {
+		in.Config = new(*in.Config)
+		in.Config.Status.Resources = slices.DeleteFunc(slices.Clone(in.Config.Status.Resources), elsewhere)
+	}
+	home := namespaceOf(in, standing{})
+	if offer := in.Config.Spec.SelfService; offer != nil {
+		home.Config = new(*home.Config)
+		home.Config.Spec.ResourceQuota = union(home.Config.Spec.ResourceQuota, requestQuota(offer))
+	}
+	home.Short, home.AwaitsCount = v1alpha1.HomeName, len(in.Config.Spec.Budget) > 0 || in.Config.Spec.SelfService != nil
+	return home
+}
+
+// standing is what can hold for a further namespace alone.
+type standing struct {
+	dropped bool
+	// due says that the namespace is to be deleted, though its tenant stays.
+	due bool
+	// templateUnknown says that selfService is off, and that the record lacks its last template.
+	templateUnknown bool
+	// ceiling holds that template's members, which by then only limit what the other layers give.
+	ceiling []v1alpha1.Member
+}
+
+// namespaceOf resolves the namespace that the UserConfig names. For a further one, that is a view of the tenant's.
+func namespaceOf(in Input, s standing) Namespace {
 	previous := tenancy.Read(in.Namespace)
 	layered := withProfile(in.Config, in.Profile, previous)
 	end, deadline := endingOf(in, previous)
 	ns := Namespace{
 		Name: in.Config.NamespaceName(), Config: layered.config, Claim: in.Claim, Live: in.Namespace, Previous: previous,
 		ProfileProblem: layered.problem, HeldAddons: layered.heldAddons, Undecodable: undecodable(in), Now: in.Now,
+		Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling,
 	}
 	terminating := in.Namespace != nil && in.Namespace.DeletionTimestamp != nil
 	free := in.Claim.Verdict != tenancy.Conflict && end == staying && !terminating && !in.Unprotected && ns.Undecodable == ""
 	ns.Mode = rank(situation{
 		claimed: (in.Claim.Held() || free) && end != released, terminating: terminating, paused: in.Config.Paused(),
-		incomplete: layered.incomplete || in.SettingsUnknown || ns.Undecodable != "", ending: end, uninstalling: in.Uninstall != "",
+		incomplete: layered.incomplete || in.SettingsUnknown || ns.Undecodable != "" || s.templateUnknown,
+		ending:     end, uninstalling: in.Uninstall != "", dropped: s.dropped, due: s.due,
 	})
+	ns.fate = fateOf(in, end, ns.Mode)
 	ns.Linked = ptr.Deref(in.Config.Spec.OwnerReferences, in.OwnerReferences) && ns.Mode.Verdict(kinds.Ownership) != Remove
 	ns.Owned = ns.Linked && policyEnding(in.Config, in.Claim.Origin) == deleted
 
@@ -98,14 +193,18 @@ func Config(in Input) Tenant {
 	if in.Claim.Verdict == tenancy.Create && in.Config.Status.NamespaceOrigin != "" {
 		ns.Record.Recreated = in.Now.UTC().Format(time.RFC3339)
 	}
+	if s.dropped {
+		ns.Record.Profile, ns.Record.AccountNamespaces, ns.Record.Share = previous.Profile, previous.AccountNamespaces, previous.Share
+		return ns
+	}
 	ns.Accounts, ns.Record.AccountNamespaces = judgeAccounts(in, layered.config, previous)
 
-	ns.declared = declaredGrants(layered.config, in.UsernamePrefix)
+	ns.declared = ns.grantsOf(layered.config, in.UsernamePrefix)
 	if ns.Mode.Verdict(kinds.Access) != Remove {
 		ns.Grants = ns.inForce(ns.declared)
 		ns.certain = ns.certainGrants(in)
 	}
-	return Tenant{Fate: fateOf(in, end, ns.Mode), Home: ns}
+	return ns
 }
 
 func undecodable(in Input) string {

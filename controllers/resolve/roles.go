@@ -13,18 +13,24 @@ import (
 	tenantroles "github.com/zoperator/zoperator/config/tenant-roles"
 )
 
-// Two roles are Roles in the namespace, beside the four ClusterRoles.
+// These roles are Roles in the namespace, beside the four ClusterRoles.
 const (
 	// RolePermissions stands for spec.permissions.
 	RolePermissions v1alpha1.TenantRole = "permissions"
 	// RoleFrozenAdmin is what an admin reads beyond a viewer.
 	RoleFrozenAdmin v1alpha1.TenantRole = "frozen-admin"
+	// RoleSelfService may ask for namespaces.
+	RoleSelfService v1alpha1.TenantRole = "self-service"
+	// RoleFrozenSelfService only reads the requests.
+	RoleFrozenSelfService v1alpha1.TenantRole = "frozen-self-service"
 )
 
 // ladder holds the ClusterRoles. Each allows all that those before it do.
 var ladder = []v1alpha1.TenantRole{v1alpha1.RoleViewer, v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin}
 
 var frozenAdminRules = []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"secrets", "serviceaccounts"}, Verbs: readVerbs}}
+
+var selfServiceRules = []rbacv1.PolicyRule{{APIGroups: []string{v1alpha1.GroupVersion.Group}, Resources: []string{"tenantnamespaces"}, Verbs: editVerbs}}
 
 var clusterRoleRules = sync.OnceValue(func() map[v1alpha1.TenantRole][]rbacv1.PolicyRule {
 	rules := map[v1alpha1.TenantRole][]rbacv1.PolicyRule{}
@@ -45,6 +51,10 @@ func (g Grants) RulesOf(role v1alpha1.TenantRole) []rbacv1.PolicyRule {
 		return g.Rules
 	case RoleFrozenAdmin:
 		return frozenAdminRules
+	case RoleSelfService:
+		return selfServiceRules
+	case RoleFrozenSelfService:
+		return readsOf(selfServiceRules)
 	default:
 		return nil
 	}
@@ -58,7 +68,11 @@ func (g Grants) Covers(grant Grant) bool {
 		least = len(ladder) - 1
 	}
 	return slices.ContainsFunc(g.List, func(own Grant) bool {
-		return own.Subject == grant.Subject && (own.Role == grant.Role || least >= 0 && slices.Index(ladder, own.Role) >= least)
+		if own.Subject != grant.Subject {
+			return false
+		}
+		thawed := own.Role == RoleSelfService && grant.Role == RoleFrozenSelfService
+		return own.Role == grant.Role || thawed || least >= 0 && slices.Index(ladder, own.Role) >= least
 	})
 }
 

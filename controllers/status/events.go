@@ -23,6 +23,8 @@ type Event struct {
 	Type, Reason, Action, Note string
 	// Related is the object that was written, if the Event is about one.
 	Related kinds.Ref
+	// Namespace is the further namespace that the Event is about, if any.
+	Namespace string
 }
 
 func event(eventType, reason, format string, args ...any) Event {
@@ -41,14 +43,33 @@ func (p Pass) Writes() (events []Event) {
 			events = append(events, event(corev1.EventTypeNormal, v1alpha1.EventNamespaceDeleted, "Deleted the namespace %s", result.Name))
 		case p.Home.Config.DeletionTimestamp != nil:
 		case result.Gone && !result.Kind.HoldsData:
-			events = append(events, Event{corev1.EventTypeNormal, v1alpha1.EventPruned, "Prune", "Removed " + result.String(), result.Ref})
+			events = append(events, p.about(result.Ref, corev1.EventTypeNormal, v1alpha1.EventPruned, "Prune", "Removed %s"))
 		case p.repaired(result):
-			events = append(events, Event{corev1.EventTypeWarning, v1alpha1.EventDriftCorrected, "Repair",
-				fmt.Sprintf("Put back %s, which had been changed or deleted", result.Ref), result.Ref})
+			events = append(events, p.about(result.Ref, corev1.EventTypeWarning, v1alpha1.EventDriftCorrected, "Repair", "Put back %s, which had been changed or deleted"))
+		}
+	}
+	if p.Home.Mode == resolve.Dropped && p.Home.Staying() && !p.Home.Previous.Entry.Dropped && p.sawNamespace() {
+		events = append(events, event(corev1.EventTypeWarning, v1alpha1.WarningNamespaceDropped,
+			"No entry declares the namespace %s any more, so it gives no access. It is kept%s", p.Home.Name, fateOf(p.Home)))
+	}
+	for i := range events {
+		if !p.Home.IsHome() {
+			events[i].Namespace = p.Home.Name
 		}
 	}
 	return events
 }
+
+func (p Pass) about(ref kinds.Ref, eventType, reason, action, format string) Event {
+	name := ref.String()
+	if !p.Home.IsHome() && ref.Kind != kinds.Namespace {
+		name += " in the namespace " + p.Home.Name
+	}
+	return Event{Type: eventType, Reason: reason, Action: action, Note: fmt.Sprintf(format, name), Related: ref}
+}
+
+// sawNamespace tells a full pass from a revocation pass.
+func (p Pass) sawNamespace() bool { return p.Observed.Namespace(p.Home.Name) != nil }
 
 func (p Pass) claimed() []Event {
 	switch record := tenancy.Read(p.namespace()); {
@@ -72,7 +93,7 @@ func (p Pass) repaired(result diff.Result) bool {
 	}
 	// These parts of the record follow other objects, and move with no edit.
 	before, after := maps.Clone(p.Home.Live.Annotations), maps.Clone(result.Object.GetAnnotations())
-	for _, key := range []string{v1alpha1.AnnotationInventory, v1alpha1.AnnotationAccountNamespaces} {
+	for _, key := range []string{v1alpha1.AnnotationInventory, v1alpha1.AnnotationAccountNamespaces, v1alpha1.AnnotationObjects, v1alpha1.AnnotationRequest} {
 		delete(before, key)
 		delete(after, key)
 	}
@@ -94,6 +115,9 @@ func (p Pass) Departure() []Event {
 			left.Note = "Left the namespace " + p.Home.Name + " in place"
 		}
 		left = event(corev1.EventTypeWarning, left.Reason, "%s. These objects are gone, and could not be put back: %s", left.Note, list(lost))
+	}
+	if !p.Home.IsHome() {
+		left.Namespace = p.Home.Name
 	}
 	return []Event{left}
 }

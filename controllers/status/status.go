@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -18,8 +17,9 @@ import (
 	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
-// Pass is what one pass over a tenant started from, and what came of it.
+// Pass is what a pass over one namespace started from, and what came of it.
 type Pass struct {
+	// Home is that namespace, also if it is a further one.
 	Home     resolve.Namespace
 	Desired  render.Desired
 	Observed diff.Observed
@@ -32,40 +32,82 @@ type Pass struct {
 	Unchanged bool
 }
 
-// Status returns the status, with lastUpdated as it was.
-func (p Pass) Status() *v1alpha1.UserConfigStatus {
-	config, words := p.Home.Config, newWording(p.Home.Config)
-	before := &config.Status
-	status := &v1alpha1.UserConfigStatus{
-		ObservedGeneration: config.Generation,
-		LastUpdated:        before.LastUpdated,
-		FirstReady:         before.FirstReady,
+// Report is all that the tenant's status needs of a pass over one namespace. It holds no object.
+type Report struct {
+	Entry     v1alpha1.NamespaceStatus
+	Health    kinds.Health
+	Warnings  []v1alpha1.Warning
+	Addons    []v1alpha1.AddonStatus
+	Resources []v1alpha1.ResourceStatus
+	// Held says that the namespace is the tenant's.
+	Held bool
+}
+
+// Report sums the pass up.
+func (p Pass) Report() Report {
+	words := newWording(p.Home.Config)
+	report := Report{
+		Health: p.summarize(), Held: p.Home.Claim.Held() || p.recorded(),
+		Warnings:  append(Warnings(p.Home, p.namespace(), p.Observed), AddonWarnings(p.Desired, p.Observed)...),
+		Addons:    p.addons(words),
+		Resources: p.resources(words),
+	}
+	report.Health.Message = words.fit(report.Health.Message, 2*longestMessage)
+	report.Entry = entryOf(p.Home, report.Health)
+	if report.Held && !p.Home.IsHome() {
+		report.Entry.Origin, report.Entry.UID = p.Home.Claim.Origin, p.namespace().UID
+	}
+	return report
+}
+
+// Unfinished is the report on a namespace whose pass is still under way.
+func Unfinished(ns resolve.Namespace) Report {
+	before := &ns.Config.Status
+	report := Report{Health: kinds.Waiting("its requests are taking long"), Held: ns.Claim.Held()}
+	report.Entry = entryOf(ns, report.Health)
+	if ns.IsHome() {
+		report.Addons, report.Resources = before.Addons, before.Resources
+	} else if report.Held {
+		report.Entry.Origin, report.Entry.UID = ns.Claim.Origin, ns.Live.UID
+	}
+	return report
+}
+
+func entryOf(ns resolve.Namespace, health kinds.Health) v1alpha1.NamespaceStatus {
+	entry := v1alpha1.NamespaceStatus{Name: ns.Short, Namespace: ns.Name, Requested: ns.Record.Request != nil, DeletionPolicy: ns.EntryPolicy}
+	if !ns.IsHome() {
 		// It outlasts a lost namespace, since the next one takes its deletion default from it.
-		NamespaceOrigin: before.NamespaceOrigin,
-		Conditions:      slices.Clone(before.Conditions),
-		Warnings:        append(Warnings(p.Home, p.namespace(), p.Observed), AddonWarnings(p.Desired, p.Observed)...),
-		Addons:          p.addons(words),
-		Resources:       p.resources(words),
+		entry.Origin = ns.Config.Status.NamespaceOrigin
 	}
-	if p.Home.Claim.Held() || p.recorded() {
-		status.Namespace, status.NamespaceOrigin = p.Home.Name, p.Home.Claim.Origin
+	if deadline := ns.Deadline(); !deadline.IsZero() {
+		entry.DeleteAfter = new(metav1.NewTime(deadline))
 	}
-	overall := p.summarize()
-	overall.Message = words.fit(overall.Message, 2*longestMessage)
-	if overall.OK() && status.FirstReady == nil {
-		status.FirstReady = new(metav1.NewTime(p.Home.Now))
+	if !health.OK() {
+		entry.Message = health.Message
 	}
-	status.DeploymentStatus = overall.Status
 	switch {
-	case overall.Status == v1alpha1.Failure:
-		status.State = v1alpha1.StateError
-	case status.FirstReady == nil, config.DeletionTimestamp != nil, overall.Reason == v1alpha1.ReasonNamespaceTerminating:
-		status.State = v1alpha1.StatePending
+	case health.Status == v1alpha1.Failure:
+		entry.State = v1alpha1.NamespaceError
+	case health.Reason == v1alpha1.ReasonNamespaceTerminating:
+		entry.State = v1alpha1.NamespaceTerminating
+	case ns.Dropped:
+		entry.State = v1alpha1.NamespaceDropped
+	case health.OK():
+		entry.State = v1alpha1.NamespaceActive
 	default:
-		status.State = v1alpha1.StateActive
+		entry.State = v1alpha1.NamespacePending
 	}
-	setConditions(status, overall, config.Paused())
-	return status
+	return entry
+}
+
+// Status returns the status of a tenant that has this namespace alone, with lastUpdated as it was.
+func (p Pass) Status() *v1alpha1.UserConfigStatus { return p.alone().Status() }
+
+// Released is Team.Released for a tenant that has this namespace alone.
+func (p Pass) Released() *v1alpha1.UserConfigStatus { return p.alone().Released() }
+
+func (p Pass) alone() Team {
+	return Team{Config: p.Home.Config, Tenant: resolve.Tenant{Home: p.Home}, Reports: []Report{p.Report()}}
 }
 
 // namespace returns the Namespace as the pass left it, or nil.
@@ -149,12 +191,12 @@ func (p Pass) summarize() kinds.Health {
 	overall, problem := worst(p.Results), p.Home.ProfileProblem
 	broken := slices.IndexFunc(p.Desired.Addons, func(addon render.Addon) bool { return addon.Problem != nil })
 	switch going := p.Home.Config.DeletionTimestamp != nil || !p.Home.Mode.Compared() || p.Home.Record.Orphaned; {
-	case p.Trouble != nil && p.Patient:
-		return kinds.Waiting("will try again after %v", p.Trouble)
 	case p.Trouble != nil:
-		return kinds.Failed(v1alpha1.ReasonRequestFailed, "requests keep failing; check the API server and its admission rules: %v", p.Trouble)
+		return troubled(p.Trouble, p.Patient)
 	case p.Home.Undecodable != "" && p.Home.Config.DeletionTimestamp == nil:
 		return kinds.Failed(v1alpha1.ReasonSpecInvalid, "%s, so no access is granted and no guardrail is changed. Correct it", p.Home.Undecodable)
+	case p.Home.Dropped && p.Home.Staying() && (overall.OK() || p.Home.Mode == resolve.Paused):
+		return kinds.Healthy
 	case going && overall.OK():
 		return kinds.Waiting("The tenant is being deleted or uninstalled")
 	case going:
@@ -162,12 +204,21 @@ func (p Pass) summarize() kinds.Health {
 		return kinds.Failed(problem.Reason, "TenantProfile/%s: %s", p.Home.Config.Spec.Profile, problem.Message)
 	case broken >= 0:
 		return kinds.Failed(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", p.Desired.Addons[broken].Name, p.Desired.Addons[broken].Problem)
+	case overall.OK() && p.Home.Share != nil && len(p.Home.Share.Waiting) > 0:
+		return kinds.Waiting("its share of %s waits for room in the budget", p.Home.Share.Waiting[0])
 	case overall.OK():
 		overall.Reason, overall.Message = v1alpha1.ReasonResourcesCreated, "Every object is in place and healthy"
 	case overall.Reason == v1alpha1.ReasonProgressing && p.Home.Mode == resolve.Paused:
 		overall.Reason = v1alpha1.ReasonPaused
 	}
 	return overall
+}
+
+func troubled(trouble error, patient bool) kinds.Health {
+	if patient {
+		return kinds.Waiting("will try again after %v", trouble)
+	}
+	return kinds.Failed(v1alpha1.ReasonRequestFailed, "requests keep failing; check the API server and its admission rules: %v", trouble)
 }
 
 // worst speaks of the worst objects, and of those the earliest, since later ones wait for it.
@@ -193,50 +244,4 @@ func worst(results []diff.Result) kinds.Health {
 		return health
 	}
 	return kinds.Healthy
-}
-
-func setConditions(status *v1alpha1.UserConfigStatus, overall kinds.Health, paused bool) {
-	set := func(conditionType string, holds bool, reason, message string) {
-		condition := metav1.Condition{
-			Type: conditionType, Status: metav1.ConditionTrue, Reason: reason, Message: message, ObservedGeneration: status.ObservedGeneration,
-		}
-		switch {
-		case holds:
-			meta.SetStatusCondition(&status.Conditions, condition)
-		case conditionType == v1alpha1.ConditionReady:
-			condition.Status = metav1.ConditionFalse
-			meta.SetStatusCondition(&status.Conditions, condition)
-		default:
-			meta.RemoveStatusCondition(&status.Conditions, conditionType)
-		}
-	}
-	set(v1alpha1.ConditionReady, overall.OK(), overall.Reason, overall.Message)
-	set(v1alpha1.ConditionReconciling, overall.Status == v1alpha1.Deploying, overall.Reason, overall.Message)
-	set(v1alpha1.ConditionStalled, overall.Status == v1alpha1.Failure, overall.Reason, overall.Message)
-	set(v1alpha1.ConditionPaused, paused, v1alpha1.ReasonPaused, "Remove the annotation "+v1alpha1.AnnotationPaused+" to resume")
-}
-
-// Released returns the status for a UserConfig that outlives our finalizer, so that it does not go on claiming to be ready.
-func (p Pass) Released() *v1alpha1.UserConfigStatus {
-	config := p.Home.Config
-	ready := metav1.Condition{
-		Type: v1alpha1.ConditionReady, Status: metav1.ConditionUnknown, Reason: v1alpha1.ReasonUninstalled, ObservedGeneration: config.Generation,
-		Message: "The operator was uninstalled and left the namespace in place; installing it again takes the tenant back",
-	}
-	status := config.Status.DeepCopy()
-	status.Resources = p.resources(newWording(config))
-	for i, resource := range status.Resources {
-		if resource.Status != v1alpha1.Success {
-			status.Resources[i].Message = "was not in order when the operator was uninstalled"
-		}
-	}
-	if config.DeletionTimestamp != nil {
-		ready.Status, ready.Reason = metav1.ConditionFalse, v1alpha1.ReasonReleased
-		ready.Message = "The deletion policy has been carried out; only others' finalizers keep this UserConfig"
-		status.ObservedGeneration, status.Resources, status.Addons = config.Generation, nil, nil
-	}
-	status.State, status.DeploymentStatus, status.Warnings = v1alpha1.StatePending, v1alpha1.Deploying, nil
-	status.Conditions = slices.DeleteFunc(status.Conditions, func(c metav1.Condition) bool { return c.Type != v1alpha1.ConditionReady })
-	meta.SetStatusCondition(&status.Conditions, ready)
-	return status
 }

@@ -23,10 +23,13 @@ func Forms(whole *v1alpha1.UserConfigStatus) iter.Seq[*v1alpha1.UserConfigStatus
 		})
 		// Without its digest, an object that has defaults would be rewritten on every pass.
 		brief.Resources = slices.DeleteFunc(brief.Resources, func(resource v1alpha1.ResourceStatus) bool {
-			return resource.Status == v1alpha1.Success && resource.ServerChanges == "" && resource.Kind != kinds.Namespace.Name()
+			return resource.Namespace != "" || resource.Status == v1alpha1.Success && resource.ServerChanges == "" && resource.Kind != kinds.Namespace.Name()
 		})
 		for i := range brief.Resources {
 			brief.Resources[i].Message = shorten(brief.Resources[i].Message, briefMessage)
+		}
+		for i := range brief.Namespaces {
+			brief.Namespaces[i].Message = ""
 		}
 		if !yield(brief) {
 			return
@@ -37,7 +40,7 @@ func Forms(whole *v1alpha1.UserConfigStatus) iter.Seq[*v1alpha1.UserConfigStatus
 			return
 		}
 		least := bare.DeepCopy()
-		least.Warnings = least.Warnings[len(least.Warnings)-1:]
+		least.Warnings, least.Namespaces, least.Budget = least.Warnings[len(least.Warnings)-1:], nil, nil
 		for i := range least.Conditions {
 			if condition := &least.Conditions[i]; condition.Type == v1alpha1.ConditionReady {
 				condition.Message = shorten(condition.Message, briefMessage/2)

@@ -86,9 +86,27 @@ func Decide(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace, operatorNa
 	}
 }
 
+// Declares reports whether the tenant names the namespace, as its home or in an entry.
+func Declares(tenant *v1alpha1.UserConfig, namespace string) bool {
+	return slices.Contains(tenant.DeclaredNamespaces(), namespace)
+}
+
+// Retains reports whether a namespace that the tenant does not declare is its own all the same: a dropped or a
+// requested one. One that a former UserConfig of that name declared and orphaned comes back only with an entry.
+func Retains(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
+	record := Read(namespace)
+	successor := record.Username == tenant.Spec.Identity.Username && (!record.Orphaned || record.Request != nil)
+	return record.Entry.Name != "" && record.Owner == tenant.Name && (record.OwnerUID == tenant.UID || successor)
+}
+
+// BarsHandover reports whether a tenant, which may be nil, keeps another from adopting the namespace. Dropping it ends that.
+func BarsHandover(former *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
+	return former != nil && (Declares(former, namespace.Name) || Retains(former, namespace) && Read(namespace).Request != nil)
+}
+
 // StillOwned is the conflict of a handover whose former owner exists.
 func StillOwned(formerOwner string) Claim {
-	return conflict("still belongs to the tenant %q; delete that UserConfig with deletionPolicy Orphan to hand it over", formerOwner)
+	return conflict("still belongs to the tenant %q; delete that UserConfig with deletionPolicy Orphan to hand it over, or drop the entry if it is a further namespace", formerOwner)
 }
 
 func handover(record Record) Claim {

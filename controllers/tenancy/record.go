@@ -31,6 +31,9 @@ type Record struct {
 	// Recreated is when the namespace was made again after it was lost, in RFC 3339.
 	Recreated string
 	Departure
+	Further
+	// Share is the namespace's part of its tenant's budget, if that has one.
+	Share corev1.ResourceList
 }
 
 // Addon is what was last applied of an add-on.
@@ -72,6 +75,10 @@ func Read(namespace *corev1.Namespace) Record {
 			record.Inventory = append(record.Inventory, ref)
 		}
 	}
+	if share := annotations[v1alpha1.AnnotationShare]; share != "" {
+		_ = json.Unmarshal([]byte(share), &record.Share)
+	}
+	record.Further = readFurther(namespace)
 	record.Orphaned = annotations[v1alpha1.AnnotationOrphaned] == "true"
 	// A deadline that is garbled, or copied from another namespace, is none.
 	if deadline, err := time.Parse(time.RFC3339, annotations[v1alpha1.AnnotationDeleteAfter]); err == nil && kinds.Namespace.Marked(namespace) {
@@ -100,7 +107,9 @@ func (r Record) WriteTo(namespace metav1.Object) {
 		v1alpha1.AnnotationRecreated:         r.Recreated,
 		v1alpha1.AnnotationOrphaned:          "",
 		v1alpha1.AnnotationDeleteAfter:       "",
+		v1alpha1.AnnotationShare:             inJSON(r.Share),
 	}
+	r.addTo(values)
 	if r.Orphaned {
 		values[v1alpha1.AnnotationOrphaned] = "true"
 	}
@@ -119,11 +128,15 @@ func (r Record) WriteTo(namespace metav1.Object) {
 	namespace.SetAnnotations(annotations)
 }
 
-func inJSON[V any](entries map[string]V) string {
+func inJSON[K ~string, V any](entries map[K]V) string {
 	if len(entries) == 0 {
 		return ""
 	}
-	encoded, _ := json.Marshal(entries) // Strings, and structs of them, always encode.
+	return encode(entries)
+}
+
+func encode[T any](value T) string {
+	encoded, _ := json.Marshal(value) // The record's types always encode.
 	return string(encoded)
 }
 

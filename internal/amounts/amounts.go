@@ -28,27 +28,55 @@ func (p Problem) Error() string { return p.Field + ": " + p.Message }
 
 // Check returns what is wrong with a quota and a limit range. Either may be nil.
 func Check(quota v1alpha1.Quota, limitRange *v1alpha1.LimitRange) []Problem {
+	return CheckAt("spec", quota, limitRange)
+}
+
+// CheckAt is Check for the layer at that path, such as spec.namespaces[dev].
+func CheckAt(layer string, quota v1alpha1.Quota, limitRange *v1alpha1.LimitRange) []Problem {
 	if limitRange != nil && len(limitRange.Limits) > 1 {
-		return []Problem{{"spec.limitRange.limits", "must have one entry"}}
+		return []Problem{{layer + ".limitRange.limits", "must have one entry"}}
 	}
 	bounds := boundsOf(limitRange)
-	problems := malformed("spec.resourceQuota", quota)
+	problems := malformed(layer+".resourceQuota", quota)
 	for _, bound := range bounds {
-		problems = append(problems, malformed(bound.field(), bound.amounts)...)
+		problems = append(problems, malformed(bound.field(layer), bound.amounts)...)
 	}
 	if problems != nil {
 		return problems
 	}
-	for _, key := range slices.Sorted(maps.Keys(quota)) {
-		if !divisibleKey.MatchString(key) && !wholeNumber.MatchString(string(quota[key])) {
-			problems = append(problems, Problem{"spec.resourceQuota", key + " takes a whole number of at most 15 digits, such as 20 or 500Gi"})
-		}
-	}
+	problems = uncountable(layer+".resourceQuota", quota)
 	for i, lower := range bounds {
 		for _, upper := range bounds[i+1:] {
 			if lower.exceeds(upper) {
-				problems = append(problems, Problem{lower.field(), "must not be above " + upper.name})
+				problems = append(problems, Problem{lower.field(layer), "must not be above " + upper.name})
 			}
+		}
+	}
+	return problems
+}
+
+// CheckQuota returns what is wrong with the quota in that field, such as spec.budget.
+func CheckQuota(field string, quota v1alpha1.Quota) []Problem {
+	if problems := malformed(field, quota); problems != nil {
+		return problems
+	}
+	return uncountable(field, quota)
+}
+
+// Parse returns one amount of a quota as the API server would store it.
+func Parse(field, key string, text v1alpha1.Quantity) (resource.Quantity, error) {
+	if problems := CheckQuota(field, v1alpha1.Quota{key: text}); problems != nil {
+		return resource.Quantity{}, problems[0]
+	}
+	amount := resource.MustParse(string(text))
+	amount.RoundUp(resource.Milli)
+	return amount, nil
+}
+
+func uncountable(field string, quota v1alpha1.Quota) (problems []Problem) {
+	for _, key := range slices.Sorted(maps.Keys(quota)) {
+		if !divisibleKey.MatchString(key) && !wholeNumber.MatchString(string(quota[key])) {
+			problems = append(problems, Problem{field, key + " takes a whole number of at most 15 digits, such as 20 or 500Gi"})
 		}
 	}
 	return problems
@@ -77,7 +105,7 @@ func boundsOf(limitRange *v1alpha1.LimitRange) []bound {
 	return []bound{{"min", limit.Min}, {"defaultRequest", limit.DefaultRequest}, {"default", limit.Default}, {"max", limit.Max}}
 }
 
-func (b bound) field() string { return "spec.limitRange.limits[0]." + b.name }
+func (b bound) field(layer string) string { return layer + ".limitRange.limits[0]." + b.name }
 
 func (b bound) exceeds(upper bound) bool {
 	for key, amount := range b.amounts {

@@ -142,7 +142,7 @@ func (p *planner) tenant(name string) Tenant {
 		warnOfPause(&tenant, old, next)
 		p.warn(&tenant, next, claim, was, will)
 		if body := will.desired.Namespace.Body; body != nil {
-			observed.Overlaps = p.hosts.Overlaps(tenant.Namespace, policy.Hostnames(body))
+			observed.Overlaps = p.hosts.Overlaps(tenant.Namespace, tenant.Name, policy.Hostnames(body))
 		}
 		tenant.warnAsStatus(will, observed)
 	}

@@ -113,7 +113,7 @@ func (s stage) grants(present resolve.Grants) resolve.Grants {
 func (p *planner) indexHosts() {
 	for name, namespace := range p.before.Namespaces {
 		if !p.losesNamespace(p.holders[name]) {
-			p.hosts.Set(name, policy.Hostnames(namespace))
+			p.hosts.Set(name, tenancy.Read(namespace).Owner, policy.Hostnames(namespace))
 		}
 	}
 	for name, holder := range p.holders {
@@ -127,6 +127,6 @@ func (p *planner) indexHosts() {
 		} else if tenant.Spec.Profile != "" && p.before.Namespaces[name] != nil {
 			continue // What the missing profile gave stays.
 		}
-		p.hosts.Set(name, policy.Lists(merged, holder)["hostnames"])
+		p.hosts.Set(name, holder, policy.Lists(merged, holder)["hostnames"])
 	}
 }

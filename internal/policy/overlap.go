@@ -17,6 +17,8 @@ func Hostnames(namespace metav1.Object) []string { return Deny.ListOn(namespace,
 type HostIndex struct {
 	mu    sync.Mutex
 	hosts map[string][]string
+	// tenants has the tenant of each namespace in hosts.
+	tenants map[string]string
 	// holders has the namespaces that list each name, and under ".example.com" those that list any name below that.
 	holders map[string]sets.Set[string]
 }
@@ -31,16 +33,17 @@ func domainsAbove(host string) (domains []string) {
 	return domains
 }
 
-// Set replaces a namespace's host names, and returns those that came or went.
-func (x *HostIndex) Set(namespace string, hosts []string) (changed []string) {
+// Set replaces a namespace's host names, and returns those that came, went or changed hands. The tenant is empty for none.
+func (x *HostIndex) Set(namespace, tenant string, hosts []string) (changed []string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	former := x.hosts[namespace]
-	if slices.Equal(former, hosts) {
+	sameTenant := x.tenants[namespace] == tenant
+	if slices.Equal(former, hosts) && (sameTenant || len(hosts) == 0) {
 		return nil
 	}
 	if x.hosts == nil {
-		x.hosts, x.holders = map[string][]string{}, map[string]sets.Set[string]{}
+		x.hosts, x.tenants, x.holders = map[string][]string{}, map[string]string{}, map[string]sets.Set[string]{}
 	}
 	for _, host := range former {
 		for _, key := range append(domainsAbove(host), host) {
@@ -57,8 +60,12 @@ func (x *HostIndex) Set(namespace string, hosts []string) (changed []string) {
 			x.holders[key].Insert(namespace)
 		}
 	}
-	if x.hosts[namespace] = hosts; hosts == nil {
+	if x.hosts[namespace], x.tenants[namespace] = hosts, tenant; hosts == nil {
 		delete(x.hosts, namespace)
+		delete(x.tenants, namespace)
+	}
+	if !sameTenant {
+		return slices.Concat(former, hosts)
 	}
 	return sets.New(former...).SymmetricDifference(sets.New(hosts...)).UnsortedList()
 }
@@ -87,15 +94,15 @@ func rivalKeys(host string) []string {
 // Overlap is one of a namespace's host names that another namespace may use too, in whole or in part.
 type Overlap struct{ Host, Namespace string }
 
-// Overlaps names, for each of the hosts that has any, the first other namespace by name. So a further one rarely changes a status.
-func (x *HostIndex) Overlaps(namespace string, hosts []string) (overlaps []Overlap) {
+// Overlaps names, for each of the hosts that has any, the first namespace by name that is not the tenant's. So one more rarely changes a status.
+func (x *HostIndex) Overlaps(namespace, tenant string, hosts []string) (overlaps []Overlap) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for _, host := range hosts {
 		var first string
 		for _, key := range rivalKeys(host) {
 			for other := range x.holders[key] {
-				if other != namespace && (first == "" || other < first) {
+				if other != namespace && (tenant == "" || x.tenants[other] != tenant) && (first == "" || other < first) {
 					first = other
 				}
 			}

@@ -53,26 +53,27 @@ func TestTheIndexFindsWhatComparingAllWithAllDoes(t *testing.T) {
 	covers := func(a, b string) bool { return a == b || strings.HasPrefix(a, "*") && strings.HasSuffix(b, a[1:]) }
 	hosts := rapid.SliceOfNDistinct(rapid.StringMatching(`(\*\.)?(b?a\.){0,2}b?io`), 0, 2, rapid.ID)
 	index, all, found := &HostIndex{}, map[string][]string{}, 0
+	tenants := map[string]string{"n0": "a", "n1": "a", "n2": "b"}
 	for seed := range 500 {
 		namespace, own := fmt.Sprint("n", seed%4), hosts.Example(seed)
 		all[namespace] = own
-		index.Set(namespace, own)
+		index.Set(namespace, tenants[namespace], own)
 		var want []Overlap
 		for _, host := range own {
 			for _, other := range slices.Sorted(maps.Keys(all)) {
-				if other != namespace && slices.ContainsFunc(all[other], func(theirs string) bool { return covers(host, theirs) || covers(theirs, host) }) {
+				if tenants[other] != tenants[namespace] && slices.ContainsFunc(all[other], func(theirs string) bool { return covers(host, theirs) || covers(theirs, host) }) {
 					want = append(want, Overlap{host, other})
 					require.Contains(t, index.Sharing(own), other)
 					break
 				}
 			}
 		}
-		require.Equal(t, want, index.Overlaps(namespace, own), "%v", all)
+		require.Equal(t, want, index.Overlaps(namespace, tenants[namespace], own), "%v", all)
 		found += len(want)
 	}
 	require.Greater(t, found, 50)
 	for namespace := range all {
-		index.Set(namespace, nil)
+		index.Set(namespace, "", nil)
 	}
 	require.Empty(t, index.holders)
 }

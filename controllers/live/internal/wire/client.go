@@ -118,8 +118,8 @@ func (c *Client) write(ctx context.Context, request *rest.Request, resource Reso
 }
 
 // Patch sends a merge patch.
-func (c *Client) Patch(ctx context.Context, resource Resource, name string, patch []byte) (Object, error) {
-	return answer(ctx, c.withBody(c.one("PATCH", resource).Name(name), string(types.MergePatchType), patch), resource)
+func (c *Client) Patch(ctx context.Context, resource Resource, name string, patch []byte, subresource ...string) (Object, error) {
+	return answer(ctx, c.withBody(c.one("PATCH", resource).Name(name).SubResource(subresource...), string(types.MergePatchType), patch), resource)
 }
 
 // Delete discards the answer, which may be the object.

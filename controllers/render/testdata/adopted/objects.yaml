@@ -11,6 +11,8 @@ metadata:
   labels:
     app.kubernetes.io/managed-by: userconfig-operator
     userconfig.myoperator.01cloud.io/name: legacy
+    userconfig.myoperator.01cloud.io/namespace: home
+    userconfig.myoperator.01cloud.io/tenant: legacy
   name: legacy
 spec: {}
 status: {}

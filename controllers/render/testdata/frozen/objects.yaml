@@ -13,6 +13,8 @@ metadata:
     app.kubernetes.io/managed-by: userconfig-operator
     pod-security.kubernetes.io/enforce: baseline
     userconfig.myoperator.01cloud.io/name: ice
+    userconfig.myoperator.01cloud.io/namespace: home
+    userconfig.myoperator.01cloud.io/tenant: ice
   name: ice-namespace
 spec: {}
 status: {}

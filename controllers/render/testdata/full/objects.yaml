@@ -16,6 +16,8 @@ metadata:
     label.userconfig.myoperator.01cloud.io/team-a: "true"
     pod-security.kubernetes.io/enforce: baseline
     userconfig.myoperator.01cloud.io/name: full
+    userconfig.myoperator.01cloud.io/namespace: home
+    userconfig.myoperator.01cloud.io/tenant: full
   name: full-namespace
 spec: {}
 status: {}

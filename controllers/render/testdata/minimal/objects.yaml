@@ -13,6 +13,8 @@ metadata:
     app.kubernetes.io/managed-by: userconfig-operator
     pod-security.kubernetes.io/enforce: baseline
     userconfig.myoperator.01cloud.io/name: min
+    userconfig.myoperator.01cloud.io/namespace: home
+    userconfig.myoperator.01cloud.io/tenant: min
   name: min-namespace
 spec: {}
 status: {}

@@ -1,0 +1,160 @@
+package v1alpha1
+
+// The limits of a Layer are lower than the spec's, since the API server prices each rule 64 times there.
+
+// Layer holds what an entry of namespaces and selfService.template can both lay over the tenant's spec.
+type Layer struct {
+	// Members here. An entry replaces all that earlier layers give the same subject.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	// +optional
+	Members []Member `json:"members,omitempty"`
+
+	// Hard limits here. The value for a key wins over earlier layers', and is the namespace's share of a budget.
+	// +optional
+	ResourceQuota Quota `json:"resourceQuota,omitempty"`
+
+	// Bounds and defaults for each container, in place of earlier layers'.
+	// +optional
+	LimitRange *LimitRange `json:"limitRange,omitempty"`
+
+	// Traffic to allow, beside earlier layers' rules.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	NetworkPolicy []NetworkRule `json:"networkPolicy,omitzero"`
+
+	// What may run and be exposed here. A field replaces earlier layers'.
+	// +optional
+	Policy *Policy `json:"policy,omitempty"`
+
+	// As policy, but the API server only warns.
+	// +optional
+	PolicyWarn *Policy `json:"policyWarn,omitempty"`
+
+	// Service accounts to keep here. Those of the tenant's spec are in home alone.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	ServiceAccounts []ServiceAccount `json:"serviceAccounts,omitempty"`
+
+	// Add-ons to run here, beside the profile's. Those of the tenant's spec are in home alone.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Addons []Addon `json:"addons,omitempty"`
+}
+
+// NamespaceEntry declares a namespace beside the home namespace.
+type NamespaceEntry struct {
+	// The short name, such as dev. The namespace is <UserConfig name>--<name>, unless namespace.name is set.
+	// +kubebuilder:validation:MaxLength=60
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]+(-[a-z0-9]+)*$')",message="must be lower-case letters and digits with single hyphens between them, such as dev or pr-42"
+	// +kubebuilder:validation:XValidation:rule="!(self in ['home', 'requested', 'namespace']) && !self.endsWith('-namespace')",message="must not be home, requested or namespace, or end in -namespace"
+	// +required
+	Name string `json:"name"`
+
+	Layer `json:",inline"`
+
+	// The roles of the tenant's user here, in place of the spec's. An empty list means none.
+	// +kubebuilder:validation:MaxItems=4
+	// +listType=set
+	// +optional
+	ClusterRoles []TenantRole `json:"clusterRoles,omitzero"`
+
+	// The permissions of the tenant's user here, in place of the spec's.
+	// +optional
+	Permissions *Permissions `json:"permissions,omitempty"`
+
+	// Secrets to deliver here. Those of the tenant's spec are in home alone.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Secrets []Secret `json:"secrets,omitempty"`
+
+	// The namespace's name, metadata and Pod Security level.
+	// +optional
+	Namespace *EntryNamespace `json:"namespace,omitempty"`
+
+	// What deleting the UserConfig does to this namespace, in place of the spec's.
+	// With Delete, dropping this entry deletes the namespace too.
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	// How long the namespace outlives its deletion, in place of the spec's.
+	// +optional
+	DeletionGracePeriod Duration `json:"deletionGracePeriod,omitempty"`
+}
+
+// EntryNamespace describes a further namespace.
+type EntryNamespace struct {
+	// The namespace's name. Changing it drops the former namespace, and makes or adopts another.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +optional
+	Name string `json:"name,omitempty"`
+
+	NamespaceSettings `json:",inline"`
+}
+
+// SelfService lets members ask for namespaces, each by a TenantNamespace in the home namespace.
+type SelfService struct {
+	// How many requested namespaces may exist at once. Terminating ones count.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	// +required
+	MaxNamespaces int32 `json:"maxNamespaces"`
+
+	// The longest lifetime that a request may have, and that of one which names none.
+	// +kubebuilder:validation:XValidation:rule="self.matches('[1-9]')",message="must be above zero; leave it out for no limit"
+	// +optional
+	MaxLifetime Duration `json:"maxLifetime,omitempty"`
+
+	// The least role in the home namespace that may ask. The default is developer.
+	// +optional
+	Role TenantRole `json:"role,omitempty"`
+
+	// What each requested namespace gets, on top of the tenant's spec.
+	// +optional
+	Template *NamespaceTemplate `json:"template,omitempty"`
+}
+
+// NamespaceTemplate is the last layer of each requested namespace.
+type NamespaceTemplate struct {
+	Layer `json:",inline"`
+
+	// Metadata and the Pod Security level for each requested namespace.
+	// +optional
+	Namespace *NamespaceSettings `json:"namespace,omitempty"`
+}
+
+// Two short names that no entry or request can have.
+const (
+	// HomeName is the short name of the home namespace.
+	HomeName = "home"
+	// SiblingsRequested stands for all requested namespaces in a network rule's siblings.
+	SiblingsRequested = "requested"
+)
+
+// DerivedNamespace returns the name that a short name gives to a further namespace.
+func (u *UserConfig) DerivedNamespace(short string) string { return u.Name + "--" + short }
+
+// NamespaceOf returns the name of an entry's namespace.
+func (u *UserConfig) NamespaceOf(entry *NamespaceEntry) string {
+	if entry.Namespace != nil && entry.Namespace.Name != "" {
+		return entry.Namespace.Name
+	}
+	return u.DerivedNamespace(entry.Name)
+}
+
+// DeclaredNamespaces returns the name of the home namespace, and then of each entry's.
+func (u *UserConfig) DeclaredNamespaces() []string {
+	names := []string{u.NamespaceName()}
+	for i := range u.Spec.Namespaces {
+		names = append(names, u.NamespaceOf(&u.Spec.Namespaces[i]))
+	}
+	return names
+}

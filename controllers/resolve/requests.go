@@ -1,0 +1,166 @@
+package resolve
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+)
+
+// Requests are the TenantNamespaces of a home namespace. Members write them, so nothing in them is trusted.
+type Requests struct {
+	// Items has at least the request of each requested namespace, if that exists.
+	Items []Request
+	// CRD is the UID of their CRD, and empty if that is absent or on its way out.
+	CRD types.UID
+}
+
+// Request is all that is read of a TenantNamespace.
+type Request struct {
+	Name       string
+	UID        types.UID
+	Generation int64
+	Created    time.Time
+	// Deleting says that only someone's finalizer keeps it.
+	Deleting bool
+	Lifetime v1alpha1.Duration
+	Status   v1alpha1.TenantNamespaceStatus
+}
+
+// Answer is the verdict on one request.
+type Answer struct {
+	Request Request
+	// Namespace is empty unless the request has one.
+	Namespace string
+	// Deadline is zero for a namespace that stays.
+	Deadline time.Time
+	// Obstacle says why the request, or its latest edit, is refused or has to wait. Without one, its namespace speaks for it.
+	Obstacle *kinds.Health
+}
+
+// RequestQuotaKey is the key by which home's quota caps the requests.
+const RequestQuotaKey = "count/" + v1alpha1.TenantNamespaceCRD
+
+// requestQuota leaves room for as many refused and expired requests as accepted ones.
+func requestQuota(offer *v1alpha1.SelfService) v1alpha1.Quota {
+	return v1alpha1.Quota{RequestQuotaKey: v1alpha1.Quantity(strconv.Itoa(2 * int(offer.MaxNamespaces)))}
+}
+
+// followRequests pairs the requested places with their requests. It returns the other requests, and how many places are taken.
+func (t *Tenant) followRequests(in Input, places []place) (waiting map[string]Request, taken int) {
+	waiting = map[string]Request{}
+	for _, request := range cmp.Or(in.Team.Requests, &Requests{}).Items {
+		waiting[request.Name] = request
+	}
+	for i := range places {
+		if p := &places[i]; p.accepted != nil {
+			taken++
+			if request, found := waiting[p.short]; in.Team.Requests != nil && t.Home.Staying() && p.name == in.Config.DerivedNamespace(p.short) {
+				t.follow(in, p, request, found)
+				delete(waiting, p.short)
+			}
+		}
+	}
+	for _, listed := range in.Config.Status.Namespaces {
+		// An earlier pass may be making it just now.
+		_, busy := in.Team.Busy[listed.Namespace]
+		if listed.Requested && in.Team.Namespaces[listed.Namespace] == nil && (busy || in.Team.Requests == nil && t.Home.Staying()) {
+			t.Reservations, taken = append(t.Reservations, listed), taken+1
+			delete(waiting, listed.Name)
+		}
+	}
+	return waiting, taken
+}
+
+// follow judges the request of a namespace that exists.
+func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
+	accepted, home, crd := *p.accepted, homeUID(in), in.Team.Requests.CRD
+	if !found || request.Deleting {
+		// A request also vanishes with its namespace or its CRD, and a restore may bring it later.
+		same := accepted.Home == home && accepted.CRD == crd && cmp.Or(accepted.Namespace, p.live.UID) == p.live.UID
+		p.requestMissing, p.requestDeleted = !p.terminating(), same && home != "" && crd != ""
+		if found {
+			t.Answers = append(t.Answers, Answer{Request: request, Obstacle: new(kinds.Waiting("The request is being deleted"))})
+		}
+		return
+	}
+	answer := Answer{Request: request, Namespace: p.name}
+	switch {
+	case p.terminating() && accepted.Request != request.UID:
+		t.Answers = append(t.Answers, Answer{Request: request, Obstacle: new(kinds.Waiting("Waiting for the former namespace %s to go", p.name))})
+		return
+	// A request that takes a namespace back keeps its deadline.
+	case request.Lifetime != accepted.Lifetime && accepted.Request == request.UID && !p.terminating():
+		answer.Obstacle = editLifetime(in, request, &accepted)
+	}
+	anchored := accepted
+	anchored.Request, anchored.Home, anchored.CRD, anchored.Namespace = request.UID, home, crd, p.live.UID
+	if accepted.Request != request.UID {
+		anchored.Lifetime = request.Lifetime
+	}
+	if accepted.Namespace == "" {
+		anchored.Namespace = "" // It is added with the objects' UIDs, to save a write.
+	}
+	if anchored != accepted && home != "" && crd != "" && !p.terminating() && t.confirmed(in) {
+		accepted = anchored
+	}
+	if answer.Deadline = accepted.Deadline; isPast(accepted.Deadline, in.Now) && (p.terminating() || holdsDeletion(in, *p) == "") {
+		answer.Namespace, answer.Obstacle = "", expired()
+	}
+	p.accepted, t.Answers = &accepted, append(t.Answers, answer)
+}
+
+// homeUID is empty unless home is the tenant's, and is staying.
+func homeUID(in Input) types.UID {
+	if !in.Claim.Held() || in.Namespace.DeletionTimestamp != nil {
+		return ""
+	}
+	return in.Namespace.UID
+}
+
+func isPast(deadline, now time.Time) bool { return !deadline.IsZero() && !deadline.After(now) }
+
+func expired() *kinds.Health {
+	return new(kinds.Failed(v1alpha1.ReasonExpired, "Its lifetime is over. Delete this request, and create it again for a new namespace"))
+}
+
+// editLifetime takes a lifetime that a new request could have, or one that ends no later. It returns why it does not.
+func editLifetime(in Input, request Request, accepted *tenancy.Acceptance) *kinds.Health {
+	offer := in.Config.Spec.SelfService
+	deadline, refusal := deadlineOf(request, cmp.Or(offer, &v1alpha1.SelfService{}))
+	sooner := !deadline.IsZero() && !endsBefore(accepted.Deadline, deadline)
+	switch {
+	case in.Config.Paused() || undecodable(in) != "":
+		return new(kinds.Waiting("The new lifetime waits, since the tenant is paused or its spec cannot be read"))
+	case isPast(accepted.Deadline, in.Now) && !in.Config.Spec.Frozen:
+		return nil
+	case sooner, refusal == nil && offer != nil:
+		accepted.Lifetime, accepted.Deadline = request.Lifetime, deadline
+		return nil
+	case refusal == nil:
+		refusal = new(kinds.Failed(v1alpha1.ReasonSelfServiceOff, "spec.lifetime: cannot be lengthened, since the tenant has no selfService any more"))
+	}
+	refusal.Message += ". The namespace keeps the lifetime that it had"
+	return refusal
+}
+
+// deadlineOf also returns the deadline of a lifetime that is too long.
+func deadlineOf(request Request, offer *v1alpha1.SelfService) (time.Time, *kinds.Health) {
+	lifetime, err := cmp.Or(request.Lifetime, offer.MaxLifetime).Parse()
+	if err != nil {
+		return time.Time{}, new(kinds.Failed(v1alpha1.ReasonSpecInvalid, "spec.lifetime: is not a duration such as 48h or 7d"))
+	}
+	if lifetime == 0 {
+		return time.Time{}, nil
+	}
+	deadline := request.Created.Add(lifetime).UTC().Truncate(time.Second)
+	if longest, _ := offer.MaxLifetime.Parse(); offer.MaxLifetime != "" && lifetime > longest {
+		return deadline, new(kinds.Failed(v1alpha1.ReasonLifetimeTooLong, "spec.lifetime: %s is above the tenant's maxLifetime of %s", request.Lifetime, offer.MaxLifetime))
+	}
+	return deadline, nil
+}

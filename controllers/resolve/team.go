@@ -1,0 +1,91 @@
+package resolve
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+)
+
+// Team is what a tenant's further namespaces are resolved from. The zero Team is a cluster that has none of them.
+type Team struct {
+	// Namespaces has those that exist among the ones that an entry, the status or a request names, or whose record names the tenant.
+	Namespaces map[string]*corev1.Namespace
+	// FormerOwners has, by name, the other UserConfigs that the records of the entries' namespaces name.
+	FormerOwners map[string]*v1alpha1.UserConfig
+	// DeclaredElsewhere holds those of the requested names that another tenant declares.
+	DeclaredElsewhere map[string]bool
+	// Requests is nil if they are not known.
+	Requests *Requests
+	// Quotas has each namespace's ResourceQuota, home's too, for a tenant with a budget.
+	Quotas map[string]*corev1.ResourceQuota
+	// Busy has the namespaces that an earlier pass is still writing to, each with the share that it may write.
+	Busy map[string]corev1.ResourceList
+	// Confirmed says that all of this, the UserConfig and home were just read from the API server.
+	// Only then is a namespace of a tenant that stays deleted, or a quota raised.
+	Confirmed bool
+	// Eventual asks for the quotas as they are in the end, with no wait for others to shrink.
+	Eventual          bool
+	OperatorNamespace string
+}
+
+func hasTeam(in Input) bool {
+	spec := &in.Config.Spec
+	return len(spec.Namespaces) > 0 || len(spec.Budget) > 0 || spec.SelfService != nil || len(in.Team.Namespaces) > 0 ||
+		len(in.Config.Status.Namespaces) > 1 || len(ownSiblings(spec)) > 0
+}
+
+// confirmed reports whether the facts are good for a step that cannot be undone, and asks for better ones if not.
+func (t *Tenant) confirmed(in Input) bool {
+	t.NeedsConfirmation = t.NeedsConfirmation || !in.Team.Confirmed
+	return in.Team.Confirmed
+}
+
+// Namespaces returns home, and then the further ones.
+func (t *Tenant) Namespaces() []*Namespace {
+	all := []*Namespace{&t.Home}
+	for i := range t.Further {
+		all = append(all, &t.Further[i])
+	}
+	return all
+}
+
+// Deadline returns when the namespace is due to be deleted, or zero for never.
+func (ns Namespace) Deadline() time.Time {
+	if request := ns.Record.Request; request != nil && ns.fate == Serve {
+		return request.Deadline
+	}
+	return ns.Record.DeleteAfter
+}
+
+// NextDeadline returns when the next namespace falls due, or zero if none will.
+func (t *Tenant) NextDeadline() (next time.Time) {
+	for _, ns := range t.Further {
+		if deadline := ns.Deadline(); deadline.After(ns.Now) {
+			next = earlier(next, deadline)
+		}
+	}
+	return next
+}
+
+// Staying reports whether the namespace's tenant is neither being deleted nor uninstalled.
+func (ns Namespace) Staying() bool { return ns.fate == Serve }
+
+// IsHome reports whether this is its tenant's home namespace.
+func (ns Namespace) IsHome() bool { return ns.Short == v1alpha1.HomeName }
+
+// LastLayer returns the path of the field that has the last word on the namespace.
+func (ns Namespace) LastLayer() string {
+	switch {
+	case ns.IsHome():
+		return "spec"
+	case ns.Record.Request != nil:
+		return "spec.selfService.template"
+	default:
+		return "spec.namespaces[" + ns.Short + "]"
+	}
+}
+
+// Goes reports whether the namespace is deleted now, or as soon as an uninstall has deleted its UserConfig.
+func (ns Namespace) Goes() bool { return ns.Mode == Deleting || ns.fate == Delete }

@@ -1,0 +1,81 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/diff"
+	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/status"
+)
+
+// served is what is kept of the work in one namespace, once its objects have been let go of.
+type served struct {
+	followUp
+	status.Report
+	// generation is that of the UserConfig that it went by.
+	generation int64
+	// stale says that the caches misled it, so that the report is not to be believed.
+	stale bool
+	// finished says that the namespace is fit to be left.
+	finished  bool
+	departure []status.Event
+}
+
+// serve takes one namespace through the stages: render, observe, diff, apply.
+func (r *UserConfigReconciler) serve(ctx context.Context, in inputs, ns resolve.Namespace, tenant *tenantFreshness) served {
+	work := r.passOver(in, ns)
+	work.Patient = in.reads.Patient
+	sources, unread := r.sources(ctx, work, ns)
+	desired := render.Namespace(ns, sources)
+	observed := work.Observe(ctx, ns, desired)
+	steps := diff.Steps(ns, desired, observed)
+	(&freshness{tenant: tenant, pass: work, ns: ns, confirmed: in.confirmed}).guard(ctx)
+	results, finished := work.Run(ctx, steps, observed)
+
+	seen := lastPass{spec: summarize(in, ns), team: summarizeTeam(ns), renderings: renderingsOf(desired)}
+	pass := status.Pass{
+		Home: ns, Desired: desired, Observed: observed, Results: results, Trouble: unread, Patient: work.Patient,
+		Unchanged: r.serving.lastPass(in.Config, ns.Name).equal(seen),
+	}
+	r.announce(in.Config, pass.Writes())
+	if !work.Uncached && anyStale(results) {
+		return served{stale: true}
+	}
+	r.serving.with(in.Config.Name, ns.Name, func(known *memory) { known.last = seen })
+	r.cluster.Await(awaiter(in.Config.Name, ns.Name), work)
+
+	// What could not be read may hold something that must be put back.
+	done := served{Report: pass.Report(), generation: in.Config.Generation, finished: finished && unread == nil}
+	done.followUp = followUp{obstacles: errors.Join(unread, obstaclesIn(results)), recheck: work.Recheck(), soon: slices.ContainsFunc(results, awaitsPolicy)}
+	done.retry = done.obstacles != nil || len(observed.Pods) > 0 || slices.ContainsFunc(results, mayHealUnseen)
+	if !ns.IsHome() && done.obstacles != nil {
+		done.obstacles = fmt.Errorf("in the namespace %s: %w", ns.Name, done.obstacles)
+	}
+	if !ns.Staying() {
+		done.departure = pass.Departure()
+	}
+	return done
+}
+
+func awaiter(tenant, namespace string) string { return tenant + "/" + namespace }
+
+// sources reads the add-ons. One that cannot be read counts as missing.
+func (r *UserConfigReconciler) sources(ctx context.Context, pass *live.Pass, ns resolve.Namespace) (sources render.Sources, unread error) {
+	sources = render.Sources{Addons: map[string]*v1alpha1.TenantAddon{}, Renderings: &r.renderings, ExternalSecretHosts: r.options.ExternalSecretHosts}
+	if !ns.Mode.Compared() {
+		return sources, nil
+	}
+	for _, entry := range ns.Config.Spec.Addons {
+		source, err := pass.Addon(ctx, string(entry.Name))
+		if sources.Addons[string(entry.Name)] = source; err != nil {
+			unread = fmt.Errorf("reading the TenantAddon %s: %w", entry.Name, err)
+		}
+	}
+	return sources, unread
+}

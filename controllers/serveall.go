@@ -1,0 +1,122 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/status"
+)
+
+// A request that hangs in one of a tenant's namespaces must hold up no other, and no status.
+const (
+	namespacesAtOnce = 4
+	// turnPatience is how long a namespace keeps its turn. The next one then starts beside it.
+	turnPatience = time.Second
+	// passPatience is how long a pass waits for a namespace. The work there then goes on by itself, and asks for a pass when it ends.
+	passPatience = 5 * time.Second
+	// mostSlow bounds the namespaces, of all tenants, that have outlasted their turn.
+	mostSlow = 64
+)
+
+// serveAll returns what came of each of the tenant's namespaces, in their order.
+func (r *UserConfigReconciler) serveAll(ctx context.Context, in inputs, tenant *resolve.Tenant) []served {
+	fresh := &tenantFreshness{installation: r.installation, in: in, confirmed: in.confirmed}
+	if len(tenant.Further) == 0 && len(in.Team.Busy) == 0 {
+		return []served{r.serve(ctx, in, tenant.Home, fresh)}
+	}
+	namespaces := tenant.Namespaces()
+	turns, answers := make(chan struct{}, namespacesAtOnce), make([]chan served, len(namespaces))
+	for i, ns := range namespaces {
+		answers[i] = make(chan served, 1)
+		if _, busy := in.Team.Busy[ns.Name]; busy {
+			answers[i] <- r.meanwhile(in, *ns)
+			continue
+		}
+		turns <- struct{}{}
+		go r.oversee(ctx, in, *ns, fresh, func() { <-turns }, answers[i])
+	}
+	all := make([]served, len(namespaces))
+	for i, answer := range answers {
+		all[i] = <-answer
+	}
+	return all
+}
+
+// oversee serves a namespace, and answers once: with what came of it, or, if that takes too long, with what is known meanwhile.
+func (r *UserConfigReconciler) oversee(ctx context.Context, in inputs, ns resolve.Namespace, fresh *tenantFreshness, yield func(), answer chan<- served) {
+	r.serving.with(in.Config.Name, ns.Name, func(known *memory) {
+		if known.running, known.passedOver, known.share = true, false, nil; ns.Share != nil {
+			known.share = ns.Share.Hard
+		}
+	})
+	done := make(chan served, 1)
+	go func() { done <- r.serveSafely(ctx, in, ns, fresh) }()
+	var slow chan<- struct{}
+	var overdue <-chan time.Time
+	for turn := time.After(turnPatience); ; {
+		select {
+		case <-turn:
+			slow = r.slow
+		case slow <- struct{}{}:
+			defer func() { <-r.slow }()
+			yield()
+			// A tenant that is going waits, since only what this very pass has seen can release it.
+			if slow, yield = nil, func() {}; ns.Staying() {
+				overdue = time.After(passPatience - turnPatience)
+			}
+		case <-overdue:
+			answer <- r.meanwhile(in, ns)
+			r.endLate(in.Config.Name, ns.Name, <-done)
+			return
+		case result := <-done:
+			r.serving.with(in.Config.Name, ns.Name, func(known *memory) { known.running, known.late = false, nil })
+			yield()
+			answer <- result
+			return
+		}
+	}
+}
+
+// serveSafely keeps a panic from ending the manager, as a controller's own goroutine would.
+func (r *UserConfigReconciler) serveSafely(ctx context.Context, in inputs, ns resolve.Namespace, fresh *tenantFreshness) (result served) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err := fmt.Errorf("in the namespace %s: %v", ns.Name, cause)
+			log.FromContext(ctx).Error(err, "Observed a panic", "stack", string(debug.Stack()))
+			result = served{Report: status.Unfinished(ns), followUp: followUp{retry: true, obstacles: err}}
+		}
+	}()
+	return r.serve(ctx, in, ns, fresh)
+}
+
+// meanwhile repeats the last failure of a namespace that always takes long, which would otherwise never show.
+func (r *UserConfigReconciler) meanwhile(in inputs, ns resolve.Namespace) served {
+	result := served{Report: status.Unfinished(ns)}
+	r.serving.with(in.Config.Name, ns.Name, func(known *memory) {
+		if late := known.late; late != nil && late.generation == in.Config.Generation && late.Entry.UID == result.Entry.UID {
+			result.Report, result.followUp = late.Report, late.followUp
+		}
+	})
+	return result
+}
+
+func (r *UserConfigReconciler) endLate(tenant, namespace string, result served) {
+	news := true
+	r.serving.with(tenant, namespace, func(known *memory) {
+		if known.running = false; result.stale {
+			known.late = nil
+			return
+		}
+		news = known.passedOver || result.retry || known.late == nil || !equality.Semantic.DeepEqual(known.late.Report, result.Report)
+		known.late = &result
+	})
+	if news {
+		r.queue.add(tenant, priorityNormal, 0)
+	}
+}

@@ -1,0 +1,83 @@
+package controllers
+
+import (
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+)
+
+// serving is what is remembered of each tenant's namespaces between passes.
+type serving struct {
+	mu       sync.Mutex
+	byTenant map[string]map[string]*memory
+}
+
+type memory struct {
+	last lastPass
+	// running says that a pass is at work in the namespace, and share is what that may write to its quota.
+	running bool
+	share   corev1.ResourceList
+	// passedOver says that a later pass has had to leave the namespace out.
+	passedOver bool
+	// late is what came of the latest work that outlasted its pass.
+	late *served
+}
+
+// with calls use under the lock.
+func (s *serving) with(tenant, namespace string, use func(*memory)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byTenant == nil {
+		s.byTenant = map[string]map[string]*memory{}
+	}
+	if s.byTenant[tenant] == nil {
+		s.byTenant[tenant] = map[string]*memory{}
+	}
+	if s.byTenant[tenant][namespace] == nil {
+		s.byTenant[tenant][namespace] = &memory{}
+	}
+	use(s.byTenant[tenant][namespace])
+}
+
+// lastPass returns nothing for a tenant whose status is about another spec.
+func (s *serving) lastPass(config *v1alpha1.UserConfig, namespace string) lastPass {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known := s.byTenant[config.Name][namespace]; known != nil && config.Status.ObservedGeneration == config.Generation {
+		return known.last
+	}
+	return lastPass{}
+}
+
+// busy returns the namespaces that earlier passes are still at work in, with their shares.
+func (s *serving) busy(tenant string) (shares map[string]corev1.ResourceList) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for namespace, known := range s.byTenant[tenant] {
+		if known.running {
+			if shares == nil {
+				shares = map[string]corev1.ResourceList{}
+			}
+			shares[namespace], known.passedOver = known.share, true
+		}
+	}
+	return shares
+}
+
+// forget drops the namespaces that are neither kept nor busy, and returns them.
+func (s *serving) forget(tenant string, kept func(namespace string) bool) (dropped []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for namespace, known := range s.byTenant[tenant] {
+		if !known.running && !kept(namespace) {
+			delete(s.byTenant[tenant], namespace)
+			dropped = append(dropped, namespace)
+		}
+	}
+	if len(s.byTenant[tenant]) == 0 {
+		delete(s.byTenant, tenant)
+	}
+	return dropped
+}
