@@ -46,6 +46,9 @@ func anyConfig(random *rand.Rand) *v1alpha1.UserConfig {
 		Permissions:     &v1alpha1.Permissions{},
 		ServiceAccounts: oneOf(random, nil, []v1alpha1.ServiceAccount{{Name: "app"}}), OwnerReferences: new(random.IntN(2) == 0),
 	}
+	if random.IntN(3) == 0 {
+		spec.SelfService = &v1alpha1.SelfService{MaxNamespaces: 1, Role: oneOf(random, roles...)}
+	}
 	for _, resource := range []string{"secret", "pods", "deployment"} {
 		if random.IntN(3) == 0 {
 			level := oneOf(random, v1alpha1.LevelR, v1alpha1.LevelRU, v1alpha1.LevelAdmin)
@@ -64,8 +67,17 @@ func anyConfig(random *rand.Rand) *v1alpha1.UserConfig {
 // cluster is one namespace's objects.
 type cluster map[kinds.Ref]kinds.Object
 
+func (c cluster) namespace() *corev1.Namespace {
+	for _, object := range c {
+		if namespace, ok := object.(*corev1.Namespace); ok {
+			return namespace
+		}
+	}
+	return nil
+}
+
 func (c cluster) input(config *v1alpha1.UserConfig, at time.Time) resolve.Input {
-	namespace, _ := c[namespaceRef].(*corev1.Namespace)
+	namespace := c.namespace()
 	return resolve.Input{Config: config, Namespace: namespace, Claim: tenancy.Decide(config, namespace, ""), Now: at}
 }
 
@@ -96,12 +108,15 @@ func anyOrder(random *rand.Rand, steps []diff.Step) (order []int) {
 }
 
 // take takes the steps. Each request fails or not as fails says, and after is called after each write.
-func (c cluster) take(random *rand.Rand, steps []diff.Step, fails func(diff.Request) bool, after func(diff.Request)) {
+func (c cluster) take(random *rand.Rand, steps []diff.Step, fails func(diff.Request) bool, after func(diff.Request)) []diff.Result {
 	run := diff.NewRun(steps, c.observed(), true)
 	for _, index := range anyOrder(random, steps) {
 		run.Take(index, func(request diff.Request) (kinds.Object, error) {
-			if fails(request) || c[request.Ref] != request.Current || c[namespaceRef] == nil && request.Ref != namespaceRef {
+			if fails(request) || c[request.Ref] != request.Current || c.namespace() == nil && request.Kind != kinds.Namespace {
 				return nil, errInjected
+			}
+			if quota, ok := request.Changed.(*corev1.ResourceQuota); ok && c.namespace().UID == "" {
+				quota.Status.Hard = quota.Spec.Hard // Only a team's model, whose objects have UIDs, counts later.
 			}
 			if c[request.Ref] = request.Changed; request.Changed == nil {
 				delete(c, request.Ref)
@@ -110,6 +125,7 @@ func (c cluster) take(random *rand.Rand, steps []diff.Step, fails func(diff.Requ
 			return request.Changed, nil
 		})
 	}
+	return run.Results()
 }
 
 func never(diff.Request) bool { return false }
@@ -135,12 +151,15 @@ func (r rights) within(other rights) bool {
 
 var (
 	users = []string{"ann", "bob", "cy", "di"}
-	// actions numbers all that admin may do, which is all that a Role of ours can allow.
+	// actions numbers all that admin may do, and asking for a namespace, which is all that a Role of ours can allow.
 	actions      = map[[3]string]int{}
 	clusterRoles = map[string]*big.Int{}
 )
 
 func init() {
+	for _, action := range actionsOf(resolve.Grants{}.RulesOf(resolve.RoleSelfService)) {
+		actions[action] = len(actions) + 1
+	}
 	for _, name := range slices.Backward(roles) {
 		content, err := tenantroles.Files.ReadFile(string(name) + ".yaml")
 		var role rbacv1.ClusterRole
