@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/test/harness"
 )
 
@@ -43,7 +44,7 @@ const (
 	writesMade   = `rest_client_requests_total\{.*method="(?:POST|PUT|PATCH|DELETE)".*\}`
 )
 
-func (f *fleet) onboard(ctx context.Context) (result onboarding, err error) {
+func (f *fleet) onboard(ctx context.Context, config func(int) *v1alpha1.UserConfig) (result onboarding, err error) {
 	var flags []string
 	profiler := harness.FreeAddress()
 	if f.profiles != "" {
@@ -59,10 +60,10 @@ func (f *fleet) onboard(ctx context.Context) (result onboarding, err error) {
 		return f.awaitActive(groupCtx)
 	})
 	group.Go(func() error {
-		return inParallel(groupCtx, f.size, func(ctx context.Context, i int) error { return f.Client.Create(ctx, tenant(i)) })
+		return inParallel(groupCtx, f.size, func(ctx context.Context, i int) error { return f.Client.Create(ctx, config(i)) })
 	})
 	group.Go(func() error {
-		return f.saveProfile(groupCtx, profiler, "cpu", fmt.Sprintf("profile?seconds=%d", max(1, f.size/125)))
+		return f.saveProfile(groupCtx, profiler, "cpu", fmt.Sprintf("profile?seconds=%d", max(1, f.size*len(config(0).DeclaredNamespaces())/125)))
 	})
 	if err := errors.Join(group.Wait(), f.awaitIdle(ctx, f.size), f.saveProfile(ctx, profiler, "heap", "heap?gc=1")); err != nil {
 		return result, err
@@ -95,7 +96,8 @@ func (f *fleet) awaitActive(ctx context.Context) error {
 			return err
 		}
 		for lines := bufio.NewScanner(stream); len(active) < f.size && lines.Scan(); {
-			if bytes.Contains(lines.Bytes(), []byte(`"state":"Active"`)) {
+			// Each of a tenant's namespaces has a state too, so that word would match too early.
+			if bytes.Contains(lines.Bytes(), []byte(`"deploymentStatus":"Success"`)) {
 				active[string(name.FindSubmatch(lines.Bytes())[1])] = true
 			}
 		}

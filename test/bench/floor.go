@@ -17,32 +17,49 @@ import (
 	"github.com/zoperator/zoperator/test/harness"
 )
 
-// runFloor makes the least writes that a tenant needs, as a cluster admin, with
-// no watch, read or Event. Its objects are rendered before the clock starts.
-func runFloor(ctx context.Context, cluster *harness.Cluster, count int) (time.Duration, error) {
-	objects := make([][]kinds.Object, count)
-	for i := range objects {
-		home := resolve.Config(resolve.Input{Config: tenant(i), Profile: profile(), Claim: tenancy.Decide(tenant(i), nil, "")}).Home
-		for _, step := range diff.Steps(home, render.Namespace(home, render.Sources{}), diff.Observed{}) {
+// runFloor makes the least writes that a tenant needs, as a cluster admin, with no watch, read or
+// Event, and with no wait for a quota to be counted. Its objects are rendered before the clock starts.
+func runFloor(ctx context.Context, cluster *harness.Cluster, count int, config func(int) *v1alpha1.UserConfig) (_ time.Duration, err error) {
+	namespaces := make([][]rendered, count)
+	for i := range namespaces {
+		if namespaces[i], err = renderAll(config(i)); err != nil {
+			return 0, err
+		}
+	}
+	start := time.Now()
+	err = inParallel(ctx, count, func(ctx context.Context, i int) error {
+		return provisionByHand(ctx, cluster.Client, config(i), namespaces[i])
+	})
+	return time.Since(start), err
+}
+
+// rendered is one namespace of a tenant. The Namespace is the first of its objects.
+type rendered struct {
+	short   string
+	objects []kinds.Object
+}
+
+func renderAll(config *v1alpha1.UserConfig) (all []rendered, _ error) {
+	resolved := resolve.Config(resolve.Input{Config: config, Profile: profile(), Claim: tenancy.Decide(config, nil, ""), Team: resolve.Team{Eventual: true}})
+	for _, ns := range resolved.Namespaces() {
+		var objects []kinds.Object
+		for _, step := range diff.Steps(*ns, render.Namespace(*ns, render.Sources{}), diff.Observed{}) {
 			if step.Action != diff.Apply {
 				continue
 			}
 			body := step.Kind.Merge(nil, step.Body)
 			body.GetObjectKind().SetGroupVersionKind(step.Kind.GroupVersionKind)
-			objects[i] = append(objects[i], body)
+			objects = append(objects, body)
 		}
-		if len(objects[i]) != objectsPerTenant {
-			return 0, fmt.Errorf("a tenant has %d objects, not %d", len(objects[i]), objectsPerTenant)
+		if len(objects) != objectsPerNamespace {
+			return nil, fmt.Errorf("%s has %d objects, not %d", ns.Name, len(objects), objectsPerNamespace)
 		}
+		all = append(all, rendered{ns.Short, objects})
 	}
-	start := time.Now()
-	err := inParallel(ctx, count, func(ctx context.Context, i int) error {
-		return provisionByHand(ctx, cluster.Client, tenant(i), objects[i])
-	})
-	return time.Since(start), err
+	return all, nil
 }
 
-func provisionByHand(ctx context.Context, api client.Client, config *v1alpha1.UserConfig, objects []kinds.Object) error {
+func provisionByHand(ctx context.Context, api client.Client, config *v1alpha1.UserConfig, namespaces []rendered) error {
 	if err := api.Create(ctx, config); err != nil {
 		return err
 	}
@@ -57,15 +74,23 @@ func provisionByHand(ctx context.Context, api client.Client, config *v1alpha1.Us
 		Namespace: config.NamespaceName(), NamespaceOrigin: v1alpha1.OriginCreated,
 		Conditions: []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonResourcesCreated, LastTransitionTime: now}},
 	}
-	for _, object := range objects {
-		apiVersion, kind := object.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
-		// The client sends built-in kinds as protobuf.
-		if err := api.Create(ctx, object); err != nil {
-			return err
+	for _, ns := range namespaces {
+		listed := v1alpha1.NamespaceStatus{Name: ns.short, Namespace: ns.objects[0].GetName(), State: v1alpha1.NamespaceActive}
+		for _, object := range ns.objects {
+			apiVersion, kind := object.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
+			// The client sends built-in kinds as protobuf.
+			if err := api.Create(ctx, object); err != nil {
+				return err
+			}
+			if ns.short != v1alpha1.HomeName {
+				listed.Origin, listed.UID = v1alpha1.OriginCreated, ns.objects[0].GetUID()
+				continue
+			}
+			config.Status.Resources = append(config.Status.Resources, v1alpha1.ResourceStatus{
+				APIVersion: apiVersion, Kind: kind, Name: object.GetName(), Status: v1alpha1.Success, UID: object.GetUID(),
+			})
 		}
-		config.Status.Resources = append(config.Status.Resources, v1alpha1.ResourceStatus{
-			APIVersion: apiVersion, Kind: kind, Name: object.GetName(), Status: v1alpha1.Success, UID: object.GetUID(),
-		})
+		config.Status.Namespaces = append(config.Status.Namespaces, listed)
 	}
 	return api.Status().Patch(ctx, config, client.MergeFrom(before))
 }

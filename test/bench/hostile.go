@@ -40,7 +40,7 @@ func runHostile(ctx context.Context, streaming bool) error {
 	if err := cluster.Client.Create(ctx, profile()); err != nil {
 		return err
 	}
-	calm, err := f.onboard(ctx)
+	calm, err := f.onboard(ctx, tenant)
 	if err != nil {
 		return err
 	}

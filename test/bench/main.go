@@ -23,8 +23,9 @@ import (
 )
 
 func main() {
-	parts := flag.String("parts", "fleet,hostile,addons,policy", "What to measure, comma-separated.")
+	parts := flag.String("parts", "fleet,teams,hostile,addons,policy", "What to measure, comma-separated.")
 	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
+	teams := flag.Int("teams", 200, "How many teams of five namespaces to make.")
 	runs := flag.Int("runs", 3, "How often to run the floor and the manager, in turn, at each size.")
 	foreign := flag.Int("foreign", 20000, "How many foreign objects to add to the smallest fleet.")
 	profiles := flag.String("profile", "", "A folder for a CPU and a heap profile of the manager's last run at each size.")
@@ -36,6 +37,8 @@ func main() {
 		switch part {
 		case "fleet":
 			err = errors.Join(err, runFleets(ctx, *sizes, bench{runs: max(*runs, 1), foreign: *foreign, profiles: *profiles}))
+		case "teams":
+			err = errors.Join(err, runTeams(ctx, max(*teams, 1), max(*runs, 1), *profiles))
 		case "hostile":
 			err = errors.Join(err, runHostile(ctx, true), runHostile(ctx, false))
 		case "addons":
@@ -43,7 +46,7 @@ func main() {
 		case "policy":
 			err = errors.Join(err, runPolicy(ctx))
 		default:
-			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, hostile, addons and policy", part))
+			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, teams, hostile, addons and policy", part))
 		}
 	}
 	stop()
@@ -71,7 +74,7 @@ type bench struct {
 }
 
 func (b bench) run(ctx context.Context) error {
-	fmt.Printf("\n%d tenants of %d objects, %d clients, %d cores\n", b.tenants, objectsPerTenant, clients, runtime.NumCPU())
+	fmt.Printf("\n%d tenants of %d objects, %d clients, %d cores\n", b.tenants, objectsPerNamespace, clients, runtime.NumCPU())
 	if _, err := harness.Program(ctx, "manager"); err != nil {
 		return err
 	}
@@ -80,7 +83,7 @@ func (b bench) run(ctx context.Context) error {
 		var floor time.Duration
 		var onboarded onboarding
 		err := withCluster(ctx, func(cluster *harness.Cluster) (err error) {
-			floor, err = runFloor(ctx, cluster, b.tenants)
+			floor, err = runFloor(ctx, cluster, b.tenants, tenant)
 			return err
 		})
 		if err != nil {
@@ -92,7 +95,7 @@ func (b bench) run(ctx context.Context) error {
 			if last {
 				f.profiles = b.profiles
 			}
-			if onboarded, err = f.onboard(ctx); err != nil {
+			if onboarded, err = f.onboard(ctx, tenant); err != nil {
 				return err
 			}
 			row(fmt.Sprintf("run %d", run+1), "floor %.1f s, manager %.1f s, %.2f x; %.0f MiB, %.1f s of the manager's CPU",

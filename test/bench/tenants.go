@@ -13,9 +13,11 @@ import (
 const (
 	clients = 16
 	// A namespace, a quota, a limit range, a network policy, a Role and two bindings.
-	objectsPerTenant = 7
+	objectsPerNamespace = 7
 	// Every fifth tenant takes its quota from the profile, so that there is a fan-out to measure.
 	profileShare = 5
+	// withBudget is the first of the teams that divide a budget.
+	withBudget = 1
 )
 
 func quota() v1alpha1.Quota {
@@ -38,6 +40,16 @@ func tenant(i int) *v1alpha1.UserConfig {
 	}}
 	if i%profileShare == 0 {
 		config.Spec.ResourceQuota, config.Spec.Profile = nil, v1alpha1.ObjectName(profile().Name)
+	}
+	return config
+}
+
+// team is a tenant with four further namespaces. Every fifth divides a budget, in place of a quota for each.
+func team(i int) *v1alpha1.UserConfig {
+	config := tenant(i)
+	config.Spec.Namespaces = []v1alpha1.NamespaceEntry{{Name: "dev"}, {Name: "test"}, {Name: "staging"}, {Name: "prod"}}
+	if i%profileShare == withBudget {
+		config.Spec.ResourceQuota, config.Spec.Budget = nil, v1alpha1.Quota{"requests.cpu": "10", "requests.memory": "20Gi", "pods": "100"}
 	}
 	return config
 }

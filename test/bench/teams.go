@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/test/harness"
+)
+
+const mostAgainstFloor = 1.4
+
+// runTeams measures a fleet of teams against its floor, and then single teams among the last of these fleets.
+func runTeams(ctx context.Context, count, runs int, profiles string) error {
+	fmt.Printf("\n%d teams of %d namespaces with %d objects each, %d clients, %d cores\n",
+		count, len(team(0).DeclaredNamespaces()), objectsPerNamespace, clients, runtime.NumCPU())
+	if _, err := harness.Program(ctx, "manager"); err != nil {
+		return err
+	}
+	var floors, times, ratios, peaks []float64
+	var missed error
+	for run := range runs {
+		var floor time.Duration
+		err := withCountedQuotas(ctx, func(cluster *harness.Cluster) (err error) {
+			floor, err = runFloor(ctx, cluster, count, team)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		err = withCountedQuotas(ctx, func(cluster *harness.Cluster) error {
+			f, last := &fleet{Cluster: cluster, size: count}, run == runs-1
+			if last {
+				f.profiles = profiles
+			}
+			onboarded, err := f.onboard(ctx, team)
+			if err != nil {
+				return err
+			}
+			took := onboarded.took.Seconds()
+			floors, times = append(floors, floor.Seconds()), append(times, took)
+			ratios, peaks = append(ratios, took/floor.Seconds()), append(peaks, onboarded.peakMiB)
+			row(fmt.Sprintf("run %d", run+1), "floor %.1f s, manager %.1f s, %.2f x; %.0f MiB, %.1f s of the manager's CPU, %.2f writes for a team",
+				floor.Seconds(), took, took/floor.Seconds(), onboarded.peakMiB, onboarded.cpuSeconds, onboarded.writes)
+			if last {
+				missed = errors.Join(f.measureRest(ctx), f.measureRequests(ctx), f.measureWideRevocation(ctx), f.countWrites(ctx))
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	row("created to Active, median", "%.1f s against the floor's %.1f s; %.2f x", quantile(times, 0.5), quantile(floors, 0.5), quantile(ratios, 0.5))
+	row("peak memory, median", "%.0f MiB", quantile(peaks, 0.5))
+	if quantile(ratios, 0.5) > mostAgainstFloor {
+		missed = errors.Join(missed, fmt.Errorf("teams take over %.1f times the floor", mostAgainstFloor))
+	}
+	return missed
+}
+
+// withCountedQuotas adds Kubernetes' quota controller, since access to a further namespace waits for it.
+// It has no rate limit, which would be all that is measured, and it is at work before any clock starts.
+func withCountedQuotas(ctx context.Context, measure func(*harness.Cluster) error) error {
+	return withCluster(ctx, func(cluster *harness.Cluster) error {
+		probe := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "probe"}}
+		probe.Spec.Hard = corev1.ResourceList{resolve.RequestQuotaKey: resource.MustParse("1")}
+		err := errors.Join(
+			cluster.StartControllers(ctx, "--controllers=resourcequota-controller", "--kube-api-qps=-1", fmt.Sprint("--concurrent-resource-quota-syncs=", clients)),
+			cluster.Client.Create(ctx, probe))
+		if err == nil {
+			err = await(ctx, "the quota controller", func(ctx context.Context) (bool, error) {
+				err := cluster.Client.Get(ctx, client.ObjectKeyFromObject(probe), probe)
+				return len(probe.Status.Used) > 0, err
+			})
+		}
+		if err != nil {
+			return err
+		}
+		return measure(cluster)
+	})
+}
+
+// await is for what no clock runs on.
+func await(ctx context.Context, what string, condition wait.ConditionWithContextFunc) error {
+	if err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 5*time.Minute, true, condition); err != nil {
+		return fmt.Errorf("waiting for %s: %w", what, err)
+	}
+	return nil
+}
+
+func (f *fleet) awaitRollout(ctx context.Context, name string) error {
+	return await(ctx, name, func(ctx context.Context) (bool, error) {
+		var config v1alpha1.UserConfig
+		err := f.Client.Get(ctx, client.ObjectKey{Name: name}, &config)
+		return config.Status.ObservedGeneration == config.Generation && config.Status.DeploymentStatus == v1alpha1.Success, err
+	})
+}
+
+// add creates a tenant, and waits until it is ready.
+func (f *fleet) add(ctx context.Context, config *v1alpha1.UserConfig) error {
+	if err := f.Client.Create(ctx, config); err != nil {
+		return err
+	}
+	return f.awaitRollout(ctx, config.Name)
+}
