@@ -48,6 +48,33 @@ spec:
       annotations:
         summary: The tenant {{ $labels.name }} uses {{ $value | humanizePercentage }} of its quota for {{ $labels.resource }}.
         description: Requests beyond the quota are refused.
+    - alert: ZoperatorNamespaceQuotaAlmostFull
+      expr: |
+        max by (name, tenant_namespace, resource) (zoperator_namespace_quota{type="used"})
+        / (max by (name, tenant_namespace, resource) (zoperator_namespace_quota{type="hard"}) > 0) >= 0.9
+      for: 15m
+      labels: {severity: info}
+      annotations:
+        summary: The namespace {{ $labels.tenant_namespace }} of the tenant {{ $labels.name }} uses {{ $value | humanizePercentage }} of its quota for {{ $labels.resource }}.
+        description: Requests beyond the quota are refused, also if the tenant's other namespaces have room.
+    - alert: ZoperatorTenantBudgetAlmostFull
+      expr: |
+        max by (name, resource) (zoperator_tenant_budget{type="used"})
+        / (max by (name, resource) (zoperator_tenant_budget{type="hard"}) > 0) >= 0.9
+      for: 15m
+      labels: {severity: info}
+      annotations:
+        summary: The tenant {{ $labels.name }} uses {{ $value | humanizePercentage }} of its budget for {{ $labels.resource }}.
+        description: Moving shares between its namespaces gains little. Raise the budget, or remove workloads.
+    - alert: ZoperatorTenantOverBudget
+      expr: |
+        max by (name, resource) (zoperator_tenant_budget{type="used"})
+        > max by (name, resource) (zoperator_tenant_budget{type="hard"})
+      for: 1h
+      labels: {severity: warning}
+      annotations:
+        summary: The tenant {{ $labels.name }} uses more {{ $labels.resource }} than its budget.
+        description: A lowered quota evicts nothing. kubectl describe ucfg {{ $labels.name }} names the namespaces that are above their share.
     - alert: ZoperatorDriftKeepsReturning
       expr: sum by (kind) (increase(zoperator_drift_corrections_total[10m])) > 5
       for: 15m

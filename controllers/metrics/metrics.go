@@ -8,12 +8,10 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/render"
 )
 
 var (
@@ -21,8 +19,6 @@ var (
 		"1 for the state that a tenant is in, and 0 for the others.", []string{"name", "state"}, nil)
 	conditionDesc = prometheus.NewDesc("zoperator_userconfig_condition",
 		"1 for each condition that a tenant has, with its present status.", []string{"name", "type", "status"}, nil)
-	quotaDesc = prometheus.NewDesc("zoperator_tenant_quota",
-		"A tenant's quota, and how much of it is used.", []string{"name", "resource", "type"}, nil)
 	objectsDesc = prometheus.NewDesc("zoperator_managed_objects",
 		"The number of managed objects.", []string{"kind", "status"}, nil)
 	addonsDesc = prometheus.NewDesc("zoperator_addons",
@@ -73,7 +69,7 @@ func (c *Collector) FirstReady(took time.Duration) { c.timeToReady.Observe(took.
 func (c *Collector) Describe(out chan<- *prometheus.Desc) {
 	c.drift.Describe(out)
 	c.timeToReady.Describe(out)
-	for _, desc := range []*prometheus.Desc{stateDesc, conditionDesc, quotaDesc, objectsDesc, addonsDesc, renderingsDesc} {
+	for _, desc := range []*prometheus.Desc{stateDesc, conditionDesc, quotaDesc, furtherQuotaDesc, budgetDesc, objectsDesc, addonsDesc, renderingsDesc} {
 		out <- desc
 	}
 }
@@ -91,15 +87,13 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	objects, addons := map[[2]string]float64{}, map[[3]string]float64{}
 	for _, tenant := range c.cluster.CachedTenants() {
 		collectStatus(out, tenant)
+		c.collectQuotas(out, tenant)
+		collectBudget(out, tenant)
 		for _, resource := range tenant.Status.Resources {
 			objects[[2]string{resource.Kind, string(resource.Status)}]++
 		}
 		for _, addon := range tenant.Status.Addons {
 			addons[[3]string{addon.Name, addon.Version, string(addon.Status)}]++
-		}
-		if quota, ok := c.cluster.Cached(kinds.ResourceQuota, tenant.Status.Namespace, render.GuardrailName).(*corev1.ResourceQuota); ok {
-			collectQuota(out, tenant.Name, "hard", quota.Spec.Hard)
-			collectQuota(out, tenant.Name, "used", quota.Status.Used)
 		}
 	}
 	for labels, count := range addons {
@@ -120,12 +114,6 @@ func collectStatus(out chan<- prometheus.Metric, tenant *v1alpha1.UserConfig) {
 	}
 	for _, condition := range tenant.Status.Conditions {
 		out <- gauge(conditionDesc, 1, tenant.Name, condition.Type, string(condition.Status))
-	}
-}
-
-func collectQuota(out chan<- prometheus.Metric, tenant, kind string, amounts corev1.ResourceList) {
-	for resource, amount := range amounts {
-		out <- gauge(quotaDesc, amount.AsApproximateFloat64(), tenant, string(resource), kind)
 	}
 }
 

@@ -85,6 +85,56 @@ tests:
         summary: The tenant busy uses 95% of its quota for pods.
         description: Requests beyond the quota are refused.
 
+- name: one full namespace alerts once across a change of leader, whatever room its siblings have
+  interval: 1m
+  input_series:
+  - {series: 'zoperator_namespace_quota{name="team", tenant_namespace="team--prod", resource="pods", type="hard", pod="a"}', values: 10x8 stale}
+  - {series: 'zoperator_namespace_quota{name="team", tenant_namespace="team--prod", resource="pods", type="used", pod="a"}', values: 9x8 stale}
+  - {series: 'zoperator_namespace_quota{name="team", tenant_namespace="team--prod", resource="pods", type="hard", pod="b"}', values: _x8 10x12}
+  - {series: 'zoperator_namespace_quota{name="team", tenant_namespace="team--prod", resource="pods", type="used", pod="b"}', values: _x8 9x12}
+  - {series: 'zoperator_namespace_quota{name="team", tenant_namespace="team--dev", resource="pods", type="hard"}', values: 100x20}
+  - {series: 'zoperator_namespace_quota{name="team", tenant_namespace="team--dev", resource="pods", type="used"}', values: 89x20}
+  - {series: 'zoperator_namespace_quota{name="team", tenant_namespace="team--dev", resource="services.nodeports", type="hard"}', values: 0x20}
+  - {series: 'zoperator_namespace_quota{name="team", tenant_namespace="team--dev", resource="services.nodeports", type="used"}', values: 1x20}
+  alert_rule_test:
+  - {eval_time: 14m, alertname: ZoperatorNamespaceQuotaAlmostFull}
+  - eval_time: 16m
+    alertname: ZoperatorNamespaceQuotaAlmostFull
+    exp_alerts:
+    - exp_labels: {severity: info, name: team, tenant_namespace: team--prod, resource: pods}
+      exp_annotations:
+        summary: The namespace team--prod of the tenant team uses 90% of its quota for pods.
+        description: Requests beyond the quota are refused, also if the tenant's other namespaces have room.
+
+- name: a budget that is used up is not exceeded, and a lowered one gets an hour
+  interval: 1m
+  input_series:
+  - {series: 'zoperator_tenant_budget{name="full", resource="requests.cpu", type="hard"}', values: 12x90}
+  - {series: 'zoperator_tenant_budget{name="full", resource="requests.cpu", type="used"}', values: 12x90}
+  - {series: 'zoperator_tenant_budget{name="full", resource="pods", type="hard"}', values: 100x90}
+  - {series: 'zoperator_tenant_budget{name="full", resource="pods", type="used"}', values: 89x90}
+  - {series: 'zoperator_tenant_budget{name="cut", resource="pods", type="hard"}', values: 40x19 10x70}
+  - {series: 'zoperator_tenant_budget{name="cut", resource="pods", type="used"}', values: 20x90}
+  - {series: 'zoperator_tenant_budget{name="banned", resource="services.nodeports", type="hard"}', values: 0x90}
+  - {series: 'zoperator_tenant_budget{name="banned", resource="services.nodeports", type="used"}', values: 1x30 0x60}
+  alert_rule_test:
+  - {eval_time: 14m, alertname: ZoperatorTenantBudgetAlmostFull}
+  - eval_time: 16m
+    alertname: ZoperatorTenantBudgetAlmostFull
+    exp_alerts:
+    - exp_labels: {severity: info, name: full, resource: requests.cpu}
+      exp_annotations:
+        summary: The tenant full uses 100% of its budget for requests.cpu.
+        description: Moving shares between its namespaces gains little. Raise the budget, or remove workloads.
+  - {eval_time: 79m, alertname: ZoperatorTenantOverBudget}
+  - eval_time: 81m
+    alertname: ZoperatorTenantOverBudget
+    exp_alerts:
+    - exp_labels: {severity: warning, name: cut, resource: pods}
+      exp_annotations:
+        summary: The tenant cut uses more pods than its budget.
+        description: A lowered quota evicts nothing. kubectl describe ucfg cut names the namespaces that are above their share.
+
 - name: one burst of repairs is no fight
   interval: 1m
   input_series:

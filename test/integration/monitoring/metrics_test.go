@@ -16,6 +16,7 @@ import (
 func TestMetrics(t *testing.T) {
 	e := fixture.Dedicated(t).RunManager(t, "--leader-elect")
 	t.Run("each has the right value", func(t *testing.T) { metricsHaveTheRightValues(t, e) })
+	t.Run("a team has its budget and each namespace's quota", func(t *testing.T) { metricsCoverATeam(t, e) })
 	t.Run("the alerts and the dashboard ask for what is exported", func(t *testing.T) { shippedQueriesAskForWhatIsExported(t, e) })
 	t.Run("none names a tenant that is gone", func(t *testing.T) { noSeriesOutlivesItsTenant(t, e) })
 	t.Run("a standby reports no tenants until it takes over", func(t *testing.T) { onlyTheLeaderReportsTenants(t, e) })
@@ -71,11 +72,48 @@ func metricsHaveTheRightValues(t *testing.T, e *fixture.Env) {
 	require.Less(t, e.Metric(t, "zoperator_time_to_ready_seconds_sum"), took+fixture.Patience.Seconds())
 }
 
+// metricsCoverATeam leaves the team in place, for the steps that need its series.
+func metricsCoverATeam(t *testing.T, e *fixture.Env) {
+	x := e.Named(t, "team").Apply(fixture.Developers + `
+		budget: {services: 10, requests.memory: 4Ki}
+		selfService: {maxNamespaces: 1, template: {resourceQuota: {services: 1, requests.memory: 1Ki}}}
+		namespaces: [{name: dev}, {name: prod, namespace: {name: shop}, resourceQuota: {services: 5}}]`).Ready()
+	request := x.Ask("pr-1", "").Ready()
+	for _, in := range []*fixture.Tenant{x, x.At("shop"), request.For} {
+		in.Child("Service/web").Create(`spec: {ports: [{port: 80}]}`)
+	}
+	fixture.Reports(t, e.Manager, `zoperator_tenant_budget`,
+		`zoperator_tenant_budget{name="team",resource="requests.memory",type="hard"} 4096`,
+		`zoperator_tenant_budget{name="team",resource="requests.memory",type="used"} 0`,
+		`zoperator_tenant_budget{name="team",resource="services",type="hard"} 10`,
+		`zoperator_tenant_budget{name="team",resource="services",type="used"} 3`)
+	fixture.Reports(t, e.Manager, `_quota\{name="team",resource="services"`,
+		`zoperator_tenant_quota{name="team",resource="services",type="hard"} 2`,
+		`zoperator_tenant_quota{name="team",resource="services",type="used"} 1`,
+		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="team--dev",type="hard"} 2`,
+		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="team--dev",type="used"} 0`,
+		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="shop",type="hard"} 5`,
+		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="shop",type="used"} 1`,
+		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="team--pr-1",type="hard"} 1`,
+		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="team--pr-1",type="used"} 1`)
+
+	// A dropped namespace still holds its share, and one that another tenant only declares is not that tenant's.
+	request.Delete()
+	x.Edit(`namespaces: [{name: dev}]`).At("shop").IsListed(v1alpha1.NamespaceDropped)
+	e.Named(t, "rival").Apply(`namespaces: [{name: prod, namespace: {name: shop}}]`).Fails(v1alpha1.ReasonNamespaceConflict)
+	fixture.Reports(t, e.Manager, `zoperator_userconfig_state\{name="rival".* 1`, `zoperator_userconfig_state{name="rival",state="Error"} 1`)
+	fixture.Reports(t, e.Manager, `zoperator_namespace_quota.*"services".*"hard"`,
+		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="team--dev",type="hard"} 2`,
+		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="shop",type="hard"} 5`)
+}
+
 func noSeriesOutlivesItsTenant(t *testing.T, e *fixture.Env) {
 	reported := func(spec string) *fixture.Tenant {
-		x := e.Tenant(t, "resourceQuota: {pods: 1}\n"+spec)
-		series := fmt.Sprintf(`zoperator_tenant_quota{name=%q,resource="pods",type="hard"}`, x.Name)
-		fixture.Reports(t, e.Manager, regexp.QuoteMeta(series), series+" 1")
+		x := e.Tenant(t, "budget: {pods: 2}\nnamespaces: [{name: dev}]\n"+spec)
+		fixture.Reports(t, e.Manager, x.Name+`.*"hard"`,
+			fmt.Sprintf(`zoperator_tenant_budget{name=%q,resource="pods",type="hard"} 2`, x.Name),
+			fmt.Sprintf(`zoperator_tenant_quota{name=%q,resource="pods",type="hard"} 1`, x.Name),
+			fmt.Sprintf(`zoperator_namespace_quota{name=%q,resource="pods",tenant_namespace=%q,type="hard"} 1`, x.Name, x.Further("dev").NS))
 		return x
 	}
 	normal, orphan, forced, unseen := reported(""), reported("deletionPolicy: Orphan"), reported(""), reported("")
@@ -104,7 +142,7 @@ func onlyTheLeaderReportsTenants(t *testing.T, e *fixture.Env) {
 	standby, err := e.StartManager(t.Context(), e.Proxy, "--leader-elect")
 	require.NoError(t, err)
 	fixture.Reports(t, standby, regexp.QuoteMeta(fixture.LeadingSeries), fixture.LeadingSeries+" 0")
-	fixture.Reports(t, standby, `zoperator_(userconfig|tenant|managed)_`)
+	fixture.Reports(t, standby, `zoperator_(userconfig|tenant|namespace|managed)_`)
 	fixture.Reports(t, e.Manager, regexp.QuoteMeta(active), active+" 1")
 
 	e.Manager.Stop()
