@@ -26,3 +26,26 @@ data:
       end
     end
     return {status = health, message = ready.message}
+  resource.customizations.health.myoperator.01cloud.io_TenantNamespace: |
+    local status = obj.status or {}
+    local conditions = {}
+    for _, condition in ipairs(status.conditions or {}) do
+      conditions[condition.type] = condition
+    end
+    local ready = conditions.Ready or {}
+
+    -- A request in the wrong namespace is never answered, and its first message says so.
+    if status.observedGeneration ~= obj.metadata.generation and ready.reason ~= "NotObserved" then
+      return {status = "Progressing", message = "Waiting for zoperator to see this generation"}
+    end
+
+    local health = "Progressing"
+    if obj.metadata.deletionTimestamp == nil then
+      -- An expired request is Stalled too. As Suspended, it would hold a sync open for ever.
+      if conditions.Stalled then
+        health = "Degraded"
+      elseif ready.status == "True" then
+        health = "Healthy"
+      end
+    end
+    return {status = health, message = ready.message}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/hack/toolbox"
 	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
@@ -69,9 +71,17 @@ func (a argoCD) git(args ...string) string {
 
 // commit puts the tenants in the application's folder, and has Argo CD sync that commit.
 func (a argoCD) commit(name string, specs map[*fixture.Tenant]string) fixture.Object {
-	require.NoError(a.t, os.MkdirAll(filepath.Join(a.repository, name), 0o755))
+	var manifests []*unstructured.Unstructured
 	for x, spec := range specs {
-		require.NoError(a.t, os.WriteFile(filepath.Join(a.repository, name, x.Name+".json"), []byte(fixture.AsJSON(a.t, x.Manifest(spec).Object)), 0o644))
+		manifests = append(manifests, x.Manifest(spec))
+	}
+	return a.commitManifests(name, manifests...)
+}
+
+func (a argoCD) commitManifests(name string, manifests ...*unstructured.Unstructured) fixture.Object {
+	require.NoError(a.t, os.MkdirAll(filepath.Join(a.repository, name), 0o755))
+	for _, manifest := range manifests {
+		require.NoError(a.t, os.WriteFile(filepath.Join(a.repository, name, manifest.GetName()+".json"), []byte(fixture.AsJSON(a.t, manifest.Object)), 0o644))
 	}
 	a.git("add", "--all")
 	a.git("commit", "--message", "Change "+name)
@@ -94,26 +104,72 @@ func isSyncedAnd(application fixture.Object, health string) {
 }
 
 // eachPolicy returns tenants whose objects carry the tracking ID, and a check of what deleting their application has done.
-func eachPolicy(t *testing.T, a argoCD, name string) (application fixture.Object, endedByPolicy func()) {
+// Each has the further namespaces of those short names.
+func eachPolicy(t *testing.T, a argoCD, name string, further ...string) (application fixture.Object, endedByPolicy func()) {
+	spec := fixture.FullSpec
+	if len(further) > 0 {
+		spec += "namespaces: [{name: " + strings.Join(further, "}, {name: ") + "}]\n"
+	}
+	namespacesOf := func(x *fixture.Tenant) []*fixture.Tenant {
+		all := []*fixture.Tenant{x}
+		for _, short := range further {
+			all = append(all, x.Further(short))
+		}
+		return all
+	}
 	orphan, graced, deleted := a.e.Pick(t), a.e.Pick(t), a.e.Pick(t)
-	application = a.commit(name, map[*fixture.Tenant]string{
-		orphan: fixture.FullSpec + "deletionPolicy: Orphan", graced: fixture.FullSpec + "deletionGracePeriod: 1d", deleted: fixture.FullSpec,
-	})
+	application = a.commit(name, map[*fixture.Tenant]string{orphan: spec + "deletionPolicy: Orphan", graced: spec + "deletionGracePeriod: 1d", deleted: spec})
 	isSyncedAnd(application, "Healthy")
-	require.Contains(t, orphan.Space().Get().GetAnnotations()[fixture.TrackingID], name+":")
-	survivals := []func(){orphan.KeepData(), graced.KeepData()}
+	kept := slices.Concat(namespacesOf(orphan), namespacesOf(graced))
+	var survivals []func()
+	for _, in := range kept {
+		require.Contains(t, in.Space().Get().GetAnnotations()[fixture.TrackingID], name+":", in.NS)
+		survivals = append(survivals, in.KeepData())
+	}
 	return application, func() {
 		application.Goes()
-		deleted.Space().Goes()
-		for i, x := range []*fixture.Tenant{orphan, graced} {
-			x.Goes()
-			survivals[i]()
-			x.Child("ResourceQuota/zoperator").Get()
-			x.Child("NetworkPolicy/zoperator").Get()
+		for _, in := range namespacesOf(deleted) {
+			in.Space().Goes()
 		}
-		orphan.User().May("list pods")
-		graced.User().MayNot("list pods")
+		for i, in := range kept {
+			in.Goes()
+			survivals[i]()
+			in.Child("ResourceQuota/zoperator").Get()
+			in.Child("NetworkPolicy/zoperator").Get()
+			in.User().Answers(in.Name == orphan.Name, []string{"list pods"})
+		}
 	}
+}
+
+// previewsComeAndGo follows applications that hold a request, and in a later wave an object for its namespace.
+func previewsComeAndGo(t *testing.T, a argoCD) {
+	x := a.e.Tenant(t, fixture.Developers+"\nselfService: {maxNamespaces: 2}")
+	const firstWave = `metadata: {annotations: {argocd.argoproj.io/sync-wave: "-1"}}`
+	closed := x.Request("closed")
+	content := closed.For.Child("ConfigMap/content")
+	application := a.commitManifests("closed", closed.With(firstWave), content.With("data: {a: b}"))
+	isSyncedAnd(application, "Healthy")
+	content.Get()
+	application.Delete()
+
+	forgotten := x.Request("forgotten")
+	isSyncedAnd(a.commitManifests("forgotten", forgotten.With("spec: {lifetime: 1h}")), "Healthy")
+	uid := forgotten.Get().GetUID()
+	expired := a.commitManifests("forgotten", forgotten.With("spec: {lifetime: 1s}"))
+	forgotten.For.Space().Goes()
+	isSyncedAnd(expired, "Degraded")
+	require.Contains(t, fixture.Field(expired.Get(), "status.resources"), "Its lifetime is over")
+	require.Equal(t, uid, forgotten.Get().GetUID())
+
+	// A longer lifetime does not bring it back. Deleting the request does, since Argo CD makes a new one.
+	a.commitManifests("forgotten", forgotten.With("spec: {lifetime: 1h}"))
+	forgotten.Is(v1alpha1.ReasonExpired)
+	forgotten.Delete()
+	forgotten.Ready()
+	isSyncedAnd(expired, "Healthy")
+
+	application.Goes()
+	closed.For.Space().Goes()
 }
 
 func TestArgoCDSyncsTenantsReadsTheirHealthAndDeletesNoKeptNamespace(t *testing.T) {
@@ -123,13 +179,14 @@ func TestArgoCDSyncsTenantsReadsTheirHealthAndDeletesNoKeptNamespace(t *testing.
 	migrated, migratedEnded := eachPolicy(t, a, "migrated")
 	upgrade(t, e)
 	e.Idle(t, 3)
-	fresh, freshEnded := eachPolicy(t, a, "fresh")
+	fresh, freshEnded := eachPolicy(t, a, "fresh", "dev")
 
 	x := e.Pick(t)
 	isSyncedAnd(a.commit("health", map[*fixture.Tenant]string{x: "profile: missing"}), "Degraded")
 	isSyncedAnd(a.commit("health", map[*fixture.Tenant]string{x: ""}), "Healthy")
 	x.Pause()
 	isSyncedAnd(a.commit("health", map[*fixture.Tenant]string{x: "resourceQuota: {pods: 1}"}), "Suspended")
+	previewsComeAndGo(t, a)
 
 	for _, application := range []fixture.Object{migrated, fresh} {
 		isSyncedAnd(application, "Healthy")
