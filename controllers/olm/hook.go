@@ -126,7 +126,7 @@ func (h *hook) uninstall(ctx context.Context, leaving []*csv) (reconcile.Result,
 		return reconcile.Result{}, err
 	}
 	if len(remaining) > 0 {
-		logger.Info("Waiting for tenants to be released", "count", len(remaining), "first", remaining[0].Tenant)
+		logger.Info("Waiting for tenants' namespaces to be released", "count", len(remaining), "first", remaining[0].Tenant)
 		// On average half of the others are done before one picked at random, so there are few lists in all.
 		h.awaited = &remaining[rand.N(len(remaining))]
 		return reconcile.Result{RequeueAfter: progressInterval}, nil

@@ -36,8 +36,9 @@ func newUninstallCommand(connection connection) *cobra.Command {
 		Short: "Let go of every tenant, so that the operator can be removed",
 		Long: `Releases every finalizer and settles pending grace periods, with the operator running or dead.
 
-With orphan, all namespaces stay and keep working. With clean they are deleted,
-but for those whose deletionPolicy is Orphan. Remove the operator afterwards.`,
+It covers each namespace of a tenant: home, the further ones and those that members asked for.
+With orphan, all stay and keep working, and no requested one expires any more. With clean they
+are deleted, but for those whose deletionPolicy is Orphan. Remove the operator afterwards.`,
 		Args: cobra.NoArgs,
 		RunE: u.run,
 	}
@@ -105,19 +106,38 @@ func (u *uninstallCommand) show(cmd *cobra.Command, steps []controllers.Uninstal
 	if u.output.value != "text" {
 		return encode(cmd.OutOrStdout(), u.output, append([]controllers.UninstallStep{}, steps...))
 	}
+	lines, total := describeUninstall(steps)
+	_, err := fmt.Fprint(cmd.OutOrStdout(), lines)
+	cmd.PrintErr(total)
+	return err
+}
+
+// describeUninstall gives a line for each step. If the lines are not one for each tenant, it also gives their total.
+func describeUninstall(steps []controllers.UninstallStep) (lines, total string) {
+	stepsOf := map[string]int{}
+	for _, step := range steps {
+		stepsOf[step.Tenant]++
+	}
 	var text strings.Builder
+	var deleted, kept int
 	for _, step := range steps {
 		switch {
-		case step.Deletes:
-			fmt.Fprintf(&text, "%s: DELETE the namespace %s and all in it\n", step.Tenant, step.Namespace)
-		case step.Namespace != "":
-			fmt.Fprintf(&text, "%s: keep the namespace %s\n", step.Tenant, step.Namespace)
-		default:
+		case step.Namespace == "" && stepsOf[step.Tenant] > 1:
+			fmt.Fprintf(&text, "%s: has no home namespace\n", step.Tenant)
+		case step.Namespace == "":
 			fmt.Fprintf(&text, "%s: has no namespace\n", step.Tenant)
+		case step.Deletes:
+			deleted++
+			fmt.Fprintf(&text, "%s: DELETE the namespace %s and all in it\n", step.Tenant, step.Namespace)
+		default:
+			kept++
+			fmt.Fprintf(&text, "%s: keep the namespace %s\n", step.Tenant, step.Namespace)
 		}
 	}
-	_, err := fmt.Fprint(cmd.OutOrStdout(), text.String())
-	return err
+	if len(stepsOf) < len(steps) {
+		total = fmt.Sprintf("Tenants: %d. Namespaces: %d to delete, %d to keep.\n", len(stepsOf), deleted, kept)
+	}
+	return text.String(), total
 }
 
 func confirmed(cmd *cobra.Command) bool {
