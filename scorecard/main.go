@@ -27,6 +27,7 @@ var tests = map[string]func(context.Context, *trial) error{
 	"drift":       drift,
 	"orphaning":   orphaning,
 	"policy":      policy,
+	"team":        team,
 	"permissions": permissions,
 }
 

@@ -40,19 +40,19 @@ func isolation(ctx context.Context, t *trial) error {
 		t.access(one, "list", other.NamespaceName(), false),
 		t.access(other, "list", one.NamespaceName(), false),
 		t.access(one, "list", metav1.NamespaceAll, false),
-		t.closedToOthers(one), t.closedToOthers(other),
+		t.closedToOthers(one.NamespaceName()), t.closedToOthers(other.NamespaceName()),
 	)
 }
 
 func drift(ctx context.Context, t *trial) error {
 	tenant, intruder := t.newTenant("drift"), t.newTenant("intruder")
-	quota := &corev1.ResourceQuota{ObjectMeta: guardrail(tenant)}
+	quota := &corev1.ResourceQuota{ObjectMeta: guardrail(tenant.NamespaceName())}
 	return t.take(ctx,
 		t.create(tenant), t.ready(tenant),
 		do("delete the network policy", func(ctx context.Context) error {
-			return t.api.Delete(ctx, &networkingv1.NetworkPolicy{ObjectMeta: guardrail(tenant)})
+			return t.api.Delete(ctx, &networkingv1.NetworkPolicy{ObjectMeta: guardrail(tenant.NamespaceName())})
 		}),
-		t.closedToOthers(tenant),
+		t.closedToOthers(tenant.NamespaceName()),
 		do("raise the quota", func(ctx context.Context) error {
 			return t.api.Patch(ctx, quota, mergePatch(`{"spec":{"hard":{"pods":"500"}}}`))
 		}),
@@ -103,9 +103,9 @@ func orphaning(ctx context.Context, t *trial) error {
 	)
 }
 
-func (t *trial) closedToOthers(tenant *v1alpha1.UserConfig) step {
-	return expect("the network policy of "+tenant.Name+" admits only its own pods", func(ctx context.Context) error {
-		policy := &networkingv1.NetworkPolicy{ObjectMeta: guardrail(tenant)}
+func (t *trial) closedToOthers(namespace string) step {
+	return expect("the network policy of "+namespace+" admits only its own pods", func(ctx context.Context) error {
+		policy := &networkingv1.NetworkPolicy{ObjectMeta: guardrail(namespace)}
 		if err := t.api.Get(ctx, client.ObjectKeyFromObject(policy), policy); err != nil {
 			return err
 		}
@@ -136,8 +136,8 @@ func (t *trial) rebind(ctx context.Context, tenant *v1alpha1.UserConfig, group s
 	return errors.New("there is no such binding")
 }
 
-func guardrail(tenant *v1alpha1.UserConfig) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Namespace: tenant.NamespaceName(), Name: render.GuardrailName}
+func guardrail(namespace string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: namespace, Name: render.GuardrailName}
 }
 
 func mergePatch(body string) client.Patch { return client.RawPatch(types.MergePatchType, []byte(body)) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +31,8 @@ type trial struct {
 	patience time.Duration
 	log      strings.Builder
 	tenants  []*v1alpha1.UserConfig
+	// requested names the namespaces that were asked for.
+	requested []string
 }
 
 func newTrial(patience time.Duration) (*trial, error) {
@@ -118,11 +121,12 @@ func (t *trial) complete(tenant *v1alpha1.UserConfig) step {
 
 // access expects the API server's answer on whether a tenant's group may do something with pods.
 func (t *trial) access(tenant *v1alpha1.UserConfig, verb, namespace string, allowed bool) step {
-	return expect(fmt.Sprintf("%s may %s pods in %q is %t", tenant.Name, verb, namespace, allowed), func(ctx context.Context) error {
-		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-			Groups:             []string{tenant.Name},
-			ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Resource: "pods", Namespace: namespace},
-		}}
+	return t.review(tenant, authorizationv1.ResourceAttributes{Verb: verb, Resource: "pods", Namespace: namespace}, allowed)
+}
+
+func (t *trial) review(tenant *v1alpha1.UserConfig, action authorizationv1.ResourceAttributes, allowed bool) step {
+	return expect(fmt.Sprintf("%s may %s %s in %q is %t", tenant.Name, action.Verb, action.Resource, action.Namespace, allowed), func(ctx context.Context) error {
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{Groups: []string{tenant.Name}, ResourceAttributes: &action}}
 		if err := t.api.Create(ctx, review); err != nil || review.Status.Allowed == allowed {
 			return err
 		}
@@ -145,15 +149,26 @@ func (t *trial) gone(object client.Object) step {
 }
 
 func namespaceOf(tenant *v1alpha1.UserConfig) *corev1.Namespace {
-	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: tenant.NamespaceName()}}
+	return namespaceNamed(tenant.NamespaceName())
+}
+
+func namespaceNamed(name string) *corev1.Namespace {
+	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 }
 
 // cleanUp deletes the namespaces itself, since an orphaned one stays and the operator may be broken.
 func (t *trial) cleanUp(ctx context.Context) (problems error) {
 	var waits []step
+	remove := func(object client.Object) {
+		problems, waits = errors.Join(problems, client.IgnoreNotFound(t.api.Delete(ctx, object))), append(waits, t.gone(object))
+	}
+	namespaces := slices.Clone(t.requested)
 	for _, tenant := range t.tenants {
-		problems = errors.Join(problems, client.IgnoreNotFound(t.api.Delete(ctx, tenant)), client.IgnoreNotFound(t.api.Delete(ctx, namespaceOf(tenant))))
-		waits = append(waits, t.gone(tenant), t.gone(namespaceOf(tenant)))
+		namespaces = append(namespaces, tenant.DeclaredNamespaces()...)
+		remove(tenant)
+	}
+	for _, name := range namespaces {
+		remove(namespaceNamed(name))
 	}
 	return errors.Join(problems, t.take(ctx, waits...))
 }

@@ -42,5 +42,8 @@ stages:
     entrypoint: [/scorecard, policy]
     labels: {suite: custom, test: policy}
   - image: zoperator-scorecard
+    entrypoint: [/scorecard, team]
+    labels: {suite: custom, test: team}
+  - image: zoperator-scorecard
     entrypoint: [/scorecard, permissions]
     labels: {suite: custom, test: permissions}

@@ -109,7 +109,7 @@ func showOnFailure(t *testing.T, namespace string) {
 	}
 	for _, args := range [][]string{
 		{"get", "pods,subscriptions,installplans,clusterserviceversions", "--all-namespaces"},
-		{"get", "userconfigs", "--output=wide"},
+		{"get", "userconfigs,tenantnamespaces", "--all-namespaces", "--output=wide"},
 		{"get", "events", "--namespace", namespace},
 		{"logs", "--namespace", namespace, "--selector=control-plane=controller-manager", "--tail=60"},
 	} {

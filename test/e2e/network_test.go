@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
 func TestPacketsFollowTheNetworkRules(t *testing.T) {
@@ -30,12 +32,27 @@ networkPolicy:
 - allowTrafficFrom: {pods: [{app: front}]}
 `, plain.NamespaceName()))
 	confined := newTenant(t, "confined", fmt.Sprintf("networkPolicy: [allowTrafficTo: {cidrs: [%s/32], ports: [{port: 8080}]}]", listed.Status.PodIP))
+	team, rival := newTenant(t, "team", `
+selfService:
+  maxNamespaces: 1
+  template: {networkPolicy: [allowTrafficFrom: {siblings: [home]}]}
+namespaces:
+- {name: dev, networkPolicy: [allowTrafficFrom: {siblings: [requested, batch]}]}
+- {name: prod, networkPolicy: [allowTrafficFrom: {siblings: [dev, batch], ports: [{port: 8080}]}]}
+- {name: batch, networkPolicy: [allowTrafficTo: {siblings: [prod]}]}
+`), newTenant(t, "rival", teamSpec)
 	awaitReady(t, plain, neighbour, guarded, confined)
+	awaitTeams(t, team, rival)
+	in := func(tenant *v1alpha1.UserConfig, short string) *corev1.Pod {
+		return startPod(t, tenant.DerivedNamespace(short), short)
+	}
+	home, dev, prod, batch, requested := startPod(t, team.NamespaceName(), "home"), in(team, "dev"), in(team, "prod"), in(team, "batch"), in(team, preview)
+	rivalDev, rivalRequested := in(rival, "dev"), in(rival, preview)
 	web, worker := startPod(t, plain.NamespaceName(), "web"), startPod(t, plain.NamespaceName(), "worker")
 	front, back := startPod(t, guarded.NamespaceName(), "front"), startPod(t, guarded.NamespaceName(), "back")
 	job, cache := startPod(t, confined.NamespaceName(), "job"), startPod(t, confined.NamespaceName(), "cache")
 	stranger := startPod(t, neighbour.NamespaceName(), "stranger")
-	awaitPods(t, web, worker, front, back, job, cache, stranger)
+	awaitPods(t, web, worker, front, back, job, cache, stranger, home, dev, prod, batch, requested, rivalDev, rivalRequested)
 
 	at := func(pod *corev1.Pod, port int) string { return net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(port)) }
 	webService, listedService := expose(t, web), expose(t, listed)
@@ -62,6 +79,19 @@ networkPolicy:
 		{"DNS works under egress rules", job, listedService, true},
 		{"egress reaches no other port", job, at(listed, 9090), false},
 		{"and no other address", job, at(unlisted, 8080), false},
+		{"a team's namespaces are closed to each other", rivalRequested, at(rivalDev, 8080), false},
+		{"and home to them all", dev, at(home, 8080), false},
+		{"a listed sibling reaches the listed port", dev, at(prod, 8080), true},
+		{"and only that port", dev, at(prod, 9090), false},
+		{"a sibling's rule opens one direction", prod, at(dev, 8080), false},
+		{"an unlisted sibling is kept out", requested, at(prod, 8080), false},
+		{"so is another team's namespace of the listed name", rivalDev, at(prod, 8080), false},
+		{"requested admits the team's previews", requested, at(dev, 8080), true},
+		{"but not another team's", rivalRequested, at(dev, 8080), false},
+		{"a template can admit home", home, at(requested, 8080), true},
+		{"which admits no further namespace", dev, at(requested, 8080), false},
+		{"egress reaches a listed sibling", batch, at(prod, 8080), true},
+		{"and no other, though that one would admit it", batch, at(dev, 8080), false},
 	}
 	// All must hold in one round, so that no refusal comes from a pod or a rule that is not up yet.
 	eventually(t, "every path is as declared", func(c *assert.CollectT) {

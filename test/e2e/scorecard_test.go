@@ -25,7 +25,7 @@ import (
 	"github.com/zoperator/zoperator/hack/toolbox"
 )
 
-var customTests = []string{"lifecycle", "isolation", "drift", "orphaning", "policy", "permissions"}
+var customTests = []string{"lifecycle", "isolation", "drift", "orphaning", "policy", "team", "permissions"}
 
 func TestBundle(t *testing.T) {
 	o := runBundle(t, orphan)
@@ -38,6 +38,7 @@ func TestBundle(t *testing.T) {
 		printed, err := cluster.Kubectl(t.Context(), list, "create", "--dry-run=server", "--filename=-")
 		require.NoError(t, err)
 		require.Contains(t, printed, "userconfig.myoperator.01cloud.io/tenant-1 created")
+		require.Contains(t, printed, "tenantnamespace.myoperator.01cloud.io/pr-42 created")
 	})
 
 	t.Run("scorecard passes", func(t *testing.T) {
@@ -53,8 +54,8 @@ func TestBundle(t *testing.T) {
 		requireScorecardLeftNothing(t)
 	})
 
-	team := newTenant(t, "team", "")
-	awaitReady(t, team)
+	team := newTenant(t, "team", teamSpec)
+	awaitTeams(t, team)
 	working := startWork(t, team)
 	o.stop(t)
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,7 +18,7 @@ import (
 )
 
 // newTenant applies a UserConfig whose user has its name and is a developer. spec holds further fields, as YAML.
-// The tenant and its namespace go with the test.
+// The tenant and its namespaces go with the test.
 func newTenant(t *testing.T, prefix, spec string) *v1alpha1.UserConfig {
 	t.Helper()
 	name := unique(prefix)
@@ -32,8 +33,53 @@ func newTenant(t *testing.T, prefix, spec string) *v1alpha1.UserConfig {
 			assert.NoError(t, client.IgnoreNotFound(err))
 		}
 		remove(t, namespaceNamed(tenant.NamespaceName()))
+		var namespaces corev1.NamespaceList
+		require.NoError(t, cluster.Client.List(context.Background(), &namespaces, client.MatchingLabels{v1alpha1.LabelTenant: name}))
+		for _, namespace := range namespaces.Items {
+			remove(t, &namespace)
+		}
 	})
 	return tenant
+}
+
+// teamSpec gives a tenant the further namespace dev, and lets it ask for one more.
+const teamSpec = "namespaces: [{name: dev}]\nselfService: {maxNamespaces: 1}\n"
+
+// preview is the name of the request that awaitTeams makes.
+const preview = "pr-1"
+
+// awaitTeams has each tenant's user ask for a preview, unless it has, and waits for all the namespaces.
+func awaitTeams(t *testing.T, tenants ...*v1alpha1.UserConfig) {
+	t.Helper()
+	awaitReady(t, tenants...)
+	for _, tenant := range tenants {
+		user, err := cluster.As(tenant.Spec.Identity.Username)
+		require.NoError(t, err)
+		eventually(t, tenant.Name+" has its preview", func(c *assert.CollectT) {
+			request := &v1alpha1.TenantNamespace{ObjectMeta: metav1.ObjectMeta{Namespace: tenant.NamespaceName(), Name: preview}}
+			require.NoError(c, client.IgnoreAlreadyExists(user.Create(t.Context(), request)))
+			reload(c, request)
+			require.True(c, meta.IsStatusConditionTrue(request.Status.Conditions, v1alpha1.ConditionReady), "%+v", request.Status.Conditions)
+		})
+	}
+}
+
+// namespacesOf names the declared namespaces, and with selfService the preview's.
+func namespacesOf(tenant *v1alpha1.UserConfig) []string {
+	if tenant.Spec.SelfService == nil {
+		return tenant.DeclaredNamespaces()
+	}
+	return append(tenant.DeclaredNamespaces(), tenant.DerivedNamespace(preview))
+}
+
+func awaitTenantsGone(t *testing.T, tenants ...*v1alpha1.UserConfig) {
+	t.Helper()
+	for _, tenant := range tenants {
+		awaitGone(t, tenant)
+		for _, name := range namespacesOf(tenant) {
+			awaitGone(t, namespaceNamed(name))
+		}
+	}
 }
 
 // apply creates the tenant unless it exists. A CRD that was just installed takes a moment to be served.
@@ -56,11 +102,16 @@ func awaitReady(t *testing.T, tenants ...*v1alpha1.UserConfig) {
 	}
 }
 
-// userCan asks the API server whether the tenant's user may do something in the tenant's namespace.
+// userCan asks the API server whether the tenant's user may do something in each of the tenant's namespaces.
 func userCan(ctx context.Context, tenant *v1alpha1.UserConfig, action string) (bool, error) {
 	user, err := cluster.As(tenant.Spec.Identity.Username)
 	if err != nil {
 		return false, err
 	}
-	return user.Can(ctx, action, tenant.NamespaceName())
+	for _, namespace := range namespacesOf(tenant) {
+		if allowed, err := user.Can(ctx, action, namespace); !allowed || err != nil {
+			return false, err
+		}
+	}
+	return true, nil
 }

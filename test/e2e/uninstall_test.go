@@ -42,14 +42,14 @@ func TestUninstallAsTheConsoleDoes(t *testing.T) {
 // OLM drops the second owner whenever it rewrites the Deployment, so the pod may be told to stop as the uninstall begins.
 func TestUninstallFinishesWhileThePodIsStopping(t *testing.T) {
 	o := subscribe(t, clean)
-	team := newTenant(t, "team", "")
-	awaitReady(t, team)
+	team := newTenant(t, "team", teamSpec)
+	awaitTeams(t, team)
 	csv := o.csv()
 	reload(t, csv)
 	patch(t, &appsv1.Deployment{ObjectMeta: o.named(olm.DeploymentName)}, fmt.Sprintf(
 		`{"metadata":{"ownerReferences":[{"apiVersion":"operators.coreos.com/v1alpha1","kind":"ClusterServiceVersion","name":%q,"uid":%q}]}}`, csv.Name, csv.UID))
 	o.deleteFromOLM(t, metav1.DeletePropagationForeground)
-	awaitGone(t, team, namespaceNamed(team.NamespaceName()))
+	awaitTenantsGone(t, team)
 }
 
 func TestUninstallWithTheCLIOverridesTheSubscription(t *testing.T) {
@@ -82,11 +82,12 @@ func TestUndeployWithoutOLM(t *testing.T) {
 }
 
 // orphanThenClean follows tenants through an uninstall with orphan, a reinstall, and an uninstall with clean.
+// Each has a home, a further and a requested namespace.
 func orphanThenClean(t *testing.T, way route) {
 	first := way.install(t, orphan)
-	team := newTenant(t, "team", "ownerReferences: true")
-	keeper := newTenant(t, "keeper", "deletionPolicy: Orphan")
-	awaitReady(t, team, keeper)
+	team := newTenant(t, "team", teamSpec+"ownerReferences: true")
+	keeper := newTenant(t, "keeper", teamSpec+"deletionPolicy: Orphan")
+	awaitTeams(t, team, keeper)
 	working, kept := startWork(t, team), startWork(t, keeper)
 
 	way.uninstall(t, first, orphan)
@@ -98,8 +99,8 @@ func orphanThenClean(t *testing.T, way route) {
 	second := way.install(t, clean)
 	apply(t, team)
 	apply(t, keeper)
-	leaver := newTenant(t, "leaver", "deletionGracePeriod: 72h")
-	awaitReady(t, team, keeper, leaver)
+	leaver := newTenant(t, "leaver", teamSpec+"deletionGracePeriod: 72h")
+	awaitTeams(t, team, keeper, leaver)
 	working.requireUndisturbed(t)
 	remove(t, leaver)
 	awaitGone(t, leaver)
@@ -107,7 +108,7 @@ func orphanThenClean(t *testing.T, way route) {
 	way.uninstall(t, second, clean)
 	second.awaitNothingLeft(t)
 	requireNoFinalizers(t)
-	awaitGone(t, team, namespaceNamed(team.NamespaceName()), namespaceNamed(leaver.NamespaceName()))
+	awaitTenantsGone(t, team, leaver)
 	kept.requireUndisturbed(t)
 }
 
@@ -122,30 +123,37 @@ func requireNoFinalizers(t *testing.T) {
 	}
 }
 
-// work is a tenant's running pod, with a file that exists nowhere else.
+// work is a running pod in each of a tenant's namespaces, with a file that exists nowhere else.
 type work struct {
 	tenant *v1alpha1.UserConfig
-	pod    *corev1.Pod
+	pods   []*corev1.Pod
 	data   string
 }
 
 func startWork(t *testing.T, tenant *v1alpha1.UserConfig) work {
 	t.Helper()
-	w := work{tenant: tenant, pod: startPod(t, tenant.NamespaceName(), "app"), data: unique("data")}
-	awaitPods(t, w.pod)
-	_, err := inPod(t.Context(), w.pod, "printf "+w.data+" >/tmp/data")
-	require.NoError(t, err)
+	w := work{tenant: tenant, data: unique("data")}
+	for _, namespace := range namespacesOf(tenant) {
+		w.pods = append(w.pods, startPod(t, namespace, "app"))
+	}
+	awaitPods(t, w.pods...)
+	for _, pod := range w.pods {
+		_, err := inPod(t.Context(), pod, "printf "+w.data+" >/tmp/data")
+		require.NoError(t, err)
+	}
 	return w
 }
 
 func (w work) requireUndisturbed(t *testing.T) {
 	t.Helper()
-	namespace := namespaceNamed(w.tenant.NamespaceName())
-	reload(t, namespace)
-	require.Nil(t, namespace.DeletionTimestamp, "%s is being deleted", namespace.Name)
-	data, err := inPod(t.Context(), w.pod, "cat /tmp/data")
-	require.NoError(t, err)
-	require.Equal(t, w.data, data)
+	for _, pod := range w.pods {
+		namespace := namespaceNamed(pod.Namespace)
+		reload(t, namespace)
+		require.Nil(t, namespace.DeletionTimestamp, "%s is being deleted", namespace.Name)
+		data, err := inPod(t.Context(), pod, "cat /tmp/data")
+		require.NoError(t, err)
+		require.Equal(t, w.data, data)
+	}
 	allowed, err := userCan(t.Context(), w.tenant, "create deployments.apps")
 	require.NoError(t, err)
 	require.True(t, allowed, "the user of %s has lost its access", w.tenant.Name)
