@@ -17,6 +17,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/diff"
+	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/status"
@@ -24,8 +25,12 @@ import (
 
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
-// usedLag is how long status.budget.used may lag, so that a burst of pods is no burst of writes.
-const usedLag = 5 * time.Second
+const (
+	// usedLag is how long status.budget.used may lag, so that a burst of pods is no burst of writes.
+	usedLag = 5 * time.Second
+	// countLag is how long a tenant's first status may wait for its quotas to be counted, which as a rule takes moments.
+	countLag = 2 * time.Second
+)
 
 // report ends a pass with the one write to the UserConfig: its status, its release or its deletion. Then it answers the requests.
 func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant resolve.Tenant, all []served) (followUp, error) {
@@ -55,8 +60,9 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant res
 	}
 	next.add(followUp{obstacles: team.Trouble, retry: team.Trouble != nil || tenant.Fate == resolve.Release})
 	var err error
-	if whole, before := team.Status(), &in.Config.Status; onlyUseDiffers(before, whole) && time.Since(before.LastUpdated.Time) < usedLag {
-		next.add(followUp{expiry: before.LastUpdated.Add(usedLag)})
+	whole := team.Status()
+	if due := r.statusDue(in.Config, whole); due.After(time.Now()) {
+		next.add(followUp{expiry: due})
 	} else if written, failure := r.writeStatus(ctx, in.Config, whole); failure == nil {
 		r.announceStatus(ctx, in.Config, &written.Status)
 	} else {
@@ -66,6 +72,20 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant res
 		return next, err
 	}
 	return next, errors.Join(err, reply(ctx, in.reads, team.Replies()))
+}
+
+// statusDue returns the time until which the status can be put off, or zero.
+func (r *UserConfigReconciler) statusDue(config *v1alpha1.UserConfig, after *v1alpha1.UserConfigStatus) (due time.Time) {
+	uncounted := func(resource v1alpha1.ResourceStatus) bool {
+		return resource.Kind == kinds.ResourceQuota.Name() && resource.UID != "" && resource.Status == v1alpha1.Deploying
+	}
+	switch before := &config.Status; {
+	case onlyUseDiffers(before, after):
+		due = before.LastUpdated.Add(usedLag)
+	case before.ObservedGeneration < 1 && after.State == v1alpha1.StatePending && slices.ContainsFunc(after.Resources, uncounted):
+		r.serving.with(config.Name, config.NamespaceName(), func(known *memory) { due = known.since.Add(countLag) })
+	}
+	return due
 }
 
 func onlyUseDiffers(before, after *v1alpha1.UserConfigStatus) bool {

@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -15,7 +16,9 @@ type serving struct {
 }
 
 type memory struct {
-	last lastPass
+	// since is when this manager first served the namespace.
+	since time.Time
+	last  lastPass
 	// running says that a pass is at work in the namespace, and share is what that may write to its quota.
 	running bool
 	share   corev1.ResourceList
@@ -36,7 +39,7 @@ func (s *serving) with(tenant, namespace string, use func(*memory)) {
 		s.byTenant[tenant] = map[string]*memory{}
 	}
 	if s.byTenant[tenant][namespace] == nil {
-		s.byTenant[tenant][namespace] = &memory{}
+		s.byTenant[tenant][namespace] = &memory{since: time.Now()}
 	}
 	use(s.byTenant[tenant][namespace])
 }

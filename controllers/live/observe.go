@@ -7,11 +7,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/live/internal/wire"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
 // +kubebuilder:rbac:groups="",resources=pods,verbs=list
@@ -40,6 +42,9 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 	}
 	if ns.Mode.Compared() {
 		for _, want := range desired.Objects {
+			if p.yetToBeMade(ns, want.Ref) {
+				observed.Objects[want.Ref] = diff.Found{}
+			}
 			p.observeDeclared(ctx, want, observed)
 		}
 		// A member can make these reads fail, and that must hold up no release of the namespace.
@@ -81,6 +86,13 @@ func (p *Pass) ObserveAccess(ctx context.Context, ns resolve.Namespace) diff.Obs
 		}
 	}
 	return observed
+}
+
+// yetToBeMade spares a read for each grant that a new namespace gets once its quota is counted.
+// If the object exists all the same, its creation fails, and the pass is made again without caches.
+func (p *Pass) yetToBeMade(ns resolve.Namespace, ref kinds.Ref) bool {
+	isNew := len(p.known) == 0 && ns.AwaitsCount && ns.Mode == resolve.Active && ns.Claim.Verdict == tenancy.Keep && ns.Claim.Origin == v1alpha1.OriginCreated
+	return isNew && !p.Uncached && ref.Kind.Stage == kinds.Access && p.cluster.stores[ref.Kind].latest(p.namespace, ref.Name) == nil
 }
 
 // listed names the objects that the inventory or the status holds.

@@ -19,7 +19,7 @@ import (
 
 func TestEachFieldReachesAsFarAsItShould(t *testing.T) {
 	e := fixture.Shared(t)
-	profiles, own := e.Addon(t, fixture.Holding(fixture.Manifest("v1", "ConfigMap", "shared", "data: {}"))), e.Addon(t, fixture.Holding(fixture.Manifest("v1", "ConfigMap", "own", "data: {}")))
+	profiles, own := e.Addon(t, fixture.Holding(fixture.Manifest("v1", "ServiceAccount", "shared", ""))), e.Addon(t, fixture.Holding(fixture.Manifest("v1", "ServiceAccount", "own", "")))
 	profile := e.Profile(t, `resourceQuota: {pods: 1, services: 1, secrets: 9}, namespace: {labels: {from: profile}},
 		members: [{kind: Group, name: sre, role: admin}, {kind: ServiceAccount, name: agent, role: viewer}], `+profiles.At("v1", ""))
 	x := e.Tenant(t, `
@@ -48,7 +48,7 @@ func TestEachFieldReachesAsFarAsItShould(t *testing.T) {
 	for in, pods := range map[*fixture.Tenant]string{x: "2", dev: "2", prod: "3", preview: "4"} {
 		require.Subset(t, in.Child("ResourceQuota/zoperator").Get().Object["spec"].(map[string]any)["hard"], map[string]any{"pods": pods, "services": "2", "secrets": "9"})
 		require.Contains(t, fixture.Field(in.Child("LimitRange/zoperator").Get(), "spec.limits"), map[bool]string{true: "max:map[cpu:3]", false: "max:map[cpu:2]"}[in == prod])
-		in.Child("ConfigMap/shared").Get()
+		in.Child("ServiceAccount/shared").Get()
 		account(in, "agent").May(look)
 		found := in.Space().Get().GetLabels()
 		require.Subset(t, found, map[string]string{
@@ -60,7 +60,7 @@ func TestEachFieldReachesAsFarAsItShould(t *testing.T) {
 			require.Equal(t, in == x, found[key] != "", "%s on %s", key, in.NS)
 		}
 		if in != x {
-			in.Child("ConfigMap/own").IsAbsent()
+			in.Child("ServiceAccount/own").IsAbsent()
 			in.Child("ServiceAccount/ci").IsAbsent()
 			account(in, "ci").MayNot(look)
 			account(x, "ci").In(in).MayNot(look)
