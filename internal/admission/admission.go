@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -17,6 +18,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apiextensions-apiserver/pkg/registry/customresource"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/registry/rest"
@@ -29,8 +31,10 @@ import (
 type judge struct {
 	schema   *structuralschema.Structural
 	strategy rest.RESTCreateUpdateStrategy
-	// entries holds a validator for the entries of each list in the spec.
-	entries map[string]validation.SchemaValidator
+	// namespaced is whether the kind is.
+	namespaced bool
+	// lists has the lists of the spec, and layerLists those of an entry of namespaces, which the template's are among.
+	lists, layerLists entryValidators
 }
 
 var judges = sync.OnceValue(func() map[string]judge {
@@ -66,7 +70,12 @@ func load(name string) (string, judge, error) {
 	validator, _, err := validation.NewSchemaValidator(&properties)
 	kind := definition.Spec.Names.Kind
 	strategy := customresource.NewStrategy(nil, false, v1alpha1.GroupVersion.WithKind(kind), validator, nil, schema, nil, nil, nil)
-	return kind, judge{schema, strategy, entryValidators(schema)}, err
+	spec := schema.Properties["spec"]
+	j := judge{schema: schema, strategy: strategy, namespaced: definition.Spec.Scope == apiextensionsv1.NamespaceScoped, lists: entryValidatorsOf(&spec)}
+	if entry := spec.Properties["namespaces"].Items; entry != nil {
+		j.layerLists = entryValidatorsOf(entry)
+	}
+	return kind, j, err
 }
 
 // Admit leaves object as the API server would store it, less its status and
@@ -97,6 +106,12 @@ func Admit(ctx context.Context, object, old *unstructured.Unstructured) field.Er
 	for _, path := range unknown {
 		problems = append(problems, field.Forbidden(field.NewPath(path), "unknown field"))
 	}
+	// A manifest may leave its namespace to kubectl, so the strategy judges every kind without one.
+	if j.namespaced && metadata != nil && metadata.Namespace != "" {
+		for _, message := range apivalidation.ValidateNamespaceName(metadata.Namespace, false) {
+			problems = append(problems, field.Invalid(field.NewPath("metadata", "namespace"), metadata.Namespace, message))
+		}
+	}
 	if large {
 		if many := j.manyErrorsInLists(object); many != nil {
 			return append(problems, many...)
@@ -111,13 +126,15 @@ func Admit(ctx context.Context, object, old *unstructured.Unstructured) field.Er
 	return append(problems, j.strategy.ValidateUpdate(ctx, next, before)...)
 }
 
+var inSecrets = regexp.MustCompile(`^spec[.](namespaces[^.]*[.])?secrets`)
+
 // Describe words a refusal without its field. It quotes only short, plain values, and none from a secret.
 func Describe(problem *field.Error) string {
 	if strings.Contains(problem.Detail, `must be of type integer,string: "number"`) {
 		return `a fraction must be quoted, as in "0.5", or written as 500m`
 	}
 	shown := *problem
-	if text, plain := problem.BadValue.(string); !plain || len(text) > 80 || strings.HasPrefix(problem.Field, "spec.secrets") {
+	if text, plain := problem.BadValue.(string); !plain || len(text) > 80 || inSecrets.MatchString(problem.Field) {
 		shown.BadValue = field.OmitValueType{}
 	}
 	return shown.ErrorBody()

@@ -34,9 +34,12 @@ func screen(object map[string]any, schema *structuralschema.Structural) (large b
 	}
 }
 
-func entryValidators(schema *structuralschema.Structural) map[string]validation.SchemaValidator {
-	validators := map[string]validation.SchemaValidator{}
-	for name, property := range schema.Properties["spec"].Properties {
+// entryValidators holds a validator for the entries of each list in an object.
+type entryValidators map[string]validation.SchemaValidator
+
+func entryValidatorsOf(schema *structuralschema.Structural) entryValidators {
+	validators := entryValidators{}
+	for name, property := range schema.Properties {
 		if property.Items != nil {
 			validators[name] = validation.NewSchemaValidatorFromOpenAPI(property.Items.ToKubeOpenAPI())
 		}
@@ -44,20 +47,38 @@ func entryValidators(schema *structuralschema.Structural) map[string]validation.
 	return validators
 }
 
-// manyErrorsInLists validates entry by entry, and returns the first errors if there are more than a few.
-func (j judge) manyErrorsInLists(object *unstructured.Unstructured) field.ErrorList {
-	var problems field.ErrorList
-	spec, _ := object.Object["spec"].(map[string]any)
-	for _, name := range slices.Sorted(maps.Keys(j.entries)) {
-		entries, _ := spec[name].([]any)
+// addErrors validates entry by entry, until there are more than a few errors.
+func (v entryValidators) addErrors(problems field.ErrorList, path *field.Path, object any) field.ErrorList {
+	fields, _ := object.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(v)) {
+		entries, _ := fields[name].([]any)
 		for i, entry := range entries {
-			problems = append(problems, validation.ValidateCustomResource(field.NewPath("spec", name).Index(i), entry, j.entries[name])...)
 			if len(problems) > fewErrors {
 				return problems
 			}
+			problems = append(problems, validation.ValidateCustomResource(path.Child(name).Index(i), entry, v[name])...)
 		}
 	}
-	return nil
+	return problems
+}
+
+// manyErrorsInLists returns the first errors if there are more than a few. The lists inside layers come first, since one layer can hold very many.
+func (j judge) manyErrorsInLists(object *unstructured.Unstructured) field.ErrorList {
+	path := field.NewPath("spec")
+	spec, _ := object.Object["spec"].(map[string]any)
+	template, _, _ := unstructured.NestedFieldNoCopy(spec, "selfService", "template")
+	problems := j.layerLists.addErrors(nil, path.Child("selfService", "template"), template)
+	entries, _ := spec["namespaces"].([]any)
+	for i, entry := range entries {
+		problems = j.layerLists.addErrors(problems, path.Child("namespaces").Index(i), entry)
+	}
+	if len(problems) <= fewErrors {
+		problems = j.lists.addErrors(nil, path, spec)
+	}
+	if len(problems) <= fewErrors {
+		return nil
+	}
+	return problems
 }
 
 // survey counts the values in a tree, and finds the length of its longest key.

@@ -26,12 +26,7 @@ type Problem struct{ Field, Message string }
 
 func (p Problem) Error() string { return p.Field + ": " + p.Message }
 
-// Check returns what is wrong with a quota and a limit range. Either may be nil.
-func Check(quota v1alpha1.Quota, limitRange *v1alpha1.LimitRange) []Problem {
-	return CheckAt("spec", quota, limitRange)
-}
-
-// CheckAt is Check for the layer at that path, such as spec.namespaces[dev].
+// CheckAt returns what is wrong with the quota and the limit range of the layer at that path, such as spec.namespaces[dev]. Either may be nil.
 func CheckAt(layer string, quota v1alpha1.Quota, limitRange *v1alpha1.LimitRange) []Problem {
 	if limitRange != nil && len(limitRange.Limits) > 1 {
 		return []Problem{{layer + ".limitRange.limits", "must have one entry"}}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/internal/manifests"
@@ -32,8 +33,9 @@ func newPlanCommand(connection connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan -f FILE [--from OLD | --live]",
 		Short: "Show what applying some manifests would do",
-		Long: `Validates UserConfigs, TenantProfiles and TenantAddons as the API server would, and shows the
-objects, the access gained and lost, deletions and warnings. It changes nothing and prints no secret.
+		Long: `Validates UserConfigs, TenantProfiles, TenantAddons and TenantNamespaces as the API server would.
+Shows each namespace's objects, the access gained and lost, the division of a budget, deletions and warnings.
+It changes nothing and prints no secret.
 
 The exit code is 0 for valid input and 1 otherwise; with --exit-code, 2 if there are changes.`,
 		Example: `  zoperator plan -f tenants/
@@ -100,9 +102,10 @@ func (p *planCommand) run(cmd *cobra.Command, _ []string) error {
 func (p *planCommand) compute(cmd *cobra.Command) (*plan.Plan, error) {
 	ctx := cmd.Context()
 	before, fromErrors := plan.Admit(ctx, manifests.Read(p.from, cmd.InOrStdin()), plan.NewWorld())
+	var api client.Client
 	if p.live {
-		api, err := p.client()
-		if err != nil {
+		var err error
+		if api, err = p.client(); err != nil {
 			return nil, err
 		}
 		if before, err = plan.ReadWorld(ctx, api); err != nil {
@@ -118,6 +121,11 @@ func (p *planCommand) compute(cmd *cobra.Command) (*plan.Plan, error) {
 	}
 	if len(problems) > 0 {
 		return plan.Refused(problems), nil
+	}
+	if p.live && (before.HasBudget() || after.HasBudget()) {
+		if err := before.ReadQuotas(ctx, api); err != nil {
+			return nil, err
+		}
 	}
 	if p.live && !p.prune {
 		after = before.Overlay(after)

@@ -44,7 +44,7 @@ func (p Problem) Error() string { return p.String() + ": " + p.Message }
 // Manifest is one of our resources.
 type Manifest struct {
 	Place
-	Kind, Name string
+	Kind, Namespace, Name string
 	// JSON is the whole object. Decoded, a fleet would take ten times the memory.
 	JSON []byte
 }

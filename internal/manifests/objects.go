@@ -10,7 +10,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
-var ourKinds = []string{"UserConfig", "TenantProfile", "TenantAddon"}
+var ourKinds = []string{"UserConfig", "TenantProfile", "TenantAddon", "TenantNamespace"}
 
 // collect takes our resources from a decoded value. What nearly is one is
 // refused: passing over it would plan its deletion, or hide its creation.
@@ -69,6 +69,6 @@ func (in *Input) collectObject(place Place, object *unstructured.Unstructured, r
 			in.refuse(place.Within(path), "the field is repeated")
 		}
 		encoded, _ := json.Marshal(object.Object) // It came from JSON.
-		in.Manifests = append(in.Manifests, Manifest{place, kind, object.GetName(), encoded})
+		in.Manifests = append(in.Manifests, Manifest{Place: place, Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName(), JSON: encoded})
 	}
 }

@@ -2,10 +2,8 @@ package plan
 
 import (
 	"context"
-	"maps"
 	"sync/atomic"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -24,7 +22,7 @@ type candidate struct {
 	// old is the tenant that it replaces. Only a UserConfig has rules about what may change.
 	old *v1alpha1.UserConfig
 	// stored has the amounts that the cluster holds already. They are not judged again.
-	stored v1alpha1.TenantProfileSpec
+	stored *v1alpha1.UserConfigSpec
 	// earlier is where the input has the same object before this one.
 	earlier *manifests.Place
 }
@@ -56,18 +54,25 @@ func Admit(ctx context.Context, input manifests.Input, before World) (World, []m
 
 func candidates(input manifests.Input, before World) []candidate {
 	all, seen := make([]candidate, len(input.Manifests)), map[string]*manifests.Place{}
+	none := &v1alpha1.UserConfigSpec{}
 	for i, manifest := range input.Manifests {
 		key := manifest.Kind + "/" + manifest.Name
-		all[i] = candidate{Manifest: manifest, earlier: seen[key]}
-		seen[key] = &all[i].Place
+		if manifest.Kind == "TenantNamespace" {
+			key += "/" + manifest.Namespace
+		}
+		all[i] = candidate{Manifest: manifest, stored: none, earlier: seen[key]}
+		// Requests that name no namespace may be meant for different ones.
+		if manifest.Kind != "TenantNamespace" || manifest.Namespace != "" {
+			seen[key] = &all[i].Place
+		}
 		// A repeat is refused anyway, and many small ones must not each pay for one large tenant.
 		if manifest.Kind == "UserConfig" && all[i].earlier == nil {
 			all[i].old = before.Tenants[manifest.Name]
 		}
 		if tenant := all[i].old; tenant != nil {
-			all[i].stored = v1alpha1.TenantProfileSpec{ResourceQuota: tenant.Spec.ResourceQuota, LimitRange: tenant.Spec.LimitRange}
+			all[i].stored = &tenant.Spec
 		} else if profile := before.Profiles[manifest.Name]; profile != nil && manifest.Kind == "TenantProfile" {
-			all[i].stored = profile.Spec
+			all[i].stored = amountsOf(profile)
 		}
 	}
 	return all
@@ -102,7 +107,9 @@ func (c candidate) admit(ctx context.Context) (client.Object, []manifests.Proble
 	if problems != nil {
 		return nil, problems
 	}
-	typed := map[string]client.Object{"UserConfig": &v1alpha1.UserConfig{}, "TenantProfile": &v1alpha1.TenantProfile{}, "TenantAddon": &v1alpha1.TenantAddon{}}[c.Kind]
+	typed := map[string]client.Object{
+		"UserConfig": &v1alpha1.UserConfig{}, "TenantProfile": &v1alpha1.TenantProfile{}, "TenantAddon": &v1alpha1.TenantAddon{}, "TenantNamespace": &v1alpha1.TenantNamespace{},
+	}[c.Kind]
 	encoded, err := object.MarshalJSON()
 	if err == nil {
 		err = json.Unmarshal(encoded, typed)
@@ -112,9 +119,9 @@ func (c candidate) admit(ctx context.Context) (client.Object, []manifests.Proble
 	}
 	switch typed := typed.(type) {
 	case *v1alpha1.UserConfig:
-		problems = c.checkAmounts(typed.Spec.ResourceQuota, typed.Spec.LimitRange)
+		problems = c.checkAmounts(&typed.Spec)
 	case *v1alpha1.TenantProfile:
-		problems = c.checkAmounts(typed.Spec.ResourceQuota, typed.Spec.LimitRange)
+		problems = c.checkAmounts(amountsOf(typed))
 	}
 	if problems != nil {
 		return nil, problems
@@ -123,17 +130,13 @@ func (c candidate) admit(ctx context.Context) (client.Object, []manifests.Proble
 }
 
 // checkAmounts stands in for the admission policy, which sees only what the schema has passed.
-func (c candidate) checkAmounts(quota v1alpha1.Quota, limits *v1alpha1.LimitRange) (problems []manifests.Problem) {
-	changed := maps.Clone(quota)
-	maps.DeleteFunc(changed, func(key string, amount v1alpha1.Quantity) bool {
-		stored, found := c.stored.ResourceQuota[key]
-		return found && stored == amount
-	})
-	if equality.Semantic.DeepEqual(limits, c.stored.LimitRange) {
-		limits = nil
-	}
-	for _, problem := range amounts.Check(changed, limits) {
+func (c candidate) checkAmounts(spec *v1alpha1.UserConfigSpec) (problems []manifests.Problem) {
+	for _, problem := range amounts.CheckChanges(c.stored, spec) {
 		problems = append(problems, manifests.Problem{Place: c.Within(problem.Field), Message: problem.Message})
 	}
 	return problems
+}
+
+func amountsOf(profile *v1alpha1.TenantProfile) *v1alpha1.UserConfigSpec {
+	return &v1alpha1.UserConfigSpec{ResourceQuota: profile.Spec.ResourceQuota, LimitRange: profile.Spec.LimitRange}
 }

@@ -84,8 +84,9 @@ func confinement(object render.Object) []Change {
 	switch {
 	case object.Kind == kinds.Namespace:
 		labels := maps.Clone(object.Body.GetLabels())
-		delete(labels, v1alpha1.LabelManagedBy)
-		delete(labels, v1alpha1.LabelName)
+		for _, own := range []string{v1alpha1.LabelManagedBy, v1alpha1.LabelName, v1alpha1.LabelTenant, v1alpha1.LabelNamespace} {
+			delete(labels, own)
+		}
 		return compareValues("metadata.labels", map[string]any{}, treeOf(labels))
 	case object.Kind.Stage == kinds.Guardrail:
 		spec, _ := tree(object)["spec"].(map[string]any)
@@ -164,19 +165,4 @@ func inJSON(value any) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // It came from JSON.
 	return strings.TrimSpace(text.String())
-}
-
-func compareSettings(old, next *v1alpha1.UserConfig) []Change {
-	settings := func(tenant *v1alpha1.UserConfig) map[string]any {
-		all := map[string]any{
-			"spec.deletionPolicy": string(tenant.Spec.DeletionPolicy), "spec.deletionGracePeriod": string(tenant.Spec.DeletionGracePeriod),
-			"spec.profile": string(tenant.Spec.Profile), "spec.frozen": tenant.Spec.Frozen, "paused": tenant.Paused(),
-		}
-		for _, addon := range tenant.Spec.Addons {
-			all["spec.addons."+string(addon.Name)] = treeOf(addon)
-		}
-		maps.DeleteFunc(all, func(_ string, value any) bool { return value == "" })
-		return all
-	}
-	return compareValues("", settings(old), settings(next))
 }

@@ -6,14 +6,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/render/addon"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/policy"
@@ -36,8 +33,12 @@ type side struct {
 type planner struct {
 	Options
 	before, after side
-	// holders names the tenant that has each namespace, or else is first to ask for it.
-	holders map[string]string
+	// holders has each namespace that a tenant declares.
+	holders map[string]holder
+	// recorded has, by tenant, the cluster's further namespaces whose records name it.
+	recorded map[string][]string
+	// deleted names the tenant of each namespace that the plan deletes.
+	deleted map[string]string
 	// hosts has each namespace's host names as the plan leaves them.
 	hosts policy.HostIndex
 }
@@ -48,16 +49,10 @@ func Compare(before, after World, options Options) (*Plan, error) {
 }
 
 func compareWithin(limit int64, before, after World, options Options) (*Plan, error) {
-	p := &planner{Options: options, before: side{World: before}, after: side{World: after}, holders: map[string]string{}}
-	for _, tenants := range []map[string]*v1alpha1.UserConfig{before.Tenants, after.Tenants} {
-		for _, name := range slices.Sorted(maps.Keys(tenants)) {
-			if namespace := tenants[name].NamespaceName(); p.holders[namespace] == "" {
-				p.holders[namespace] = name
-			}
-		}
-	}
-	p.indexHosts()
+	p := &planner{Options: options, before: side{World: before}, after: side{World: after}}
 	names := slices.Sorted(maps.Keys(before.Overlay(after).Tenants))
+	p.indexHolders()
+	p.survey(names)
 	var size atomic.Int64
 	tenants := parallel.Map(names, func(name string) (Tenant, bool) {
 		tenant := p.tenant(name)
@@ -77,9 +72,7 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 	for _, tenant := range tenants {
 		*counts[tenant.Action]++
 		plan.Summary.Warnings += len(tenant.Warnings)
-		if tenant.Deletion != nil && tenant.Deletion.DeletesNamespace {
-			plan.Summary.DeletedNamespaces = append(plan.Summary.DeletedNamespaces, tenant.Namespace)
-		}
+		plan.Summary.DeletedNamespaces = append(plan.Summary.DeletedNamespaces, tenant.deletedNamespaces()...)
 		if tenant.Action != Unchanged || len(tenant.Warnings) > 0 {
 			plan.Tenants = append(plan.Tenants, tenant)
 		}
@@ -101,110 +94,4 @@ func compareShared[T, Spec any](kind string, before, after map[string]*T, spec f
 		}
 	}
 	return objects
-}
-
-func (p *planner) tenant(name string) Tenant {
-	old, next := p.before.Tenants[name], p.after.Tenants[name]
-	tenant, known := Tenant{Name: name, Action: Update}, old
-	switch {
-	case old == nil:
-		tenant.Action, known = Create, next
-	case next == nil:
-		tenant.Action = Delete
-	}
-	tenant.Namespace = known.NamespaceName()
-	claim := p.claim(known)
-	if next != nil && claim.Verdict != tenancy.Keep {
-		claim = p.claim(next)
-	}
-	if holder := p.holders[tenant.Namespace]; claim.Verdict == tenancy.Conflict && next != nil && p.losesNamespace(holder) {
-		claim = tenancy.Claim{Verdict: tenancy.Create, Origin: v1alpha1.OriginCreated}
-		tenant.warn(v1alpha1.ReasonNamespaceConflict, "waits until the namespace has been deleted with the tenant %s, and then gets a new, empty one", holder)
-	}
-	namespace := p.before.Namespaces[tenant.Namespace]
-	if claim.Verdict == tenancy.Create {
-		namespace = nil
-	}
-	var was stage
-	if old != nil && claim.Held() && p.claim(old).Held() {
-		was = p.stage(&p.before, old, claim, namespace)
-	}
-	namespace, observed := was.applied(namespace)
-	switch {
-	case next == nil:
-		p.deletion(&tenant, old, claim, was, namespace)
-	case claim.Verdict == tenancy.Conflict:
-		tenant.warn(v1alpha1.ReasonNamespaceConflict, "gets nothing: the namespace %s %s", tenant.Namespace, claim.Objection)
-		tenant.warnAsStatus(p.stage(&p.after, next, claim, namespace), observed)
-	default:
-		will := p.stage(&p.after, next, claim, namespace)
-		tenant.Objects, tenant.Access = p.compareObjects(was, will, observed), compareAccess(was.Grants, will.grants(was.Grants))
-		warnOfPause(&tenant, old, next)
-		p.warn(&tenant, next, claim, was, will)
-		if body := will.desired.Namespace.Body; body != nil {
-			observed.Overlaps = p.hosts.Overlaps(tenant.Namespace, tenant.Name, policy.Hostnames(body))
-		}
-		tenant.warnAsStatus(will, observed)
-	}
-	if tenant.Action == Update {
-		if tenant.Settings = compareSettings(old, next); len(tenant.Settings)+len(tenant.Objects)+len(tenant.Access) == 0 {
-			tenant.Action = Unchanged
-		}
-	}
-	return tenant
-}
-
-// claim assumes, with no cluster to ask, that the operator made every namespace: that is the case in which most is deleted.
-func (p *planner) claim(tenant *v1alpha1.UserConfig) tenancy.Claim {
-	name := tenant.NamespaceName()
-	namespace := p.before.Namespaces[name]
-	if holder := p.holders[name]; namespace == nil && (holder != tenant.Name || p.before.Namespaces == nil && p.before.Tenants[holder] != nil) {
-		namespace = &corev1.Namespace{}
-		owner := p.before.Tenants[holder]
-		if owner == nil {
-			owner = p.after.Tenants[holder]
-		}
-		tenancy.Record{}.HeldBy(owner, v1alpha1.OriginCreated).WriteTo(namespace)
-	}
-	claim := tenancy.Decide(tenant, namespace, tenancy.DefaultOperatorNamespace)
-	if former := p.after.Tenants[claim.FormerOwner]; former != nil && former.NamespaceName() == name {
-		return tenancy.StillOwned(former.Name)
-	}
-	// A UserConfig from a file has no UID to be known by.
-	if claim.Verdict == tenancy.TakeBack && p.before.Tenants[tenant.Name] == tenant {
-		claim.Verdict = tenancy.Keep
-	}
-	return claim
-}
-
-// losesNamespace reports whether the tenant is deleted together with its namespace.
-func (p *planner) losesNamespace(name string) bool {
-	old := p.before.Tenants[name]
-	if old == nil || p.after.Tenants[name] != nil {
-		return false
-	}
-	claim := p.claim(old)
-	return claim.Held() && deletesNamespace(p.deleted(old, claim, p.before.Namespaces[old.NamespaceName()]))
-}
-
-func deletesNamespace(ns resolve.Namespace) bool {
-	return ns.Mode == resolve.Deleting || ns.Mode == resolve.GracePeriod
-}
-
-func (p *planner) deletion(tenant *Tenant, old *v1alpha1.UserConfig, claim tenancy.Claim, was stage, namespace *corev1.Namespace) {
-	if !claim.Held() {
-		return
-	}
-	after := stage{Namespace: p.deleted(old, claim, namespace)}
-	tenant.Deletion, tenant.Access = &Deletion{DeletesNamespace: deletesNamespace(after.Namespace)}, compareAccess(was.Grants, after.grants(was.Grants))
-	if after.Mode == resolve.GracePeriod {
-		tenant.Deletion.GracePeriod = string(old.Spec.DeletionGracePeriod)
-	}
-	action := Release
-	if tenant.Deletion.DeletesNamespace {
-		action = Delete
-	}
-	for _, object := range was.objects() {
-		tenant.Objects = append(tenant.Objects, Object{Action: action, Kind: object.Kind.Name(), Name: object.Name})
-	}
 }

@@ -13,7 +13,7 @@ type line struct {
 	text string
 }
 
-var signs = map[Action]byte{Create: '+', Update: '~', Delete: '-', Release: ' ', Unchanged: ' '}
+var signs = map[Action]byte{Create: '+', Update: '~', Delete: '-', Drop: '-', Release: ' ', Unchanged: ' '}
 
 type lines []line
 
@@ -34,28 +34,59 @@ func (l *lines) addChanges(indent string, changes []Change) {
 	}
 }
 
-func (t Tenant) lines(l *lines) {
-	l.add(signs[t.Action], "Tenant %s (namespace %s): %s", t.Name, t.Namespace, t.Action)
-	switch deletion := t.Deletion; {
+func (l *lines) addDeletion(indent string, deletion *Deletion) {
+	switch {
 	case deletion == nil:
 	case !deletion.DeletesNamespace:
-		l.add(' ', "  The namespace stays and keeps working, but is no longer managed.")
+		l.add(' ', "%sThe namespace stays and keeps working, but is no longer managed.", indent)
 	case deletion.GracePeriod != "":
-		l.add('-', "  Access ends at once. THE NAMESPACE AND ALL ITS DATA ARE DELETED after %s.", deletion.GracePeriod)
+		l.add('-', "%sAccess ends at once. THE NAMESPACE AND ALL ITS DATA ARE DELETED after %s.", indent, deletion.GracePeriod)
 	default:
-		l.add('-', "  THE NAMESPACE AND ALL ITS DATA ARE DELETED at once.")
+		l.add('-', "%sTHE NAMESPACE AND ALL ITS DATA ARE DELETED at once.", indent)
 	}
-	l.addChanges("  ", t.Settings)
-	for _, object := range t.Objects {
-		l.add(signs[object.Action], "  %s %s/%s", object.Action, object.Kind, object.Name)
-		l.addChanges("    ", object.Changes)
+}
+
+func (l *lines) addContent(indent string, objects []Object, rights []Access) {
+	for _, object := range objects {
+		l.add(signs[object.Action], "%s%s %s/%s", indent, object.Action, object.Kind, object.Name)
+		l.addChanges(indent+"  ", object.Changes)
 	}
-	for _, access := range t.Access {
+	for _, access := range rights {
 		if access.Gained {
-			l.add('+', "  %s %s gains %s", access.Kind, access.Name, access.Right())
+			l.add('+', "%s%s %s gains %s", indent, access.Kind, access.Name, access.Right())
 		} else {
-			l.add('-', "  %s %s loses %s", access.Kind, access.Name, access.Right())
+			l.add('-', "%s%s %s loses %s", indent, access.Kind, access.Name, access.Right())
 		}
+	}
+}
+
+func (d Division) parts() string {
+	var parts []string
+	for _, share := range d.Shares {
+		if parts = append(parts, share.Name+" "+share.Amount); share.Dropped {
+			parts[len(parts)-1] += " (dropped)"
+		}
+	}
+	if d.SelfService != "" {
+		parts = append(parts, "selfService "+d.SelfService)
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (t Tenant) lines(l *lines) {
+	l.add(signs[t.Action], "Tenant %s (namespace %s): %s", t.Name, t.Namespace, t.Action)
+	l.addDeletion("  ", t.Deletion)
+	l.addChanges("  ", t.Settings)
+	l.addContent("  ", t.Objects, t.Access)
+	for _, further := range t.Namespaces {
+		l.add(signs[further.Action], "  Namespace %s (%s): %s", further.Namespace, further.Name, further.Action)
+		if l.addDeletion("    ", further.Deletion); further.Action == Drop {
+			l.add(' ', "    Access ends. The namespace stays, with its pods and data.")
+		}
+		l.addContent("    ", further.Objects, further.Access)
+	}
+	for _, division := range t.Budget {
+		l.add(' ', "  Budget of %s, %s: %s", division.Resource, division.Hard, division.parts())
 	}
 	for _, warning := range t.Warnings {
 		l.add('!', "  %s: %s", warning.Code, warning.Message)

@@ -12,17 +12,27 @@ var errTooLarge = fmt.Errorf("the plan is larger than the limit of %d MiB; plan 
 
 // size is about what the tenant's part of the plan takes in memory.
 func (t Tenant) size() int64 {
-	size := sizeOfChanges(t.Settings)
-	for _, object := range t.Objects {
-		size += entryBytes + len(object.Name) + len(object.Manifest) + sizeOfChanges(object.Changes)
+	size := sizeOfChanges(t.Settings) + sizeOfContent(t.Objects, t.Access)
+	for _, further := range t.Namespaces {
+		size += entryBytes + sizeOfContent(further.Objects, further.Access)
 	}
-	for _, access := range t.Access {
-		size += entryBytes + len(access.Name)
+	for _, division := range t.Budget {
+		size += entryBytes*(1+len(division.Shares)) + len(division.Resource)
 	}
 	for _, warning := range t.Warnings {
 		size += entryBytes + len(warning.Message)
 	}
 	return int64(size)
+}
+
+func sizeOfContent(objects []Object, rights []Access) (size int) {
+	for _, object := range objects {
+		size += entryBytes + len(object.Name) + len(object.Manifest) + sizeOfChanges(object.Changes)
+	}
+	for _, access := range rights {
+		size += entryBytes + len(access.Name)
+	}
+	return size
 }
 
 func sizeOfChanges(changes []Change) (size int) {

@@ -9,59 +9,23 @@ import (
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
-	"github.com/zoperator/zoperator/internal/policy"
 )
 
-// stage is a tenant as the manager's own stages resolve and render it. The zero stage is no tenant.
+// stage is a namespace as the manager's own stages resolve and render it. The zero stage is no namespace.
 type stage struct {
 	resolve.Namespace
 	desired render.Desired
 }
 
-func (p *planner) input(s *side, config *v1alpha1.UserConfig, claim tenancy.Claim, namespace *corev1.Namespace) resolve.Input {
-	in := resolve.Input{
-		Config: config, Profile: s.Profiles[string(config.Spec.Profile)], Namespace: namespace, Claim: claim,
-		Now: p.Now, UsernamePrefix: p.UsernamePrefix, OwnerReferences: p.OwnerReferences,
+// stage renders nothing for a dropped namespace, whose objects stay as they are.
+func (p *planner) stage(s *side, ns resolve.Namespace) stage {
+	if ns.Dropped {
+		return stage{Namespace: ns}
 	}
-	if p.before.Namespaces != nil {
-		in.Neighbours = map[string]resolve.Neighbour{}
-		for _, name := range resolve.AccountNamespaces(in) {
-			in.Neighbours[name] = p.neighbour(s, name)
-		}
-	}
-	return in
-}
-
-// neighbour returns another namespace as it is in the cluster, or as the plan leaves it.
-func (p *planner) neighbour(s *side, name string) resolve.Neighbour {
-	namespace := p.before.Namespaces[name]
-	owner := p.before.Tenants[tenancy.Read(namespace).Owner]
-	switch newcomer := s.Tenants[p.holders[name]]; {
-	case namespace == nil && newcomer != nil:
-		namespace = &corev1.Namespace{}
-		tenancy.Record{}.HeldBy(newcomer, v1alpha1.OriginCreated).WriteTo(namespace)
-	case owner != nil && s.Tenants[owner.Name] == nil:
-		owner = p.asDeleted(owner)
-	}
-	return resolve.Neighbour{Namespace: namespace, Owner: owner}
-}
-
-func (p *planner) asDeleted(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
-	going := *config
-	going.DeletionTimestamp, going.Finalizers = new(metav1.NewTime(p.Now)), []string{v1alpha1.Finalizer}
-	return &going
-}
-
-func (p *planner) stage(s *side, config *v1alpha1.UserConfig, claim tenancy.Claim, namespace *corev1.Namespace) stage {
-	ns := resolve.Config(p.input(s, config, claim, namespace)).Home
 	return stage{ns, render.Namespace(ns, render.Sources{Addons: s.Addons, Renderings: &s.renderings, ExternalSecretHosts: p.ExternalSecretHosts})}
 }
 
-// deleted resolves a tenant as the manager would once its UserConfig has been deleted.
-func (p *planner) deleted(config *v1alpha1.UserConfig, claim tenancy.Claim, namespace *corev1.Namespace) resolve.Namespace {
-	return resolve.Config(p.input(&p.before, p.asDeleted(config), claim, namespace)).Home
-}
+func unrendered(_ *side, ns resolve.Namespace) stage { return stage{Namespace: ns} }
 
 // objects returns the Namespace and all in it.
 func (s stage) objects() []render.Object {
@@ -78,14 +42,19 @@ func (s stage) spec() *v1alpha1.UserConfigSpec {
 	return &s.Config.Spec
 }
 
-// applied returns the namespace and its objects as they are once the stage has been applied to the
-// given Namespace, which may be nil. The plan reads no managed object, so it takes them to be so.
-func (s stage) applied(namespace *corev1.Namespace) (*corev1.Namespace, diff.Observed) {
+// goes reports whether the namespace is deleted, at once or after a grace period.
+func (s stage) goes() bool {
+	return s.Mode == resolve.Deleting || s.Mode == resolve.GracePeriod || s.Mode == resolve.Dropped && !s.Record.DeleteAfter.IsZero() && s.DeletionHeld == ""
+}
+
+// applied returns the Namespace and its objects as they are once the stage has been applied.
+// The plan reads no managed object, so it takes them to be so.
+func (s stage) applied() (*corev1.Namespace, diff.Observed) {
 	observed := diff.Observed{Objects: map[kinds.Ref]diff.Found{}}
-	if s.desired.Namespace.Body == nil {
-		return namespace, observed
+	if s.Dropped || !s.Mode.Compared() {
+		return s.Live, observed
 	}
-	record := s.Record
+	record, stored := s.Record, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Name}}
 	record.Addons = s.desired.AddonRecord()
 	for _, object := range s.desired.Objects {
 		if object.Body != nil {
@@ -93,12 +62,24 @@ func (s stage) applied(namespace *corev1.Namespace) (*corev1.Namespace, diff.Obs
 			record.Inventory = append(record.Inventory, object.Ref)
 		}
 	}
-	stored := kinds.Namespace.Merge(nil, s.desired.Namespace.Body).(*corev1.Namespace)
-	if record.WriteTo(stored); namespace != nil {
-		stored.OwnerReferences = namespace.OwnerReferences
+	if body := s.desired.Namespace.Body; body != nil {
+		stored = kinds.Namespace.Merge(nil, body).(*corev1.Namespace)
 	}
-	observed.Objects[s.desired.Namespace.Ref] = diff.Found{Object: stored}
+	if record.WriteTo(stored); s.Live != nil {
+		stored.UID, stored.OwnerReferences = s.Live.UID, s.Live.OwnerReferences
+		if adopter := s.Live.Annotations[v1alpha1.AnnotationAdopt]; adopter != "" {
+			stored.Annotations[v1alpha1.AnnotationAdopt] = adopter
+		}
+	}
+	observed.Objects[kinds.Ref{Kind: kinds.Namespace, Name: s.Name}] = diff.Found{Object: stored}
 	return stored, observed
+}
+
+// listing is what the status then says of a further namespace, as far as resolving reads it back.
+func (s stage) listing() v1alpha1.NamespaceStatus {
+	return v1alpha1.NamespaceStatus{
+		Name: s.Short, Namespace: s.Name, Requested: s.Record.Request != nil, DeletionPolicy: s.EntryPolicy, Origin: s.Claim.Origin, UID: s.Live.UID,
+	}
 }
 
 // grants returns the access that the stage leaves. For a paused tenant, that is what resuming it leaves.
@@ -107,26 +88,4 @@ func (s stage) grants(present resolve.Grants) resolve.Grants {
 		return s.Grants
 	}
 	return s.Tightened(present)
-}
-
-// indexHosts also counts the namespaces that the cluster has and no tenant holds any more.
-func (p *planner) indexHosts() {
-	for name, namespace := range p.before.Namespaces {
-		if !p.losesNamespace(p.holders[name]) {
-			p.hosts.Set(name, tenancy.Read(namespace).Owner, policy.Hostnames(namespace))
-		}
-	}
-	for name, holder := range p.holders {
-		tenant := p.after.Tenants[holder]
-		if tenant == nil {
-			continue
-		}
-		merged := tenant.Spec.Policy
-		if profile := p.after.Profiles[string(tenant.Spec.Profile)]; profile != nil {
-			merged = policy.Merge(profile.Spec.Policy, merged)
-		} else if tenant.Spec.Profile != "" && p.before.Namespaces[name] != nil {
-			continue // What the missing profile gave stays.
-		}
-		p.hosts.Set(name, holder, policy.Lists(merged, holder)["hostnames"])
-	}
 }

@@ -33,7 +33,7 @@ type Summary struct {
 	DeletedNamespaces []string `json:"deletedNamespaces"`
 }
 
-// Action is what happens to a tenant or an object.
+// Action is what happens to a tenant, a namespace or an object.
 type Action string
 
 // The actions.
@@ -44,9 +44,11 @@ const (
 	Unchanged Action = "unchanged"
 	// Release leaves an object in place, but no longer managed.
 	Release Action = "release"
+	// Drop ends all access to a further namespace, and keeps all else in it.
+	Drop Action = "drop"
 )
 
-// Tenant is what happens to one tenant.
+// Tenant is what happens to one tenant. Its Namespace, Deletion, Objects and Access are those of home.
 type Tenant struct {
 	Name      string `json:"name"`
 	Namespace string `json:"namespace"`
@@ -54,13 +56,46 @@ type Tenant struct {
 	// Deletion is set when the UserConfig is deleted and has a namespace.
 	Deletion *Deletion `json:"deletion,omitempty"`
 	// Settings are changes to fields that show in no object.
-	Settings []Change  `json:"settings,omitempty"`
-	Objects  []Object  `json:"objects,omitempty"`
-	Access   []Access  `json:"access,omitempty"`
-	Warnings []Warning `json:"warnings,omitempty"`
+	Settings []Change `json:"settings,omitempty"`
+	Objects  []Object `json:"objects,omitempty"`
+	Access   []Access `json:"access,omitempty"`
+	// Namespaces lists the further ones that change.
+	Namespaces []Namespace `json:"namespaces,omitempty"`
+	// Budget has one entry for each key, unless the budget cannot be divided.
+	Budget   []Division `json:"budget,omitempty"`
+	Warnings []Warning  `json:"warnings,omitempty"`
 }
 
-// Deletion is what becomes of a deleted tenant's namespace.
+// Namespace is what happens to one of a tenant's namespaces.
+type Namespace struct {
+	// Name is that of its entry or its request.
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+	Action    Action `json:"action"`
+	// Deletion is set with the actions Delete and Release.
+	Deletion *Deletion `json:"deletion,omitempty"`
+	Objects  []Object  `json:"objects,omitempty"`
+	Access   []Access  `json:"access,omitempty"`
+}
+
+// Division is how one key of a budget is divided.
+type Division struct {
+	Resource string  `json:"resource"`
+	Hard     string  `json:"hard"`
+	Shares   []Share `json:"shares"`
+	// SelfService is for all requested namespaces together, whether or not they exist.
+	SelfService string `json:"selfService,omitempty"`
+}
+
+// Share is a namespace's part of a Division.
+type Share struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+	Amount    string `json:"amount"`
+	Dropped   bool   `json:"dropped,omitempty"`
+}
+
+// Deletion is what becomes of a namespace that its tenant leaves.
 type Deletion struct {
 	DeletesNamespace bool   `json:"deletesNamespace"`
 	GracePeriod      string `json:"gracePeriod,omitempty"`

@@ -9,9 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/diff"
+	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/status"
 	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // Warnings that foretell an Error have that reason as their code. These are the others.
@@ -26,54 +27,145 @@ const (
 	ExistingNamespace    = "ExistingNamespace"
 )
 
-func (t *Tenant) warn(code, format string, args ...any) {
-	t.Warnings = append(t.Warnings, Warning{code, fmt.Sprintf(format, args...)})
+type warnings []Warning
+
+func (w *warnings) add(code, format string, args ...any) {
+	*w = append(*w, Warning{code, fmt.Sprintf(format, args...)})
 }
 
-func (p *planner) warn(tenant *Tenant, next *v1alpha1.UserConfig, claim tenancy.Claim, was, will stage) {
-	warnOfFailures(tenant, will)
-	warnOfQuota(tenant, will)
-	warnOfSecrets(tenant, will.spec())
+// warnings is for a tenant that stays. Changes says whether any of its objects do change.
+func (p *planner) warnings(c course, changes bool) (found warnings) {
+	home := p.warningsOf(c, c.moves[0])
+	if c.moves[0].will.Claim.Verdict != tenancy.Conflict || len(c.moves) > 1 {
+		found.addPause(c.old, c.next, changes)
+	}
+	found = append(found, home...)
+	for _, m := range c.moves[1:] {
+		for _, warning := range p.warningsOf(c, m) {
+			// What a shared layer causes is said once.
+			if !slices.Contains(home, warning) {
+				found.add(warning.Code, "in the namespace %s, %s", m.will.Name, warning.Message)
+			}
+		}
+	}
+	for _, clash := range c.outcome.Clashes {
+		found.add(v1alpha1.ReasonNamespaceConflict, "the entry %s gets nothing: the namespace %s %s", clash.Short, clash.Namespace, clash.Objection)
+	}
+	if budget := c.outcome.Budget; budget != nil && budget.Problem != nil {
+		found.add(budget.Problem.Reason, "%s%s", budget.Problem.Message, uncapped(c.outcome))
+	}
+	if offersPrivileged(c.next) && !offersPrivileged(c.old) {
+		found.add(PrivilegedPods, "selfService.template makes Pod Security privileged, so whoever can ask for a namespace can take over a node")
+	}
+	for _, warning := range p.statusWarnings(c) {
+		found.add(warning.Reason, "%s", warning.Message)
+	}
+	return found
+}
+
+func (p *planner) warningsOf(c course, m move) (found warnings) {
+	was, will := m.was, m.will
+	switch {
+	case will.Claim.Verdict == tenancy.Conflict:
+		nothing := "gets nothing"
+		if will.IsHome() && len(c.moves) > 1 {
+			nothing = "gets no home namespace"
+		}
+		found.add(v1alpha1.ReasonNamespaceConflict, "%s: the namespace %s %s", nothing, will.Name, will.Claim.Objection)
+		return found
+	case will.Dropped, !will.IsHome() && !will.Mode.Compared():
+		return nil
+	case m.awaits != "":
+		found.add(v1alpha1.ReasonNamespaceConflict, "waits until the namespace has been deleted with the tenant %s, and then gets a new, empty one", m.awaits)
+	}
+	found.addFailures(will)
+	found.addQuota(will)
+	found.addSecrets(will.spec())
 	for _, member := range will.spec().Members {
 		if member.ExpiresAt != nil && !member.ExpiresAt.After(p.Now) {
-			tenant.warn(ExpiredMember, "the role %s of %s %s expired at %s, and is not granted", member.Role, member.Kind, member.Name, member.ExpiresAt.UTC().Format(time.RFC3339))
+			found.add(ExpiredMember, "the role %s of %s %s expired at %s, and is not granted", member.Role, member.Kind, member.Name, member.ExpiresAt.UTC().Format(time.RFC3339))
 		}
 	}
-	hasPods := claim.Verdict != tenancy.Create
-	if hasPods && closesEgress(will.spec()) && !closesEgress(was.spec()) {
-		by := "spec.networkPolicy"
-		if !closesEgress(&next.Spec) {
-			by = "the profile " + string(next.Spec.Profile)
-		}
-		tenant.warn(EgressClosed, "%s closes egress, which was open: pods will reach only the listed peers, their own namespace and DNS", by)
+	hasPods := will.Claim.Verdict != tenancy.Create
+	if hasPods && closesEgress(will.spec().NetworkPolicy) && !closesEgress(was.spec().NetworkPolicy) && !was.Dropped {
+		found.add(EgressClosed, "%s closes egress, which was open: pods will reach only the listed peers, their own namespace and DNS", p.egressCloser(c.next, will))
 	}
-	if hasPods && claim.Verdict != tenancy.Keep {
-		tenant.warn(ExistingNamespace, "the namespace %s exists, and becomes this tenant's with all in it", tenant.Namespace)
+	if was.Dropped {
+		found.add(ExistingNamespace, "the dropped namespace is restored, with all in it")
+	} else if hasPods && will.Claim.Verdict != tenancy.Keep {
+		found.add(ExistingNamespace, "the namespace %s exists, and becomes this tenant's with all in it", will.Name)
 	}
 	if privileged(will.spec()) && !privileged(was.spec()) {
-		tenant.warn(PrivilegedPods, "Pod Security is privileged, so whoever can run a pod here can take over a node")
+		found.add(PrivilegedPods, "Pod Security is privileged, so whoever can run a pod here can take over a node")
+	}
+	return found
+}
+
+// statusWarnings returns those that the tenant's status would have.
+func (p *planner) statusWarnings(c course) []v1alpha1.Warning {
+	team := status.Team{Config: c.next, Tenant: c.outcome}
+	for _, m := range c.moves {
+		if body := m.will.desired.Namespace.Body; body != nil {
+			m.observed.Overlaps = p.hosts.Overlaps(m.will.Name, c.next.Name, policy.Hostnames(body))
+		}
+		team.Reports = append(team.Reports, status.Report{
+			Entry:    v1alpha1.NamespaceStatus{Namespace: m.will.Name},
+			Warnings: append(status.Warnings(m.will.Namespace, m.will.Live, m.observed), status.AddonWarnings(m.will.desired, m.observed)...),
+		})
+	}
+	found := team.Warnings()
+	if c.old == nil {
+		return found
+	}
+	// The plan reads no request, and no edit of the tenant brings one back.
+	for _, warning := range c.old.Status.Warnings {
+		if warning.Reason == v1alpha1.WarningRequestMissing {
+			found = append(found, warning)
+		}
+	}
+	return found
+}
+
+// uncapped says where the plan shows more than happens, so that the reviewer sees each grant once.
+func uncapped(tenant resolve.Tenant) string {
+	var names []string
+	for _, ns := range tenant.Namespaces() {
+		if len(ns.Share.Uncapped) > 0 && ns.Mode.Compared() {
+			names = append(names, ns.Short)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return ". Until then, new access and add-ons wait in " + strings.Join(names, ", ")
+}
+
+func (p *planner) egressCloser(next *v1alpha1.UserConfig, will stage) string {
+	switch profile := p.after.Profiles[string(next.Spec.Profile)]; {
+	case closesEgress(next.Spec.NetworkPolicy):
+		return "spec.networkPolicy"
+	case will.IsHome(), profile != nil && closesEgress(profile.Spec.NetworkPolicy):
+		return "the profile " + string(next.Spec.Profile)
+	default:
+		return will.LastLayer() + ".networkPolicy"
 	}
 }
 
-// warnAsStatus adds the warnings that the tenant's status would have.
-func (t *Tenant) warnAsStatus(will stage, observed diff.Observed) {
-	for _, warning := range append(status.Warnings(will.Namespace, will.Live, observed), status.AddonWarnings(will.desired, observed)...) {
-		t.warn(warning.Reason, "%s", warning.Message)
-	}
-}
-
-func warnOfPause(tenant *Tenant, old, next *v1alpha1.UserConfig) {
+func (w *warnings) addPause(old, next *v1alpha1.UserConfig, changes bool) {
 	switch {
-	case next.Paused() && len(tenant.Objects) > 0:
-		tenant.warn(v1alpha1.ReasonPaused, "the tenant is paused, so all but expiry and freezing waits until it is resumed")
+	case next.Paused() && changes:
+		w.add(v1alpha1.ReasonPaused, "the tenant is paused, so all but expiry and freezing waits until it is resumed")
 	case !next.Paused() && old != nil && old.Paused():
 		message := "every edit made during the pause takes effect now, grants included, and is not shown here"
 		for _, resource := range old.Status.Resources {
 			if resource.Status != v1alpha1.Success {
 				message += "; " + resource.Kind + "/" + resource.Name + " is waiting"
+				if resource.Namespace != "" {
+					message += " in " + resource.Namespace
+				}
 			}
 		}
-		tenant.warn(Resumed, "%s", message)
+		w.add(Resumed, "%s", message)
 	}
 }
 
@@ -81,27 +173,39 @@ func privileged(spec *v1alpha1.UserConfigSpec) bool {
 	return spec.Namespace != nil && spec.Namespace.PodSecurity == "privileged"
 }
 
-func closesEgress(spec *v1alpha1.UserConfigSpec) bool {
-	return slices.ContainsFunc(spec.NetworkPolicy, func(rule v1alpha1.NetworkRule) bool { return rule.AllowTrafficTo != nil })
+func offersPrivileged(tenant *v1alpha1.UserConfig) bool {
+	if tenant == nil || tenant.Spec.SelfService == nil {
+		return false
+	}
+	template := tenant.Spec.SelfService.Template
+	return template != nil && template.Namespace != nil && template.Namespace.PodSecurity == "privileged"
 }
 
-func warnOfFailures(tenant *Tenant, will stage) {
+func closesEgress(rules []v1alpha1.NetworkRule) bool {
+	return slices.ContainsFunc(rules, func(rule v1alpha1.NetworkRule) bool { return rule.AllowTrafficTo != nil })
+}
+
+func (w *warnings) addFailures(will stage) {
 	if problem := will.ProfileProblem; problem != nil {
-		tenant.warn(problem.Reason, "TenantProfile/%s: %s", will.spec().Profile, problem.Message)
+		w.add(problem.Reason, "TenantProfile/%s: %s", will.spec().Profile, problem.Message)
 	}
 	for _, addon := range will.desired.Addons {
 		if addon.Problem != nil {
-			tenant.warn(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", addon.Name, addon.Problem)
+			w.add(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", addon.Name, addon.Problem)
 		}
 	}
 	for _, object := range will.desired.Objects {
 		if object.Problem != nil {
-			tenant.warn(object.Problem.Reason, "%s", object.Problem.Message)
+			w.add(object.Problem.Reason, "%s", object.Problem.Message)
 		}
 	}
 }
 
-func warnOfQuota(tenant *Tenant, will stage) {
+func (w *warnings) addQuota(will stage) {
+	var share corev1.ResourceList
+	if will.Share != nil {
+		share = will.Share.Due
+	}
 	var defaults corev1.LimitRangeItem
 	for _, object := range will.desired.Objects {
 		if limits, ok := object.Body.(*corev1.LimitRange); ok {
@@ -114,16 +218,17 @@ func warnOfQuota(tenant *Tenant, will stage) {
 		if strings.HasPrefix(key, "limits.") {
 			given = defaults.Default
 		}
-		if _, defaulted := given[corev1.ResourceName(key[strings.Index(key, ".")+1:])]; !defaulted && will.spec().ResourceQuota[key] != "" {
+		_, shared := share[corev1.ResourceName(key)]
+		if _, defaulted := given[corev1.ResourceName(key[strings.Index(key, ".")+1:])]; !defaulted && (shared || will.spec().ResourceQuota[key] != "") {
 			undefaulted = append(undefaulted, key)
 		}
 	}
 	if undefaulted != nil {
-		tenant.warn(QuotaWithoutDefaults, "the quota on %s refuses every pod that sets none itself; give limitRange a default", strings.Join(undefaulted, ", "))
+		w.add(QuotaWithoutDefaults, "the quota on %s refuses every pod that sets none itself; give limitRange a default", strings.Join(undefaulted, ", "))
 	}
 }
 
-func warnOfSecrets(tenant *Tenant, spec *v1alpha1.UserConfigSpec) {
+func (w *warnings) addSecrets(spec *v1alpha1.UserConfigSpec) {
 	types := map[string]v1alpha1.SecretType{}
 	for _, secret := range spec.Secrets {
 		if secret.SealedSecret != nil {
@@ -132,13 +237,13 @@ func warnOfSecrets(tenant *Tenant, spec *v1alpha1.UserConfigSpec) {
 		}
 		types[secret.Name] = secret.ExternalSecret.SecretType
 		if secret.ExternalSecret.Credentials != nil {
-			tenant.warn(InlineCredentials, "the secret %s has its credentials in clear text; seal them, and name that secret in credentialsRef", secret.Name)
+			w.add(InlineCredentials, "the secret %s has its credentials in clear text; seal them, and name that secret in credentialsRef", secret.Name)
 		}
 	}
 	for _, account := range spec.ServiceAccounts {
 		for _, name := range account.ImagePullSecrets {
 			if corev1.SecretType(types[string(name)]) != corev1.SecretTypeDockerConfigJson {
-				tenant.warn(UnprovidedPullSecret, "the service account %s pulls with %s, but no entry of secrets provides that with the secretType %s",
+				w.add(UnprovidedPullSecret, "the service account %s pulls with %s, but no entry of secrets provides that with the secretType %s",
 					account.Name, name, corev1.SecretTypeDockerConfigJson)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/render"
 )
 
 // World is a set of our resources, by name.
@@ -17,6 +18,8 @@ type World struct {
 	Addons   map[string]*v1alpha1.TenantAddon
 	// Namespaces is nil unless the world is a cluster's.
 	Namespaces map[string]*corev1.Namespace
+	// Quotas has the operator's ResourceQuota of each namespace. Only ReadQuotas fills it.
+	Quotas map[string]*corev1.ResourceQuota
 }
 
 // NewWorld returns an empty world.
@@ -72,4 +75,25 @@ func ReadWorld(ctx context.Context, api client.Reader) (World, error) {
 		world.Namespaces[namespaces.Items[i].Name] = &namespaces.Items[i]
 	}
 	return world, nil
+}
+
+// HasBudget reports whether any tenant has one.
+func (w World) HasBudget() bool {
+	for _, tenant := range w.Tenants {
+		if len(tenant.Spec.Budget) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// ReadQuotas adds a cluster's quotas, which only a budget has a use for.
+func (w *World) ReadQuotas(ctx context.Context, api client.Reader) error {
+	var quotas corev1.ResourceQuotaList
+	err := api.List(ctx, &quotas, client.MatchingFields{"metadata.name": render.GuardrailName})
+	w.Quotas = make(map[string]*corev1.ResourceQuota, len(quotas.Items))
+	for i := range quotas.Items {
+		w.Quotas[quotas.Items[i].Namespace] = &quotas.Items[i]
+	}
+	return err
 }

@@ -10,6 +10,10 @@ const tenant = tenantHead + `  resourceQuota: {requests.cpu: "2", requests.memor
   permissions: {resources: [{resource: deployment, level: editor}]}
 `
 
+const team = tenant + `  budget: {limits.cpu: "20"}
+  namespaces: [{name: dev}, {name: test}, {name: staging}, {name: prod, resourceQuota: {limits.cpu: "8"}}]
+`
+
 // status is of the length that kubectl get prints.
 var status = "status:\n  state: Active\n  resources:\n" +
 	numbered(20, "  - kind: RoleBinding\n    name: zoperator-role-@@\n    status: Success\n    uid: 5d1c2a9e-7b0f-4c3a-9e41-0a6f8d2b7c@@\n")
@@ -39,6 +43,7 @@ var growingInputs = []struct {
 			return fleet(" --from old.yaml")(count)(f)
 		}
 	}},
+	{"teams of five namespaces, with a budget", 200, 0, func(count int) writeInput { return plan(repeat(count, team+"---\n")) }},
 	{"repeats of one key", 9000, 1, func(count int) writeInput { return plan(text(tenantHead), repeat(count, "  frozen: true\n")) }},
 	{"items that each repeat a key", 3000, 0, func(count int) writeInput {
 		return plan(text("kind: List\nitems:\n"), repeat(count, "- {kind: A, a: 1, a: 2}\n"))

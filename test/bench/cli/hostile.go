@@ -39,7 +39,8 @@ var hostileInputs = []struct {
 	{"plan: repeated keys below a key of 500 kB", plan(text(tenantHead+"  ? "+strings.Repeat("k", 500_000)+"\n  :\n"), repeat(20_000, "    a@@: 1\n    a@@: 1\n"))},
 	{"plan: 50,000 invalid members", plan(text(tenantHead+"  members:\n"), repeat(50_000, "  - {kind: a}\n"))},
 	{"plan: 40,000 invalid labels", plan(text(header+"kind: TenantProfile\nspec: {}\nmetadata:\n  name: a\n  labels:\n"), repeat(40_000, "    -@@: a\n"))},
-	{"plan: every sealed value invalid", plan(repeat(10, tenantHead+"  secrets:\n"+invalidSecrets()+"---\n"))},
+	{"plan: every sealed value invalid", plan(repeat(10, tenantHead+"  secrets:\n"+invalidSecrets(64)+"---\n"))},
+	{"plan: the same in one entry of namespaces", plan(repeat(10, tenantHead+"  namespaces:\n  - name: a\n    secrets:\n"+strings.ReplaceAll(invalidSecrets(32), "  - ", "    - ")+"---\n"))},
 	{"plan: 60,000 unknown fields, as YAML", func(f *folder) string {
 		return plan(repeat(120, tenantHead+numbered(500, "  f@@: 1\n")+"---\n"))(f) + " -o yaml"
 	}},
@@ -107,9 +108,9 @@ func aliasChain(links int) string {
 	return chain
 }
 
-// invalidSecrets has as many secrets and keys as the schema allows, and a mistake in each.
-func invalidSecrets() string {
-	return numbered(64, "  - {name: s@@, type: sealed, sealedSecret: {encryptedData: {"+numbered(128, "k@@: 1, ")+"}}}\n")
+// invalidSecrets gives each secret as many keys as the schema allows, and a mistake in each.
+func invalidSecrets(count int) string {
+	return numbered(count, "  - {name: s@@, type: sealed, sealedSecret: {encryptedData: {"+numbered(128, "k@@: 1, ")+"}}}\n")
 }
 
 func newCertificate() (string, error) {

@@ -2,10 +2,13 @@ package api
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/test/internal/fixture"
@@ -28,11 +31,27 @@ func TestAnAmountThatNoPolicyRefusedIsAnErrorAndLosesNothing(t *testing.T) {
 		tenants[mistake], intact = x, append(intact, x.KeepData(), fixture.Untouched(x.Child("LimitRange/zoperator")))
 	}
 	e.Manager.Stop()
+	const dev, offer = "{name: dev, resourceQuota: {memory: 8GB}, limitRange: {limits: [{type: Container, max: {cpu: 1K}}]}}", "selfService: {maxNamespaces: 0, template: {resourceQuota: {cpu: 1K}}}"
+	team := e.Pick(t)
 	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-amounts").Delete()
 	for mistake, x := range tenants {
 		fixture.Eventually(t, func(c *assert.CollectT) { require.NoError(c, x.TryPatch("spec: {"+mistake+"}")) })
 	}
+	team.Apply("{budget: {memory: 8GB}, namespaces: [" + dev + "], " + offer + "}")
 	e.RunManager(t).AwaitAmountsPolicy(t)
+
+	// An entry is known by its name, wherever it stands.
+	for spec, admitted := range map[string]bool{
+		"budget: {memory: 8GB, pods: 1}, namespaces: [{name: new}, " + dev + "], " + offer: true,
+		"budget: {memory: 9GB}": false,
+		"namespaces: [" + strings.Replace(dev, "dev", "new", 1) + "]": false,
+		"namespaces: [" + strings.Replace(dev, "1K", "2K", 1) + "]":   false,
+		strings.Replace(offer, "cpu: 1K", "memory: 1K, cpu: 1K", 1):   false,
+	} {
+		patch := client.RawPatch(types.MergePatchType, []byte(fixture.AsJSON(t, team.Manifest("{"+spec+"}").Object)))
+		require.Equal(t, admitted, e.Client.Patch(t.Context(), team.Blank(), patch, client.DryRunAll) == nil, spec)
+		require.Equal(t, admitted, e.Plan(t, fixture.AsJSON(t, team.Manifest("{"+spec+"}").Object), "--live").Valid, spec)
+	}
 
 	for mistake, x := range tenants {
 		x.Fails(v1alpha1.ReasonSpecInvalid, mistakes[mistake])

@@ -28,6 +28,11 @@ func TestPlanAcceptsAndRefusesWhatTheAPIServerDoes(t *testing.T) {
 	for spec := range fixture.InvalidSpecs {
 		candidates = append(candidates, e.Pick(t).Manifest(spec))
 	}
+	requireSameVerdicts(t, e, candidates)
+}
+
+func requireSameVerdicts(t *testing.T, e *fixture.Env, candidates []*unstructured.Unstructured) {
+	t.Helper()
 	var input strings.Builder
 	for _, candidate := range candidates {
 		input.WriteString(fixture.AsJSON(t, candidate.Object) + "\n")
@@ -77,19 +82,7 @@ func TestPlansObjectsAreThoseThatTheManagerThenMakes(t *testing.T) {
 		x.Reaches(func(c *assert.CollectT, status *v1alpha1.UserConfigStatus) {
 			require.Len(c, status.Resources, len(foretold.Objects))
 		})
-		for _, object := range foretold.Objects {
-			var manifest unstructured.Unstructured
-			require.NoError(t, manifest.UnmarshalJSON(object.Manifest))
-			x.Child(object.Kind + "/" + object.Name).Becomes(func(c *assert.CollectT, made *unstructured.Unstructured) {
-				require.Subset(c, made.GetLabels(), manifest.GetLabels())
-				// The API server fills in a Namespace's spec, and plan hides a SealedSecret's.
-				for name := range fixture.Content(made) {
-					if name != "metadata" && object.Kind != "Namespace" && object.Kind != "SealedSecret" {
-						require.JSONEq(c, fixture.AsJSON(t, manifest.Object[name]), fixture.AsJSON(t, made.Object[name]), "%s of %s", name, object.Kind)
-					}
-				}
-			})
-		}
+		comesTrue(x, foretold.Objects)
 	}
 	require.Equal(t, len(accepted), compared)
 	for _, after := range e.Plan(t, input.String(), "--live").Tenants {

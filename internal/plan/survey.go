@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/parallel"
+	"github.com/zoperator/zoperator/internal/policy"
+)
+
+// sighting is what other tenants' plans need to know of a namespace.
+type sighting struct {
+	namespace, tenant string
+	deleted           bool
+	hosts             []string
+}
+
+// survey finds, without rendering, which namespaces the plan deletes, and the host names that it leaves
+// on the others. Those include the namespaces that the cluster has and no tenant holds any more.
+func (p *planner) survey(tenants []string) {
+	all := parallel.Map(tenants, func(name string) (sightings []sighting, _ bool) {
+		for _, m := range p.follow(name, unrendered).moves {
+			if seen, tells := m.sighting(p.before.Namespaces[m.will.Name] != nil); tells {
+				sightings = append(sightings, seen)
+			}
+		}
+		return sightings, true
+	})
+	for name, namespace := range p.before.Namespaces {
+		p.hosts.Set(name, tenancy.Read(namespace).Owner, policy.Hostnames(namespace))
+	}
+	p.deleted = map[string]string{}
+	for _, sightings := range all {
+		for _, seen := range sightings {
+			if p.hosts.Set(seen.namespace, seen.tenant, seen.hosts); seen.deleted {
+				p.deleted[seen.namespace] = seen.tenant
+			}
+		}
+	}
+}
+
+func (m move) sighting(inCluster bool) (_ sighting, tells bool) {
+	seen, source := sighting{namespace: m.will.Name, tenant: m.will.Config.Name, deleted: m.deletes()}, m.will
+	switch {
+	case seen.deleted:
+		return seen, true
+	case m.leaves, m.will.Claim.Verdict == tenancy.Conflict, inCluster && (m.will.Dropped || m.will.Mode == resolve.Incomplete):
+		return seen, false
+	case m.will.Dropped:
+		source = m.was
+	}
+	seen.hosts = policy.Lists(source.spec().Policy, seen.tenant)["hostnames"]
+	return seen, inCluster || len(seen.hosts) > 0
+}
