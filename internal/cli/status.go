@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -35,13 +35,22 @@ type tenantStatus struct {
 	// Access and Quota are read from the live objects, and only for a single tenant.
 	Access []plan.Access              `json:"access,omitempty"`
 	Quota  corev1.ResourceQuotaStatus `json:"quota,omitzero"`
+	// Namespaces has the same for each further namespace that is the tenant's.
+	Namespaces []furtherStatus `json:"namespaces,omitempty"`
+}
+
+type furtherStatus struct {
+	Name      string                     `json:"name"`
+	Namespace string                     `json:"namespace"`
+	Access    []plan.Access              `json:"access,omitempty"`
+	Quota     corev1.ResourceQuotaStatus `json:"quota,omitzero"`
 }
 
 func newStatusCommand(connection connection) *cobra.Command {
 	var output *choice
 	cmd := &cobra.Command{
 		Use:               "status [NAME]",
-		Short:             "Show all tenants as a table, or one with its health, access and quota use",
+		Short:             "Show all tenants as a table, or one with its health, namespaces, access, budget and quota use",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: connection.completeTenant,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -98,7 +107,7 @@ func readStatus(ctx context.Context, api client.Reader, name string) (tenantStat
 	var access []kinds.Object
 	for _, resource := range tenant.Status.Resources {
 		kind := kinds.Named(resource.Kind)
-		if resource.UID == "" || kind != kinds.Role && kind != kinds.RoleBinding && kind != kinds.ResourceQuota {
+		if resource.UID == "" || resource.Namespace != "" || kind != kinds.Role && kind != kinds.RoleBinding && kind != kinds.ResourceQuota {
 			continue
 		}
 		object := kind.New()
@@ -113,7 +122,48 @@ func readStatus(ctx context.Context, api client.Reader, name string) (tenantStat
 		}
 	}
 	status.Access = plan.AccessOf(render.GrantsIn(access...))
-	return status, nil
+	for _, listed := range tenant.Status.Namespaces {
+		if listed.UID != "" {
+			status.Namespaces = append(status.Namespaces, furtherStatus{Name: listed.Name, Namespace: listed.Namespace})
+		}
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	for i := range status.Namespaces {
+		group.Go(func() error { return status.Namespaces[i].read(ctx, api) })
+	}
+	return status, group.Wait()
+}
+
+// read goes by the objects' labels and marks, since the status lists only the unhealthy objects of a further namespace.
+func (s *furtherStatus) read(ctx context.Context, api client.Reader) error {
+	var roles rbacv1.RoleList
+	var bindings rbacv1.RoleBindingList
+	var quotas corev1.ResourceQuotaList
+	for _, list := range []client.ObjectList{&roles, &bindings, &quotas} {
+		if err := api.List(ctx, list, client.InNamespace(s.Namespace), client.MatchingLabels{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy}); err != nil {
+			return err
+		}
+	}
+	var access []kinds.Object
+	add := func(kind *kinds.Kind, object kinds.Object) {
+		if kind.Marked(object) && slices.Contains(render.AccessRefs(), kinds.Ref{Kind: kind, Name: object.GetName()}) {
+			access = append(access, object)
+		}
+	}
+	for i := range roles.Items {
+		add(kinds.Role, &roles.Items[i])
+	}
+	for i := range bindings.Items {
+		add(kinds.RoleBinding, &bindings.Items[i])
+	}
+	s.Access = plan.AccessOf(render.GrantsIn(access...))
+	for _, quota := range quotas.Items {
+		if quota.Name == render.GuardrailName {
+			s.Quota = quota.Status
+		}
+	}
+	return nil
 }
 
 func (s tenantStatus) ready() metav1.Condition {
@@ -133,40 +183,6 @@ func statusTable(all []tenantStatus) string {
 		}
 		fmt.Fprintf(&text, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", s.Name, cmp.Or(s.Status.Namespace, "-"), s.Status.State, ready.Status, ready.Reason,
 			duration.HumanDuration(time.Since(s.Created.Time)), textfile.Printable(ready.Message))
-	}
-	return text.String()
-}
-
-func statusTree(s tenantStatus) string {
-	var warnings, objects, addons, access, quota [][]string
-	for _, warning := range s.Status.Warnings {
-		warnings = append(warnings, []string{warning.Reason, warning.Message})
-	}
-	for _, resource := range s.Status.Resources {
-		objects = append(objects, []string{resource.Kind + "/" + resource.Name, string(resource.Status), resource.Message})
-	}
-	for _, addon := range s.Status.Addons {
-		addons = append(addons, []string{addon.Name + " " + addon.Version, string(addon.Status), addon.Message})
-	}
-	for _, right := range s.Access {
-		access = append(access, []string{right.Kind + " " + right.Name, right.Right()})
-	}
-	for _, key := range slices.Sorted(maps.Keys(s.Quota.Hard)) {
-		quota = append(quota, []string{string(key), fmt.Sprintf("%s of %s", new(s.Quota.Used[key]), new(s.Quota.Hard[key]))})
-	}
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s, %s\n%s\n", s.Name, s.Status.State, s.ready().Reason, textfile.Printable(s.ready().Message))
-	for i, rows := range [][][]string{warnings, objects, addons, access, quota} {
-		if len(rows) > 0 {
-			text.WriteString([]string{"Warnings", "Objects", "Add-ons", "Access", "Quota"}[i] + "\n")
-		}
-		for j, row := range rows {
-			for k := range row {
-				row[k] = textfile.Printable(row[k])
-			}
-			branch := map[bool]string{false: "├─ ", true: "└─ "}[j == len(rows)-1]
-			text.WriteString(branch + strings.TrimRight(strings.Join(row, "\t"), "\t") + "\n")
-		}
 	}
 	return text.String()
 }

@@ -14,7 +14,7 @@ func newVerifyCommand(connection connection) *cobra.Command {
 	var output *choice
 	cmd := &cobra.Command{
 		Use:   "verify NAME",
-		Short: "Try a live tenant's isolation, guardrails and policy",
+		Short: "Try a live tenant's isolation, guardrails and policy, in each of its namespaces",
 		Long: `Asks the API server what the tenant's users, groups and service accounts may do, and makes
 dry runs as them. It creates nothing and sends no packet. The exit code is 1 if a check fails.`,
 		Args:              cobra.ExactArgs(1),
@@ -46,7 +46,12 @@ dry runs as them. It creates nothing and sends no packet. The exit code is 1 if 
 
 func verifyTable(report verify.Report) string {
 	var text strings.Builder
+	var namespace string
 	for _, check := range report.Checks {
+		if check.Namespace != namespace {
+			namespace = check.Namespace
+			fmt.Fprintf(&text, "\nIn the namespace %s:\n", namespace)
+		}
 		fmt.Fprintf(&text, "%s\t%s\t%s\n", check.Result, check.Name, textfile.Printable(check.Detail))
 	}
 	return text.String() + report.Scope + "\n"

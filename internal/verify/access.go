@@ -31,13 +31,15 @@ var (
 const sampledTenants = 3
 
 func (t *trial) isAnotherTenants(namespace string) bool {
-	return namespace != t.home.Name && tenancy.Read(t.world.Namespaces[namespace]).Owner != ""
+	return !t.own[namespace] && tenancy.Read(t.world.Namespaces[namespace]).Owner != ""
 }
 
 // declaredIn returns what the tenant that holds a namespace grants. One that has left it has only its bindings to say so.
 func (t *trial) declaredIn(namespace string) []resolve.Grant {
 	if tenant := t.world.Tenants[tenancy.Read(t.world.Namespaces[namespace]).Owner]; tenant != nil {
-		return t.resolve(tenant).Grants.List
+		if ns, ofTenant := resolve.One(t.input(tenant), namespace); ofTenant {
+			return ns.Grants.List
+		}
 	}
 	var grants []resolve.Grant
 	for _, binding := range t.bindings {
@@ -56,15 +58,15 @@ func (t *trial) isDeclared(binding *rbacv1.RoleBinding, s subject) bool {
 }
 
 // undeclaredAccess passes over the namespace's own service accounts, which charts and OpenShift bind.
-func (t *trial) undeclaredAccess() Check {
+func (t site) undeclaredAccess() Check {
 	var findings []string
 	for _, binding := range t.bindings {
-		if binding.Namespace != t.home.Name {
+		if binding.Namespace != t.ns.Name {
 			continue
 		}
 		for _, named := range binding.Subjects {
-			own := named.Kind == rbacv1.ServiceAccountKind && cmp.Or(named.Namespace, t.home.Name) == t.home.Name ||
-				named.Kind == rbacv1.GroupKind && named.Name == serviceaccount.MakeNamespaceGroupName(t.home.Name)
+			own := named.Kind == rbacv1.ServiceAccountKind && cmp.Or(named.Namespace, t.ns.Name) == t.ns.Name ||
+				named.Kind == rbacv1.GroupKind && named.Name == serviceaccount.MakeNamespaceGroupName(t.ns.Name)
 			if s := (subject{named}); !own && !t.isDeclared(&binding, s) {
 				findings = append(findings, fmt.Sprintf("%s has the %s %s, by the RoleBinding %s", s, binding.RoleRef.Kind, binding.RoleRef.Name, binding.Name))
 			}
@@ -77,8 +79,11 @@ func (t *trial) otherTenants(ctx context.Context) Check {
 	var questions []question
 	var problems error
 	for _, binding := range t.bindings {
+		if !t.isAnotherTenants(binding.Namespace) {
+			continue
+		}
 		for _, s := range t.subjects {
-			if s.isNamedBy(binding.Subjects, binding.Namespace, true) && t.isAnotherTenants(binding.Namespace) && !t.isDeclared(&binding, s) {
+			if s.isNamedBy(binding.Subjects, binding.Namespace, true) && !t.isDeclared(&binding, s) {
 				found, err := t.aboutBinding(ctx, s, binding.ObjectMeta, binding.RoleRef, false)
 				questions, problems = append(questions, found...), errors.Join(problems, err)
 			}
@@ -125,7 +130,7 @@ func (t *trial) cluster(ctx context.Context) Check {
 		add(binding.ObjectMeta, binding.Subjects, binding.RoleRef)
 	}
 	for _, binding := range t.bindings {
-		if binding.Namespace != t.home.Name && !t.isAnotherTenants(binding.Namespace) {
+		if !t.own[binding.Namespace] && !t.isAnotherTenants(binding.Namespace) {
 			add(binding.ObjectMeta, binding.Subjects, binding.RoleRef)
 		}
 	}
@@ -136,19 +141,19 @@ func (t *trial) cluster(ctx context.Context) Check {
 	return judged("cluster", findings, errors.Join(problems, err), "no subject is bound outside tenants' namespaces, or has rights over the cluster")
 }
 
-func (t *trial) guardrailAccess(ctx context.Context) Check {
+func (t site) guardrailAccess(ctx context.Context) Check {
 	var questions []question
 	for _, s := range t.subjects {
 		for _, verb := range []string{"update", "patch", "delete"} {
 			for _, resource := range []string{"namespaces", "resourcequotas", "limitranges", "networkpolicies.networking.k8s.io"} {
-				q := about(s, []string{verb + " " + resource}, t.home.Name)[0]
+				q := about(s, []string{verb + " " + resource}, t.ns.Name)[0]
 				if q.action.Name = render.GuardrailName; resource == "namespaces" {
-					q.action.Name = t.home.Name
+					q.action.Name = t.ns.Name
 				}
 				questions = append(questions, q)
 			}
 		}
-		questions = append(questions, about(s, []string{"create networkpolicies.networking.k8s.io", "create rolebindings.rbac.authorization.k8s.io"}, t.home.Name)...)
+		questions = append(questions, about(s, []string{"create networkpolicies.networking.k8s.io", "create rolebindings.rbac.authorization.k8s.io"}, t.ns.Name)...)
 	}
 	findings, err := t.ask(ctx, questions)
 	return judged("guardrail access", findings, err, "no subject can change the Namespace, its quota, limits or network policies, or grant access")

@@ -34,8 +34,8 @@ func pod(change func(*corev1.PodSpec)) *corev1.Pod {
 }
 
 // refused passes only if the refusal has some of the words: one for another cause shows nothing.
-func (t *trial) refused(ctx context.Context, name, what string, probe client.Object, words ...string) Check {
-	probe.SetNamespace(t.home.Name)
+func (t site) refused(ctx context.Context, name, what string, probe client.Object, words ...string) Check {
+	probe.SetNamespace(t.ns.Name)
 	probe.SetGenerateName(probeName + "-")
 	as, who, err := t.creatorOf(ctx, probe)
 	if err != nil {
@@ -44,25 +44,25 @@ func (t *trial) refused(ctx context.Context, name, what string, probe client.Obj
 	err = as.Create(ctx, probe, client.DryRunAll)
 	switch {
 	case err == nil:
-		return Check{name, Fail, what + " is admitted for " + who}
+		return failed(name, what+" is admitted for "+who)
 	case slices.ContainsFunc(words, func(word string) bool { return strings.Contains(err.Error(), word) }):
-		return Check{name, Pass, what + " is refused for " + who}
+		return passed(name, what+" is refused for "+who)
 	case apierrors.IsForbidden(err) && lacksRight.MatchString(err.Error()):
-		return Check{name, Fail, "could not be checked, since you lack a right: " + err.Error()}
+		return failed(name, "could not be checked, since you lack a right: "+err.Error())
 	default:
-		return Check{name, Fail, what + " is refused, but not by this protection: " + err.Error()}
+		return failed(name, what+" is refused, but not by this protection: "+err.Error())
 	}
 }
 
 // creatorOf acts as the first subject that may create the object. Admission is the same for all, so the caller stands in if none may.
-func (t *trial) creatorOf(ctx context.Context, object client.Object) (as client.Client, who string, _ error) {
+func (t site) creatorOf(ctx context.Context, object client.Object) (as client.Client, who string, _ error) {
 	kind, err := t.api.GroupVersionKindFor(object)
 	if err != nil {
 		return nil, "", err
 	}
 	resource, _ := meta.UnsafeGuessKindToResource(kind)
 	for _, s := range t.subjects {
-		allowed, err := t.may(ctx, s, authorizationv1.ResourceAttributes{Verb: "create", Group: resource.Group, Resource: resource.Resource, Namespace: t.home.Name})
+		allowed, err := t.may(ctx, s, authorizationv1.ResourceAttributes{Verb: "create", Group: resource.Group, Resource: resource.Resource, Namespace: t.ns.Name})
 		if err != nil {
 			return nil, "", err
 		}

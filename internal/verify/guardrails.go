@@ -15,24 +15,24 @@ import (
 )
 
 // guardrail compares the live object with what the spec gives.
-func (t *trial) guardrail(ctx context.Context, name string, kind *kinds.Kind) Check {
+func (t site) guardrail(ctx context.Context, name string, kind *kinds.Kind) Check {
 	i := slices.IndexFunc(t.declared.Objects, func(object render.Object) bool { return object.Kind == kind })
 	if i < 0 {
 		return Check{Name: name, Result: NotDeclared}
 	}
 	declared, stored := t.declared.Objects[i], kind.New()
 	if declared.Problem != nil {
-		return Check{name, Fail, declared.Problem.Message}
+		return failed(name, declared.Problem.Message)
 	}
-	err := t.api.Get(ctx, client.ObjectKey{Namespace: t.home.Name, Name: declared.Name}, stored)
+	err := t.api.Get(ctx, client.ObjectKey{Namespace: t.ns.Name, Name: declared.Name}, stored)
 	switch quota, isQuota := stored.(*corev1.ResourceQuota); {
 	case apierrors.IsNotFound(err):
-		return Check{name, Fail, declared.String() + " does not exist"}
+		return failed(name, declared.String()+" does not exist")
 	case err != nil:
 	case !sameSpec(stored, kind.Merge(stored, declared.Body)):
-		return Check{name, Fail, declared.String() + " is not as declared"}
+		return failed(name, declared.String()+" is not as declared")
 	case isQuota && !equality.Semantic.DeepEqual(quota.Status.Hard, quota.Spec.Hard):
-		return Check{name, Fail, declared.String() + " is not in force, since Kubernetes has not counted it"}
+		return failed(name, declared.String()+" is not in force, since Kubernetes has not counted it")
 	}
 	return judged(name, nil, err, declared.String()+" is as declared")
 }
@@ -45,13 +45,13 @@ func sameSpec(stored, declared kinds.Object) bool {
 }
 
 // networkPolicy also looks at the others, since what policies allow adds up.
-func (t *trial) networkPolicy(ctx context.Context) Check {
+func (t site) networkPolicy(ctx context.Context) Check {
 	own := t.guardrail(ctx, "networkPolicy", kinds.NetworkPolicy)
 	if own.Result != Pass {
 		return own
 	}
 	var all networkingv1.NetworkPolicyList
-	err := t.api.List(ctx, &all, client.InNamespace(t.home.Name))
+	err := t.api.List(ctx, &all, client.InNamespace(t.ns.Name))
 	var findings []string
 	for _, other := range all.Items {
 		if other.Name != render.GuardrailName && len(other.Spec.Ingress)+len(other.Spec.Egress) > 0 {
@@ -61,11 +61,11 @@ func (t *trial) networkPolicy(ctx context.Context) Check {
 	return judged(own.Name, findings, err, own.Detail+", and no other allows more")
 }
 
-func (t *trial) podSecurity(ctx context.Context) Check {
+func (t site) podSecurity(ctx context.Context) Check {
 	const name = "privileged pods"
-	level := render.PodSecurity(t.home)
+	level := render.PodSecurity(t.ns)
 	if level == "" {
-		level = t.home.Live.Labels[kinds.PodSecurityEnforce]
+		level = t.ns.Live.Labels[kinds.PodSecurityEnforce]
 	}
 	if level == "" || level == "privileged" {
 		return Check{Name: name, Result: NotDeclared}

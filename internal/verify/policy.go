@@ -34,20 +34,20 @@ var listProbes = []struct {
 	}},
 }
 
-func (t *trial) policy(ctx context.Context) (checks []Check) {
-	declared := t.home.Config.Spec.Policy
-	lists := policy.Lists(declared, t.home.Config.Name)
+func (t site) policy(ctx context.Context) (checks []Check) {
+	declared := t.ns.Config.Spec.Policy
+	lists := policy.Lists(declared, t.ns.Config.Name)
 	for _, p := range listProbes {
 		name := "policy." + p.field
 		allowed, set := lists[p.field]
-		inForce := policy.Deny.ListOn(t.home.Live, p.field)
+		inForce := policy.Deny.ListOn(t.ns.Live, p.field)
 		switch probe := p.probe(allowed); {
 		case !set:
 			checks = append(checks, Check{Name: name, Result: NotDeclared})
 		case slices.ContainsFunc(inForce, func(entry string) bool { return !slices.Contains(allowed, entry) }), p.field == "nodeSelector" && len(inForce) < len(allowed):
-			checks = append(checks, Check{name, Fail, "the Namespace has another list than the spec: " + strings.Join(inForce, ", ")})
+			checks = append(checks, failed(name, "the Namespace has another list than the spec: "+strings.Join(inForce, ", ")))
 		case probe == nil:
-			checks = append(checks, Check{name, Pass, "it allows everything, so there is nothing to try"})
+			checks = append(checks, passed(name, "it allows everything, so there is nothing to try"))
 		default:
 			checks = append(checks, t.refused(ctx, name, p.what, probe, "is not allowed by "+name))
 		}

@@ -39,7 +39,13 @@ type Check struct {
 	Name   string `json:"name"`
 	Result Result `json:"result"`
 	Detail string `json:"detail,omitempty"`
+	// Namespace is empty for a check of home, or of the tenant as a whole.
+	Namespace string `json:"namespace,omitempty"`
 }
+
+func passed(name, detail string) Check { return Check{Name: name, Result: Pass, Detail: detail} }
+
+func failed(name, detail string) Check { return Check{Name: name, Result: Fail, Detail: detail} }
 
 // Report is all that was tried of one tenant.
 type Report struct {
@@ -54,12 +60,14 @@ const scope = "No packet was sent: this shows what the API server allows, not th
 
 // trial is what the checks share.
 type trial struct {
-	config   *rest.Config
-	api      client.Client
-	world    plan.World
-	home     resolve.Namespace
-	declared render.Desired
+	config *rest.Config
+	api    client.Client
+	world  plan.World
+	tenant resolve.Tenant
+	// own has the names of the namespaces that the tenant holds.
+	own      map[string]bool
 	bindings []rbacv1.RoleBinding
+	// subjects has those of all these namespaces.
 	subjects []subject
 	// usernamePrefix is the manager's.
 	usernamePrefix string
@@ -71,11 +79,22 @@ func Run(ctx context.Context, config *rest.Config, name string) (Report, error) 
 	if err != nil {
 		return Report{}, err
 	}
-	checks := []Check{
-		t.undeclaredAccess(), t.otherTenants(ctx), t.cluster(ctx), t.guardrailAccess(ctx), t.podSecurity(ctx),
-		t.guardrail(ctx, "resourceQuota", kinds.ResourceQuota), t.guardrail(ctx, "limitRange", kinds.LimitRange), t.networkPolicy(ctx),
+	sites, err := t.findSites(ctx)
+	if err != nil {
+		return Report{}, err
 	}
-	return Report{Tenant: name, Namespace: t.home.Name, Checks: append(checks, t.policy(ctx)...), Scope: scope}, nil
+	home := sites[0]
+	checks := append([]Check{home.undeclaredAccess(), t.otherTenants(ctx), t.cluster(ctx)}, home.guardrails(ctx)...)
+	if t.tenant.Budget != nil {
+		checks = append(checks, t.budget())
+	}
+	for _, further := range sites[1:] {
+		for _, check := range further.checks(ctx) {
+			check.Namespace = further.ns.Name
+			checks = append(checks, check)
+		}
+	}
+	return Report{Tenant: name, Namespace: home.ns.Name, Checks: checks, Scope: scope}, nil
 }
 
 func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, err error) {
@@ -94,19 +113,26 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 	if err := t.findUsernamePrefix(ctx); err != nil {
 		return nil, err
 	}
-	switch t.home = t.resolve(tenant); {
-	case t.home.Live == nil || !t.home.Claim.Held() || !t.home.Mode.Compared():
+	if len(tenant.Spec.Budget) > 0 {
+		if err := t.world.ReadQuotas(ctx, t.api); err != nil {
+			return nil, err
+		}
+	}
+	t.tenant = resolve.Config(t.input(tenant))
+	switch home := t.tenant.Home; {
+	case home.Live == nil || !home.Claim.Held() || !home.Mode.Compared():
 		return nil, fmt.Errorf("%s has no namespace in use; see zoperator status %[1]s", name)
-	case t.home.Mode == resolve.Incomplete:
+	case home.Mode == resolve.Incomplete:
 		return nil, fmt.Errorf("what %s declares is not known in full; see zoperator status %[1]s", name)
 	}
-	t.declared = render.Namespace(t.home, render.Sources{})
-	var bindings rbacv1.RoleBindingList
-	if err := t.api.List(ctx, &bindings); err != nil {
-		return nil, err
+	t.own = map[string]bool{}
+	for _, ns := range t.tenant.Namespaces() {
+		t.own[ns.Name] = ns.Claim.Held()
 	}
+	var bindings rbacv1.RoleBindingList
+	err = t.api.List(ctx, &bindings)
 	t.bindings = bindings.Items
-	return t, t.findSubjects(ctx)
+	return t, err
 }
 
 // findUsernamePrefix passes over tenants' namespaces, where anyone can make an account of the manager's name.
@@ -121,40 +147,20 @@ func (t *trial) findUsernamePrefix(ctx context.Context) error {
 	return err
 }
 
-func (t *trial) resolve(tenant *v1alpha1.UserConfig) resolve.Namespace {
+func (t *trial) input(tenant *v1alpha1.UserConfig) resolve.Input {
 	namespace := t.world.Namespaces[tenant.NamespaceName()]
-	return resolve.Config(resolve.Input{
+	return resolve.Input{
 		Config: tenant, Profile: t.world.Profiles[string(tenant.Spec.Profile)], Namespace: namespace,
 		Claim: tenancy.Decide(tenant, namespace, tenancy.DefaultOperatorNamespace), Now: time.Now(), UsernamePrefix: t.usernamePrefix,
-	}).Home
+		Team: resolve.Team{
+			Namespaces: t.world.Namespaces, FormerOwners: t.world.Tenants, Quotas: t.world.Quotas, Eventual: true,
+			OperatorNamespace: tenancy.DefaultOperatorNamespace,
+		},
+	}
 }
 
 func isOurs(binding *rbacv1.RoleBinding) bool {
 	return kinds.RoleBinding.Marked(binding) && slices.Contains(render.AccessRefs(), kinds.Ref{Kind: kinds.RoleBinding, Name: binding.Name})
-}
-
-// findSubjects takes whom our bindings name, and every service account of the namespace, since a pod can run as any.
-func (t *trial) findSubjects(ctx context.Context) error {
-	var accounts corev1.ServiceAccountList
-	if err := t.api.List(ctx, &accounts, client.InNamespace(t.home.Name)); err != nil {
-		return err
-	}
-	var all []rbacv1.Subject
-	for _, binding := range t.bindings {
-		if binding.Namespace == t.home.Name && isOurs(&binding) {
-			all = append(all, binding.Subjects...)
-		}
-	}
-	for _, account := range accounts.Items {
-		all = append(all, rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: t.home.Name, Name: account.Name})
-	}
-	seen := map[rbacv1.Subject]bool{}
-	for _, one := range all {
-		if !seen[one] {
-			seen[one], t.subjects = true, append(t.subjects, subject{one})
-		}
-	}
-	return nil
 }
 
 // judged fails a check that has findings, or that could not be made.
@@ -162,12 +168,12 @@ func judged(name string, findings []string, err error, ifSound string) Check {
 	const mostShown = 3
 	switch {
 	case len(findings) > mostShown:
-		return Check{name, Fail, fmt.Sprintf("%s; and %d more", strings.Join(findings[:mostShown], "; "), len(findings)-mostShown)}
+		return failed(name, fmt.Sprintf("%s; and %d more", strings.Join(findings[:mostShown], "; "), len(findings)-mostShown))
 	case len(findings) > 0:
-		return Check{name, Fail, strings.Join(findings, "; ")}
+		return failed(name, strings.Join(findings, "; "))
 	case err != nil:
-		return Check{name, Fail, "could not be checked: " + err.Error()}
+		return failed(name, "could not be checked: "+err.Error())
 	default:
-		return Check{name, Pass, ifSound}
+		return passed(name, ifSound)
 	}
 }

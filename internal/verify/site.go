@@ -1,0 +1,93 @@
+package verify
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+)
+
+// site is the trial in one of the tenant's namespaces.
+type site struct {
+	*trial
+	ns       resolve.Namespace
+	declared render.Desired
+	// subjects has only this namespace's.
+	subjects []subject
+}
+
+// findSites returns home first, and leaves out the namespaces that are terminating. It also gathers their subjects.
+func (t *trial) findSites(ctx context.Context) (sites []site, _ error) {
+	var all []subject
+	for _, ns := range t.tenant.Namespaces() {
+		if ns.Claim.Held() && ns.Live.DeletionTimestamp != nil {
+			continue
+		}
+		one := site{trial: t, ns: *ns, declared: render.Namespace(*ns, render.Sources{})}
+		if ns.Claim.Held() {
+			var err error
+			if one.subjects, err = t.subjectsIn(ctx, ns.Name); err != nil {
+				return nil, err
+			}
+		}
+		sites, all = append(sites, one), append(all, one.subjects...)
+	}
+	t.subjects = distinct(all)
+	return sites, nil
+}
+
+// subjectsIn takes whom our bindings name, and every service account of the namespace, since a pod can run as any.
+func (t *trial) subjectsIn(ctx context.Context, namespace string) ([]subject, error) {
+	var accounts corev1.ServiceAccountList
+	if err := t.api.List(ctx, &accounts, client.InNamespace(namespace)); err != nil {
+		return nil, err
+	}
+	var all []subject
+	for _, binding := range t.bindings {
+		if binding.Namespace == namespace && isOurs(&binding) {
+			for _, named := range binding.Subjects {
+				all = append(all, subject{named})
+			}
+		}
+	}
+	for _, account := range accounts.Items {
+		all = append(all, subject{rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: account.Name}})
+	}
+	return distinct(all), nil
+}
+
+func distinct(all []subject) (subjects []subject) {
+	seen := map[subject]bool{}
+	for _, one := range all {
+		if !seen[one] {
+			seen[one], subjects = true, append(subjects, one)
+		}
+	}
+	return subjects
+}
+
+// checks tries a further namespace. Nothing declares the guardrails of a dropped one, so only its access is judged.
+func (t site) checks(ctx context.Context) []Check {
+	switch see := "; see zoperator status " + t.ns.Config.Name; {
+	case !t.ns.Claim.Held():
+		return []Check{failed("namespace", "could not be checked, since the tenant does not have it"+see)}
+	case t.ns.Dropped:
+		return []Check{t.undeclaredAccess(), t.guardrailAccess(ctx)}
+	case t.ns.Mode == resolve.Incomplete, !t.ns.Mode.Compared():
+		return []Check{failed("namespace", "could not be checked, since what it is to have is not known in full"+see)}
+	default:
+		return append([]Check{t.undeclaredAccess()}, t.guardrails(ctx)...)
+	}
+}
+
+func (t site) guardrails(ctx context.Context) []Check {
+	return append([]Check{
+		t.guardrailAccess(ctx), t.podSecurity(ctx),
+		t.guardrail(ctx, "resourceQuota", kinds.ResourceQuota), t.guardrail(ctx, "limitRange", kinds.LimitRange), t.networkPolicy(ctx),
+	}, t.policy(ctx)...)
+}
