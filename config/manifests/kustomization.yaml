@@ -5,8 +5,12 @@ resources:
 - bases/zoperator.clusterserviceversion.yaml
 - ../default
 - ../samples
+- ../samples/requests
 - ../scorecard
-# A bundle cannot hold admission policies. The manager makes them.
 patches:
+# The console puts an example in the namespace that its user is looking at.
+- target: {kind: TenantNamespace}
+  patch: '[{"op": "remove", "path": "/metadata/namespace"}]'
+# A bundle cannot hold admission policies. The manager makes them.
 - target: {group: admissionregistration.k8s.io}
   patch: '{"$patch": "delete", "apiVersion": "v1", "kind": "Any", "metadata": {"name": "any"}}'

@@ -13,6 +13,20 @@ spec:
   - {kind: Group, name: "oidc:payments", role: developer}
   profile: small
   resourceQuota: {requests.cpu: "4"}
+  # 4 each for home and dev, 8 for prod, and 4 x 500m for previews.
+  budget: {requests.cpu: "18"}
+  namespaces:
+  - name: dev
+  - name: prod
+    namespace: {podSecurity: restricted}
+    resourceQuota: {requests.cpu: "8"}
+    members:
+    - {kind: Group, name: "oidc:payments", role: viewer}
+  selfService:
+    maxNamespaces: 4
+    maxLifetime: 7d
+    template:
+      resourceQuota: {requests.cpu: 500m}
   serviceAccounts:
   - name: app
   addons:

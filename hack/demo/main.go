@@ -52,6 +52,9 @@ func run(once bool) error {
 	if err := showSamples(ctx, cluster); err != nil {
 		return fmt.Errorf("%w\nThe manager's log:\n%s", err, manager.Log())
 	}
+	if err := showTeam(ctx, cluster); err != nil {
+		return fmt.Errorf("%w\nThe manager's log:\n%s", err, manager.Log())
+	}
 	if err := showSecret(ctx, cluster); err != nil {
 		return err
 	}
@@ -63,7 +66,7 @@ func run(once bool) error {
 		return err
 	}
 	heading("Your turn, in another terminal")
-	fmt.Printf("export KUBECONFIG=%s PATH=$PATH:%s\nkubectl get userconfigs\nkubectl explain userconfig.spec\n\n", cluster.Kubeconfig, filepath.Dir(kubectl))
+	fmt.Printf("export KUBECONFIG=%s PATH=$PATH:%s\nkubectl get userconfigs,tenantnamespaces -A\nkubectl explain userconfig.spec\n\n", cluster.Kubeconfig, filepath.Dir(kubectl))
 	fmt.Printf("There are no nodes, so pods stay Pending. The logs are in %s.\nCtrl-C stops and removes everything.\n", cluster.Dir)
 	<-ctx.Done()
 	return nil

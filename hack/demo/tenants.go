@@ -52,11 +52,17 @@ func showRights(ctx context.Context, cluster *harness.Cluster, username, own, ot
 	if err != nil {
 		return err
 	}
-	fmt.Printf("The API server, asked as the user %s:\n", username)
-	for _, question := range []struct{ action, namespace string }{
+	return showAnswers(ctx, user, "the user "+username, []question{
 		{"list pods", own}, {"create deployments.apps", own}, {"get secrets", own},
 		{"update resourcequotas", own}, {"create rolebindings.rbac.authorization.k8s.io", own}, {"list pods", other},
-	} {
+	})
+}
+
+type question struct{ action, namespace string }
+
+func showAnswers(ctx context.Context, user harness.User, who string, questions []question) error {
+	fmt.Printf("The API server, asked as %s:\n", who)
+	for _, question := range questions {
 		allowed, err := user.Can(ctx, question.action, question.namespace)
 		if err != nil {
 			return err

@@ -7,7 +7,7 @@ metadata:
   annotations:
     capabilities: Seamless Upgrades
     categories: Security,Developer Tools
-    description: Gives each team a namespace with access, quota, network isolation and secrets, from one UserConfig.
+    description: Gives each team its namespaces, with access, quota, network isolation and secrets, from one UserConfig.
     operatorframework.io/suggested-namespace: zoperator-system
     operator.openshift.io/uninstall-message: >-
       Tenants keep their namespaces and go on running, unless the Subscription sets
@@ -18,9 +18,10 @@ spec:
   description: |
     One `UserConfig` gives a team a safe place in a shared cluster:
 
-    * a **namespace** with Pod Security enforced;
-    * **access** for users, groups and service accounts, inside that namespace only, with an expiry if you want one;
-    * a **quota** and container limits;
+    * a home **namespace**, and further ones such as dev and prod, with Pod Security enforced;
+    * **namespaces on request**, such as one for each pull request, which members ask for with a `TenantNamespace`;
+    * **access** for users, groups and service accounts, inside those namespaces only, with an expiry if you want one;
+    * a **quota** and container limits for each namespace, and one **budget** for all of them;
     * a **network policy** that keeps other tenants out, with your allow rules;
     * **service accounts**, and **secrets** from Sealed Secrets or External Secrets.
 
@@ -32,6 +33,8 @@ spec:
 
     Network isolation needs a network plugin that enforces NetworkPolicy. Sealed Secrets and External
     Secrets are optional, and can be installed later. Writing a UserConfig is a platform admin's right.
+    OLM lets whoever has `edit` or `admin` in a team's home namespace write a TenantNamespace, which
+    counts only if that team has `selfService`.
 
     ## Settings
 
