@@ -202,11 +202,10 @@ func (p *planner) neighbour(s *side, name string) resolve.Neighbour {
 
 // deletes reports whether it is this plan that has the namespace deleted, at once or later.
 func (m move) deletes() bool {
-	if !m.leaves {
-		// A pause only puts it off.
-		return m.will.goes() && !m.was.goes() || m.will.Mode == resolve.Paused && m.drops() && m.will.EntryPolicy == v1alpha1.DeletionPolicyDelete
+	if m.drops() && m.will.Mode == resolve.Paused {
+		return m.will.EntryPolicy == v1alpha1.DeletionPolicyDelete && !m.will.offered() // The pause only puts it off.
 	}
-	return m.will.goes()
+	return m.will.goes() && (m.leaves || !m.was.goes())
 }
 
 func (m move) drops() bool { return m.will.Dropped && m.was.Config != nil && !m.was.Dropped }

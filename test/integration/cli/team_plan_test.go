@@ -185,3 +185,31 @@ func TestPlanLiveKnowsWhoseEachNamespaceIsAndWhichGoWithTheirTenant(t *testing.T
 		}
 	}
 }
+
+func TestPlanLiveKnowsThatAHandoverKeepsADroppedNamespace(t *testing.T) {
+	e := fixture.Shared(t)
+	x, heir := e.Tenant(t, "namespaces: [{name: dev, deletionPolicy: Delete, deletionGracePeriod: 1d}]"), e.Pick(t)
+	dev := x.Further("dev")
+	require.Equal(t, map[string]plan.Action{"dev": plan.Delete}, actionsOf(foretell(x, "")))
+	dev.Space().Patch("metadata: {annotations: {" + v1alpha1.AnnotationAdopt + ": " + heir.Name + "}}")
+	wanted := "namespaces: [{name: dev, namespace: {name: " + dev.NS + "}}]"
+	require.Contains(t, foretell(heir, wanted).Warnings[0].Message, "still belongs to the tenant")
+	require.Equal(t, map[string]plan.Action{"dev": plan.Drop}, actionsOf(foretell(x, "")))
+
+	uid := dev.Space().Get().GetUID()
+	x.Edit("namespaces: null").Ready()
+	require.Equal(t, plan.ExistingNamespace, change(heir, wanted).Warnings[0].Code)
+	heir.Ready()
+	require.Equal(t, uid, dev.Space().Get().GetUID())
+}
+
+func TestPlanLiveRepeatsThatARequestIsMissing(t *testing.T) {
+	const offer = fixture.Developers + "\nselfService: {maxNamespaces: 1}"
+	x := fixture.Shared(t).Tenant(t, offer)
+	x.Ask("pr", "").Ready()
+	x.Space().Delete()
+	x.Warns(v1alpha1.WarningNamespaceRecreated).Warns(v1alpha1.WarningRequestMissing)
+	planned := foretell(x, offer)
+	require.Empty(t, planned.Namespaces)
+	require.True(t, slices.ContainsFunc(planned.Warnings, func(warning plan.Warning) bool { return warning.Code == v1alpha1.WarningRequestMissing }), planned.Warnings)
+}
