@@ -11,6 +11,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers"
@@ -23,11 +24,11 @@ const trackingID = "tenants:myoperator.01cloud.io/UserConfig:argocd/x"
 // fleet is one tenant of each sort, as the first release provisions it.
 type fleet struct {
 	all []*fixture.Tenant
-	// tracked have objects with a copied tracking ID, which is the first listed migration.
+	// tracked have objects with a copied tracking ID, which is a listed migration.
 	tracked []*fixture.Tenant
-	// borrower has another tenant's service account as a member, which is the second.
+	// borrower has another tenant's service account as a member, which is another.
 	borrower *fixture.Tenant
-	// warned gets a warning, and so a new status.
+	// warned gets a warning.
 	warned *fixture.Tenant
 }
 
@@ -122,11 +123,16 @@ func (f fleet) rights(t *testing.T) map[string][]string {
 	return rights
 }
 
-// unmigrated is an object without the annotations that docs/upgrading.md lists.
+// unmigrated is an object without the labels and annotations that docs/upgrading.md lists.
 func unmigrated(found *unstructured.Unstructured) map[string]any {
 	found = found.DeepCopy()
 	for _, key := range []string{fixture.TrackingID, fixture.SyncOptions, v1alpha1.AnnotationAnnotations, v1alpha1.AnnotationAccountNamespaces} {
 		unstructured.RemoveNestedField(found.Object, "metadata", "annotations", key)
+	}
+	if found.GetKind() == "Namespace" {
+		unstructured.RemoveNestedField(found.Object, "metadata", "annotations", v1alpha1.AnnotationLabels)
+		unstructured.RemoveNestedField(found.Object, "metadata", "labels", v1alpha1.LabelTenant)
+		unstructured.RemoveNestedField(found.Object, "metadata", "labels", v1alpha1.LabelNamespace)
 	}
 	return map[string]any{"uid": found.GetUID(), "generation": found.GetGeneration(), "content": fixture.Content(found)}
 }
@@ -163,24 +169,40 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 	for name, was := range before {
 		require.Equal(t, unmigrated(was), unmigrated(after[name]), name)
 	}
-	var writes []string
+	var written []string
 	for _, write := range s.Writes()[earlier:] {
-		inTracked := slices.ContainsFunc(f.tracked, func(x *fixture.Tenant) bool { return write.Namespace == x.NS })
 		switch {
-		case inTracked:
-			writes = append(writes, write.Path)
+		case write.Resource == "userconfigs":
+			require.Equal(t, "status", write.Subresource)
+			written = append(written, "UserConfig//"+write.Name)
 		case write.Resource == "namespaces":
-			require.Equal(t, f.borrower.NS, write.Name)
-		case write.Resource == "serviceaccounts":
-			require.Equal(t, controllers.ServiceAccountName, write.Name)
+			written = append(written, "Namespace//"+write.Name)
+		case write.Resource == "serviceaccounts" && write.Name == controllers.ServiceAccountName:
 		default:
-			require.Equal(t, "userconfigs/"+f.warned.Name+"/status", write.Resource+"/"+write.Name+"/"+write.Subresource)
+			kind := kinds.All[slices.IndexFunc(kinds.All, func(kind *kinds.Kind) bool { return kind.Resource == write.Resource })]
+			written = append(written, kind.Name()+"/"+write.Namespace+"/"+write.Name)
 		}
 	}
-	require.Len(t, writes, endangered, "each migration is one write: %q", writes)
+	require.ElementsMatch(t, f.toMigrate(t, before, after), written, "each migration is one write")
 
 	migrated := len(s.Writes())
 	s.RestartManager(t)
 	s.Idle(t, len(f.all)-3)
 	require.Empty(t, s.Writes()[migrated:], "the migrations are made once")
+}
+
+// toMigrate names each status, each endangered object, and the namespace of each tenant that holds it and is not paused.
+func (f fleet) toMigrate(t *testing.T, before, after map[string]*unstructured.Unstructured) []string {
+	names := sets.New[string]()
+	for name, was := range before {
+		if was.GetKind() == "UserConfig" || !fixture.KeptByArgoCD(was) {
+			names.Insert(name)
+		}
+		if home, _, _ := unstructured.NestedString(was.Object, "status", "namespace"); home != "" && was.GetAnnotations()[v1alpha1.AnnotationPaused] != "true" {
+			names.Insert("Namespace//" + home)
+			require.Subset(t, after["Namespace//"+home].GetLabels(), map[string]string{v1alpha1.LabelTenant: was.GetName(), v1alpha1.LabelNamespace: "home"})
+		}
+	}
+	require.Contains(t, after["Namespace//"+f.borrower.NS].GetAnnotations(), v1alpha1.AnnotationAccountNamespaces)
+	return sets.List(names)
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -34,19 +36,30 @@ func TestWhateverIsAdmittedDecodesAndRendersToObjectsThatAreStoredAsRendered(t *
 		_, err := config.Spec.DeletionGracePeriod.Parse()
 		require.NoError(t, err, text)
 
-		output := render.Tenant(render.Input{Tenant: &config, Origin: v1alpha1.OriginCreated, Now: time.Now()})
-		output.Namespace.Body.SetName(x.NS + "-new")
-		for _, object := range append(output.Objects, output.Namespace) {
-			require.Nil(t, object.Problem, text)
-			if render.Shared(object.Ref) {
-				continue
-			}
-			stored := object.Kind.Merge(nil, object.Body)
-			require.NoError(t, x.API.Create(t.Context(), stored, client.DryRunAll, client.FieldValidation("Strict")), text)
-			again := object.Kind.Merge(stored, object.Body)
-			require.True(t, equality.Semantic.DeepEqual(stored, again), "%s\n%s", text, diff.Diff(stored, again))
+		tenant := resolve.Config(resolve.Input{Config: &config, Claim: tenancy.Decide(&config, nil, ""), Team: resolve.Team{Eventual: true}, Now: time.Now()})
+		for _, ns := range tenant.Namespaces() {
+			isStoredAsRendered(x, render.Namespace(*ns, render.Sources{}), text)
 		}
 	}
 	require.Greater(t, admitted, fixture.Seeds/3, "too few specs are admitted to show anything")
 	require.Less(t, admitted, fixture.Seeds*9/10, "too few specs are refused to have probed the edges")
+}
+
+// isStoredAsRendered tries each object in the one namespace that exists.
+func isStoredAsRendered(x *fixture.Tenant, desired render.Desired, spec string) {
+	t := x.T
+	desired.Namespace.Body.SetName(x.NS + "-new")
+	for _, object := range append(desired.Objects, desired.Namespace) {
+		require.Nil(t, object.Problem, spec)
+		if render.Shared(object.Ref) {
+			continue
+		}
+		if object.Body.GetNamespace() != "" {
+			object.Body.SetNamespace(x.NS)
+		}
+		stored := object.Kind.Merge(nil, object.Body)
+		require.NoError(t, x.API.Create(t.Context(), stored, client.DryRunAll, client.FieldValidation("Strict")), spec)
+		again := object.Kind.Merge(stored, object.Body)
+		require.True(t, equality.Semantic.DeepEqual(stored, again), "%s\n%s", spec, diff.Diff(stored, again))
+	}
 }
