@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/manifests"
 )
 
@@ -71,4 +72,16 @@ func TestAPlanCountsAProfileOnceForEachTenant(t *testing.T) {
 	require.NoError(t, err)
 	_, err = compareWithin(size-1, NewWorld(), after, Options{Manifests: true})
 	require.ErrorIs(t, err, errTooLarge)
+}
+
+func TestEachEntryCountsTowardsTheLimitOfNamespaces(t *testing.T) {
+	world, team := NewWorld(), &v1alpha1.UserConfig{Spec: v1alpha1.UserConfigSpec{Namespaces: make([]v1alpha1.NamespaceEntry, 49)}}
+	for i := range mostNamespaces / 50 {
+		world.Tenants[fmt.Sprint("t", i)] = team
+	}
+	world.Tenants["last"] = &v1alpha1.UserConfig{}
+	_, err := Compare(NewWorld(), world, Options{})
+	require.ErrorIs(t, err, errTooManyNamespaces)
+	_, err = Compare(world, NewWorld(), Options{})
+	require.ErrorIs(t, err, errTooManyNamespaces)
 }

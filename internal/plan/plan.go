@@ -49,6 +49,9 @@ func Compare(before, after World, options Options) (*Plan, error) {
 }
 
 func compareWithin(limit int64, before, after World, options Options) (*Plan, error) {
+	if max(before.countNamespaces(), after.countNamespaces()) > mostNamespaces {
+		return nil, errTooManyNamespaces
+	}
 	p := &planner{Options: options, before: side{World: before}, after: side{World: after}}
 	names := slices.Sorted(maps.Keys(before.Overlay(after).Tenants))
 	p.indexHolders()

@@ -2,13 +2,25 @@ package plan
 
 import "fmt"
 
-// mostBytes bounds a plan, which the size of its input does not: a profile or an add-on shows again in each tenant that has it.
+// mostBytes bounds a plan, which the size of its input does not: a profile or an add-on shows again in each namespace that has it.
 const mostBytes = 192 << 20
 
 // entryBytes is what a line of a plan takes beside its text.
 const entryBytes = 128
 
 var errTooLarge = fmt.Errorf("the plan is larger than the limit of %d MiB; plan fewer tenants at a time, or use -o text, which leaves out the manifests", mostBytes>>20)
+
+// mostNamespaces bounds the work, since an entry of a few bytes costs as much to plan as a tenant.
+const mostNamespaces = 100_000
+
+var errTooManyNamespaces = fmt.Errorf("the tenants declare more than the limit of %d namespaces; plan fewer tenants at a time", mostNamespaces)
+
+func (w World) countNamespaces() (count int) {
+	for _, tenant := range w.Tenants {
+		count += 1 + len(tenant.Spec.Namespaces)
+	}
+	return count
+}
 
 // size is about what the tenant's part of the plan takes in memory.
 func (t Tenant) size() int64 {

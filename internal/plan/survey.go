@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"slices"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/parallel"
@@ -17,7 +20,7 @@ type sighting struct {
 // survey finds, without rendering, which namespaces the plan deletes, and the host names that it leaves
 // on the others. Those include the namespaces that the cluster has and no tenant holds any more.
 func (p *planner) survey(tenants []string) {
-	all := parallel.Map(tenants, func(name string) (sightings []sighting, _ bool) {
+	all := parallel.Map(slices.DeleteFunc(slices.Clone(tenants), p.concernsNoOther), func(name string) (sightings []sighting, _ bool) {
 		for _, m := range p.follow(name, unrendered).moves {
 			if seen, tells := m.sighting(p.before.Namespaces[m.will.Name] != nil); tells {
 				sightings = append(sightings, seen)
@@ -36,6 +39,21 @@ func (p *planner) survey(tenants []string) {
 			}
 		}
 	}
+}
+
+// concernsNoOther spares the usual tenant being resolved twice: it can lose no namespace, and neither has nor gets host names.
+func (p *planner) concernsNoOther(name string) bool {
+	old, next := p.before.Tenants[name], p.after.Tenants[name]
+	if next == nil || old != nil && len(old.Spec.Namespaces) > 0 || len(p.recorded[name]) > 0 {
+		return false
+	}
+	if home := p.before.Namespaces[next.NamespaceName()]; home != nil && len(policy.Hostnames(home)) > 0 {
+		return false
+	}
+	if named := string(next.Spec.Profile); named != "" && (p.after.Profiles[named] == nil || p.after.Profiles[named].Spec.Policy != nil) {
+		return false
+	}
+	return next.Spec.Policy == nil && !slices.ContainsFunc(next.Spec.Namespaces, func(entry v1alpha1.NamespaceEntry) bool { return entry.Policy != nil })
 }
 
 func (m move) sighting(inCluster bool) (_ sighting, tells bool) {
