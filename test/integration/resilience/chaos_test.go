@@ -2,9 +2,11 @@ package resilience
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"regexp"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -129,28 +131,73 @@ func bystanders(t *testing.T, e *fixture.Env) (foreign *fixture.Tenant, stillUnt
 	return foreign, append(stillUntouched, fixture.Untouched(foreign.Space().Create("{}")), fixture.Untouched(foreign.Child("Role/zoperator-permissions").Create("{}")))
 }
 
+// player is one of the tenants that the faults strike.
+type player struct {
+	*fixture.Tenant
+	role
+}
+
+type role struct {
+	policy fixture.Ending
+	team   bool
+}
+
+func (r role) further() []string {
+	if r.team {
+		return []string{"a", "b", requestName}
+	}
+	return nil
+}
+
+// specAt has a team move a share in each round, and drop an entry in every other.
+func (r role) specAt(edition func(int) string, round int) string {
+	spec := edition(fixture.FirstEdition+round) + ", " + fixture.Policies[r.policy]
+	if !r.team {
+		return spec
+	}
+	entries := []string{"{name: a, resourceQuota: {services: 3}}, {name: b}", "{name: a, resourceQuota: {services: 6}}"}[round%2]
+	return fmt.Sprintf("%s, %s, %s, namespaces: [%s]", spec, budgeted, selfService, entries)
+}
+
+// play makes the round's edits. A team's request is refused while there is no home for it.
+func (p player) play(edition func(int) string, round int, dice *rand.Rand) {
+	moveTo(p.Tenant, p.specAt(edition, round))
+	if request := p.Request(requestName).Blank(); p.team && dice.IntN(4) == 0 {
+		require.NoError(p.T, client.IgnoreNotFound(p.API.Delete(p.T.Context(), request)))
+	} else if p.team {
+		err := p.API.Create(p.T.Context(), request)
+		require.True(p.T, err == nil || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) || apierrors.IsForbidden(err), err)
+	}
+}
+
+func (p player) settle() player {
+	if p.Ready(); p.team {
+		ask(p.Tenant).Ready()
+	}
+	return p
+}
+
 func TestTenantsConvergeThroughAPIFaultsAndAFailover(t *testing.T) {
 	const rounds, tenantsPerPolicy = 8, 4
 	e := fixture.Dedicated(t, harness.SealedSecretsCRDs).RunManager(t, "--leader-elect", "--owner-references")
-	edition, guardrailsAlwaysStood := e.FullEditions(t), e.WatchGuardrails(t)
+	edition, guardrailsAlwaysStood, budgetsAlwaysHeld := e.FullEditions(t), e.WatchGuardrails(t), e.WatchBudgets(t, budgetKey, budget)
 	foreign, checks := bystanders(t, e)
 	standby, err := e.StartManager(t.Context(), e.Proxy, e.Flags...)
 	require.NoError(t, err)
 
-	tenants, policyOf := []*fixture.Tenant{foreign}, map[*fixture.Tenant]fixture.Ending{foreign: fixture.Deleted}
-	specAt := func(x *fixture.Tenant, round int) string {
-		return edition(fixture.FirstEdition+round) + ", " + fixture.Policies[policyOf[x]]
-	}
+	tenants := []player{{Tenant: foreign}}
 	for i := range tenantsPerPolicy * len(fixture.Policies) {
-		x := e.Pick(t)
-		tenants, policyOf[x] = append(tenants, x), fixture.Ending(i%len(fixture.Policies))
-		moveTo(x, specAt(x, 0))
+		p := player{e.Pick(t), role{fixture.Ending(i % len(fixture.Policies)), i%2 == 0}}
+		tenants = append(tenants, p)
+		moveTo(p.Tenant, p.specAt(edition, 0))
 	}
-	for _, x := range tenants[1:] {
-		if x.Ready(); policyOf[x] != fixture.Deleted {
-			checks = append(checks, x.KeepData())
+	for _, p := range tenants[1:] {
+		if p.settle(); p.policy != fixture.Deleted {
+			// A requested namespace goes with its request.
+			checks = append(checks, keepData(p.Tenant, slices.DeleteFunc(p.further(), func(short string) bool { return short == requestName }))...)
 		}
 	}
+	racing := newRace(t, e)
 
 	t.Log("-chaos-seed", *chaosSeed)
 	edits := rand.New(rand.NewPCG(*chaosSeed, 0))
@@ -159,41 +206,42 @@ func TestTenantsConvergeThroughAPIFaultsAndAFailover(t *testing.T) {
 	e.Proxy.Intercept(faults.intercept)
 	for round := 1; round < rounds; round++ {
 		faults.newRound()
-		for i, x := range tenants {
-			moveTo(x, specAt(x, round))
+		for i, p := range tenants {
+			p.play(edition, round, edits)
 			// Every tenant is deleted in a round of its own, and in others by chance.
 			if edits.IntN(8) == 0 || round == 1+i%(rounds-1) {
-				require.NoError(t, client.IgnoreNotFound(e.Client.Delete(t.Context(), x.Blank())))
+				require.NoError(t, client.IgnoreNotFound(e.Client.Delete(t.Context(), p.Blank())))
 			}
 		}
 		if round == rounds/2 {
-			failOver(t, e, standby)
+			racing.runThrough(faults.intercept, func() { failOver(t, e, standby) })
 		}
 		e.Idle(t, 1)
 	}
 	faults.newRound()
-	for _, x := range tenants {
+	for _, p := range tenants {
 		fixture.Eventually(t, func(c *assert.CollectT) {
-			found, err := x.Read()
+			found, err := p.Read()
 			require.NoError(c, client.IgnoreNotFound(err))
-			require.Nil(c, found.GetDeletionTimestamp(), "%s is still being deleted", x.Name)
+			require.Nil(c, found.GetDeletionTimestamp(), "%s is still being deleted", p.Name)
 		})
-		moveTo(x, specAt(x, rounds))
+		moveTo(p.Tenant, p.specAt(edition, rounds))
 	}
 	foreign.Fails(v1alpha1.ReasonNamespaceConflict)
-	for _, x := range tenants[1:] {
-		x.Ready()
+	for _, p := range tenants[1:] {
+		p.settle()
 	}
 
 	e.Proxy.Intercept(nil)
-	undisturbed := map[fixture.Ending]map[string]string{}
-	for policy, line := range fixture.Policies {
-		undisturbed[policy] = e.Tenant(t, "{"+edition(fixture.FirstEdition+rounds)+", "+line+"}").EndState(t)
+	undisturbed := map[role]map[string]string{}
+	for _, p := range tenants[1:] {
+		if undisturbed[p.role] == nil {
+			calm := player{e.Tenant(t, "{"+p.specAt(edition, rounds)+"}"), p.role}.settle()
+			undisturbed[p.role] = endState(t, calm.Tenant, p.further())
+		}
+		endsLike(p.Tenant, p.further(), undisturbed[p.role], fixture.Policies[p.policy])
 	}
-	for _, x := range tenants[1:] {
-		x.EndsLike(undisturbed[policyOf[x]], fixture.Policies[policyOf[x]])
-	}
-	for _, check := range append(checks, guardrailsAlwaysStood) {
+	for _, check := range append(checks, guardrailsAlwaysStood, budgetsAlwaysHeld, racing.keptTheLimit) {
 		check()
 	}
 	faults.mu.Lock()

@@ -31,6 +31,9 @@ type lifeEvent struct {
 	begin     func(*fixture.Tenant)
 	await     func(*fixture.Tenant)
 	keepsData bool
+	// further has the short names of a team's other namespaces, and prepare is what it does once it is ready.
+	further []string
+	prepare func(*fixture.Tenant)
 }
 
 // crashPoint is just before or after the nth success of one kind of write.
@@ -61,11 +64,12 @@ func (c *crasher) intercept(asked harness.Request, w http.ResponseWriter, r *htt
 		return
 	}
 	name := fixture.TenantOf(asked, r)
-	write := strings.ReplaceAll(asked.String(), name, "NAME")
+	write := strings.ReplaceAll(asked.Verb+" "+fixture.PathOf(asked, r), name, "NAME")
 	if c.holds(name, write, false) {
 		c.keep(r, next)
 	} else {
-		succeeded, deliver := fixture.Withheld(w, r, next)
+		// A write can succeed though the manager has given it up, and is then not sent again.
+		succeeded, deliver := fixture.Withheld(w, r.WithContext(context.WithoutCancel(r.Context())), next)
 		if !succeeded || !c.holds(name, write, true) {
 			deliver()
 			return
@@ -110,14 +114,19 @@ func occurrences(writes []string, write string) int {
 }
 
 // pointsOf lists the crash points in what was written for a tenant.
-func (c *crasher) pointsOf(x *fixture.Tenant) (points []crashPoint) {
+func (c *crasher) pointsOf(run *lifeRun) (points []crashPoint) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	writes := c.succeeded[x.Name]
+	writes := c.succeeded[run.Name]
 	for i, write := range writes {
 		nth := occurrences(writes[:i+1], write)
+		switch team := run.lifeEvent.further != nil; {
+		// A team costs several tenants, and the points after its writes leave it in every state that those before would.
+		case team && nth == 1, team && strings.HasPrefix(write, "create"):
+			points = append(points, crashPoint{write, nth, true})
+		case team:
 		// How often a status or a child is rewritten depends on other controllers' timing.
-		if nth == 1 || !strings.HasPrefix(write, "update") || strings.HasSuffix(write, "NAME-namespace") {
+		case nth == 1, !strings.HasPrefix(write, "update"), strings.HasSuffix(write, "NAME-namespace"):
 			points = append(points, crashPoint{write, nth, false}, crashPoint{write, nth, true})
 		}
 	}
@@ -140,7 +149,7 @@ type lifeRun struct {
 	lifeEvent    lifeEvent
 	point        crashPoint
 	want         map[string]string
-	dataSurvives func()
+	dataSurvives []func()
 }
 
 // goThrough readies the tenants, then starts their events under the crasher's eye.
@@ -155,8 +164,11 @@ func goThrough(t *testing.T, e *fixture.Env, runs []*lifeRun, c *crasher) {
 		if run.lifeEvent.from != "" {
 			run.Ready()
 		}
+		if run.lifeEvent.prepare != nil {
+			run.lifeEvent.prepare(run.Tenant)
+		}
 		if run.lifeEvent.keepsData {
-			run.dataSurvives = run.KeepData()
+			run.dataSurvives = keepData(run.Tenant, run.lifeEvent.further)
 		}
 	}
 	e.Idle(t, 0)
@@ -192,7 +204,7 @@ func crashThroughout(t *testing.T, e *fixture.Env, uninstall controllers.Uninsta
 	for _, run := range undisturbed {
 		run.lifeEvent.await(run.Tenant)
 		e.Idle(t, 1)
-		points, want := observer.pointsOf(run.Tenant), run.EndState(t)
+		points, want := observer.pointsOf(run), endState(t, run.Tenant, run.lifeEvent.further)
 		require.NotEmpty(t, points)
 		t.Logf("%s: %d crash points", run.lifeEvent.name, len(points))
 		for _, point := range points {
@@ -211,9 +223,9 @@ func crashThroughout(t *testing.T, e *fixture.Env, uninstall controllers.Uninsta
 	c.deliverLate()
 	for _, run := range crashed {
 		run.lifeEvent.await(run.Tenant)
-		run.EndsLike(run.want, fmt.Sprintf("%s, with a crash at %+v", run.lifeEvent.name, run.point))
-		if run.dataSurvives != nil {
-			run.dataSurvives()
+		endsLike(run.Tenant, run.lifeEvent.further, run.want, fmt.Sprintf("%s, with a crash at %+v", run.lifeEvent.name, run.point))
+		for _, survives := range run.dataSurvives {
+			survives()
 		}
 	}
 	reinstall()
@@ -223,7 +235,7 @@ func TestACrashAtAnyWriteEndsLikeAnUndisturbedRun(t *testing.T) {
 	// Each held tenant takes up a worker.
 	e := fixture.Dedicated(t, harness.SealedSecretsCRDs).RunManager(t, "--max-concurrent-reconciles=300", "--owner-references")
 	edition, guardrailsAlwaysStood := e.FullEditions(t), e.WatchGuardrails(t)
-	spec := edition(fixture.FirstEdition)
+	spec, budgetsAlwaysHeld := edition(fixture.FirstEdition), e.WatchBudgets(t, budgetKey, budget)
 	nothing, remove := func(*fixture.Tenant) {}, func(x *fixture.Tenant) { x.Delete() }
 	ready, gone := func(x *fixture.Tenant) { x.Ready() }, func(x *fixture.Tenant) { x.Goes() }
 	allGone := func(x *fixture.Tenant) { x.Goes(); x.Space().Goes() }
@@ -231,16 +243,59 @@ func TestACrashAtAnyWriteEndsLikeAnUndisturbedRun(t *testing.T) {
 	temporary := strings.Replace(spec, "role: developer", `role: developer, expiresAt: "2999-01-01T00:00:00Z"`, 1)
 
 	// An uninstall reaches every tenant, so these come first.
-	crashThroughout(t, e, controllers.UninstallOrphan, lifeEvent{"uninstall with orphan", spec, nothing, released, true})
-	crashThroughout(t, e, controllers.UninstallClean, lifeEvent{"uninstall with clean", spec, nothing, allGone, false})
-	crashThroughout(t, e, "",
-		lifeEvent{"creation", "", func(x *fixture.Tenant) { x.Apply("{" + spec + "}") }, ready, false},
-		lifeEvent{"change", spec, func(x *fixture.Tenant) { x.Edit(edition(fixture.FirstEdition + 1)) }, ready, true},
-		lifeEvent{"orphaning", temporary + ", deletionPolicy: Orphan", remove, gone, true},
-		lifeEvent{"deletion with a grace period", spec + ", deletionGracePeriod: 1d", remove, gone, true},
-		lifeEvent{"deletion", spec, remove, allGone, false},
-	)
+	crashThroughout(t, e, controllers.UninstallOrphan, lifeEvent{name: "uninstall with orphan", from: spec, begin: nothing, await: released, keepsData: true})
+	crashThroughout(t, e, controllers.UninstallClean, lifeEvent{name: "uninstall with clean", from: spec, begin: nothing, await: allGone})
+	crashThroughout(t, e, "", append(teamEvents(),
+		lifeEvent{name: "creation", begin: func(x *fixture.Tenant) { x.Apply("{" + spec + "}") }, await: ready},
+		lifeEvent{name: "change", from: spec, begin: func(x *fixture.Tenant) { x.Edit(edition(fixture.FirstEdition + 1)) }, await: ready, keepsData: true},
+		lifeEvent{name: "orphaning", from: temporary + ", deletionPolicy: Orphan", begin: remove, await: gone, keepsData: true},
+		lifeEvent{name: "deletion with a grace period", from: spec + ", deletionGracePeriod: 1d", begin: remove, await: gone, keepsData: true},
+		lifeEvent{name: "deletion", from: spec, begin: remove, await: allGone},
+	)...)
 	guardrailsAlwaysStood()
+	budgetsAlwaysHeld()
+}
+
+// teamEvents are those of a team with a budget, which has no more objects than it must.
+func teamEvents() []lifeEvent {
+	const (
+		alone    = budgeted + ", limitRange: {limits: [{type: Container, max: {cpu: 1}}]}"
+		pair     = alone + ", namespaces: [{name: a, resourceQuota: {services: 8}}]"
+		offering = pair + ", " + selfService
+	)
+	edit := func(fields string) func(*fixture.Tenant) { return func(x *fixture.Tenant) { x.Edit(fields) } }
+	homeHas := func(share string) func(*fixture.Tenant) {
+		return func(x *fixture.Tenant) {
+			x.Child("ResourceQuota/zoperator").ComesToHave("status.hard."+budgetKey, share)
+			x.Ready()
+		}
+	}
+	asked := func(x *fixture.Tenant) { ask(x).Ready() }
+	remove, gone := func(x *fixture.Tenant) { x.Delete() }, func(x *fixture.Tenant) { x.Goes() }
+	entry, both := []string{"a"}, []string{"a", requestName}
+	return []lifeEvent{
+		{name: "an entry added", from: alone, further: entry, begin: edit(pair), await: homeHas("4")},
+		{name: "a share moved", from: pair, further: entry, begin: edit("namespaces: [{name: a, resourceQuota: {services: 3}}]"), await: homeHas("9")},
+		{
+			name: "self-service switched on, with a request waiting", from: pair, further: both, prepare: func(x *fixture.Tenant) { ask(x) },
+			begin: edit(selfService), await: func(x *fixture.Tenant) { asked(x); homeHas("3")(x) },
+		},
+		{name: "an entry dropped", from: pair, further: entry, begin: edit("namespaces: null"), await: homeHas("4"), keepsData: true},
+		{
+			name: "an entry dropped with Delete", from: alone + ", namespaces: [{name: a, deletionPolicy: Delete}]", further: entry,
+			begin: edit("namespaces: null"), await: homeHas("12"),
+		},
+		{
+			name: "a request deleted", from: alone + ", " + selfService, further: []string{requestName}, prepare: asked,
+			begin: func(x *fixture.Tenant) { x.Request(requestName).AsAdmin().Delete() },
+			await: func(x *fixture.Tenant) { x.Further(requestName).IsListed("").Space().Goes() },
+		},
+		{
+			name: "a team's deletion with a grace period, but for an orphan", further: both, prepare: asked, begin: remove, await: gone, keepsData: true,
+			from: alone + ", deletionGracePeriod: 1d, namespaces: [{name: a, deletionPolicy: Orphan}], " + selfService,
+		},
+		{name: "a team's deletion", from: offering, further: both, prepare: asked, begin: remove, await: gone},
+	}
 }
 
 func hasNoFinalizers(c *assert.CollectT, found *unstructured.Unstructured) {
