@@ -95,14 +95,17 @@ func (i installation) addRequests(ctx context.Context, in *inputs) error {
 			accepted = append(accepted, listed.Name)
 		}
 	}
-	for _, namespace := range in.Team.Namespaces {
+	var names []string
+	for name, namespace := range in.Team.Namespaces {
 		if record := tenancy.Read(namespace); record.Request != nil && record.Owner == in.Config.Name {
-			accepted = append(accepted, record.Entry.Name)
+			accepted, names = append(accepted, record.Entry.Name), append(names, name)
 		}
 	}
-	if in.Config.Spec.SelfService == nil && len(accepted) == 0 {
+	if in.Config.Spec.SelfService == nil && len(accepted) == 0 && !i.tookRequests(in.Config.NamespaceName()) {
 		return nil
 	}
+	in.Team.DeclaredElsewhere, in.Team.Trusted = map[string]bool{}, map[string]bool{}
+	i.addClaims(in, names)
 	if !in.Claim.Held() {
 		in.Team.Requests = &resolve.Requests{} // What is in someone else's namespace asks nothing of this tenant.
 		return nil
@@ -119,13 +122,34 @@ func (i installation) addRequests(ctx context.Context, in *inputs) error {
 		}
 		return nil
 	}
-	in.Team.Requests, in.Team.DeclaredElsewhere = requests, map[string]bool{}
-	names := make([]string, len(requests.Items))
+	in.Team.Requests, names = requests, make([]string, len(requests.Items))
 	for index, request := range requests.Items {
 		names[index] = in.Config.DerivedNamespace(request.Name)
-		in.Team.DeclaredElsewhere[names[index]] = len(i.cluster.Declarers(names[index])) > 0
 	}
+	i.addClaims(in, names)
 	return i.addNamespaces(ctx, in, names)
+}
+
+// tookRequests reports whether a home had selfService, so that its waiting requests learn that it is off.
+func (i installation) tookRequests(home string) bool {
+	if quota, found := i.cluster.Cached(kinds.ResourceQuota, home, render.GuardrailName).(*corev1.ResourceQuota); found {
+		if _, capped := quota.Spec.Hard[resolve.RequestQuotaKey]; capped {
+			return true
+		}
+	}
+	return i.cluster.FollowsRequestsIn(home)
+}
+
+// addClaims adds what else in the cluster counts on those requested names.
+func (i installation) addClaims(in *inputs, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	other, trusted := func(tenant string) bool { return tenant != in.Config.Name }, resolve.AccountNamespaces(in.Input)
+	for _, name := range names {
+		in.Team.DeclaredElsewhere[name] = slices.ContainsFunc(i.cluster.Declarers(name), other)
+		in.Team.Trusted[name] = slices.Contains(trusted, name) || !i.fromOutside && slices.ContainsFunc(i.dependents.on(name), other)
+	}
 }
 
 // confirmHome shows that home stood as it was loaded while its requests were listed.

@@ -68,6 +68,14 @@ func (l *requestLists) outdate(home string) bool {
 	return asked
 }
 
+// FollowsRequestsIn reports whether a pass has read the namespace's requests since their watch began.
+func (c *Cluster) FollowsRequestsIn(home string) bool {
+	c.requests.mu.Lock()
+	defer c.requests.mu.Unlock()
+	_, asked := c.requests.byHome[home]
+	return asked
+}
+
 // restart forgets all lists, and returns their namespaces.
 func (l *requestLists) restart(watching bool) []string {
 	l.mu.Lock()

@@ -165,6 +165,18 @@ func (c *Cluster) watchTenants(ctx context.Context, informers cache.Informers) e
 				c.listener.NamespaceChanged(namespace)
 			}
 		}
+	}, UpdateFunc: func(old, item any) {
+		before, after := old.(*v1alpha1.UserConfig), item.(*v1alpha1.UserConfig)
+		if before.Generation == after.Generation {
+			return
+		}
+		// Another tenant's requested namespace may have been kept for this one's sake.
+		declared := after.DeclaredNamespaces()
+		for _, namespace := range before.DeclaredNamespaces() {
+			if !slices.Contains(declared, namespace) {
+				c.listener.NamespaceChanged(namespace)
+			}
+		}
 	}})
 	if err != nil {
 		return err

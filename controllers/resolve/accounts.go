@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -41,28 +42,43 @@ const (
 	Gone
 	// Replaced is a namespace that was handed over, or was deleted and made again by someone else.
 	Replaced
+	// Requested is a namespace that a member asked for. Whoever may ask could have chosen its name.
+	Requested
 )
 
 // AccountNamespaces names the other namespaces whose service accounts are members.
 func AccountNamespaces(in Input) []string {
 	home := withProfile(in.Config, in.Profile, tenancy.Read(in.Namespace))
+	lists := [][]v1alpha1.Member{watchedMembers(home.config, tenancy.Read(in.Namespace).AccountNamespaces)}
 	if !hasTeam(in) {
-		return accountNamespaces(home.config.Spec.Members, in.Config.NamespaceName())
+		return accountNamespaces(lists[0], in.Config.NamespaceName())
 	}
-	lists := [][]v1alpha1.Member{home.config.Spec.Members}
 	for _, entry := range in.Config.Spec.Namespaces {
 		lists = append(lists, entry.Members)
 	}
-	if offer := in.Config.Spec.SelfService; offer != nil {
-		lists = append(lists, templateLayer(offer.Template).Members)
-	}
-	// Without the profile, each namespace goes by its own record of it.
 	for _, namespace := range in.Team.Namespaces {
-		if home.problem != nil {
-			lists = append(lists, withProfile(in.Config, in.Profile, tenancy.Read(namespace)).config.Spec.Members)
+		// Without the profile, each namespace goes by its own record of it.
+		if home.problem != nil || in.Config.Paused() {
+			record := tenancy.Read(namespace)
+			lists = append(lists, watchedMembers(withProfile(in.Config, in.Profile, record).config, record.AccountNamespaces))
 		}
 	}
 	return accountNamespaces(slices.Concat(lists...), "")
+}
+
+// watchedMembers adds the template's members, which home remembers for the namespaces to come,
+// and during a pause the recorded ones, whose bindings stay whatever the spec now says.
+func watchedMembers(config *v1alpha1.UserConfig, recorded map[string]string) []v1alpha1.Member {
+	members := slices.Clip(config.Spec.Members)
+	if offer := config.Spec.SelfService; offer != nil {
+		members = append(members, templateLayer(offer.Template).Members...)
+	}
+	if config.Paused() {
+		for namespace := range recorded {
+			members = append(members, v1alpha1.Member{Kind: rbacv1.ServiceAccountKind, Namespace: namespace})
+		}
+	}
+	return members
 }
 
 func accountNamespaces(members []v1alpha1.Member, own string) (names []string) {
@@ -77,13 +93,13 @@ func accountNamespaces(members []v1alpha1.Member, own string) (names []string) {
 
 // judgeAccounts also returns the identities to record. A binding names a namespace only by its
 // name, so the record is what keeps a grant from passing to the next tenant of that name.
-func judgeAccounts(in Input, config *v1alpha1.UserConfig, previous tenancy.Record) (accounts []Account, identities map[string]string) {
+func judgeAccounts(in Input, config *v1alpha1.UserConfig, own, ofHome map[string]string) (accounts []Account, identities map[string]string) {
 	if in.Neighbours == nil {
-		return nil, previous.AccountNamespaces
+		return nil, own
 	}
 	identities = map[string]string{}
-	for _, name := range accountNamespaces(config.Spec.Members, config.NamespaceName()) {
-		neighbour, known := in.Neighbours[name], previous.AccountNamespaces[name]
+	for _, name := range accountNamespaces(watchedMembers(config, own), config.NamespaceName()) {
+		neighbour, known := in.Neighbours[name], cmp.Or(own[name], ofHome[name])
 		present := identityOf(neighbour.Namespace)
 		switch {
 		case neighbour.Namespace == nil && known == "":
@@ -92,6 +108,10 @@ func judgeAccounts(in Input, config *v1alpha1.UserConfig, previous tenancy.Recor
 			accounts, identities[name] = append(accounts, Account{name, Gone}), known
 		case known != "" && !continues(known, present):
 			accounts, identities[name] = append(accounts, Account{name, Replaced}), known
+		case tenancy.Read(neighbour.Namespace).Request != nil:
+			if accounts = append(accounts, Account{name, Requested}); known != "" {
+				identities[name] = known
+			}
 		case tenancy.Read(neighbour.Namespace).Owner != "":
 			if identities[name] = present; neighbour.leaving(in) {
 				accounts = append(accounts, Account{name, Leaving})
@@ -103,7 +123,7 @@ func judgeAccounts(in Input, config *v1alpha1.UserConfig, previous tenancy.Recor
 
 // AccountsBy returns what Accounts would be with the input's neighbours.
 func (ns Namespace) AccountsBy(in Input) []Account {
-	accounts, _ := judgeAccounts(in, ns.Config, ns.Previous)
+	accounts, _ := judgeAccounts(in, ns.Config, ns.Previous.AccountNamespaces, ns.homeAccounts)
 	return accounts
 }
 
@@ -136,7 +156,7 @@ func (n Neighbour) leaving(in Input) bool {
 	if name := n.Namespace.Name; record.Entry.Name != "" && name != owner.NamespaceName() {
 		entry := record.Entry
 		if declared := entryFor(owner, name, entry.Name); declared != nil {
-			entry = recordOf(declared)
+			entry = recordOf(owner, declared)
 		}
 		owner = withDeletionOf(owner, entry, record.Origin)
 	}

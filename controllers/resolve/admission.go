@@ -73,7 +73,7 @@ func (t *Tenant) judgeNew(in Input, request Request, p place, taken int) (time.T
 	case !validShortName(request.Name), len(validation.IsDNS1123Label(p.name)) > 0:
 		return refuse(v1alpha1.ReasonNameInvalid, "metadata.name: must have at most %d characters, so that %s is a valid name for a namespace",
 			validation.DNS1123LabelMaxLength-len(in.Config.DerivedNamespace("")), p.name)
-	case p.claim.Verdict != tenancy.Create:
+	case p.claim.Verdict != tenancy.Create, in.Team.Trusted[p.name]:
 		return refuse(v1alpha1.ReasonNameTaken, "The namespace %s exists or is reserved; ask under another name", p.name)
 	case offer == nil:
 		return refuse(v1alpha1.ReasonSelfServiceOff, "The tenant has no selfService")

@@ -28,26 +28,28 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	var last layer
 	var deadline time.Time
 	var held string
-	record, policy := tenancy.Further{Entry: tenancy.Entry{Name: p.short}, Request: p.accepted}, v1alpha1.DeletionPolicy("")
+	record := tenancy.Further{Entry: tenancy.Entry{Name: p.short}, Request: p.accepted}
 	if p.claim.Held() {
 		record.Objects = p.record.Objects
 	}
 	switch {
 	case p.entry != nil:
-		last, record.Entry, policy = entryLayer(p.entry), recordOf(p.entry), p.entry.DeletionPolicy
+		last, record.Entry = entryLayer(p.entry), recordOf(in.Config, p.entry)
 	case p.accepted != nil:
 		last, record.Template, s = templateFor(in.Config, p)
 		s.due = p.requestDeleted || isPast(p.accepted.Deadline, in.Now)
 	default:
-		record.Entry, policy = p.record.Entry, lastSaid(in.Config, p)
-		record.Entry.Dropped, s.dropped = true, true
+		record.Entry = p.record.Entry
+		record.Entry.DeletionPolicy, record.Entry.Dropped, s.dropped = lastSaid(in.Config, p), true, true
+	}
+	if in.Claim.Held() {
+		s.homeAccounts = tenancy.Read(in.Namespace).AccountNamespaces
 	}
 	view := withDeletionOf(p.bareView(in.Config), record.Entry, p.claim.Origin)
-	view = last.over(beyondHome(&in.Config.Spec), p.name).asSpecOf(view)
+	view = last.settling(userOf(in.Config, in.UsernamePrefix)).over(beyondHome(&in.Config.Spec), p.name).asSpecOf(view)
 	view.Status.Resources = p.known(in.Config)
-	if s.dropped && policy == v1alpha1.DeletionPolicyDelete {
-		deadline = droppedDeadline(view, p.record, in.Now)
-		s.due = isPast(deadline, in.Now)
+	if s.dropped && record.Entry.DeletionPolicy == v1alpha1.DeletionPolicyDelete {
+		deadline, s.due = droppedDeadline(view, p.record, in.Now)
 	}
 	if s.due = s.due && !p.terminating(); s.due {
 		held = holdsDeletion(in, p)
@@ -58,35 +60,49 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	one.Config, one.Namespace, one.Claim = view, p.live, p.claim
 	ns := namespaceOf(one, s)
 	ns.Short, ns.Record.Further, ns.AwaitsCount = p.short, record, true
-	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = policy, p.requestMissing && !p.requestDeleted, held
+	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted, held
 	if !ns.Record.Orphaned {
 		ns.Record.DeleteAfter = earlier(ns.Record.DeleteAfter, deadline)
 	}
 	return ns
 }
 
+// entryPolicy does not vouch for a Delete whose grace period the record lacks, and cannot be given now.
+func (ns Namespace) entryPolicy() v1alpha1.DeletionPolicy {
+	entry := ns.Record.Entry
+	if entry.DeletionPolicy == v1alpha1.DeletionPolicyDelete && !entry.Dropped && ns.Mode == Paused && entry != ns.Previous.Entry {
+		return ""
+	}
+	return entry.DeletionPolicy
+}
+
 // lastSaid returns a dropped entry's own deletionPolicy. It is Delete only if the record and the
 // status agree, and no version of the spec went unseen: that one may have taken the Delete back.
 func lastSaid(config *v1alpha1.UserConfig, p place) v1alpha1.DeletionPolicy {
-	recorded := p.record.Entry.DeletionPolicy
-	unseen := p.listed.State != v1alpha1.NamespaceDropped && config.Generation-config.Status.ObservedGeneration > 1
-	if recorded == v1alpha1.DeletionPolicyDelete && (p.listed.DeletionPolicy != recorded || unseen) {
+	switch recorded, listed := p.record.Entry.DeletionPolicy, p.listed.DeletionPolicy; {
+	case recorded == v1alpha1.DeletionPolicyOrphan, listed == v1alpha1.DeletionPolicyOrphan:
+		return v1alpha1.DeletionPolicyOrphan
+	case recorded == listed && config.Generation-config.Status.ObservedGeneration <= 1:
+		return recorded
+	default:
 		return ""
 	}
-	return recorded
 }
 
-// droppedDeadline counts the grace period from when the drop was first recorded.
-func droppedDeadline(view *v1alpha1.UserConfig, previous tenancy.Record, now time.Time) time.Time {
-	switch grace, err := view.Spec.DeletionGracePeriod.Parse(); {
+// droppedDeadline counts the grace period from when the drop was first recorded. With none, there is no deadline to record.
+func droppedDeadline(view *v1alpha1.UserConfig, previous tenancy.Record, now time.Time) (deadline time.Time, due bool) {
+	grace, err := view.Spec.DeletionGracePeriod.Parse()
+	// The edit that dropped the entry may have taken the tenant's grace period with it.
+	former, formerErr := previous.Entry.TenantGracePeriod.Parse()
+	switch grace = max(grace, former); {
 	case previous.Entry.Dropped && !previous.DeleteAfter.IsZero():
-		return previous.DeleteAfter
-	case err != nil, view.Paused(), lenient.Lost(view) != nil:
-		return time.Time{}
+		return previous.DeleteAfter, isPast(previous.DeleteAfter, now)
+	case err != nil, formerErr != nil, view.Paused(), lenient.Lost(view) != nil:
+		return time.Time{}, false
 	case grace == 0:
-		return now
+		return time.Time{}, true
 	default:
-		return now.Add(grace + time.Second - 1).Truncate(time.Second)
+		return now.Add(grace + time.Second - 1).Truncate(time.Second), false
 	}
 }
 
@@ -101,7 +117,9 @@ func holdsDeletion(in Input, p place) string {
 		return "the tenant is frozen"
 	case p.accepted != nil && tenancy.Declares(in.Config, p.name):
 		return "an entry of the tenant declares it"
-	case p.accepted == nil && adopter != "" && adopter != in.Config.Name:
+	case p.accepted != nil && in.Team.DeclaredElsewhere[p.name]:
+		return "another tenant declares it"
+	case adopter != "" && adopter != in.Config.Name:
 		return "it is annotated for adoption by " + adopter
 	default:
 		return ""

@@ -26,8 +26,7 @@ type Grant struct {
 }
 
 func declaredGrants(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
-	spec := &config.Spec
-	user := rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: usernamePrefix + spec.Identity.Username}
+	spec, user := &config.Spec, userOf(config, usernamePrefix)
 	grants := Grants{Rules: permissionRules(spec.Permissions)}
 	if len(grants.Rules) > 0 {
 		grants.add(Grant{Subject: user, Role: RolePermissions})
@@ -63,8 +62,12 @@ func (ns Namespace) grantsOf(config *v1alpha1.UserConfig, usernamePrefix string)
 	if len(ns.ceiling) == 0 {
 		return grants
 	}
-	capped := layer{Layer: v1alpha1.Layer{Members: ns.ceiling}}.over(specLayer(&config.Spec), ns.Name).asSpecOf(config)
+	capped := layer{Layer: v1alpha1.Layer{Members: ns.ceiling}}.settling(userOf(config, usernamePrefix)).over(specLayer(&config.Spec), ns.Name).asSpecOf(config)
 	return grants.Within(declaredGrants(capped, usernamePrefix))
+}
+
+func userOf(config *v1alpha1.UserConfig, usernamePrefix string) rbacv1.Subject {
+	return rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: usernamePrefix + config.Spec.Identity.Username}
 }
 
 func subjectOf(member v1alpha1.Member, namespace string) rbacv1.Subject {

@@ -46,6 +46,17 @@ func (l layer) over(earlier layer, namespace string) layer {
 	return l
 }
 
+// settling makes a layer whose members name the tenant's own user replace that user's clusterRoles and permissions too.
+func (l layer) settling(user rbacv1.Subject) layer {
+	if !slices.ContainsFunc(l.Members, func(member v1alpha1.Member) bool { return subjectOf(member, "") == user }) {
+		return l
+	}
+	if l.permissions = cmp.Or(l.permissions, &v1alpha1.Permissions{}); l.clusterRoles == nil {
+		l.clusterRoles = []v1alpha1.TenantRole{}
+	}
+	return l
+}
+
 // asSpecOf returns a copy of the UserConfig that says what the layer does.
 func (l layer) asSpecOf(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
 	merged := *config

@@ -64,11 +64,18 @@ func placesOf(in Input) (places []place, clashes []Clash) {
 func placeOf(in Input, name string) (p place, ofTenant bool) {
 	p = newPlace(in, name)
 	p.entry = entryFor(in.Config, name, p.record.Entry.Name)
-	invited := p.live != nil && p.live.Annotations[v1alpha1.AnnotationAdopt] == in.Config.Name
+	var adopter string
+	if p.live != nil {
+		adopter = p.live.Annotations[v1alpha1.AnnotationAdopt]
+	}
+	invited := adopter == in.Config.Name
 	requested := p.claim.Held() && p.record.Request != nil
 	switch {
 	case p.entry == nil && !(p.claim.Held() && (tenancy.Retains(in.Config, p.live) || p.listed.UID == p.live.UID)):
 		return place{}, false
+	// Dropping it voids the request, and frees it for the other tenant.
+	case requested && !invited && adopter != "":
+		p.entry, p.short = nil, p.record.Entry.Name
 	case p.entry == nil, requested && !invited:
 		p.entry, p.short, p.accepted = nil, p.record.Entry.Name, p.record.Request
 	case requested:
@@ -121,8 +128,12 @@ func entryFor(config *v1alpha1.UserConfig, namespace, recorded string) (found *v
 	return found
 }
 
-func recordOf(entry *v1alpha1.NamespaceEntry) tenancy.Entry {
-	return tenancy.Entry{Name: entry.Name, DeletionPolicy: entry.DeletionPolicy, DeletionGracePeriod: entry.DeletionGracePeriod}
+func recordOf(config *v1alpha1.UserConfig, entry *v1alpha1.NamespaceEntry) tenancy.Entry {
+	record := tenancy.Entry{Name: entry.Name, DeletionPolicy: entry.DeletionPolicy, DeletionGracePeriod: entry.DeletionGracePeriod}
+	if entry.DeletionPolicy == v1alpha1.DeletionPolicyDelete && entry.DeletionGracePeriod == "" {
+		record.TenantGracePeriod = config.Spec.DeletionGracePeriod
+	}
+	return record
 }
 
 // bareView is the UserConfig as if the place were its one namespace. Its layers are yet to be merged.

@@ -80,10 +80,11 @@ func (t *Tenant) followRequests(in Input, places []place) (waiting map[string]Re
 // follow judges the request of a namespace that exists.
 func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 	accepted, home, crd := *p.accepted, homeUID(in), in.Team.Requests.CRD
+	anchors := home != "" && crd != ""
+	// A request also vanishes with its namespace or its CRD, and a restore may bring it later.
+	undisturbed := anchors && accepted.Home == home && accepted.CRD == crd && cmp.Or(accepted.Namespace, p.live.UID) == p.live.UID
 	if !found || request.Deleting {
-		// A request also vanishes with its namespace or its CRD, and a restore may bring it later.
-		same := accepted.Home == home && accepted.CRD == crd && cmp.Or(accepted.Namespace, p.live.UID) == p.live.UID
-		p.requestMissing, p.requestDeleted = !p.terminating(), same && home != "" && crd != ""
+		p.requestMissing, p.requestDeleted = !p.terminating(), undisturbed
 		if found {
 			t.Answers = append(t.Answers, Answer{Request: request, Obstacle: new(kinds.Waiting("The request is being deleted"))})
 		}
@@ -91,7 +92,8 @@ func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 	}
 	answer := Answer{Request: request, Namespace: p.name}
 	switch {
-	case p.terminating() && accepted.Request != request.UID:
+	case accepted.Request != request.UID && (undisturbed || p.terminating()):
+		p.requestDeleted = undisturbed
 		t.Answers = append(t.Answers, Answer{Request: request, Obstacle: new(kinds.Waiting("Waiting for the former namespace %s to go", p.name))})
 		return
 	// A request that takes a namespace back keeps its deadline.
@@ -106,7 +108,7 @@ func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 	if accepted.Namespace == "" {
 		anchored.Namespace = "" // It is added with the objects' UIDs, to save a write.
 	}
-	if anchored != accepted && home != "" && crd != "" && !p.terminating() && t.confirmed(in) {
+	if anchored != accepted && anchors && !p.terminating() && t.confirmed(in) {
 		accepted = anchored
 	}
 	if answer.Deadline = accepted.Deadline; isPast(accepted.Deadline, in.Now) && (p.terminating() || holdsDeletion(in, *p) == "") {
@@ -137,8 +139,6 @@ func editLifetime(in Input, request Request, accepted *tenancy.Acceptance) *kind
 	switch {
 	case in.Config.Paused() || undecodable(in) != "":
 		return new(kinds.Waiting("The new lifetime waits, since the tenant is paused or its spec cannot be read"))
-	case isPast(accepted.Deadline, in.Now) && !in.Config.Spec.Frozen:
-		return nil
 	case sooner, refusal == nil && offer != nil:
 		accepted.Lifetime, accepted.Deadline = request.Lifetime, deadline
 		return nil

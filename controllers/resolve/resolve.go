@@ -102,8 +102,9 @@ type Namespace struct {
 	AwaitsCount bool
 	Siblings    Siblings
 
-	fate    Fate
-	ceiling []v1alpha1.Member
+	fate         Fate
+	ceiling      []v1alpha1.Member
+	homeAccounts map[string]string
 	// declared is Grants before expiry, freezing and withholding.
 	declared Grants
 	// certain, if it is set, is the part of Grants that does not rest on something that could not be read.
@@ -165,6 +166,8 @@ type standing struct {
 	templateUnknown bool
 	// ceiling holds that template's members, which by then only limit what the other layers give.
 	ceiling []v1alpha1.Member
+	// homeAccounts is home's record of AccountNamespaces, so that a new namespace withholds what home does.
+	homeAccounts map[string]string
 }
 
 // namespaceOf resolves the namespace that the UserConfig names. For a further one, that is a view of the tenant's.
@@ -175,7 +178,7 @@ func namespaceOf(in Input, s standing) Namespace {
 	ns := Namespace{
 		Name: in.Config.NamespaceName(), Config: layered.config, Claim: in.Claim, Live: in.Namespace, Previous: previous,
 		ProfileProblem: layered.problem, HeldAddons: layered.heldAddons, Undecodable: undecodable(in), Now: in.Now,
-		Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling,
+		Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling, homeAccounts: s.homeAccounts,
 	}
 	terminating := in.Namespace != nil && in.Namespace.DeletionTimestamp != nil
 	free := in.Claim.Verdict != tenancy.Conflict && end == staying && !terminating && !in.Unprotected && ns.Undecodable == ""
@@ -193,11 +196,13 @@ func namespaceOf(in Input, s standing) Namespace {
 	if in.Claim.Verdict == tenancy.Create && in.Config.Status.NamespaceOrigin != "" {
 		ns.Record.Recreated = in.Now.UTC().Format(time.RFC3339)
 	}
+	if !s.dropped || ns.Mode == Paused {
+		ns.Accounts, ns.Record.AccountNamespaces = judgeAccounts(in, layered.config, previous.AccountNamespaces, s.homeAccounts)
+	}
 	if s.dropped {
 		ns.Record.Profile, ns.Record.AccountNamespaces, ns.Record.Share = previous.Profile, previous.AccountNamespaces, previous.Share
 		return ns
 	}
-	ns.Accounts, ns.Record.AccountNamespaces = judgeAccounts(in, layered.config, previous)
 
 	ns.declared = ns.grantsOf(layered.config, in.UsernamePrefix)
 	if ns.Mode.Verdict(kinds.Access) != Remove {

@@ -16,6 +16,8 @@ type Team struct {
 	FormerOwners map[string]*v1alpha1.UserConfig
 	// DeclaredElsewhere holds those of the requested names that another tenant declares.
 	DeclaredElsewhere map[string]bool
+	// Trusted holds those whose service accounts are members of any tenant. Whoever got such a name would get their access.
+	Trusted map[string]bool
 	// Requests is nil if they are not known.
 	Requests *Requests
 	// Quotas has each namespace's ResourceQuota, home's too, for a tenant with a budget.
@@ -33,7 +35,7 @@ type Team struct {
 func hasTeam(in Input) bool {
 	spec := &in.Config.Spec
 	return len(spec.Namespaces) > 0 || len(spec.Budget) > 0 || spec.SelfService != nil || len(in.Team.Namespaces) > 0 ||
-		len(in.Config.Status.Namespaces) > 1 || len(ownSiblings(spec)) > 0
+		len(in.Config.Status.Namespaces) > 1 || len(ownSiblings(spec)) > 0 || in.Team.Requests != nil && len(in.Team.Requests.Items) > 0
 }
 
 // confirmed reports whether the facts are good for a step that cannot be undone, and asks for better ones if not.

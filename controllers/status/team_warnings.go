@@ -61,6 +61,8 @@ func (w *warnings) addKept(further []resolve.Namespace) {
 
 func fateOf(ns resolve.Namespace) string {
 	switch deadline := ns.Deadline(); {
+	case ns.Dropped && ns.Mode == resolve.Paused:
+		return " (whose access stays until the pause ends)"
 	case ns.DeletionHeld != "":
 		return " (not deleted while " + ns.DeletionHeld + ")"
 	case !deadline.IsZero():

@@ -93,6 +93,7 @@ func (w *warnings) addAccounts(accounts []resolve.Account) {
 	}{
 		{resolve.Leaving, v1alpha1.WarningAccountWithheld, "get no access, since that namespace is being deleted or is in its grace period. Restore its tenant, or remove them from members"},
 		{resolve.Replaced, v1alpha1.WarningAccountWithheld, "get no access, since that namespace now belongs to someone else. To grant it all the same, remove them from members, wait until this tenant is ready, and add them again"},
+		{resolve.Requested, v1alpha1.WarningAccountWithheld, "get no access, since a member requested that namespace. Declare it in an entry and annotate it for adoption, or remove them from members"},
 		{resolve.Gone, v1alpha1.WarningAccountNamespaceMissing, "get no access, since that namespace was deleted. Restore its tenant, or remove them from members"},
 		{resolve.NeverSeen, v1alpha1.WarningAccountNamespaceMissing, "are members, but that namespace does not exist, so whoever creates it gets their access. Create it, or remove them from members"},
 	} {

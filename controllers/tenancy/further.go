@@ -32,7 +32,9 @@ type Entry struct {
 	// DeletionPolicy and DeletionGracePeriod are the entry's own.
 	DeletionPolicy      v1alpha1.DeletionPolicy `json:"deletionPolicy,omitempty"`
 	DeletionGracePeriod v1alpha1.Duration       `json:"deletionGracePeriod,omitempty"`
-	Dropped             bool                    `json:"dropped,omitempty"`
+	// TenantGracePeriod is the tenant's, for an entry that says Delete and has none of its own.
+	TenantGracePeriod v1alpha1.Duration `json:"tenantGracePeriod,omitempty"`
+	Dropped           bool              `json:"dropped,omitempty"`
 }
 
 // Acceptance is what was granted to a request. Its UIDs tell a request that someone
