@@ -167,3 +167,17 @@ func TestShortNamesThatCouldCollideAreRefused(t *testing.T) {
 	x.Ask("a"+longest, "").Is(v1alpha1.ReasonNameInvalid, "metadata.name", fmt.Sprint(len(longest)))
 	x.Ask(longest, "").Ready()
 }
+
+func TestALastLayerThatNamesTheTenantsUserReplacesItsRoles(t *testing.T) {
+	x := fixture.Shared(t).Pick(t)
+	x.Apply("").Ready()
+	reads := "members: [{kind: User, name: " + fixture.Field(x.Get(), "spec.identity.username").(string) + ", role: viewer}]"
+	x.Edit(fixture.Developers + ", clusterRoles: [admin], namespaces: [{name: dev}, {name: prod, " + reads + "}], selfService: {maxNamespaces: 1, template: {" + reads + "}}").Ready()
+	requested := x.Ask("pr", "").Ready().For
+	x.Further("dev").User().May(deploy)
+	x.Further("prod").User().May(look).MayNot(deploy)
+	requested.User().May(look).MayNot(deploy)
+
+	x.Edit("selfService: null").Ready()
+	requested.User().May(look).MayNot(deploy)
+}

@@ -185,10 +185,7 @@ func TestNothingExpiresOrIsMadeWhileTheTenantIsFrozenOrPaused(t *testing.T) {
 			checks := []func(){expiring.For.KeepData(), deleted.For.KeepData()}
 			x.Patch(fmt.Sprintf(patch, true))
 			x.Revisit()
-			// No lifetime is short enough to pass at once and long enough for a busy machine, so an admin moves the deadline.
-			record := expiring.For.Space().Get().GetAnnotations()[v1alpha1.AnnotationRequest]
-			record, _, _ = strings.Cut(record, `"deadline"`)
-			expiring.For.Space().Patch(fmt.Sprintf(`metadata: {annotations: {%q: %q}}`, v1alpha1.AnnotationRequest, record+`"deadline":"2020-01-01T00:00:00Z"}`))
+			passDeadline(expiring)
 			deleted.Delete()
 			waiting := x.Request("c").AsAdmin()
 			waiting.Create("{}")
