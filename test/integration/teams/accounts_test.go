@@ -42,7 +42,7 @@ func TestTheAccountsOfARequestedNamespaceGetNothingElsewhereUntilItIsAdopted(t *
 	other.As(account).MayNot(look)
 
 	x.Edit("namespaces: [{name: tools}]")
-	requested.Space().Annotate(v1alpha1.AnnotationAdopt, x.Name)
+	invite(x, requested)
 	other.HasNoWarning().As(account).May(deploy)
 }
 

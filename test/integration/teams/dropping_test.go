@@ -1,6 +1,7 @@
 package teams
 
 import (
+	"fmt"
 	"testing"
 	"time"
 

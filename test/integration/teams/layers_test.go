@@ -171,7 +171,7 @@ func TestShortNamesThatCouldCollideAreRefused(t *testing.T) {
 func TestALastLayerThatNamesTheTenantsUserReplacesItsRoles(t *testing.T) {
 	x := fixture.Shared(t).Pick(t)
 	x.Apply("").Ready()
-	reads := "members: [{kind: User, name: " + fixture.Field(x.Get(), "spec.identity.username").(string) + ", role: viewer}]"
+	reads := "members: [{kind: User, name: " + fixture.Field(x.Get(), "spec.identity.username") + ", role: viewer}]"
 	x.Edit(fixture.Developers + ", clusterRoles: [admin], namespaces: [{name: dev}, {name: prod, " + reads + "}], selfService: {maxNamespaces: 1, template: {" + reads + "}}").Ready()
 	requested := x.Ask("pr", "").Ready().For
 	x.Further("dev").User().May(deploy)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -16,6 +15,11 @@ import (
 	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
+
+// invite annotates a namespace for adoption by a tenant.
+func invite(adopter, in *fixture.Tenant) {
+	in.Space().Patch(fmt.Sprintf("metadata: {annotations: {%q: %s}}", v1alpha1.AnnotationAdopt, adopter.Name))
+}
 
 // inBoth runs a test on a declared namespace and on a requested one. x is the tenant, and in that namespace.
 func inBoth(t *testing.T, spec string, test func(t *testing.T, x, in *fixture.Tenant)) {
@@ -160,7 +164,7 @@ func TestAnEntryTakesNoNamespaceUninvited(t *testing.T) {
 
 	// An invitation does not take a namespace from a tenant that still has it.
 	for _, in := range taken[:4] {
-		in.Space().Patch(fmt.Sprintf("metadata: {annotations: {%q: %s}}", v1alpha1.AnnotationAdopt, x.Name))
+		invite(x, in)
 	}
 	foreign.IsListed(v1alpha1.NamespaceActive).As("mallory").May(deploy)
 	for _, in := range taken[1:4] {

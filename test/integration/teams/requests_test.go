@@ -46,7 +46,7 @@ func TestAnotherTenantsEntryOverARequestedNamespaceWaitsForAnAdmin(t *testing.T)
 	x.Revisit().Revisit()
 	sparedSurvives()
 
-	wanted.For.Space().Annotate(v1alpha1.AnnotationAdopt, other.Name)
+	invite(other, wanted.For)
 	other.At(wanted.For.NS).IsListed(v1alpha1.NamespaceActive).User().May(look)
 	wanted.For.Developer().MayNot(look)
 	wanted.Is(v1alpha1.ReasonNameTaken)

@@ -216,7 +216,7 @@ func TestAnEntryOverARequestedNamespaceWaitsForAnAdmin(t *testing.T) {
 	request.Ready()
 
 	for _, adopted := range []*fixture.Tenant{in, abandoned.For} {
-		adopted.Revisit().Space().Patch(fmt.Sprintf("metadata: {annotations: {%q: %s}}", v1alpha1.AnnotationAdopt, x.Name))
+		invite(x, adopted.Revisit())
 	}
 	require.Nil(t, request.Is(v1alpha1.ReasonNameTaken).ExpiresAt)
 	in.Ready().As("ada").May(deploy)
