@@ -162,12 +162,13 @@ func TestAnEntryTakesNoNamespaceUninvited(t *testing.T) {
 		checks[i]()
 	}
 
-	// An invitation does not take a namespace from a tenant that still has it.
+	// An invitation does not take a namespace from a tenant that still declares it.
 	for _, in := range taken[:4] {
 		invite(x, in)
 	}
 	foreign.IsListed(v1alpha1.NamespaceActive).As("mallory").May(deploy)
-	for _, in := range taken[1:4] {
+	x.At(taken[3].NS).IsListed(v1alpha1.NamespaceActive)
+	for _, in := range taken[1:3] {
 		x.At(in.NS).IsListed(v1alpha1.NamespaceError, "still belongs")
 	}
 	require.Equal(t, v1alpha1.OriginAdopted, fixture.Listing(x.Status(), foreign.NS).Origin)
