@@ -156,6 +156,10 @@ func (r role) specAt(edition func(int) string, round int) string {
 		return spec
 	}
 	entries := []string{"{name: a, resourceQuota: {services: 3}}, {name: b}", "{name: a, resourceQuota: {services: 6}}"}[round%2]
+	// An orphan that its tenant's next UserConfig does not declare is no longer under the budget.
+	if r.policy == fixture.Orphaned && round%2 == 1 {
+		entries += ", {name: b, resourceQuota: {services: 2}}"
+	}
 	return fmt.Sprintf("%s, %s, %s, namespaces: [%s]", spec, budgeted, selfService, entries)
 }
 

@@ -113,3 +113,15 @@ func TestADroppedNamespaceWithNoShareIsPointedOut(t *testing.T) {
 	x := fixture.Shared(t).Tenant(t, "namespaces: [{name: a}]")
 	x.Edit("namespaces: null, budget: {pods: 4}").Ready().Warns(v1alpha1.WarningBudgetNotEnforced, x.Further("a").NS)
 }
+
+func TestAnOrphanThatTheNextUserConfigDoesNotDeclareIsOutsideItsBudget(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, "deletionPolicy: Orphan\nbudget: {services: 4}\nnamespaces: [{name: a}]")
+	orphan := x.Further("a")
+	x.Delete()
+	x.Goes()
+	untouched := fixture.Untouched(orphan.Space())
+	x.Apply("budget: {services: 4}").Ready().Child("ResourceQuota/zoperator").ComesToHave("status.hard.services", "4")
+	orphan.IsListed("").Delete()
+	x.Goes()
+	untouched()
+}
