@@ -104,6 +104,10 @@ const (
 	WarningSiblingUnknown = "SiblingUnknown"
 	// WarningShareBelowUse means that a namespace uses more than its share of the budget.
 	WarningShareBelowUse = "ShareBelowUse"
+	// WarningShareIsZero means that the other shares leave nothing of a key for a namespace that declares none.
+	WarningShareIsZero = "ShareIsZero"
+	// WarningDeletionDue means that a requested namespace has expired or its request was deleted, and that only a freeze, a pause or an entry keeps it.
+	WarningDeletionDue = "DeletionDue"
 	// WarningBudgetNotEnforced means that a dropped namespace has no quota for a key of the budget.
 	WarningBudgetNotEnforced = "BudgetNotEnforced"
 	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.

@@ -139,6 +139,11 @@ type NamespaceStatus struct {
 	// +optional
 	DeleteAfter *metav1.Time `json:"deleteAfter,omitempty"`
 
+	// Why a namespace that is due to be deleted is still there. It goes as soon as this no longer holds.
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	DeletionHeld string `json:"deletionHeld,omitempty"`
+
 	// What its entry itself last said, which decides what dropping the entry does.
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`

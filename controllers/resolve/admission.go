@@ -70,6 +70,8 @@ func (t *Tenant) judgeNew(in Input, request Request, p place, taken int) (time.T
 		return time.Time{}, new(kinds.Waiting("The request or its tenant is being deleted, or the operator was uninstalled"))
 	case p.live != nil, tenancy.Declares(in.Config, p.name), in.Team.DeclaredElsewhere[p.name]:
 		return refuse(v1alpha1.ReasonNameTaken, "The namespace %s exists or is declared; ask under another name", p.name)
+	case t.hasShortName(request.Name):
+		return refuse(v1alpha1.ReasonNameTaken, "The tenant has a namespace with the short name %s; ask under another name", request.Name)
 	case !validShortName(request.Name), len(validation.IsDNS1123Label(p.name)) > 0:
 		return refuse(v1alpha1.ReasonNameInvalid, "metadata.name: must have at most %d characters, so that %s is a valid name for a namespace",
 			validation.DNS1123LabelMaxLength-len(in.Config.DerivedNamespace("")), p.name)
@@ -91,6 +93,11 @@ func (t *Tenant) judgeNew(in Input, request Request, p place, taken int) (time.T
 	default:
 		return deadline, nil
 	}
+}
+
+// hasShortName keeps a request from getting the labels of an entry whose namespace has a name of its own.
+func (t *Tenant) hasShortName(short string) bool {
+	return slices.ContainsFunc(t.Further, func(ns Namespace) bool { return ns.Short == short })
 }
 
 // holdsRequests says why no namespace is made for any request just now.

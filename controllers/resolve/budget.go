@@ -71,15 +71,25 @@ func (b *Budget) fail(reason, format string, args ...any) {
 	}
 }
 
+// quotaAliases pairs the keys that mean the same to Kubernetes.
+var quotaAliases = map[string]string{
+	"cpu": "requests.cpu", "memory": "requests.memory", "ephemeral-storage": "requests.ephemeral-storage",
+	"requests.cpu": "cpu", "requests.memory": "memory", "requests.ephemeral-storage": "ephemeral-storage",
+}
+
 // parse returns a quota's amounts for the budget's keys, without those that are not valid.
 func (b *Budget) parse(field string, quota, budget v1alpha1.Quota) corev1.ResourceList {
 	list := corev1.ResourceList{}
 	for _, key := range slices.Sorted(maps.Keys(budget)) {
-		text, has := quota[key]
+		spelling := key
+		if _, has := quota[key]; !has {
+			spelling = quotaAliases[key]
+		}
+		text, has := quota[spelling]
 		if !has {
 			continue
 		}
-		if amount, err := amounts.Parse(field, key, text); err != nil {
+		if amount, err := amounts.Parse(field, spelling, text); err != nil {
 			b.fail(v1alpha1.ReasonSpecInvalid, "%v, so no quota is raised or made", err)
 		} else {
 			list[corev1.ResourceName(key)] = amount
@@ -129,7 +139,7 @@ func (t *Tenant) listShares(key corev1.ResourceName, shares []corev1.ResourceLis
 		case ns.Record.Request != nil:
 			requested.Add(share)
 		case ns.Dropped:
-			parts = append(parts, fmt.Sprintf("%s %s (dropped)", ns.Short, &share))
+			parts = append(parts, fmt.Sprintf("%s %s (dropped)", ns.Name, &share))
 		default:
 			parts = append(parts, fmt.Sprintf("%s %s", ns.Short, &share))
 		}

@@ -63,6 +63,8 @@ func (t *Tenant) followRequests(in Input, places []place) (waiting map[string]Re
 			if request, found := waiting[p.short]; in.Team.Requests != nil && t.Home.Staying() && p.name == in.Config.DerivedNamespace(p.short) {
 				t.follow(in, p, request, found)
 				delete(waiting, p.short)
+			} else if in.Team.Eventual {
+				p.requestDeleted = p.listed.DeletionHeld != "" // A plan reads no request.
 			}
 		}
 	}
@@ -136,10 +138,13 @@ func editLifetime(in Input, request Request, accepted *tenancy.Acceptance) *kind
 	offer := in.Config.Spec.SelfService
 	deadline, refusal := deadlineOf(request, cmp.Or(offer, &v1alpha1.SelfService{}))
 	sooner := !deadline.IsZero() && !endsBefore(accepted.Deadline, deadline)
+	acceptable := sooner || refusal == nil && offer != nil
 	switch {
-	case in.Config.Paused() || undecodable(in) != "":
-		return new(kinds.Waiting("The new lifetime waits, since the tenant is paused or its spec cannot be read"))
-	case sooner, refusal == nil && offer != nil:
+	case undecodable(in) != "":
+		return new(kinds.Waiting("The new lifetime waits, since the tenant's spec cannot be read"))
+	case acceptable && in.Config.Paused():
+		return new(kinds.Waiting("The new lifetime waits, since the tenant is paused"))
+	case acceptable:
 		accepted.Lifetime, accepted.Deadline = request.Lifetime, deadline
 		return nil
 	case refusal == nil:

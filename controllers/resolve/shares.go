@@ -22,6 +22,8 @@ type Share struct {
 	Waiting []corev1.ResourceName
 	// Uncapped lists the keys that the namespace has no limit for, even with Hard.
 	Uncapped []corev1.ResourceName
+	// Starved lists the keys that it declares no share of, and that the others leave nothing of.
+	Starved []corev1.ResourceName
 }
 
 // heldShare is the most that the namespace may be using by its quota, for each key that has a limit.
@@ -80,7 +82,7 @@ func (t *Tenant) handOutShares(in Input) {
 		budget.Used[key] = used[key]
 	}
 	for _, ns := range t.Namespaces() {
-		ns.Share = &Share{Due: budget.dueTo(in, *ns), Hard: corev1.ResourceList{}}
+		ns.Share = budget.dueTo(in, *ns)
 		if ns.Claim.Verdict != tenancy.Conflict {
 			ns.Share.Present = in.Team.Quotas[ns.Name]
 		}
@@ -95,17 +97,25 @@ func (t *Tenant) handOutShares(in Input) {
 	}
 }
 
-func (b *Budget) dueTo(in Input, ns Namespace) corev1.ResourceList {
+func (b *Budget) dueTo(in Input, ns Namespace) *Share {
+	share := &Share{Hard: corev1.ResourceList{}}
 	if ns.keepsShare() {
-		held := ns.heldShare(in)
-		maps.DeleteFunc(held, func(key corev1.ResourceName, _ resource.Quantity) bool {
+		share.Due = ns.heldShare(in)
+		maps.DeleteFunc(share.Due, func(key corev1.ResourceName, _ resource.Quantity) bool {
 			return in.Config.Spec.Budget[string(key)] == ""
 		})
-		return held
+		return share
 	}
-	due := maps.Clone(b.even)
-	maps.Copy(due, b.parse(ns.quotaField(), ns.Config.Spec.ResourceQuota, in.Config.Spec.Budget))
-	return due
+	share.Due = b.parse(ns.quotaField(), ns.Config.Spec.ResourceQuota, in.Config.Spec.Budget)
+	for key, even := range b.even {
+		if _, declared := share.Due[key]; declared {
+			continue
+		}
+		if share.Due[key] = even; even.IsZero() && !new(b.Hard[key]).IsZero() {
+			share.Starved = append(share.Starved, key)
+		}
+	}
+	return share
 }
 
 // handOut fills in the share, and adds to taken what the namespace's quota grows by.

@@ -27,7 +27,7 @@ type Team struct {
 	// Confirmed says that all of this, the UserConfig and home were just read from the API server.
 	// Only then is a namespace of a tenant that stays deleted, or a quota raised.
 	Confirmed bool
-	// Eventual asks for the quotas as they are in the end, with no wait for others to shrink.
+	// Eventual asks for things as they are in the end: no quota waits for others to shrink, and what the status has as due is due.
 	Eventual          bool
 	OperatorNamespace string
 }

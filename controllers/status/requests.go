@@ -27,6 +27,9 @@ func (t Team) Replies() (replies []Reply) {
 			if health = t.Reports[i].Health; t.Reports[i].Held {
 				status.Namespace = answer.Namespace
 			}
+			if held := t.Reports[i].Entry.DeletionHeld; held != "" && health.OK() {
+				health.Message = "Its lifetime is over. The namespace stays only while " + held
+			}
 		}
 		if answer.Obstacle != nil {
 			health = *answer.Obstacle

@@ -75,6 +75,7 @@ func Unfinished(ns resolve.Namespace) Report {
 
 func entryOf(ns resolve.Namespace, health kinds.Health) v1alpha1.NamespaceStatus {
 	entry := v1alpha1.NamespaceStatus{Name: ns.Short, Namespace: ns.Name, Requested: ns.Record.Request != nil, DeletionPolicy: ns.EntryPolicy}
+	entry.DeletionHeld = shorten(ns.DeletionHeld, longestMessage)
 	if !ns.IsHome() {
 		// It outlasts a lost namespace, since the next one takes its deletion default from it.
 		entry.Origin = ns.Config.Status.NamespaceOrigin

@@ -16,7 +16,7 @@ const mostWarnings = 63
 func (t Team) Warnings() []v1alpha1.Warning {
 	found := warnings(slices.Clone(t.Reports[0].Warnings))
 	if unknown := t.Tenant.UnknownSiblings; len(unknown) > 0 {
-		found.add(v1alpha1.WarningSiblingUnknown, "network rules name the siblings %s, which no entry of namespaces has, so they allow nothing. Correct or remove them", list(unknown))
+		found.add(v1alpha1.WarningSiblingUnknown, "network rules name the siblings %s, which no entry of namespaces has, so they allow nothing. In networkPolicy, give the entry's name and not its namespace's, or remove them", list(unknown))
 	}
 	if t.Tenant.Home.Staying() {
 		found.addKept(t.Tenant.Further)
@@ -39,19 +39,25 @@ func (t Team) Warnings() []v1alpha1.Warning {
 
 // addKept names the namespaces that stay though nothing declares or requests them.
 func (w *warnings) addKept(further []resolve.Namespace) {
-	var dropped, stranded []string
+	var dropped, stranded, due []string
 	for _, ns := range further {
 		switch {
 		case ns.Live == nil || ns.Live.DeletionTimestamp != nil || ns.Mode == resolve.Deleting:
 		case ns.Dropped:
 			dropped = append(dropped, ns.Name+fateOf(ns))
+		case ns.DeletionHeld != "":
+			due = append(due, ns.Name+fateOf(ns))
 		case ns.RequestMissing:
 			stranded = append(stranded, ns.Name+fateOf(ns))
 		}
 	}
 	if len(dropped) > 0 {
 		w.add(v1alpha1.WarningNamespaceDropped, "no entry declares these namespaces any more, so they keep their data and give no access: %s. "+
-			"Put the entry back to restore one, or delete the namespace", list(dropped))
+			"Declare one in an entry again to restore it, or delete the namespace", list(dropped))
+	}
+	if len(due) > 0 {
+		w.add(v1alpha1.WarningDeletionDue, "these namespaces have expired or their requests were deleted, so they go with all their data as soon as nothing holds them: %s. "+
+			"To keep one, declare it in an entry and annotate it for adoption", list(due))
 	}
 	if len(stranded) > 0 {
 		w.add(v1alpha1.WarningRequestMissing, "the requests for these namespaces went with the home namespace or their CRD, or are yet to be restored, so the namespaces are kept: %s. "+
@@ -77,8 +83,11 @@ func (w *warnings) addShares(tenant resolve.Tenant) {
 	if tenant.Budget == nil {
 		return
 	}
-	var below, uncapped []string
+	var below, uncapped, starved []string
 	for _, ns := range tenant.Namespaces() {
+		for _, key := range ns.Share.Starved {
+			starved = append(starved, fmt.Sprintf("%s (%s)", ns.Name, key))
+		}
 		for key := range tenant.Budget.Hard {
 			switch due, has := ns.Share.Due[key]; {
 			case !has && ns.Dropped && ns.Live.DeletionTimestamp == nil:
@@ -92,8 +101,12 @@ func (w *warnings) addShares(tenant resolve.Tenant) {
 		w.add(v1alpha1.WarningShareBelowUse, "these namespaces use more than their share: %s. What runs there goes on, and nothing more is admitted. "+
 			"Raise the share, or remove workloads", list(below))
 	}
+	if slices.Sort(starved); len(starved) > 0 {
+		w.add(v1alpha1.WarningShareIsZero, "the other shares leave nothing of the budget for these namespaces: %s. "+
+			"Raise the budget, or lower a share. If none is what you want, say 0 in resourceQuota", list(starved))
+	}
 	if slices.Sort(uncapped); len(uncapped) > 0 {
 		w.add(v1alpha1.WarningBudgetNotEnforced, "these dropped namespaces have no quota for a key of the budget, so what runs there is not counted: %s. "+
-			"Put the entry back, or delete the namespace", list(uncapped))
+			"Declare it in an entry again, or delete the namespace", list(uncapped))
 	}
 }

@@ -78,6 +78,8 @@ func Decide(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace, operatorNa
 			record.Owner, record.Username)
 	case invited:
 		return handover(record)
+	case unclaimed && namespace.Annotations[v1alpha1.AnnotationAdopt] != "":
+		return conflict("exists and is annotated for another tenant's name; to adopt it, change the annotation to %s=%s", v1alpha1.AnnotationAdopt, tenant.Name)
 	case unclaimed:
 		return conflict("exists and is not this tenant's; to adopt it, annotate it %s=%s", v1alpha1.AnnotationAdopt, tenant.Name)
 	default:

@@ -65,7 +65,7 @@ func (k *kubeconfigCommand) run(cmd *cobra.Command, args []string) error {
 	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(k.lifetime.Seconds()))}}
 	granted, err := core.ServiceAccounts(namespace).CreateToken(cmd.Context(), k.account, request, metav1.CreateOptions{})
 	if err != nil {
-		return err
+		return fmt.Errorf("in the namespace %s: %w", namespace, err)
 	}
 	cmd.PrintErrf("The token is valid until %s.\n", granted.Status.ExpirationTimestamp.UTC().Format(time.RFC3339))
 	name := k.account + "@" + tenant.Name

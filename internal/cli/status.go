@@ -30,6 +30,7 @@ type tenantStatus struct {
 	Name string `json:"name"`
 	// UpToDate is false while the status is about an earlier spec.
 	UpToDate bool                      `json:"upToDate"`
+	Frozen   bool                      `json:"frozen,omitempty"`
 	Created  metav1.Time               `json:"created"`
 	Status   v1alpha1.UserConfigStatus `json:"status"`
 	// Access and Quota are read from the live objects, and only for a single tenant.
@@ -85,7 +86,10 @@ func show[T any](cmd *cobra.Command, output *choice, value T, asText func(T) str
 }
 
 func statusOf(tenant *v1alpha1.UserConfig) tenantStatus {
-	return tenantStatus{Name: tenant.Name, UpToDate: tenant.Status.ObservedGeneration == tenant.Generation, Created: tenant.CreationTimestamp, Status: tenant.Status}
+	return tenantStatus{
+		Name: tenant.Name, UpToDate: tenant.Status.ObservedGeneration == tenant.Generation,
+		Frozen: tenant.Spec.Frozen, Created: tenant.CreationTimestamp, Status: tenant.Status,
+	}
 }
 
 func listStatuses(ctx context.Context, api client.Reader) ([]tenantStatus, error) {
@@ -173,13 +177,27 @@ func (s tenantStatus) ready() metav1.Condition {
 	return metav1.Condition{Status: metav1.ConditionUnknown, Reason: "NotObserved", Message: "The operator has not seen the present spec yet"}
 }
 
+// remarks names what is unusual about a tenant that is ready.
+func (s tenantStatus) remarks() string {
+	var remarks []string
+	if s.Frozen {
+		remarks = append(remarks, "Frozen")
+	}
+	for _, warning := range s.Status.Warnings {
+		if !slices.Contains(remarks, warning.Reason) {
+			remarks = append(remarks, warning.Reason)
+		}
+	}
+	return strings.Join(remarks, ", ")
+}
+
 func statusTable(all []tenantStatus) string {
 	var text strings.Builder
 	text.WriteString("NAME\tNAMESPACE\tSTATE\tREADY\tREASON\tAGE\tMESSAGE\n")
 	for _, s := range all {
 		ready := s.ready()
 		if ready.Status == metav1.ConditionTrue {
-			ready.Message = ""
+			ready.Message = s.remarks()
 		}
 		fmt.Fprintf(&text, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", s.Name, cmp.Or(s.Status.Namespace, "-"), s.Status.State, ready.Status, ready.Reason,
 			duration.HumanDuration(time.Since(s.Created.Time)), textfile.Printable(ready.Message))

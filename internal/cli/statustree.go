@@ -36,6 +36,9 @@ func addSection[T any](t *tree, title string, items []T, cells func(T) []string)
 func statusTree(s tenantStatus) string {
 	t := &tree{}
 	fmt.Fprintf(t, "%s: %s, %s\n%s\n", s.Name, s.Status.State, s.ready().Reason, textfile.Printable(s.ready().Message))
+	if s.Frozen {
+		t.WriteString("The spec has frozen: true, which lets members only read\n")
+	}
 	addSection(t, "Warnings", s.Status.Warnings, func(warning v1alpha1.Warning) []string { return []string{warning.Reason, warning.Message} })
 	if len(s.Status.Namespaces) > 1 {
 		addSection(t, "Namespaces", s.Status.Namespaces, namespaceRow)
@@ -63,17 +66,19 @@ func statusTree(s tenantStatus) string {
 }
 
 func namespaceRow(listed v1alpha1.NamespaceStatus) []string {
-	var notes []string
+	notes := []string{string(listed.State)}
 	if listed.Requested {
 		notes = append(notes, "requested")
 	}
-	if listed.DeleteAfter != nil {
+	if listed.DeletionHeld != "" {
+		notes = append(notes, "kept only while "+listed.DeletionHeld)
+	} else if listed.DeleteAfter != nil {
 		notes = append(notes, "until "+listed.DeleteAfter.UTC().Format(time.RFC3339))
 	}
 	if listed.Message != "" {
 		notes = append(notes, listed.Message)
 	}
-	return []string{listed.Name, listed.Namespace, string(listed.State), strings.Join(notes, ", ")}
+	return []string{listed.Name, listed.Namespace, strings.Join(notes, ", ")}
 }
 
 func (t *tree) addLive(where string, access []plan.Access, quota corev1.ResourceQuotaStatus) {

@@ -35,6 +35,20 @@ func settingsOf(tenant *v1alpha1.UserConfig) map[string]any {
 	return all
 }
 
+func sharesOf(tenant *v1alpha1.UserConfig) map[string]any {
+	shares := map[string]any{}
+	add := func(path string, quota v1alpha1.Quota) {
+		for key, amount := range quota {
+			shares[path+".resourceQuota."+key] = string(amount)
+		}
+	}
+	add("spec", tenant.Spec.ResourceQuota)
+	for _, entry := range tenant.Spec.Namespaces {
+		add("spec.namespaces["+entry.Name+"]", entry.ResourceQuota)
+	}
+	return shares
+}
+
 func offerOf(tenant *v1alpha1.UserConfig) any {
 	if tenant.Spec.SelfService == nil {
 		return map[string]any{}

@@ -84,7 +84,8 @@ func (s stage) applied() (*corev1.Namespace, diff.Observed) {
 // listing is what the status then says of a further namespace, as far as resolving reads it back.
 func (s stage) listing() v1alpha1.NamespaceStatus {
 	return v1alpha1.NamespaceStatus{
-		Name: s.Short, Namespace: s.Name, Requested: s.Record.Request != nil, DeletionPolicy: s.Record.Entry.DeletionPolicy, Origin: s.Claim.Origin, UID: s.Live.UID,
+		Name: s.Short, Namespace: s.Name, Requested: s.Record.Request != nil, DeletionPolicy: s.Record.Entry.DeletionPolicy,
+		DeletionHeld: s.DeletionHeld, Origin: s.Claim.Origin, UID: s.Live.UID,
 	}
 }
 

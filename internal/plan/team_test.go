@@ -48,7 +48,7 @@ func TestAReviewerSeesEachNamespaceAndTheBudget(t *testing.T) {
 -     delete RoleBinding/zoperator-viewer
 -     User user loses the role viewer
     Budget of pods, 30: home 5, dev 5, prod 8, same 4, old 4 (dropped), tmp 4 (dropped)
-!   NamespaceDropped: no entry declares these namespaces any more, so they keep their data and give no access: a--old, a--tmp (until 2026-01-02T00:00:00Z). Put the entry back to restore one, or delete the namespace
+!   NamespaceDropped: no entry declares these namespaces any more, so they keep their data and give no access: a--old, a--tmp (until 2026-01-02T00:00:00Z). Declare one in an entry again to restore it, or delete the namespace
 
 Tenants: 0 to create, 1 to update, 0 to delete, 0 unchanged. Warnings: 1.
 THESE NAMESPACES WILL BE DELETED WITH ALL THEIR DATA: a--tmp
@@ -198,4 +198,13 @@ func TestALayerWithManyErrorsHasOnlyItsFirstListed(t *testing.T) {
 	for _, spec := range []string{"namespaces: [{name: dev, " + rules + "}]", "selfService: {maxNamespaces: 1, template: {" + rules + "}}"} {
 		require.Len(t, planFor("", tenantYAML("a", spec)).Errors, 8*16, "those of the first rule")
 	}
+}
+
+func TestAShareThatExceedsTheBudgetIsAChange(t *testing.T) {
+	team := func(share string) string {
+		return tenantYAML("a", "budget: {pods: 4}\nnamespaces: [{name: dev, resourceQuota: {pods: "+share+"}}]")
+	}
+	result := planFor(team("2"), team("9"))
+	require.True(t, result.HasChanges())
+	require.Equal(t, []Change{{Path: "spec.namespaces[dev].resourceQuota.pods", From: `"2"`, To: `"9"`}}, result.Tenants[0].Settings)
 }

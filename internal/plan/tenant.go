@@ -22,6 +22,10 @@ func (p *planner) tenant(name string) Tenant {
 		return tenant
 	}
 	tenant.Settings, tenant.Budget = compareSettings(c.old, c.next), divisionOf(c.outcome)
+	if budget := c.outcome.Budget; budget != nil && budget.Problem != nil && c.old != nil {
+		// No quota is raised then, so no object shows the edit.
+		tenant.Settings = append(tenant.Settings, compareValues("", sharesOf(c.old), sharesOf(c.next))...)
+	}
 	switch tenant.Warnings = p.warnings(c, len(tenant.Objects)+len(tenant.Namespaces) > 0); {
 	case c.old == nil:
 		tenant.Action = Create

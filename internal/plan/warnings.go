@@ -68,7 +68,9 @@ func (p *planner) warningsOf(c course, m move) (found warnings) {
 	switch {
 	case will.Claim.Verdict == tenancy.Conflict:
 		nothing := "gets nothing"
-		if will.IsHome() && len(c.moves) > 1 {
+		if !will.IsHome() {
+			nothing = "the entry " + will.Short + " gets nothing"
+		} else if len(c.moves) > 1 {
 			nothing = "gets no home namespace"
 		}
 		found.add(v1alpha1.ReasonNamespaceConflict, "%s: the namespace %s %s", nothing, will.Name, will.Claim.Objection)

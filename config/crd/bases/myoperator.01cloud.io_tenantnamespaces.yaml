@@ -18,7 +18,7 @@ spec:
   versions:
   - additionalPrinterColumns:
     - jsonPath: .status.namespace
-      name: Created
+      name: Target
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready

@@ -3565,6 +3565,11 @@ spec:
                       description: When the namespace is due to be deleted.
                       format: date-time
                       type: string
+                    deletionHeld:
+                      description: Why a namespace that is due to be deleted is still
+                        there. It goes as soon as this no longer holds.
+                      maxLength: 2048
+                      type: string
                     deletionPolicy:
                       description: What its entry itself last said, which decides
                         what dropping the entry does.

@@ -34,7 +34,7 @@ func TestStatusShowsEachNamespaceAndTheBudget(t *testing.T) {
 	fixture.Eventually(t, func(c *assert.CollectT) {
 		tree := e.MustZoperator(t, "status", x.Name)
 		for _, lines := range []string{
-			"home +" + x.NS + " +Active", "prod +" + prod.NS + " +Error +ServiceAccount/taken", "old +" + x.Name + "--old +Dropped", `pr +\S+ +Active +requested, until 2`,
+			"home +" + x.NS + " +Active", "prod +" + prod.NS + " +Error, ServiceAccount/taken", "old +" + x.Name + "--old +Dropped", `pr +\S+ +Active, requested, until 2`,
 			"Budget\n└─ pods +1 of 10", "ServiceAccount/taken in " + prod.NS + " +Failure",
 			"Access in " + prod.NS + "\n.*\n└─ Group developers +the role viewer\nQuota in " + prod.NS + "\n└─ pods +1 of 5",
 		} {

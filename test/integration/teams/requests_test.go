@@ -65,3 +65,30 @@ func TestAWaitingRequestLearnsThatSelfServiceIsOff(t *testing.T) {
 	x.Edit("selfService: null").Ready()
 	request.Is(v1alpha1.ReasonSelfServiceOff)
 }
+
+func TestARequestCannotHaveAnEntrysShortName(t *testing.T) {
+	x := fixture.Shared(t).Pick(t)
+	x.Apply(offering + "namespaces: [{name: prod, namespace: {name: " + x.Name + "-prod}}]").Ready()
+	request := x.Ask("prod", "")
+	request.Is(v1alpha1.ReasonNameTaken, "short name")
+	request.For.Space().IsAbsent()
+}
+
+func TestTheStatusAndThePlanNameWhatAThawDeletes(t *testing.T) {
+	e := fixture.Exclusive(t).RunManager(t)
+	x := e.Tenant(t, offering)
+	expiring, deleted := x.Ask("a", "lifetime: 1h").Ready(), x.Ask("b", "").Ready().AsAdmin()
+	x.Ask("c", "").Ready()
+	x.Edit("frozen: true").Ready()
+	passDeadline(expiring)
+	deleted.Delete()
+	x.Warns(v1alpha1.WarningDeletionDue, expiring.For.NS, deleted.For.NS, "frozen")
+	expiring.Is(v1alpha1.ReasonResourcesCreated, "lifetime is over", "frozen")
+	require.Regexp(t, x.Name+".*Frozen, DeletionDue", e.MustZoperator(t, "status"))
+
+	deletedBy := func(spec string) []string {
+		return e.Plan(t, fixture.AsJSON(t, x.Manifest(spec).Object), "--live").Summary.DeletedNamespaces
+	}
+	require.Empty(t, deletedBy(offering+"frozen: true"))
+	require.ElementsMatch(t, []string{expiring.For.NS, deleted.For.NS}, deletedBy(offering))
+}
