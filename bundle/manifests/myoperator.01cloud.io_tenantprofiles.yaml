@@ -249,8 +249,9 @@ spec:
                       minLength: 1
                       type: string
                     namespace:
-                      description: The namespace of a ServiceAccount. The default
-                        is the tenant's.
+                      description: |-
+                        The namespace of a ServiceAccount. The default is the namespace at hand;
+                        in the tenant's own spec, such a member counts in home alone.
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
@@ -430,12 +431,24 @@ spec:
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
+                        siblings:
+                          description: |-
+                            Other namespaces of this tenant, with all their pods: the name of an entry
+                            of namespaces, home, or requested for all that members have asked for.
+                          items:
+                            maxLength: 60
+                            pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
+                            type: string
+                          maxItems: 66
+                          type: array
+                          x-kubernetes-list-type: set
                       type: object
                       x-kubernetes-validations:
-                      - message: a rule needs a peer in pods, namespaces or cidrs
+                      - message: a rule needs a peer in pods, namespaces, siblings
+                          or cidrs
                         rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
                           && self.namespaces.size() > 0) || (has(self.cidrs) && self.cidrs.size()
-                          > 0)
+                          > 0) || (has(self.siblings) && self.siblings.size() > 0)
                     allowTrafficTo:
                       description: |-
                         Where the tenant's pods may connect. The first such rule closes all
@@ -529,12 +542,24 @@ spec:
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
+                        siblings:
+                          description: |-
+                            Other namespaces of this tenant, with all their pods: the name of an entry
+                            of namespaces, home, or requested for all that members have asked for.
+                          items:
+                            maxLength: 60
+                            pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
+                            type: string
+                          maxItems: 66
+                          type: array
+                          x-kubernetes-list-type: set
                       type: object
                       x-kubernetes-validations:
-                      - message: a rule needs a peer in pods, namespaces or cidrs
+                      - message: a rule needs a peer in pods, namespaces, siblings
+                          or cidrs
                         rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
                           && self.namespaces.size() > 0) || (has(self.cidrs) && self.cidrs.size()
-                          > 0)
+                          > 0) || (has(self.siblings) && self.siblings.size() > 0)
                   type: object
                   x-kubernetes-validations:
                   - message: a rule needs allowTrafficFrom or allowTrafficTo

@@ -46,7 +46,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          UserConfig gives one tenant a namespace with access, quota, limits, network
+          UserConfig gives one tenant its namespaces, with access, quota, limits, network
           isolation, service accounts, secrets and add-ons, and keeps them as declared.
         properties:
           apiVersion:
@@ -70,7 +70,7 @@ spec:
             description: What the tenant gets.
             properties:
               addons:
-                description: Add-ons to run in the namespace. The tenant is ready
+                description: Add-ons to run in the home namespace. The tenant is ready
                   only once they are.
                 items:
                   description: Addon asks for a TenantAddon in the tenant's namespace.
@@ -168,11 +168,30 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              budget:
+                additionalProperties:
+                  description: Quantity is an amount such as 500m, 2Gi or 20, with
+                    no sign or exponent.
+                  maxLength: 32
+                  pattern: ^[0-9.,]* ?[A-Za-z]*$
+                  x-kubernetes-int-or-string: true
+                description: Hard limits for all of the tenant's namespaces together,
+                  by quota key. They are divided into the namespaces' quotas.
+                maxProperties: 64
+                type: object
+                x-kubernetes-validations:
+                - message: every key must be a quota key
+                  messageExpression: self.filter(k, !(k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                    && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))))[0]
+                    + ' is not a quota key, such as requests.cpu, limits.memory, pods
+                    or count/jobs.batch'
+                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                    && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
               clusterRoles:
                 default:
                 - viewer
                 description: |-
-                  The roles of the tenant's user, bound inside its namespace only.
+                  The roles of the tenant's user, bound inside its namespaces only.
                   An empty list means none.
                 items:
                   description: TenantRole names one of the ClusterRoles zoperator-tenant-<role>.
@@ -342,7 +361,7 @@ spec:
                 type: object
               members:
                 description: Further users, groups and service accounts, each with
-                  a role in the namespace.
+                  a role in every namespace of the tenant.
                 items:
                   description: Member is a further subject with a role in the tenant's
                     namespace.
@@ -368,8 +387,9 @@ spec:
                       minLength: 1
                       type: string
                     namespace:
-                      description: The namespace of a ServiceAccount. The default
-                        is the tenant's.
+                      description: |-
+                        The namespace of a ServiceAccount. The default is the namespace at hand;
+                        in the tenant's own spec, such a member counts in home alone.
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
@@ -402,7 +422,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               namespace:
-                description: The namespace's name, metadata and Pod Security level.
+                description: The home namespace's name, metadata and Pod Security
+                  level. The level restricted holds in every namespace.
                 properties:
                   annotations:
                     additionalProperties:
@@ -459,10 +480,1227 @@ spec:
                     - restricted
                     type: string
                 type: object
+              namespaces:
+                description: Further namespaces, beside the home namespace. Dropping
+                  an entry ends all access to its namespace, and keeps the data.
+                items:
+                  description: NamespaceEntry declares a namespace beside the home
+                    namespace.
+                  properties:
+                    addons:
+                      description: Add-ons to run here, beside the profile's. Those
+                        of the tenant's spec are in home alone.
+                      items:
+                        description: Addon asks for a TenantAddon in the tenant's
+                          namespace.
+                        properties:
+                          channel:
+                            description: The channel to follow.
+                            maxLength: 63
+                            pattern: ^[A-Za-z0-9][-A-Za-z0-9_.+]*$
+                            type: string
+                          config:
+                            additionalProperties:
+                              additionalProperties:
+                                description: FileContent is the text of a file.
+                                maxLength: 131072
+                                type: string
+                              description: ConfigMapData maps the keys of a ConfigMap
+                                to their content.
+                              maxProperties: 16
+                              type: object
+                              x-kubernetes-validations:
+                              - message: 'every key must be a valid ConfigMap key:
+                                  letters, digits, ''-'', ''_'' and ''.'''
+                                rule: self.all(k, k.size() <= 253 && k.matches('^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$'))
+                            description: |-
+                              Keys to set in the add-on's ConfigMaps, by ConfigMap name and then by
+                              key. A change rolls the pods. A key named Corefile is migrated when the version changes.
+                            maxProperties: 8
+                            type: object
+                          name:
+                            description: The name of the TenantAddon.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          patches:
+                            description: Kustomize patches, applied after config.
+                            items:
+                              description: Patch is a Kustomize patch.
+                              properties:
+                                patch:
+                                  description: A strategic merge patch or a JSON patch,
+                                    in YAML or JSON.
+                                  maxLength: 32768
+                                  minLength: 1
+                                  type: string
+                                target:
+                                  description: The objects to patch. A strategic merge
+                                    patch may name its own instead.
+                                  properties:
+                                    annotationSelector:
+                                      description: A selector on annotations.
+                                      maxLength: 1024
+                                      type: string
+                                    group:
+                                      description: The API group.
+                                      maxLength: 253
+                                      type: string
+                                    kind:
+                                      description: The kind.
+                                      maxLength: 63
+                                      type: string
+                                    labelSelector:
+                                      description: A selector on labels.
+                                      maxLength: 1024
+                                      type: string
+                                    name:
+                                      description: The name, or a regular expression
+                                        for it.
+                                      maxLength: 253
+                                      type: string
+                                    version:
+                                      description: The API version.
+                                      maxLength: 63
+                                      type: string
+                                  type: object
+                              required:
+                              - patch
+                              type: object
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          version:
+                            description: The version to stay at.
+                            maxLength: 63
+                            pattern: ^[A-Za-z0-9][-A-Za-z0-9_.+]*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .channel
+                          message: set either channel or version
+                          rule: has(self.version) != has(self.channel)
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
+                    clusterRoles:
+                      description: The roles of the tenant's user here, in place of
+                        the spec's. An empty list means none.
+                      items:
+                        description: TenantRole names one of the ClusterRoles zoperator-tenant-<role>.
+                        enum:
+                        - viewer
+                        - tester
+                        - developer
+                        - admin
+                        type: string
+                      maxItems: 4
+                      type: array
+                      x-kubernetes-list-type: set
+                    deletionGracePeriod:
+                      description: How long the namespace outlives its deletion, in
+                        place of the spec's.
+                      maxLength: 27
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration in whole days, hours, minutes
+                          or seconds, such as 90m, 72h or 7d
+                        rule: self.size() > 0 && self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
+                    deletionPolicy:
+                      description: |-
+                        What deleting the UserConfig does to this namespace, in place of the spec's.
+                        With Delete, dropping this entry deletes the namespace too.
+                      enum:
+                      - Delete
+                      - Orphan
+                      type: string
+                    limitRange:
+                      description: Bounds and defaults for each container, in place
+                        of earlier layers'.
+                      properties:
+                        limits:
+                          description: One entry, of type Container, with min <= defaultRequest
+                            <= default <= max.
+                          items:
+                            description: Limit holds amounts in the order min <= defaultRequest
+                              <= default <= max.
+                            properties:
+                              default:
+                                additionalProperties:
+                                  description: Quantity is an amount such as 500m,
+                                    2Gi or 20, with no sign or exponent.
+                                  maxLength: 32
+                                  pattern: ^[0-9.,]* ?[A-Za-z]*$
+                                  x-kubernetes-int-or-string: true
+                                description: The limit of a container that sets none.
+                                  If unset, max.
+                                maxProperties: 2
+                                type: object
+                                x-kubernetes-validations:
+                                - message: only cpu and memory can be limited
+                                  rule: self.all(k, k in ['cpu', 'memory'])
+                              defaultRequest:
+                                additionalProperties:
+                                  description: Quantity is an amount such as 500m,
+                                    2Gi or 20, with no sign or exponent.
+                                  maxLength: 32
+                                  pattern: ^[0-9.,]* ?[A-Za-z]*$
+                                  x-kubernetes-int-or-string: true
+                                description: The request of a container that sets
+                                  none. If unset, default, or else min.
+                                maxProperties: 2
+                                type: object
+                                x-kubernetes-validations:
+                                - message: only cpu and memory can be limited
+                                  rule: self.all(k, k in ['cpu', 'memory'])
+                              max:
+                                additionalProperties:
+                                  description: Quantity is an amount such as 500m,
+                                    2Gi or 20, with no sign or exponent.
+                                  maxLength: 32
+                                  pattern: ^[0-9.,]* ?[A-Za-z]*$
+                                  x-kubernetes-int-or-string: true
+                                description: The highest limit that a container may
+                                  have.
+                                maxProperties: 2
+                                type: object
+                                x-kubernetes-validations:
+                                - message: only cpu and memory can be limited
+                                  rule: self.all(k, k in ['cpu', 'memory'])
+                              min:
+                                additionalProperties:
+                                  description: Quantity is an amount such as 500m,
+                                    2Gi or 20, with no sign or exponent.
+                                  maxLength: 32
+                                  pattern: ^[0-9.,]* ?[A-Za-z]*$
+                                  x-kubernetes-int-or-string: true
+                                description: The least that a container may request.
+                                maxProperties: 2
+                                type: object
+                                x-kubernetes-validations:
+                                - message: only cpu and memory can be limited
+                                  rule: self.all(k, k in ['cpu', 'memory'])
+                              type:
+                                description: What the limit applies to.
+                                enum:
+                                - Container
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 1
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - limits
+                      type: object
+                    members:
+                      description: Members here. An entry replaces all that earlier
+                        layers give the same subject.
+                      items:
+                        description: Member is a further subject with a role in the
+                          tenant's namespace.
+                        properties:
+                          expiresAt:
+                            description: When this access ends, such as 2030-01-01T00:00:00Z.
+                              No edit is needed then.
+                            format: date-time
+                            maxLength: 35
+                            pattern: ^2[0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                            type: string
+                          kind:
+                            description: The kind of subject.
+                            enum:
+                            - User
+                            - Group
+                            - ServiceAccount
+                            type: string
+                          name:
+                            description: The name as the API server knows it, with
+                              any prefix of your identity provider.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          namespace:
+                            description: |-
+                              The namespace of a ServiceAccount. The default is the namespace at hand;
+                              in the tenant's own spec, such a member counts in home alone.
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                          role:
+                            description: |-
+                              viewer reads all but Secrets. tester also runs pods and jobs. developer
+                              also writes workloads. admin also has Secrets and service accounts.
+                            enum:
+                            - viewer
+                            - tester
+                            - developer
+                            - admin
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        - role
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .name
+                          message: 'system: users and groups cannot be members'
+                          rule: '!self.name.startsWith(''system:'')'
+                        - fieldPath: .name
+                          message: a service account's name must be a DNS subdomain
+                          rule: self.kind != 'ServiceAccount' || self.name.matches('^[a-z0-9]+(([.]|-+)[a-z0-9]+)*$')
+                        - fieldPath: .namespace
+                          message: only a ServiceAccount has a namespace
+                          rule: self.kind == 'ServiceAccount' || !has(self.__namespace__)
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    name:
+                      description: The short name, such as dev. The namespace is <UserConfig
+                        name>--<name>, unless namespace.name is set.
+                      maxLength: 60
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be lower-case letters and digits with single
+                          hyphens between them, such as dev or pr-42
+                        rule: self.matches('^[a-z0-9]+(-[a-z0-9]+)*$')
+                      - message: must not be home, requested or namespace, or end
+                          in -namespace
+                        rule: '!(self in [''home'', ''requested'', ''namespace''])
+                          && !self.endsWith(''-namespace'')'
+                    namespace:
+                      description: The namespace's name, metadata and Pod Security
+                        level.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            description: AnnotationValue is the value of an annotation.
+                            maxLength: 8192
+                            type: string
+                          description: Annotations for the namespace. The operator's
+                            keys are refused.
+                          maxProperties: 32
+                          type: object
+                          x-kubernetes-validations:
+                          - message: every key must be a valid annotation key
+                            rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                              && k.indexOf('/') <= 253)
+                          - message: the keys of userconfig.myoperator.01cloud.io
+                              are reserved
+                            rule: self.all(k, !k.contains('userconfig.myoperator.01cloud.io/'))
+                          - message: the values may hold 32 KiB in all
+                            rule: self.map(k, bytes(self[k]).size()).sum() <= 32768
+                        labels:
+                          additionalProperties:
+                            description: LabelValue is the value of a label.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          description: Labels for the namespace. The keys of Pod Security
+                            and of the operator are refused.
+                          maxProperties: 64
+                          type: object
+                          x-kubernetes-validations:
+                          - message: every key must be a valid label key
+                            rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                              && k.indexOf('/') <= 253)
+                          - message: 'Pod Security''s keys are refused: set podSecurity
+                              instead'
+                            rule: self.all(k, !k.startsWith('pod-security.kubernetes.io/'))
+                          - message: the keys of userconfig.myoperator.01cloud.io,
+                              app.kubernetes.io/managed-by and kubernetes.io/metadata.name
+                              are reserved
+                            rule: self.all(k, !k.contains('userconfig.myoperator.01cloud.io/')
+                              && !(k in ['app.kubernetes.io/managed-by', 'kubernetes.io/metadata.name']))
+                        name:
+                          description: The namespace's name. Changing it drops the
+                            former namespace, and makes or adopts another.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        podSecurity:
+                          description: |-
+                            The Pod Security level to enforce. The default is baseline; an adopted
+                            namespace keeps whatever level it has while this is unset.
+                          enum:
+                          - privileged
+                          - baseline
+                          - restricted
+                          type: string
+                      type: object
+                    networkPolicy:
+                      description: Traffic to allow, beside earlier layers' rules.
+                      items:
+                        description: NetworkRule allows traffic in one direction or
+                          both.
+                        properties:
+                          allowTrafficFrom:
+                            description: Who may connect to the tenant's pods.
+                            properties:
+                              cidrs:
+                                description: Address ranges, such as 198.51.100.0/24.
+                                items:
+                                  maxLength: 43
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a CIDR with no host bits set,
+                                      such as 198.51.100.0/24
+                                    rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                                maxItems: 64
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              namespaces:
+                                description: Namespaces, by label, with all their
+                                  pods.
+                                items:
+                                  additionalProperties:
+                                    description: LabelValue is the value of a label.
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                    type: string
+                                  description: Selector holds labels that must all
+                                    match.
+                                  maxProperties: 8
+                                  minProperties: 1
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: every key must be a valid label key
+                                    rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                      && k.indexOf('/') <= 253)
+                                maxItems: 16
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              pods:
+                                description: |-
+                                  Pods of the tenant's own namespace, by label. Listing any narrows the
+                                  traffic inside the namespace, in this direction, to those listed.
+                                items:
+                                  additionalProperties:
+                                    description: LabelValue is the value of a label.
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                    type: string
+                                  description: Selector holds labels that must all
+                                    match.
+                                  maxProperties: 8
+                                  minProperties: 1
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: every key must be a valid label key
+                                    rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                      && k.indexOf('/') <= 253)
+                                maxItems: 16
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              ports:
+                                description: The destination ports of this rule alone.
+                                  The default is all.
+                                items:
+                                  description: NetworkPort is a port or a range of
+                                    ports.
+                                  properties:
+                                    endPort:
+                                      description: The last port of a range.
+                                      format: int32
+                                      maximum: 65535
+                                      minimum: 1
+                                      type: integer
+                                    port:
+                                      description: The port on the pod, or the first
+                                        of a range.
+                                      format: int32
+                                      maximum: 65535
+                                      minimum: 1
+                                      type: integer
+                                    protocol:
+                                      description: The protocol. The default is TCP.
+                                      enum:
+                                      - TCP
+                                      - UDP
+                                      - SCTP
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .endPort
+                                    message: must not be below port
+                                    rule: '!has(self.endPort) || self.endPort >= self.port'
+                                maxItems: 32
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              siblings:
+                                description: |-
+                                  Other namespaces of this tenant, with all their pods: the name of an entry
+                                  of namespaces, home, or requested for all that members have asked for.
+                                items:
+                                  maxLength: 60
+                                  pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
+                                  type: string
+                                maxItems: 66
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                            x-kubernetes-validations:
+                            - message: a rule needs a peer in pods, namespaces, siblings
+                                or cidrs
+                              rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
+                                && self.namespaces.size() > 0) || (has(self.cidrs)
+                                && self.cidrs.size() > 0) || (has(self.siblings) &&
+                                self.siblings.size() > 0)
+                          allowTrafficTo:
+                            description: |-
+                              Where the tenant's pods may connect. The first such rule closes all
+                              other egress, but for DNS and the tenant's own pods.
+                            properties:
+                              cidrs:
+                                description: Address ranges, such as 198.51.100.0/24.
+                                items:
+                                  maxLength: 43
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a CIDR with no host bits set,
+                                      such as 198.51.100.0/24
+                                    rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                                maxItems: 64
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              namespaces:
+                                description: Namespaces, by label, with all their
+                                  pods.
+                                items:
+                                  additionalProperties:
+                                    description: LabelValue is the value of a label.
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                    type: string
+                                  description: Selector holds labels that must all
+                                    match.
+                                  maxProperties: 8
+                                  minProperties: 1
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: every key must be a valid label key
+                                    rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                      && k.indexOf('/') <= 253)
+                                maxItems: 16
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              pods:
+                                description: |-
+                                  Pods of the tenant's own namespace, by label. Listing any narrows the
+                                  traffic inside the namespace, in this direction, to those listed.
+                                items:
+                                  additionalProperties:
+                                    description: LabelValue is the value of a label.
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                    type: string
+                                  description: Selector holds labels that must all
+                                    match.
+                                  maxProperties: 8
+                                  minProperties: 1
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: every key must be a valid label key
+                                    rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                      && k.indexOf('/') <= 253)
+                                maxItems: 16
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              ports:
+                                description: The destination ports of this rule alone.
+                                  The default is all.
+                                items:
+                                  description: NetworkPort is a port or a range of
+                                    ports.
+                                  properties:
+                                    endPort:
+                                      description: The last port of a range.
+                                      format: int32
+                                      maximum: 65535
+                                      minimum: 1
+                                      type: integer
+                                    port:
+                                      description: The port on the pod, or the first
+                                        of a range.
+                                      format: int32
+                                      maximum: 65535
+                                      minimum: 1
+                                      type: integer
+                                    protocol:
+                                      description: The protocol. The default is TCP.
+                                      enum:
+                                      - TCP
+                                      - UDP
+                                      - SCTP
+                                      type: string
+                                  required:
+                                  - port
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - fieldPath: .endPort
+                                    message: must not be below port
+                                    rule: '!has(self.endPort) || self.endPort >= self.port'
+                                maxItems: 32
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              siblings:
+                                description: |-
+                                  Other namespaces of this tenant, with all their pods: the name of an entry
+                                  of namespaces, home, or requested for all that members have asked for.
+                                items:
+                                  maxLength: 60
+                                  pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
+                                  type: string
+                                maxItems: 66
+                                type: array
+                                x-kubernetes-list-type: set
+                            type: object
+                            x-kubernetes-validations:
+                            - message: a rule needs a peer in pods, namespaces, siblings
+                                or cidrs
+                              rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
+                                && self.namespaces.size() > 0) || (has(self.cidrs)
+                                && self.cidrs.size() > 0) || (has(self.siblings) &&
+                                self.siblings.size() > 0)
+                        type: object
+                        x-kubernetes-validations:
+                        - message: a rule needs allowTrafficFrom or allowTrafficTo
+                          rule: has(self.allowTrafficFrom) || has(self.allowTrafficTo)
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    permissions:
+                      description: The permissions of the tenant's user here, in place
+                        of the spec's.
+                      properties:
+                        resources:
+                          description: One entry for each kind of resource.
+                          items:
+                            description: ResourcePermission is a level of access to
+                              one kind of resource.
+                            properties:
+                              level:
+                                description: |-
+                                  viewer or R reads, with logs for pods. RU also updates and scales. editor
+                                  or CRUD also creates and deletes. admin also deletes collections and, for
+                                  pods, may exec, attach and port-forward.
+                                enum:
+                                - viewer
+                                - R
+                                - RU
+                                - editor
+                                - CRUD
+                                - admin
+                                type: string
+                              resource:
+                                description: The kind of resource.
+                                enum:
+                                - deployment
+                                - service
+                                - secret
+                                - pods
+                                - configmap
+                                - ingress
+                                - statefulset
+                                - job
+                                - cronjob
+                                - persistentvolumeclaim
+                                type: string
+                            required:
+                            - level
+                            - resource
+                            type: object
+                          maxItems: 10
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - resource
+                          x-kubernetes-list-type: map
+                      type: object
+                    policy:
+                      description: What may run and be exposed here. A field replaces
+                        earlier layers'.
+                      properties:
+                        hostnames:
+                          description: |-
+                            The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
+                            wildcard allows every name below its domain, at any depth, but not the domain itself.
+                          items:
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a host name in lower case, which may
+                                start with *., such as pay.example.com or *.{tenant}.example.com
+                              rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: set
+                        ingressClasses:
+                          description: The IngressClasses of Ingresses. An Ingress
+                            that ends up with no class is refused.
+                          items:
+                            description: ClassName is the name of a StorageClass,
+                              an IngressClass or a PriorityClass.
+                            maxLength: 253
+                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
+                        nodeSelector:
+                          additionalProperties:
+                            description: NodeLabelValue is the value of a node's label.
+                              It may end in {tenant}, after at most ten characters.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                            type: string
+                          description: |-
+                            Labels that every pod's nodeSelector must have. Where the API server has
+                            MutatingAdmissionPolicy, it adds those that a pod lacks.
+                          maxProperties: 8
+                          type: object
+                          x-kubernetes-validations:
+                          - message: every key must be a valid label key
+                            rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                              && k.indexOf('/') <= 253)
+                        priorityClasses:
+                          description: The PriorityClasses of pods. A pod with none
+                            is allowed, but a cluster's default class must be listed.
+                          items:
+                            description: ClassName is the name of a StorageClass,
+                              an IngressClass or a PriorityClass.
+                            maxLength: 253
+                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
+                        registries:
+                          description: |-
+                            Where images may come from: a registry, a path in one, or one image, such as
+                            registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.
+                          items:
+                            maxLength: 255
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must start with a registry's host, in lower
+                                case and with no scheme, * or final slash, such as
+                                registry.example.com/team or docker.io/library
+                              rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                                && self.matches('^([^/]*[.:]|localhost(/|$))')
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: set
+                        serviceTypes:
+                          description: The types of Services.
+                          items:
+                            enum:
+                            - ClusterIP
+                            - NodePort
+                            - LoadBalancer
+                            - ExternalName
+                            type: string
+                          maxItems: 4
+                          type: array
+                          x-kubernetes-list-type: set
+                        storageClasses:
+                          description: The StorageClasses of claims. A claim that
+                            ends up with no class is refused.
+                          items:
+                            description: ClassName is the name of a StorageClass,
+                              an IngressClass or a PriorityClass.
+                            maxLength: 253
+                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
+                        tolerations:
+                          description: The keys of the taints that pods may tolerate.
+                            Those of Kubernetes' own node conditions are always allowed.
+                          items:
+                            maxLength: 317
+                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
+                      type: object
+                    policyWarn:
+                      description: As policy, but the API server only warns.
+                      properties:
+                        hostnames:
+                          description: |-
+                            The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
+                            wildcard allows every name below its domain, at any depth, but not the domain itself.
+                          items:
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a host name in lower case, which may
+                                start with *., such as pay.example.com or *.{tenant}.example.com
+                              rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: set
+                        ingressClasses:
+                          description: The IngressClasses of Ingresses. An Ingress
+                            that ends up with no class is refused.
+                          items:
+                            description: ClassName is the name of a StorageClass,
+                              an IngressClass or a PriorityClass.
+                            maxLength: 253
+                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
+                        nodeSelector:
+                          additionalProperties:
+                            description: NodeLabelValue is the value of a node's label.
+                              It may end in {tenant}, after at most ten characters.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                            type: string
+                          description: |-
+                            Labels that every pod's nodeSelector must have. Where the API server has
+                            MutatingAdmissionPolicy, it adds those that a pod lacks.
+                          maxProperties: 8
+                          type: object
+                          x-kubernetes-validations:
+                          - message: every key must be a valid label key
+                            rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                              && k.indexOf('/') <= 253)
+                        priorityClasses:
+                          description: The PriorityClasses of pods. A pod with none
+                            is allowed, but a cluster's default class must be listed.
+                          items:
+                            description: ClassName is the name of a StorageClass,
+                              an IngressClass or a PriorityClass.
+                            maxLength: 253
+                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
+                        registries:
+                          description: |-
+                            Where images may come from: a registry, a path in one, or one image, such as
+                            registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.
+                          items:
+                            maxLength: 255
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must start with a registry's host, in lower
+                                case and with no scheme, * or final slash, such as
+                                registry.example.com/team or docker.io/library
+                              rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                                && self.matches('^([^/]*[.:]|localhost(/|$))')
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: set
+                        serviceTypes:
+                          description: The types of Services.
+                          items:
+                            enum:
+                            - ClusterIP
+                            - NodePort
+                            - LoadBalancer
+                            - ExternalName
+                            type: string
+                          maxItems: 4
+                          type: array
+                          x-kubernetes-list-type: set
+                        storageClasses:
+                          description: The StorageClasses of claims. A claim that
+                            ends up with no class is refused.
+                          items:
+                            description: ClassName is the name of a StorageClass,
+                              an IngressClass or a PriorityClass.
+                            maxLength: 253
+                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
+                        tolerations:
+                          description: The keys of the taints that pods may tolerate.
+                            Those of Kubernetes' own node conditions are always allowed.
+                          items:
+                            maxLength: 317
+                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
+                      type: object
+                    resourceQuota:
+                      additionalProperties:
+                        description: Quantity is an amount such as 500m, 2Gi or 20,
+                          with no sign or exponent.
+                        maxLength: 32
+                        pattern: ^[0-9.,]* ?[A-Za-z]*$
+                        x-kubernetes-int-or-string: true
+                      description: Hard limits here. The value for a key wins over
+                        earlier layers', and is the namespace's share of a budget.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                      - message: every key must be a quota key
+                        messageExpression: self.filter(k, !(k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                          && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))))[0]
+                          + ' is not a quota key, such as requests.cpu, limits.memory,
+                          pods or count/jobs.batch'
+                        rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                          && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
+                    secrets:
+                      description: Secrets to deliver here. Those of the tenant's
+                        spec are in home alone.
+                      items:
+                        description: Secret is a Secret to deliver into the tenant's
+                          namespace.
+                        properties:
+                          externalSecret:
+                            description: Where to fetch from, for the type external.
+                            properties:
+                              credentials:
+                                description: The login in clear text, readable by
+                                  all who can read this UserConfig. Prefer credentialsRef.
+                                properties:
+                                  accessKey:
+                                    description: The access key id (aws), client id
+                                      (azure) or AppRole role id (vault).
+                                    maxLength: 1024
+                                    minLength: 1
+                                    type: string
+                                  secretKey:
+                                    description: |-
+                                      The secret access key (aws), service account key in JSON (gcp), client
+                                      secret (azure), or token or AppRole secret id (vault).
+                                    maxLength: 16384
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - secretKey
+                                type: object
+                              credentialsRef:
+                                description: A Secret in the tenant's namespace that
+                                  holds the login, best one of its sealed secrets.
+                                properties:
+                                  accessKeyFrom:
+                                    description: The key that holds what credentials.accessKey
+                                      would. The default is accessKey.
+                                    maxLength: 253
+                                    pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                    type: string
+                                  name:
+                                    description: The Secret's name.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                  secretKeyFrom:
+                                    description: The key that holds what credentials.secretKey
+                                      would. The default is secretKey.
+                                    maxLength: 253
+                                    pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              endpoint:
+                                description: |-
+                                  The provider's URL. It must be https, unless the manager's
+                                  --external-secret-hosts lists its host. For aws and gcp it can only be
+                                  the provider's own, and may be left out.
+                                maxLength: 1024
+                                pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                                type: string
+                              key:
+                                description: |-
+                                  Stores the fetched value whole under this key. If unset, the value must
+                                  be a JSON object, and each of its members becomes a key.
+                                maxLength: 253
+                                pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                type: string
+                              project:
+                                description: The project, for gcp. The default comes
+                                  from secretPath or from inline credentials.
+                                maxLength: 128
+                                pattern: ^[-a-z0-9.:]+$
+                                type: string
+                              property:
+                                description: Fetches only this member of a JSON object.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              provider:
+                                description: The secret manager.
+                                enum:
+                                - aws
+                                - gcp
+                                - azure
+                                - vault
+                                type: string
+                              refreshInterval:
+                                description: How often to fetch again. The default
+                                  is 1h; 0s fetches only once.
+                                maxLength: 27
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration in whole days, hours,
+                                    minutes or seconds, such as 90m, 72h or 7d
+                                  rule: self.size() > 0 && self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
+                              region:
+                                description: The region, for aws and for gcp's regional
+                                  secrets. The default comes from endpoint or secretPath.
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              secretPath:
+                                description: |-
+                                  The secret at the provider: mount/path for vault, a name or an ARN for aws,
+                                  a name or projects/P/secrets/S for gcp, a name for azure.
+                                maxLength: 2048
+                                minLength: 1
+                                type: string
+                              secretType:
+                                description: The type of the Secret. The default is
+                                  Opaque.
+                                enum:
+                                - Opaque
+                                - kubernetes.io/tls
+                                - kubernetes.io/dockerconfigjson
+                                - kubernetes.io/basic-auth
+                                - kubernetes.io/ssh-auth
+                                type: string
+                              tenantId:
+                                description: The Microsoft Entra tenant, which azure
+                                  needs.
+                                maxLength: 253
+                                pattern: ^[-A-Za-z0-9.]+$
+                                type: string
+                              vault:
+                                description: Settings for vault.
+                                properties:
+                                  auth:
+                                    description: |-
+                                      How to log in. The default is appRole where the UserConfig shows an
+                                      access key (inline, sealed, or named by accessKeyFrom), and else token.
+                                    enum:
+                                    - token
+                                    - appRole
+                                    type: string
+                                  authPath:
+                                    description: Where AppRole is mounted. The default
+                                      is approle.
+                                    maxLength: 253
+                                    type: string
+                                  caBundle:
+                                    description: The PEM certificates that sign the
+                                      server's, if not a public authority.
+                                    maxLength: 32768
+                                    type: string
+                                  mount:
+                                    description: Where the KV engine is mounted. The
+                                      default is the first segment of secretPath.
+                                    maxLength: 253
+                                    type: string
+                                  namespace:
+                                    description: The Vault namespace.
+                                    maxLength: 253
+                                    type: string
+                                  version:
+                                    description: The version of the KV engine. The
+                                      default is v2.
+                                    enum:
+                                    - v1
+                                    - v2
+                                    type: string
+                                type: object
+                            required:
+                            - provider
+                            - secretPath
+                            type: object
+                            x-kubernetes-validations:
+                            - fieldPath: .credentialsRef
+                              message: set either credentialsRef or credentials
+                              rule: has(self.credentials) != has(self.credentialsRef)
+                            - fieldPath: .endpoint
+                              message: is required for vault and azure
+                              rule: has(self.endpoint) || self.provider in ['aws',
+                                'gcp']
+                            - fieldPath: .credentials.accessKey
+                              message: is required for aws, azure and Vault's appRole
+                              rule: '!has(self.credentials) || has(self.credentials.accessKey)
+                                || !(self.provider in [''aws'', ''azure''] || self.?vault.?auth.orValue(''-'')
+                                == ''appRole'')'
+                            - fieldPath: .region
+                              message: is only for aws and gcp
+                              rule: '!has(self.region) || self.provider in [''aws'',
+                                ''gcp'']'
+                            - fieldPath: .project
+                              message: is only for gcp
+                              rule: '!has(self.project) || self.provider == ''gcp'''
+                            - fieldPath: .tenantId
+                              message: is only for azure
+                              rule: '!has(self.tenantId) || self.provider == ''azure'''
+                            - fieldPath: .vault
+                              message: is only for vault
+                              rule: '!has(self.vault) || self.provider == ''vault'''
+                          name:
+                            description: The name of the Secret.
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                            x-kubernetes-validations:
+                            - message: names that start with zoperator- are reserved
+                              rule: '!self.startsWith(''zoperator-'')'
+                          sealedSecret:
+                            description: The ciphertext, for the type sealed.
+                            properties:
+                              encryptedData:
+                                additionalProperties:
+                                  description: Ciphertext is one sealed value, in
+                                    base64.
+                                  maxLength: 262144
+                                  minLength: 1
+                                  type: string
+                                description: |-
+                                  The ciphertext of each key, from zoperator seal or kubeseal. It must be
+                                  sealed for the tenant's namespace and this secret's name.
+                                maxProperties: 128
+                                minProperties: 1
+                                type: object
+                                x-kubernetes-validations:
+                                - message: 'every key must be a valid Secret key:
+                                    letters, digits, ''-'', ''_'' and ''.'''
+                                  rule: self.all(k, k.size() <= 253 && k.matches('^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$'))
+                              scope:
+                                description: The scope that the values were sealed
+                                  with. The default is strict.
+                                enum:
+                                - strict
+                                - namespace-wide
+                                - cluster-wide
+                                type: string
+                              secretType:
+                                description: The type of the Secret. The default is
+                                  Opaque.
+                                enum:
+                                - Opaque
+                                - kubernetes.io/tls
+                                - kubernetes.io/dockerconfigjson
+                                - kubernetes.io/basic-auth
+                                - kubernetes.io/ssh-auth
+                                type: string
+                            required:
+                            - encryptedData
+                            type: object
+                            x-kubernetes-validations:
+                            - fieldPath: .encryptedData
+                              message: the type kubernetes.io/tls needs the keys tls.crt
+                                and tls.key
+                              rule: self.?secretType.orValue('-') != 'kubernetes.io/tls'
+                                || ('tls.crt' in self.encryptedData && 'tls.key' in
+                                self.encryptedData)
+                            - fieldPath: .encryptedData
+                              message: the type kubernetes.io/dockerconfigjson needs
+                                the key .dockerconfigjson
+                              rule: self.?secretType.orValue('-') != 'kubernetes.io/dockerconfigjson'
+                                || '.dockerconfigjson' in self.encryptedData
+                            - fieldPath: .encryptedData
+                              message: the type kubernetes.io/basic-auth needs the
+                                key username or password
+                              rule: self.?secretType.orValue('-') != 'kubernetes.io/basic-auth'
+                                || 'username' in self.encryptedData || 'password'
+                                in self.encryptedData
+                            - fieldPath: .encryptedData
+                              message: the type kubernetes.io/ssh-auth needs the key
+                                ssh-privatekey
+                              rule: self.?secretType.orValue('-') != 'kubernetes.io/ssh-auth'
+                                || 'ssh-privatekey' in self.encryptedData
+                          type:
+                            description: sealed needs the Sealed Secrets controller;
+                              external needs External Secrets.
+                            enum:
+                            - sealed
+                            - external
+                            type: string
+                        required:
+                        - name
+                        - type
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .sealedSecret
+                          message: is required for the type sealed, and refused for
+                            any other
+                          rule: has(self.sealedSecret) == (self.type == 'sealed')
+                        - fieldPath: .externalSecret
+                          message: is required for the type external, and refused
+                            for any other
+                          rule: has(self.externalSecret) == (self.type == 'external')
+                        - fieldPath: .externalSecret.credentialsRef
+                          message: a secret cannot be its own credentials
+                          rule: self.?externalSecret.?credentialsRef.?name.orValue('-')
+                            != self.name
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
+                    serviceAccounts:
+                      description: Service accounts to keep here. Those of the tenant's
+                        spec are in home alone.
+                      items:
+                        description: ServiceAccount is a service account in the tenant's
+                          namespace.
+                        properties:
+                          imagePullSecrets:
+                            description: Secrets that its pods pull images with. Those
+                              that others add to the account stay.
+                            items:
+                              description: 'ObjectName is the name of an object: a
+                                DNS subdomain.'
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
+                          name:
+                            description: |-
+                              The account's name. The cluster itself makes default, and on OpenShift builder
+                              and deployer. Such an account gets the pull secrets, and is never deleted.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
+                  required:
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               networkPolicy:
                 description: |-
                   Traffic to allow. With no rule in a direction, ingress comes only from
-                  the tenant's own namespace and egress is open. Rules add up. In an
+                  the same namespace and egress is open. Rules add up. In an
                   adopted namespace there is no policy until this is set, if only to [].
                 items:
                   description: NetworkRule allows traffic in one direction or both.
@@ -558,12 +1796,24 @@ spec:
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
+                        siblings:
+                          description: |-
+                            Other namespaces of this tenant, with all their pods: the name of an entry
+                            of namespaces, home, or requested for all that members have asked for.
+                          items:
+                            maxLength: 60
+                            pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
+                            type: string
+                          maxItems: 66
+                          type: array
+                          x-kubernetes-list-type: set
                       type: object
                       x-kubernetes-validations:
-                      - message: a rule needs a peer in pods, namespaces or cidrs
+                      - message: a rule needs a peer in pods, namespaces, siblings
+                          or cidrs
                         rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
                           && self.namespaces.size() > 0) || (has(self.cidrs) && self.cidrs.size()
-                          > 0)
+                          > 0) || (has(self.siblings) && self.siblings.size() > 0)
                     allowTrafficTo:
                       description: |-
                         Where the tenant's pods may connect. The first such rule closes all
@@ -657,12 +1907,24 @@ spec:
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
+                        siblings:
+                          description: |-
+                            Other namespaces of this tenant, with all their pods: the name of an entry
+                            of namespaces, home, or requested for all that members have asked for.
+                          items:
+                            maxLength: 60
+                            pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
+                            type: string
+                          maxItems: 66
+                          type: array
+                          x-kubernetes-list-type: set
                       type: object
                       x-kubernetes-validations:
-                      - message: a rule needs a peer in pods, namespaces or cidrs
+                      - message: a rule needs a peer in pods, namespaces, siblings
+                          or cidrs
                         rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
                           && self.namespaces.size() > 0) || (has(self.cidrs) && self.cidrs.size()
-                          > 0)
+                          > 0) || (has(self.siblings) && self.siblings.size() > 0)
                   type: object
                   x-kubernetes-validations:
                   - message: a rule needs allowTrafficFrom or allowTrafficTo
@@ -723,7 +1985,7 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
               policy:
-                description: What may run and be exposed in the namespace. The API
+                description: What may run and be exposed in each namespace. The API
                   server refuses all else.
                 properties:
                   hostnames:
@@ -953,7 +2215,7 @@ spec:
                   pattern: ^[0-9.,]* ?[A-Za-z]*$
                   x-kubernetes-int-or-string: true
                 description: |-
-                  Hard limits for the whole namespace, by quota key, such as
+                  Hard limits for each namespace, by quota key, such as
                   requests.cpu, pods or count/deployments.apps. A key that counts objects takes a whole number of at most 15 digits.
                 maxProperties: 64
                 type: object
@@ -966,8 +2228,8 @@ spec:
                   rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
                     && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
               secrets:
-                description: Secrets to deliver into the namespace. The tenant is
-                  ready only once they have arrived.
+                description: Secrets to deliver into the home namespace. The tenant
+                  is ready only once they have arrived.
                 items:
                   description: Secret is a Secret to deliver into the tenant's namespace.
                   properties:
@@ -1250,8 +2512,864 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              selfService:
+                description: Lets members ask for further namespaces themselves.
+                properties:
+                  maxLifetime:
+                    description: The longest lifetime that a request may have, and
+                      that of one which names none.
+                    maxLength: 27
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be above zero; leave it out for no limit
+                      rule: self.matches('[1-9]')
+                    - message: must be a duration in whole days, hours, minutes or
+                        seconds, such as 90m, 72h or 7d
+                      rule: self.size() > 0 && self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
+                  maxNamespaces:
+                    description: How many requested namespaces may exist at once.
+                      Terminating ones count.
+                    format: int32
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                  role:
+                    description: The least role in the home namespace that may ask.
+                      The default is developer.
+                    enum:
+                    - viewer
+                    - tester
+                    - developer
+                    - admin
+                    type: string
+                  template:
+                    description: What each requested namespace gets, on top of the
+                      tenant's spec.
+                    properties:
+                      addons:
+                        description: Add-ons to run here, beside the profile's. Those
+                          of the tenant's spec are in home alone.
+                        items:
+                          description: Addon asks for a TenantAddon in the tenant's
+                            namespace.
+                          properties:
+                            channel:
+                              description: The channel to follow.
+                              maxLength: 63
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9_.+]*$
+                              type: string
+                            config:
+                              additionalProperties:
+                                additionalProperties:
+                                  description: FileContent is the text of a file.
+                                  maxLength: 131072
+                                  type: string
+                                description: ConfigMapData maps the keys of a ConfigMap
+                                  to their content.
+                                maxProperties: 16
+                                type: object
+                                x-kubernetes-validations:
+                                - message: 'every key must be a valid ConfigMap key:
+                                    letters, digits, ''-'', ''_'' and ''.'''
+                                  rule: self.all(k, k.size() <= 253 && k.matches('^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$'))
+                              description: |-
+                                Keys to set in the add-on's ConfigMaps, by ConfigMap name and then by
+                                key. A change rolls the pods. A key named Corefile is migrated when the version changes.
+                              maxProperties: 8
+                              type: object
+                            name:
+                              description: The name of the TenantAddon.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            patches:
+                              description: Kustomize patches, applied after config.
+                              items:
+                                description: Patch is a Kustomize patch.
+                                properties:
+                                  patch:
+                                    description: A strategic merge patch or a JSON
+                                      patch, in YAML or JSON.
+                                    maxLength: 32768
+                                    minLength: 1
+                                    type: string
+                                  target:
+                                    description: The objects to patch. A strategic
+                                      merge patch may name its own instead.
+                                    properties:
+                                      annotationSelector:
+                                        description: A selector on annotations.
+                                        maxLength: 1024
+                                        type: string
+                                      group:
+                                        description: The API group.
+                                        maxLength: 253
+                                        type: string
+                                      kind:
+                                        description: The kind.
+                                        maxLength: 63
+                                        type: string
+                                      labelSelector:
+                                        description: A selector on labels.
+                                        maxLength: 1024
+                                        type: string
+                                      name:
+                                        description: The name, or a regular expression
+                                          for it.
+                                        maxLength: 253
+                                        type: string
+                                      version:
+                                        description: The API version.
+                                        maxLength: 63
+                                        type: string
+                                    type: object
+                                required:
+                                - patch
+                                type: object
+                              maxItems: 16
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            version:
+                              description: The version to stay at.
+                              maxLength: 63
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9_.+]*$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .channel
+                            message: set either channel or version
+                            rule: has(self.version) != has(self.channel)
+                        maxItems: 8
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limitRange:
+                        description: Bounds and defaults for each container, in place
+                          of earlier layers'.
+                        properties:
+                          limits:
+                            description: One entry, of type Container, with min <=
+                              defaultRequest <= default <= max.
+                            items:
+                              description: Limit holds amounts in the order min <=
+                                defaultRequest <= default <= max.
+                              properties:
+                                default:
+                                  additionalProperties:
+                                    description: Quantity is an amount such as 500m,
+                                      2Gi or 20, with no sign or exponent.
+                                    maxLength: 32
+                                    pattern: ^[0-9.,]* ?[A-Za-z]*$
+                                    x-kubernetes-int-or-string: true
+                                  description: The limit of a container that sets
+                                    none. If unset, max.
+                                  maxProperties: 2
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: only cpu and memory can be limited
+                                    rule: self.all(k, k in ['cpu', 'memory'])
+                                defaultRequest:
+                                  additionalProperties:
+                                    description: Quantity is an amount such as 500m,
+                                      2Gi or 20, with no sign or exponent.
+                                    maxLength: 32
+                                    pattern: ^[0-9.,]* ?[A-Za-z]*$
+                                    x-kubernetes-int-or-string: true
+                                  description: The request of a container that sets
+                                    none. If unset, default, or else min.
+                                  maxProperties: 2
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: only cpu and memory can be limited
+                                    rule: self.all(k, k in ['cpu', 'memory'])
+                                max:
+                                  additionalProperties:
+                                    description: Quantity is an amount such as 500m,
+                                      2Gi or 20, with no sign or exponent.
+                                    maxLength: 32
+                                    pattern: ^[0-9.,]* ?[A-Za-z]*$
+                                    x-kubernetes-int-or-string: true
+                                  description: The highest limit that a container
+                                    may have.
+                                  maxProperties: 2
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: only cpu and memory can be limited
+                                    rule: self.all(k, k in ['cpu', 'memory'])
+                                min:
+                                  additionalProperties:
+                                    description: Quantity is an amount such as 500m,
+                                      2Gi or 20, with no sign or exponent.
+                                    maxLength: 32
+                                    pattern: ^[0-9.,]* ?[A-Za-z]*$
+                                    x-kubernetes-int-or-string: true
+                                  description: The least that a container may request.
+                                  maxProperties: 2
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: only cpu and memory can be limited
+                                    rule: self.all(k, k in ['cpu', 'memory'])
+                                type:
+                                  description: What the limit applies to.
+                                  enum:
+                                  - Container
+                                  type: string
+                              required:
+                              - type
+                              type: object
+                            maxItems: 1
+                            minItems: 1
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        required:
+                        - limits
+                        type: object
+                      members:
+                        description: Members here. An entry replaces all that earlier
+                          layers give the same subject.
+                        items:
+                          description: Member is a further subject with a role in
+                            the tenant's namespace.
+                          properties:
+                            expiresAt:
+                              description: When this access ends, such as 2030-01-01T00:00:00Z.
+                                No edit is needed then.
+                              format: date-time
+                              maxLength: 35
+                              pattern: ^2[0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                              type: string
+                            kind:
+                              description: The kind of subject.
+                              enum:
+                              - User
+                              - Group
+                              - ServiceAccount
+                              type: string
+                            name:
+                              description: The name as the API server knows it, with
+                                any prefix of your identity provider.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            namespace:
+                              description: |-
+                                The namespace of a ServiceAccount. The default is the namespace at hand;
+                                in the tenant's own spec, such a member counts in home alone.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            role:
+                              description: |-
+                                viewer reads all but Secrets. tester also runs pods and jobs. developer
+                                also writes workloads. admin also has Secrets and service accounts.
+                              enum:
+                              - viewer
+                              - tester
+                              - developer
+                              - admin
+                              type: string
+                          required:
+                          - kind
+                          - name
+                          - role
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .name
+                            message: 'system: users and groups cannot be members'
+                            rule: '!self.name.startsWith(''system:'')'
+                          - fieldPath: .name
+                            message: a service account's name must be a DNS subdomain
+                            rule: self.kind != 'ServiceAccount' || self.name.matches('^[a-z0-9]+(([.]|-+)[a-z0-9]+)*$')
+                          - fieldPath: .namespace
+                            message: only a ServiceAccount has a namespace
+                            rule: self.kind == 'ServiceAccount' || !has(self.__namespace__)
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      namespace:
+                        description: Metadata and the Pod Security level for each
+                          requested namespace.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              description: AnnotationValue is the value of an annotation.
+                              maxLength: 8192
+                              type: string
+                            description: Annotations for the namespace. The operator's
+                              keys are refused.
+                            maxProperties: 32
+                            type: object
+                            x-kubernetes-validations:
+                            - message: every key must be a valid annotation key
+                              rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                && k.indexOf('/') <= 253)
+                            - message: the keys of userconfig.myoperator.01cloud.io
+                                are reserved
+                              rule: self.all(k, !k.contains('userconfig.myoperator.01cloud.io/'))
+                            - message: the values may hold 32 KiB in all
+                              rule: self.map(k, bytes(self[k]).size()).sum() <= 32768
+                          labels:
+                            additionalProperties:
+                              description: LabelValue is the value of a label.
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                              type: string
+                            description: Labels for the namespace. The keys of Pod
+                              Security and of the operator are refused.
+                            maxProperties: 64
+                            type: object
+                            x-kubernetes-validations:
+                            - message: every key must be a valid label key
+                              rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                && k.indexOf('/') <= 253)
+                            - message: 'Pod Security''s keys are refused: set podSecurity
+                                instead'
+                              rule: self.all(k, !k.startsWith('pod-security.kubernetes.io/'))
+                            - message: the keys of userconfig.myoperator.01cloud.io,
+                                app.kubernetes.io/managed-by and kubernetes.io/metadata.name
+                                are reserved
+                              rule: self.all(k, !k.contains('userconfig.myoperator.01cloud.io/')
+                                && !(k in ['app.kubernetes.io/managed-by', 'kubernetes.io/metadata.name']))
+                          podSecurity:
+                            description: |-
+                              The Pod Security level to enforce. The default is baseline; an adopted
+                              namespace keeps whatever level it has while this is unset.
+                            enum:
+                            - privileged
+                            - baseline
+                            - restricted
+                            type: string
+                        type: object
+                      networkPolicy:
+                        description: Traffic to allow, beside earlier layers' rules.
+                        items:
+                          description: NetworkRule allows traffic in one direction
+                            or both.
+                          properties:
+                            allowTrafficFrom:
+                              description: Who may connect to the tenant's pods.
+                              properties:
+                                cidrs:
+                                  description: Address ranges, such as 198.51.100.0/24.
+                                  items:
+                                    maxLength: 43
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a CIDR with no host bits set,
+                                        such as 198.51.100.0/24
+                                      rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                                  maxItems: 64
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                namespaces:
+                                  description: Namespaces, by label, with all their
+                                    pods.
+                                  items:
+                                    additionalProperties:
+                                      description: LabelValue is the value of a label.
+                                      maxLength: 63
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                      type: string
+                                    description: Selector holds labels that must all
+                                      match.
+                                    maxProperties: 8
+                                    minProperties: 1
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: every key must be a valid label key
+                                      rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                        && k.indexOf('/') <= 253)
+                                  maxItems: 16
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                pods:
+                                  description: |-
+                                    Pods of the tenant's own namespace, by label. Listing any narrows the
+                                    traffic inside the namespace, in this direction, to those listed.
+                                  items:
+                                    additionalProperties:
+                                      description: LabelValue is the value of a label.
+                                      maxLength: 63
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                      type: string
+                                    description: Selector holds labels that must all
+                                      match.
+                                    maxProperties: 8
+                                    minProperties: 1
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: every key must be a valid label key
+                                      rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                        && k.indexOf('/') <= 253)
+                                  maxItems: 16
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                ports:
+                                  description: The destination ports of this rule
+                                    alone. The default is all.
+                                  items:
+                                    description: NetworkPort is a port or a range
+                                      of ports.
+                                    properties:
+                                      endPort:
+                                        description: The last port of a range.
+                                        format: int32
+                                        maximum: 65535
+                                        minimum: 1
+                                        type: integer
+                                      port:
+                                        description: The port on the pod, or the first
+                                          of a range.
+                                        format: int32
+                                        maximum: 65535
+                                        minimum: 1
+                                        type: integer
+                                      protocol:
+                                        description: The protocol. The default is
+                                          TCP.
+                                        enum:
+                                        - TCP
+                                        - UDP
+                                        - SCTP
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - fieldPath: .endPort
+                                      message: must not be below port
+                                      rule: '!has(self.endPort) || self.endPort >=
+                                        self.port'
+                                  maxItems: 32
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                siblings:
+                                  description: |-
+                                    Other namespaces of this tenant, with all their pods: the name of an entry
+                                    of namespaces, home, or requested for all that members have asked for.
+                                  items:
+                                    maxLength: 60
+                                    pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
+                                    type: string
+                                  maxItems: 66
+                                  type: array
+                                  x-kubernetes-list-type: set
+                              type: object
+                              x-kubernetes-validations:
+                              - message: a rule needs a peer in pods, namespaces,
+                                  siblings or cidrs
+                                rule: (has(self.pods) && self.pods.size() > 0) ||
+                                  (has(self.namespaces) && self.namespaces.size()
+                                  > 0) || (has(self.cidrs) && self.cidrs.size() >
+                                  0) || (has(self.siblings) && self.siblings.size()
+                                  > 0)
+                            allowTrafficTo:
+                              description: |-
+                                Where the tenant's pods may connect. The first such rule closes all
+                                other egress, but for DNS and the tenant's own pods.
+                              properties:
+                                cidrs:
+                                  description: Address ranges, such as 198.51.100.0/24.
+                                  items:
+                                    maxLength: 43
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a CIDR with no host bits set,
+                                        such as 198.51.100.0/24
+                                      rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                                  maxItems: 64
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                namespaces:
+                                  description: Namespaces, by label, with all their
+                                    pods.
+                                  items:
+                                    additionalProperties:
+                                      description: LabelValue is the value of a label.
+                                      maxLength: 63
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                      type: string
+                                    description: Selector holds labels that must all
+                                      match.
+                                    maxProperties: 8
+                                    minProperties: 1
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: every key must be a valid label key
+                                      rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                        && k.indexOf('/') <= 253)
+                                  maxItems: 16
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                pods:
+                                  description: |-
+                                    Pods of the tenant's own namespace, by label. Listing any narrows the
+                                    traffic inside the namespace, in this direction, to those listed.
+                                  items:
+                                    additionalProperties:
+                                      description: LabelValue is the value of a label.
+                                      maxLength: 63
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                      type: string
+                                    description: Selector holds labels that must all
+                                      match.
+                                    maxProperties: 8
+                                    minProperties: 1
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: every key must be a valid label key
+                                      rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                        && k.indexOf('/') <= 253)
+                                  maxItems: 16
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                ports:
+                                  description: The destination ports of this rule
+                                    alone. The default is all.
+                                  items:
+                                    description: NetworkPort is a port or a range
+                                      of ports.
+                                    properties:
+                                      endPort:
+                                        description: The last port of a range.
+                                        format: int32
+                                        maximum: 65535
+                                        minimum: 1
+                                        type: integer
+                                      port:
+                                        description: The port on the pod, or the first
+                                          of a range.
+                                        format: int32
+                                        maximum: 65535
+                                        minimum: 1
+                                        type: integer
+                                      protocol:
+                                        description: The protocol. The default is
+                                          TCP.
+                                        enum:
+                                        - TCP
+                                        - UDP
+                                        - SCTP
+                                        type: string
+                                    required:
+                                    - port
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - fieldPath: .endPort
+                                      message: must not be below port
+                                      rule: '!has(self.endPort) || self.endPort >=
+                                        self.port'
+                                  maxItems: 32
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                siblings:
+                                  description: |-
+                                    Other namespaces of this tenant, with all their pods: the name of an entry
+                                    of namespaces, home, or requested for all that members have asked for.
+                                  items:
+                                    maxLength: 60
+                                    pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
+                                    type: string
+                                  maxItems: 66
+                                  type: array
+                                  x-kubernetes-list-type: set
+                              type: object
+                              x-kubernetes-validations:
+                              - message: a rule needs a peer in pods, namespaces,
+                                  siblings or cidrs
+                                rule: (has(self.pods) && self.pods.size() > 0) ||
+                                  (has(self.namespaces) && self.namespaces.size()
+                                  > 0) || (has(self.cidrs) && self.cidrs.size() >
+                                  0) || (has(self.siblings) && self.siblings.size()
+                                  > 0)
+                          type: object
+                          x-kubernetes-validations:
+                          - message: a rule needs allowTrafficFrom or allowTrafficTo
+                            rule: has(self.allowTrafficFrom) || has(self.allowTrafficTo)
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      policy:
+                        description: What may run and be exposed here. A field replaces
+                          earlier layers'.
+                        properties:
+                          hostnames:
+                            description: |-
+                              The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
+                              wildcard allows every name below its domain, at any depth, but not the domain itself.
+                            items:
+                              maxLength: 253
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a host name in lower case, which
+                                  may start with *., such as pay.example.com or *.{tenant}.example.com
+                                rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: set
+                          ingressClasses:
+                            description: The IngressClasses of Ingresses. An Ingress
+                              that ends up with no class is refused.
+                            items:
+                              description: ClassName is the name of a StorageClass,
+                                an IngressClass or a PriorityClass.
+                              maxLength: 253
+                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
+                          nodeSelector:
+                            additionalProperties:
+                              description: NodeLabelValue is the value of a node's
+                                label. It may end in {tenant}, after at most ten characters.
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                              type: string
+                            description: |-
+                              Labels that every pod's nodeSelector must have. Where the API server has
+                              MutatingAdmissionPolicy, it adds those that a pod lacks.
+                            maxProperties: 8
+                            type: object
+                            x-kubernetes-validations:
+                            - message: every key must be a valid label key
+                              rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                && k.indexOf('/') <= 253)
+                          priorityClasses:
+                            description: The PriorityClasses of pods. A pod with none
+                              is allowed, but a cluster's default class must be listed.
+                            items:
+                              description: ClassName is the name of a StorageClass,
+                                an IngressClass or a PriorityClass.
+                              maxLength: 253
+                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
+                          registries:
+                            description: |-
+                              Where images may come from: a registry, a path in one, or one image, such as
+                              registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.
+                            items:
+                              maxLength: 255
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must start with a registry's host, in lower
+                                  case and with no scheme, * or final slash, such
+                                  as registry.example.com/team or docker.io/library
+                                rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                                  && self.matches('^([^/]*[.:]|localhost(/|$))')
+                            maxItems: 32
+                            type: array
+                            x-kubernetes-list-type: set
+                          serviceTypes:
+                            description: The types of Services.
+                            items:
+                              enum:
+                              - ClusterIP
+                              - NodePort
+                              - LoadBalancer
+                              - ExternalName
+                              type: string
+                            maxItems: 4
+                            type: array
+                            x-kubernetes-list-type: set
+                          storageClasses:
+                            description: The StorageClasses of claims. A claim that
+                              ends up with no class is refused.
+                            items:
+                              description: ClassName is the name of a StorageClass,
+                                an IngressClass or a PriorityClass.
+                              maxLength: 253
+                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
+                          tolerations:
+                            description: The keys of the taints that pods may tolerate.
+                              Those of Kubernetes' own node conditions are always
+                              allowed.
+                            items:
+                              maxLength: 317
+                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
+                        type: object
+                      policyWarn:
+                        description: As policy, but the API server only warns.
+                        properties:
+                          hostnames:
+                            description: |-
+                              The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
+                              wildcard allows every name below its domain, at any depth, but not the domain itself.
+                            items:
+                              maxLength: 253
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a host name in lower case, which
+                                  may start with *., such as pay.example.com or *.{tenant}.example.com
+                                rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: set
+                          ingressClasses:
+                            description: The IngressClasses of Ingresses. An Ingress
+                              that ends up with no class is refused.
+                            items:
+                              description: ClassName is the name of a StorageClass,
+                                an IngressClass or a PriorityClass.
+                              maxLength: 253
+                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
+                          nodeSelector:
+                            additionalProperties:
+                              description: NodeLabelValue is the value of a node's
+                                label. It may end in {tenant}, after at most ten characters.
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                              type: string
+                            description: |-
+                              Labels that every pod's nodeSelector must have. Where the API server has
+                              MutatingAdmissionPolicy, it adds those that a pod lacks.
+                            maxProperties: 8
+                            type: object
+                            x-kubernetes-validations:
+                            - message: every key must be a valid label key
+                              rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                && k.indexOf('/') <= 253)
+                          priorityClasses:
+                            description: The PriorityClasses of pods. A pod with none
+                              is allowed, but a cluster's default class must be listed.
+                            items:
+                              description: ClassName is the name of a StorageClass,
+                                an IngressClass or a PriorityClass.
+                              maxLength: 253
+                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
+                          registries:
+                            description: |-
+                              Where images may come from: a registry, a path in one, or one image, such as
+                              registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.
+                            items:
+                              maxLength: 255
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must start with a registry's host, in lower
+                                  case and with no scheme, * or final slash, such
+                                  as registry.example.com/team or docker.io/library
+                                rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                                  && self.matches('^([^/]*[.:]|localhost(/|$))')
+                            maxItems: 32
+                            type: array
+                            x-kubernetes-list-type: set
+                          serviceTypes:
+                            description: The types of Services.
+                            items:
+                              enum:
+                              - ClusterIP
+                              - NodePort
+                              - LoadBalancer
+                              - ExternalName
+                              type: string
+                            maxItems: 4
+                            type: array
+                            x-kubernetes-list-type: set
+                          storageClasses:
+                            description: The StorageClasses of claims. A claim that
+                              ends up with no class is refused.
+                            items:
+                              description: ClassName is the name of a StorageClass,
+                                an IngressClass or a PriorityClass.
+                              maxLength: 253
+                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
+                          tolerations:
+                            description: The keys of the taints that pods may tolerate.
+                              Those of Kubernetes' own node conditions are always
+                              allowed.
+                            items:
+                              maxLength: 317
+                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
+                        type: object
+                      resourceQuota:
+                        additionalProperties:
+                          description: Quantity is an amount such as 500m, 2Gi or
+                            20, with no sign or exponent.
+                          maxLength: 32
+                          pattern: ^[0-9.,]* ?[A-Za-z]*$
+                          x-kubernetes-int-or-string: true
+                        description: Hard limits here. The value for a key wins over
+                          earlier layers', and is the namespace's share of a budget.
+                        maxProperties: 64
+                        type: object
+                        x-kubernetes-validations:
+                        - message: every key must be a quota key
+                          messageExpression: self.filter(k, !(k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                            && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))))[0]
+                            + ' is not a quota key, such as requests.cpu, limits.memory,
+                            pods or count/jobs.batch'
+                          rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                            && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
+                      serviceAccounts:
+                        description: Service accounts to keep here. Those of the tenant's
+                          spec are in home alone.
+                        items:
+                          description: ServiceAccount is a service account in the
+                            tenant's namespace.
+                          properties:
+                            imagePullSecrets:
+                              description: Secrets that its pods pull images with.
+                                Those that others add to the account stay.
+                              items:
+                                description: 'ObjectName is the name of an object:
+                                  a DNS subdomain.'
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                              maxItems: 16
+                              type: array
+                              x-kubernetes-list-type: set
+                            name:
+                              description: |-
+                                The account's name. The cluster itself makes default, and on OpenShift builder
+                                and deployer. Such an account gets the pull secrets, and is never deleted.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                    type: object
+                required:
+                - maxNamespaces
+                type: object
               serviceAccounts:
-                description: Service accounts to keep in the namespace.
+                description: Service accounts to keep in the home namespace.
                 items:
                   description: ServiceAccount is a service account in the tenant's
                     namespace.
@@ -1299,7 +3417,7 @@ spec:
             description: How the tenant stands. Written by the operator.
             properties:
               addons:
-                description: Each add-on, with its version.
+                description: Each add-on of the home namespace, with its version.
                 items:
                   description: AddonStatus is how one add-on stands.
                   properties:
@@ -1332,6 +3450,23 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              budget:
+                description: The budget, and how much of it all namespaces use together.
+                properties:
+                  hard:
+                    additionalProperties:
+                      type: string
+                    description: The budget, by quota key.
+                    maxProperties: 64
+                    type: object
+                  used:
+                    additionalProperties:
+                      type: string
+                    description: The sum of what the namespaces' quotas count as used.
+                      It may lag them by five seconds.
+                    maxProperties: 64
+                    type: object
+                type: object
               conditions:
                 description: Ready, and while they are true Reconciling, Stalled and
                   Paused.
@@ -1411,7 +3546,7 @@ spec:
                 format: date-time
                 type: string
               namespace:
-                description: The tenant's namespace, once it has one.
+                description: The tenant's home namespace, once it has one.
                 maxLength: 63
                 type: string
               namespaceOrigin:
@@ -1422,13 +3557,83 @@ spec:
                 - Adopted
                 - Inherited
                 type: string
+              namespaces:
+                description: Each namespace of the tenant, with home first.
+                items:
+                  description: NamespaceStatus is how one of a tenant's namespaces
+                    stands.
+                  properties:
+                    deleteAfter:
+                      description: When the namespace is due to be deleted.
+                      format: date-time
+                      type: string
+                    deletionHeld:
+                      description: Why a namespace that is due to be deleted is still
+                        there. It goes as soon as this no longer holds.
+                      maxLength: 2048
+                      type: string
+                    deletionPolicy:
+                      description: What its entry itself last said, which decides
+                        what dropping the entry does.
+                      enum:
+                      - Delete
+                      - Orphan
+                      type: string
+                    message:
+                      description: What it waits for or why it failed.
+                      maxLength: 2048
+                      type: string
+                    name:
+                      description: The short name, or home.
+                      maxLength: 63
+                      type: string
+                    namespace:
+                      description: The namespace's name.
+                      maxLength: 63
+                      type: string
+                    origin:
+                      description: How the tenant came by a further namespace.
+                      enum:
+                      - Created
+                      - Adopted
+                      - Inherited
+                      type: string
+                    requested:
+                      description: Whether a TenantNamespace asked for it. A request
+                        is listed here before its namespace is made.
+                      type: boolean
+                    state:
+                      description: |-
+                        Pending until it is ready, Error while anything in it has failed, Dropped once
+                        no entry declares it, Terminating while it is being deleted, and else Active.
+                      enum:
+                      - Pending
+                      - Active
+                      - Error
+                      - Dropped
+                      - Terminating
+                      type: string
+                    uid:
+                      description: The UID of a further namespace, while it is the
+                        tenant's.
+                      maxLength: 64
+                      type: string
+                  required:
+                  - name
+                  - namespace
+                  - state
+                  type: object
+                maxItems: 512
+                type: array
+                x-kubernetes-list-type: atomic
               observedGeneration:
                 description: The generation that this status is about, or -1 before
                   the operator has seen any.
                 format: int64
                 type: integer
               resources:
-                description: Every managed object, sorted by kind and name.
+                description: Every managed object of the home namespace, sorted by
+                  kind and name, and then the unhealthy ones of the other namespaces.
                 items:
                   description: ResourceStatus is how one managed object stands.
                   properties:
@@ -1448,6 +3653,11 @@ spec:
                     name:
                       description: The object's name.
                       maxLength: 253
+                      type: string
+                    namespace:
+                      description: The object's namespace, unless that is the home
+                        namespace.
+                      maxLength: 63
                       type: string
                     serverChanges:
                       description: |-
@@ -1514,6 +3724,10 @@ spec:
         x-kubernetes-validations:
         - message: metadata.name must be a DNS label (no dots) of at most 53 characters
           rule: self.metadata.name.size() <= 53 && !self.metadata.name.contains('.')
+        - fieldPath: .spec.namespaces
+          message: each name must fit in 63 characters as <UserConfig name>--<name>
+          rule: '!has(self.spec.namespaces) || self.spec.namespaces.all(n, self.metadata.name.size()
+            + n.name.size() <= 61)'
     served: true
     storage: true
     subresources:

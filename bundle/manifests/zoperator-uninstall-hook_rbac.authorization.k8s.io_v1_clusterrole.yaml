@@ -195,11 +195,18 @@ rules:
   - myoperator.01cloud.io
   resources:
   - tenantaddons
+  - tenantnamespaces
   - tenantprofiles
   verbs:
   - get
   - list
   - watch
+- apiGroups:
+  - myoperator.01cloud.io
+  resources:
+  - tenantnamespaces/status
+  verbs:
+  - patch
 - apiGroups:
   - myoperator.01cloud.io
   resources:

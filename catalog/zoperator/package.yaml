@@ -1,6 +1,6 @@
 defaultChannel: stable
-description: Gives each team a namespace with access, quota, network isolation and
-  secrets, from one UserConfig.
+description: Gives each team its namespaces, with access, quota, network isolation
+  and secrets, from one UserConfig.
 icon:
   base64data: PHN2ZyB4bWxucz0iaHR0cDovL3d3dy53My5vcmcvMjAwMC9zdmciIHZpZXdCb3g9IjAgMCA2NCA2NCI+PHJlY3Qgd2lkdGg9IjY0IiBoZWlnaHQ9IjY0IiByeD0iMTIiIGZpbGw9IiMxZDRlODkiLz48ZyBmaWxsPSIjN2ZjOGY4Ij48cmVjdCB4PSIxMCIgeT0iMjYiIHdpZHRoPSIxMiIgaGVpZ2h0PSIxMiIgcng9IjMiLz48cmVjdCB4PSI0MiIgeT0iMjYiIHdpZHRoPSIxMiIgaGVpZ2h0PSIxMiIgcng9IjMiLz48L2c+PHBhdGggZD0iTTE2IDE0aDMyTDE2IDUwaDMyIiBmaWxsPSJub25lIiBzdHJva2U9IiNmZmYiIHN0cm9rZS13aWR0aD0iNyIgc3Ryb2tlLWxpbmVjYXA9InJvdW5kIiBzdHJva2UtbGluZWpvaW49InJvdW5kIi8+PC9zdmc+
   mediatype: image/svg+xml

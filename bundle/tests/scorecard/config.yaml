@@ -119,6 +119,16 @@ stages:
         mountPath: {}
   - entrypoint:
     - /scorecard
+    - team
+    image: zoperator-scorecard:0.2.0
+    labels:
+      suite: custom
+      test: team
+    storage:
+      spec:
+        mountPath: {}
+  - entrypoint:
+    - /scorecard
     - permissions
     image: zoperator-scorecard:0.2.0
     labels:
