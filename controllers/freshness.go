@@ -68,10 +68,10 @@ type freshness struct {
 	revokesOnly bool
 
 	mu sync.Mutex
-	// confirmed is when the API server last showed the UserConfig and the Namespace as the pass has them.
-	confirmed time.Time
-	wrote     bool
-	err       error
+	// confirmed is when the API server last showed the UserConfig as the pass has it, and seen the Namespace.
+	confirmed, seen time.Time
+	wrote           bool
+	err             error
 }
 
 // guard has the pass ask before each of its writes.
@@ -84,7 +84,7 @@ func (f *freshness) guard(ctx context.Context) {
 func (f *freshness) confirm(ctx context.Context, grants bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	due := (!f.wrote || grants) && time.Since(f.confirmed) > freshFor
+	due := (!f.wrote || grants) && (time.Since(f.confirmed) > freshFor || !f.creates() && time.Since(f.seen) > freshFor)
 	if f.err == nil && due {
 		f.err = f.askServer(ctx)
 	}
@@ -97,6 +97,9 @@ func (f *freshness) confirm(ctx context.Context, grants bool) error {
 	if f.err == nil && (f.tenant.cacheIsAhead() || grants && f.grantsHaveEnded(ctx)) {
 		f.err = live.ErrStale
 	}
+	if f.creates() {
+		f.seen = time.Now()
+	}
 	f.wrote = true
 	return f.err
 }
@@ -105,12 +108,19 @@ func (f *freshness) askServer(ctx context.Context) (err error) {
 	if f.confirmed, err = f.tenant.confirm(ctx); err != nil {
 		return err
 	}
+	asked := time.Now()
+	if f.creates() || asked.Sub(f.seen) <= freshFor {
+		return nil
+	}
 	namespace, err := f.tenant.cluster.ReadNamespace(ctx, f.ns.Name)
-	if err == nil && !f.sameNamespace(namespace) {
+	if f.seen = asked; err == nil && !f.sameNamespace(namespace) {
 		return live.ErrStale
 	}
 	return err
 }
+
+// creates reports whether the write at hand makes the namespace, which proves that it was absent.
+func (f *freshness) creates() bool { return !f.wrote && f.ns.Live == nil }
 
 func sameInputs(a, b *v1alpha1.UserConfig) bool {
 	// A deletion raises the generation too.

@@ -35,7 +35,7 @@ func (r *UserConfigReconciler) serve(ctx context.Context, in inputs, ns resolve.
 	desired := render.Namespace(ns, sources)
 	observed := work.Observe(ctx, ns, desired)
 	steps := diff.Steps(ns, desired, observed)
-	(&freshness{tenant: tenant, pass: work, ns: ns, confirmed: in.confirmed}).guard(ctx)
+	(&freshness{tenant: tenant, pass: work, ns: ns, confirmed: in.confirmed, seen: in.confirmed}).guard(ctx)
 	results, finished := work.Run(ctx, steps, observed)
 
 	seen := lastPass{spec: summarize(in, ns), team: summarizeTeam(ns), renderings: renderingsOf(desired)}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -22,7 +23,20 @@ const (
 	passPatience = 5 * time.Second
 	// mostSlow bounds the namespaces, of all tenants, that have outlasted their turn.
 	mostSlow = 64
+	// newTeamsAtOnce lets each be made while its inputs are fresh. More would only queue in the API server, and then have to read them again.
+	newTeamsAtOnce = 4
 )
+
+// paceIfNewTeam waits for a place, which lasts until done is called or for turnPatience.
+func (r *UserConfigReconciler) paceIfNewTeam(name string) (done func()) {
+	if config := r.cluster.CachedTenant(name); config == nil || hasFinalizer(config) || config.DeletionTimestamp != nil || len(config.Spec.Namespaces) == 0 {
+		return func() {}
+	}
+	r.newTeams <- struct{}{}
+	done = sync.OnceFunc(func() { <-r.newTeams })
+	time.AfterFunc(turnPatience, done)
+	return done
+}
 
 // serveAll returns what came of each of the tenant's namespaces, in their order.
 func (r *UserConfigReconciler) serveAll(ctx context.Context, in inputs, tenant *resolve.Tenant) []served {

@@ -39,13 +39,18 @@ type UserConfigReconciler struct {
 	// queue is its own, and slow has a place for each namespace that has outlasted its turn.
 	queue *lateQueue
 	slow  chan struct{}
+	// newTeams has a place for each team that is being made.
+	newTeams chan struct{}
 }
 
 func newUserConfigReconciler(shared installation) *UserConfigReconciler {
 	backoff := func() workqueue.TypedRateLimiter[string] {
 		return workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRetry)
 	}
-	return &UserConfigReconciler{installation: shared, retries: backoff(), rechecks: backoff(), queue: &lateQueue{}, slow: make(chan struct{}, mostSlow)}
+	return &UserConfigReconciler{
+		installation: shared, retries: backoff(), rechecks: backoff(), queue: &lateQueue{},
+		slow: make(chan struct{}, mostSlow), newTeams: make(chan struct{}, newTeamsAtOnce),
+	}
 }
 
 // followUp is what a pass leaves for later.
@@ -74,6 +79,7 @@ func (f *followUp) add(other followUp) {
 // Reconcile makes a full pass. It backs off by itself, and keeps tenants that go on failing behind all others.
 func (r *UserConfigReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	r.cluster.AwaitContent()
+	defer r.paceIfNewTeam(request.Name)()
 	next, err := withFreshFacts(func(from source) (followUp, error) {
 		in, err := r.load(ctx, request.Name, from)
 		if err != nil {

@@ -35,3 +35,10 @@ func isCounted(object kinds.Object) bool {
 	quota, ok := object.(*corev1.ResourceQuota)
 	return !ok || equality.Semantic.DeepEqual(quota.Spec.Hard, quota.Status.Hard)
 }
+
+// IsCountOf reports whether a quota is the one that was made, with nothing changed but that it is counted.
+func IsCountOf(made, present *corev1.ResourceQuota) bool {
+	same := equality.Semantic.DeepEqual
+	return present.UID == made.UID && isCounted(present) && present.DeletionTimestamp == nil &&
+		same(present.Spec, made.Spec) && same(present.Labels, made.Labels) && same(present.Annotations, made.Annotations)
+}

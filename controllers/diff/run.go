@@ -20,6 +20,8 @@ type Request struct {
 	Current, Changed kinds.Object
 	// Grants says that the write may give a subject a role.
 	Grants bool
+	// AwaitsCount marks the creation of a quota that grants wait for. The answer may be the version that Kubernetes has counted.
+	AwaitsCount bool
 	// OnlyIfUnused marks the deletion of a ConfigMap, which must fail with an *InUse while a container may still start with it.
 	OnlyIfUnused bool
 	// Proof is set in place of a Verb. Nothing is written then, and the error is an *Unproven.
@@ -152,7 +154,10 @@ func (r *Run) obstacle(step Step) *kinds.Health {
 // requestsFor returns none for a step that has nothing to do.
 func (r *Run) requestsFor(step Step, current kinds.Object) []Request {
 	request := func(verb string, current, changed kinds.Object) Request {
-		return Request{Ref: step.Ref, Verb: verb, Current: current, Changed: changed, Grants: step.Grants, OnlyIfUnused: step.onlyIfUnused}
+		return Request{
+			Ref: step.Ref, Verb: verb, Current: current, Changed: changed,
+			Grants: step.Grants, AwaitsCount: step.awaitsCount && verb == "create", OnlyIfUnused: step.onlyIfUnused,
+		}
 	}
 	var deletion []Request
 	if current != nil && current.GetDeletionTimestamp() == nil {

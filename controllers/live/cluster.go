@@ -66,6 +66,7 @@ type Cluster struct {
 	// orphanRequests holds the UIDs of tenants deleted with --cascade=orphan.
 	orphanRequests sync.Map
 	tripwires      tripwires
+	countWaiters   countWaiters
 	listener       Listener
 	policies       policies
 	hosts          policy.HostIndex

@@ -146,6 +146,7 @@ func (c *Cluster) report(item any) {
 	case name.Namespace == "":
 		c.listener.NamespaceChanged(name.Name)
 	default:
+		c.countWaiters.wake(name.Namespace)
 		c.listener.NamespaceChanged(name.Namespace)
 	}
 }

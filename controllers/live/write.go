@@ -70,6 +70,9 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored kinds.Obj
 		written = standIn(request.Kind, stored, weight)
 	}
 	p.cluster.stores[request.Kind].remember(write{object: written})
+	if quota, decoded := stored.(*corev1.ResourceQuota); decoded && request.AwaitsCount {
+		return p.cluster.counted(ctx, quota), nil
+	}
 	return stored, nil
 }
 
