@@ -5,6 +5,7 @@ IMAGE_TAG_BASE = $(if $(REGISTRY),$(REGISTRY)/)zoperator
 IMG ?= $(IMAGE_TAG_BASE):$(LATEST)
 CONTAINER_TOOL ?= docker
 OLDEST_KUBERNETES = 1.31.4
+STRESS = resilience maximum
 
 export CGO_ENABLED = 0
 TOOL = go run ./hack/tool
@@ -23,8 +24,12 @@ demo: ## Run a control plane and the operator on loopback, with sample tenants. 
 
 test: ## Run the tests against a real control plane, fetching what they need. KUBERNETES_VERSION=1.37.2 builds the newest.
 	@$(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd etcd-recent sealed-secrets kubeseal external-secrets vault promtool >/dev/null
-	@# The slowest package goes first, so that it does not run alone at the end.
-	GOGC=300 go test -count=1 -timeout=30m -parallel=6 ./test/integration/resilience ./...
+	GOGC=300 go test -count=1 -timeout=30m -parallel=6 $$(go list ./... | grep -v $(addprefix -e /test/integration/,$(STRESS)))
+
+test-stress: ## Test crashes, API faults, outages, hostile members and tenants at every maximum.
+	@$(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd etcd-recent >/dev/null
+	@# One package at a time, since each keeps two cores busy.
+	GOGC=300 go test -count=1 -timeout=30m -p=1 -parallel=6 $(addprefix ./test/integration/,$(STRESS)) $(ARGS)
 
 bench: ## Measure the manager against the API server's own speed. ARGS=-h lists the options.
 	go run ./test/bench $(ARGS)
@@ -41,7 +46,7 @@ test-compat: ## Test against the first release, the real Argo CD and the oldest 
 	@$(TOOL) -fetch kube-apiserver sealed-secrets external-secrets vault apidiff argocd >/dev/null
 	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
 	@KUBERNETES_VERSION=$(OLDEST_KUBERNETES) $(TOOL) -fetch kube-apiserver >/dev/null
-	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy) $(ARGS)
+	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy teams) $(ARGS)
 
 test-e2e: ## Run the tests with real pods and OLM: as root on a one-node cluster, or on KUBECONFIG's if E2E_REGISTRY is set.
 	@go mod download && go build -o bin/ ./hack/onenode

@@ -1,4 +1,4 @@
-package provisioning
+package maximum
 
 import (
 	"fmt"
