@@ -70,8 +70,9 @@ func placeOf(in Input, name string) (p place, ofTenant bool) {
 	}
 	invited := adopter == in.Config.Name
 	requested := p.claim.Held() && p.record.Request != nil
+	retained := p.claim.Held() && (tenancy.Retains(in.Config, p.live) || p.listed.UID == p.live.UID)
 	switch {
-	case p.entry == nil && !(p.claim.Held() && (tenancy.Retains(in.Config, p.live) || p.listed.UID == p.live.UID)):
+	case p.entry == nil && !retained:
 		return place{}, false
 	// Dropping it voids the request, and frees it for the other tenant.
 	case requested && !invited && adopter != "":

@@ -102,21 +102,26 @@ func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 	case request.Lifetime != accepted.Lifetime && accepted.Request == request.UID && !p.terminating():
 		answer.Obstacle = editLifetime(in, request, &accepted)
 	}
-	anchored := accepted
-	anchored.Request, anchored.Home, anchored.CRD, anchored.Namespace = request.UID, home, crd, p.live.UID
-	if accepted.Request != request.UID {
-		anchored.Lifetime = request.Lifetime
-	}
-	if accepted.Namespace == "" {
-		anchored.Namespace = "" // It is added with the objects' UIDs, to save a write.
-	}
-	if anchored != accepted && anchors && !p.terminating() && t.confirmed(in) {
+	if anchored := anchor(accepted, request, home, crd, p.live.UID); anchored != accepted && anchors && !p.terminating() && t.confirmed(in) {
 		accepted = anchored
 	}
 	if answer.Deadline = accepted.Deadline; isPast(accepted.Deadline, in.Now) && (p.terminating() || holdsDeletion(in, *p) == "") {
 		answer.Namespace, answer.Obstacle = "", expired()
 	}
 	p.accepted, t.Answers = &accepted, append(t.Answers, answer)
+}
+
+// anchor returns the acceptance with the UIDs that are there now.
+func anchor(accepted tenancy.Acceptance, request Request, home, crd, namespace types.UID) tenancy.Acceptance {
+	if accepted.Request != request.UID {
+		accepted.Lifetime = request.Lifetime
+	}
+	// The first is added with the objects' UIDs, to save a write.
+	if accepted.Namespace != "" {
+		accepted.Namespace = namespace
+	}
+	accepted.Request, accepted.Home, accepted.CRD = request.UID, home, crd
+	return accepted
 }
 
 // homeUID is empty unless home is the tenant's, and is staying.

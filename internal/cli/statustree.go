@@ -35,7 +35,7 @@ func addSection[T any](t *tree, title string, items []T, cells func(T) []string)
 
 func statusTree(s tenantStatus) string {
 	t := &tree{}
-	fmt.Fprintf(t, "%s: %s, %s\n%s\n", s.Name, s.Status.State, s.ready().Reason, textfile.Printable(s.ready().Message))
+	fmt.Fprintf(&t.Builder, "%s: %s, %s\n%s\n", s.Name, s.Status.State, s.ready().Reason, textfile.Printable(s.ready().Message))
 	if s.Frozen {
 		t.WriteString("The spec has frozen: true, which lets members only read\n")
 	}

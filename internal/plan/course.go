@@ -133,7 +133,7 @@ func (p *planner) applyFormer(old *v1alpha1.UserConfig, in resolve.Input, moves 
 		}
 		moves[ns.Name] = m
 	}
-	in.Config.Generation, in.Config.Status.Namespaces = old.Status.ObservedGeneration, append(listed, old.Status.Namespaces...)
+	in.Config.Generation, in.Config.Status.Namespaces = old.Status.ObservedGeneration, slices.Concat(listed, old.Status.Namespaces)
 	return in
 }
 

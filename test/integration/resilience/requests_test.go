@@ -42,7 +42,7 @@ var paddings = []func(*metav1.ObjectMeta){
 	func(m *metav1.ObjectMeta) {
 		m.ManagedFields = []metav1.ManagedFieldsEntry{{
 			Manager: "padding", Operation: metav1.ManagedFieldsOperationApply, APIVersion: v1alpha1.GroupVersion.String(), FieldsType: "FieldsV1",
-			FieldsV1: &metav1.FieldsV1{Raw: fmt.Appendf(nil, `{"f:metadata": {"f:labels": {"f:%s": {}}}}`, strings.Repeat("x", padding))},
+			FieldsV1: metav1.NewFieldsV1(fmt.Sprintf(`{"f:metadata": {"f:labels": {"f:%s": {}}}}`, strings.Repeat("x", padding))),
 		}}
 	},
 }

@@ -55,7 +55,7 @@ func TestDriftIsRepairedAndOwnershipOutlastsAWipedRecord(t *testing.T) {
 }
 
 func TestALostNamespaceIsMadeAgainWithAWarning(t *testing.T) {
-	inBoth(t, "", func(t *testing.T, x, in *fixture.Tenant) {
+	inBoth(t, "", func(_ *testing.T, x, in *fixture.Tenant) {
 		release := in.HoldWithPod()
 		in.Space().Delete()
 		in.IsListed(v1alpha1.NamespaceTerminating, "stuck")
@@ -66,7 +66,7 @@ func TestALostNamespaceIsMadeAgainWithAWarning(t *testing.T) {
 }
 
 func TestFreezingAndExpiryActEverywhere(t *testing.T) {
-	inBoth(t, "", func(t *testing.T, x, in *fixture.Tenant) {
+	inBoth(t, "", func(_ *testing.T, x, in *fixture.Tenant) {
 		asking := "create " + v1alpha1.TenantNamespaceCRD
 		x.Edit("frozen: true").Ready()
 		in.Developer().MayNot(deploy).May(look).In(x).MayNot(asking, "delete "+v1alpha1.TenantNamespaceCRD).May("list " + v1alpha1.TenantNamespaceCRD)
