@@ -93,7 +93,7 @@ func (h *history) checkWrite(namespace string, request diff.Request) {
 		require.NotContains(t, h.config.DeclaredNamespaces(), namespace, what)
 		if record.Request != nil {
 			h.seen["a request was withdrawn"]++
-			require.NotContains(t, h.requests, record.Entry.Name, what)
+			require.NotEqual(t, record.Request.Request, h.requests[record.Entry.Name].UID, what)
 		} else {
 			h.seen["a dropped namespace was deleted"]++
 			require.Equal(t, v1alpha1.DeletionPolicyDelete, h.lastSaid[namespace], what)
