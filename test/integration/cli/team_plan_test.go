@@ -21,11 +21,17 @@ func TestPlanAcceptsAndRefusesTheTeamsThatTheAPIServerDoes(t *testing.T) {
 	var candidates []*unstructured.Unstructured
 	for seed := range fixture.Seeds / 4 {
 		layer, candidate := fixture.AnySpec(seed), e.Pick(t).Manifest("")
-		maps.DeleteFunc(layer, func(name string, _ any) bool { return name == "identity" || name == "frozen" })
+		maps.DeleteFunc(layer, func(name string, _ any) bool { return name == "identity" || name == "frozen" || name == "ownerReferences" })
 		switch spec := candidate.Object["spec"].(fixture.Fields); {
 		case seed%3 == 0 && layer["resourceQuota"] != nil:
 			spec["budget"] = layer["resourceQuota"]
 		case seed%3 == 1:
+			// A template has none of these, and most templates are to be valid.
+			for _, name := range []string{"permissions", "clusterRoles", "secrets", "deletionPolicy", "deletionGracePeriod"} {
+				if seed%4 > 0 {
+					delete(layer, name)
+				}
+			}
 			spec["selfService"] = fixture.Fields{"maxNamespaces": 1, "template": layer}
 		default:
 			layer["name"], spec["namespaces"] = "dev", []fixture.Fields{layer}
