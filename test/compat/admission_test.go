@@ -4,6 +4,7 @@ package compat
 
 import (
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,14 +16,20 @@ import (
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
+// The first release has none of these.
+var (
+	laterFields = []string{"policy", "policyWarn", "namespaces", "budget", "selfService"}
+	siblings    = regexp.MustCompile(`,?"siblings":(null|\[[^]]*])`)
+)
+
 func TestWhatTheFirstReleaseAdmittedOrRefusedStillIs(t *testing.T) {
 	e := fixture.Dedicated(t).AwaitAmountsPolicy(t)
 	x := e.Pick(t)
 	var candidates []*unstructured.Unstructured
 	add := func(kind string, spec fixture.Fields) {
-		// The first release has neither field.
-		delete(spec, "policy")
-		delete(spec, "policyWarn")
+		for _, field := range laterFields {
+			delete(spec, field)
+		}
 		candidate := x.With("{}")
 		candidate.SetKind(kind)
 		candidate.Object["spec"], candidates = spec, append(candidates, candidate)
@@ -42,7 +49,7 @@ func TestWhatTheFirstReleaseAdmittedOrRefusedStillIs(t *testing.T) {
 	}
 	verdict := func(candidate *unstructured.Unstructured) error {
 		fresh := &unstructured.Unstructured{}
-		require.NoError(t, fresh.UnmarshalJSON([]byte(fixture.AsJSON(t, candidate.Object))))
+		require.NoError(t, fresh.UnmarshalJSON([]byte(siblings.ReplaceAllString(fixture.AsJSON(t, candidate.Object), ""))))
 		return e.Client.Create(t.Context(), fresh, client.DryRunAll)
 	}
 	now := make([]error, len(candidates))

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +20,9 @@ func TestPlanAcceptsAndRefusesTheTeamsThatTheAPIServerDoes(t *testing.T) {
 	var candidates []*unstructured.Unstructured
 	for seed := range fixture.Seeds / 4 {
 		layer, candidate := fixture.AnySpec(seed), e.Pick(t).Manifest("")
-		maps.DeleteFunc(layer, func(name string, _ any) bool { return name == "identity" || name == "frozen" || name == "ownerReferences" })
+		for _, name := range []string{"identity", "frozen", "ownerReferences", "namespaces", "budget", "selfService"} {
+			delete(layer, name)
+		}
 		switch spec := candidate.Object["spec"].(fixture.Fields); {
 		case seed%3 == 0 && layer["resourceQuota"] != nil:
 			spec["budget"] = layer["resourceQuota"]
