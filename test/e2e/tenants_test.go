@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -57,7 +58,12 @@ func awaitTeams(t *testing.T, tenants ...*v1alpha1.UserConfig) {
 		require.NoError(t, err)
 		eventually(t, tenant.Name+" has its preview", func(c *assert.CollectT) {
 			request := &v1alpha1.TenantNamespace{ObjectMeta: metav1.ObjectMeta{Namespace: tenant.NamespaceName(), Name: preview}}
-			require.NoError(c, client.IgnoreAlreadyExists(user.Create(t.Context(), request)))
+			// The quota is charged even for a creation that fails as a duplicate.
+			if err := user.Get(t.Context(), client.ObjectKeyFromObject(request), request); !apierrors.IsNotFound(err) {
+				require.NoError(c, err)
+			} else {
+				require.NoError(c, user.Create(t.Context(), request))
+			}
 			reload(c, request)
 			require.True(c, meta.IsStatusConditionTrue(request.Status.Conditions, v1alpha1.ConditionReady), "%+v", request.Status.Conditions)
 		})

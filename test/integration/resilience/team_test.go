@@ -39,7 +39,12 @@ func ask(x *fixture.Tenant) fixture.Request {
 	x.T.Helper()
 	request := x.Request(requestName).AsAdmin()
 	fixture.Eventually(x.T, func(c *assert.CollectT) {
-		require.NoError(c, client.IgnoreAlreadyExists(x.API.Create(x.T.Context(), request.Blank())))
+		// The quota is charged even for a creation that fails as a duplicate.
+		_, err := request.Read()
+		if apierrors.IsNotFound(err) {
+			err = x.API.Create(x.T.Context(), request.Blank())
+		}
+		require.NoError(c, err)
 	})
 	return request
 }
