@@ -103,11 +103,14 @@ func TestALongListIsRefusedUnreadAndBlocksNoEditBesideIt(t *testing.T) {
 	for i, list := range lists {
 		old[i] = x.Child(fmt.Sprintf("%s/old%d", list.kind, i)).By(x.User()).Create(fmt.Sprintf(list.fields, many(600, list.entry)))
 	}
-	huge := x.Child("Deployment/huge").By(x.User()).Create(template("tolerations: " + many(64000, "{key: a}")))
+	// To compare the first list with its former self, or just to read the second, would overrun CEL's budget.
+	long := x.Child("Deployment/long").By(x.User()).Create(template("tolerations: " + many(2000, "{key: a}")))
+	// The API server takes seconds over each write of this one, and a Deployment's controller would add several.
+	huge := x.Child("ReplicaSet/huge").By(x.User()).Create(template("tolerations: " + many(64000, "{key: a}")))
 	x.Edit(`policy: {registries: [docker.io], hostnames: ["*.long.example"], storageClasses: [], tolerations: [a]}`).Ready()
 
-	huge.Patch("{metadata: {finalizers: [example.com/hold]}, spec: {paused: true}}")
-	huge.Patch("metadata: {finalizers: null}")
+	long.Patch("{metadata: {finalizers: [example.com/hold]}, spec: {paused: true}}")
+	long.Patch("metadata: {finalizers: null}")
 	huge.Patch("spec: {template: {spec: {tolerations: [{key: a}]}}}")
 	for i, list := range lists {
 		old[i].Patch("metadata: {labels: {a: b}}")
