@@ -164,9 +164,12 @@ func newer(a, b metav1.Object) bool {
 	return err == nil && order > 0
 }
 
-// grantsHaveEnded catches what ends a grant with no edit: an expiry, and the deletion of a service account's tenant.
+// grantsHaveEnded catches what ends a grant with no edit: an expiry, a change to a ClusterRole, and the deletion of a service account's tenant.
 func (f *freshness) grantsHaveEnded(ctx context.Context) bool {
 	if expiry := f.ns.Grants.NextExpiry(); !expiry.IsZero() && !expiry.After(time.Now()) {
+		return true
+	}
+	if roles, err := f.tenant.cluster.ClusterRoles(ctx); err != nil || roles != f.ns.ClusterRoles && f.ns.RestsOn(roles) != f.ns.RestsOn(f.ns.ClusterRoles) {
 		return true
 	}
 	if len(f.tenant.in.Neighbours) == 0 {

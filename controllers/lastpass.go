@@ -26,7 +26,7 @@ func (p lastPass) equal(other lastPass) bool {
 }
 
 func summarize(in inputs, ns resolve.Namespace) string {
-	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Annotations[kinds.ArgoTrackingID], ns.Grants.NextExpiry().Unix(), ns.Accounts)
+	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Annotations[kinds.ArgoTrackingID], ns.Grants.NextExpiry().Unix(), ns.Accounts, ns.RestsOn(ns.ClusterRoles))
 	if in.Profile != nil {
 		summary += fmt.Sprint(in.Profile.UID, in.Profile.Generation)
 	}

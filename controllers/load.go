@@ -106,6 +106,9 @@ func (i installation) loadConfig(ctx context.Context, name string, from source) 
 	if in.Config == nil {
 		return in, err
 	}
+	if in.ClusterRoles, err = i.cluster.ClusterRoles(ctx); err != nil {
+		return in, err
+	}
 	in.from, in.reads = from, i.cluster.NewPass(in.Config.NamespaceName(), nil)
 	if in.reads.Uncached = from.server; from.server {
 		in.confirmed = in.Now

@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -16,6 +17,7 @@ import (
 	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
 )
 
 // policyReconciler keeps the admission policies, all in one pass. An OLM bundle cannot hold them.
@@ -44,7 +46,7 @@ func (r *policyReconciler) Reconcile(ctx context.Context, _ reconcile.Request) (
 // changed also gives each tenant that may rely on the object a pass, to keep its status true.
 func (r *policyReconciler) changed(context.Context, client.Object) []reconcile.Request {
 	for _, tenant := range r.cluster.CachedTenants() {
-		if r.hasPolicy(tenant) {
+		if r.hasPolicy(tenant) || r.hasGuard(tenant) {
 			r.tenants.add(tenant.Name, priorityBackground, 0)
 		}
 	}
@@ -57,6 +59,14 @@ func (r *policyReconciler) hasPolicy(tenant *v1alpha1.UserConfig) bool {
 	}
 	profile := r.cluster.CachedProfile(string(tenant.Spec.Profile))
 	return profile == nil || profile.Spec.Policy != nil || profile.Spec.PolicyWarn != nil
+}
+
+// hasGuard goes by the Namespaces, since the status does not call one guarded while the guard is not seen to be in force.
+func (r *policyReconciler) hasGuard(tenant *v1alpha1.UserConfig) bool {
+	return slices.ContainsFunc(append(r.cluster.FurtherNamespaces(tenant), tenant.NamespaceName()), func(name string) bool {
+		namespace := r.cluster.Cached(kinds.Namespace, "", name)
+		return namespace != nil && namespace.GetLabels()[v1alpha1.LabelGuard] == "true"
+	})
 }
 
 // start asks for a first pass, and for one whenever a tenant misses an admission policy.

@@ -72,8 +72,8 @@ func inferPrefix(username string, members []v1alpha1.Member, present resolve.Gra
 	var prefixes []string
 	for _, grant := range present.List {
 		prefix, matches := strings.CutSuffix(grant.Subject.Name, username)
-		switch {
-		case !matches || grant.Subject.Kind != rbacv1.UserKind, grant.Role == resolve.RoleSelfService, grant.Role == resolve.RoleFrozenSelfService:
+		switch custom, _ := resolve.ClusterRoleOf(grant.Role); {
+		case !matches || grant.Subject.Kind != rbacv1.UserKind, custom != "", grant.Role == resolve.RoleSelfService, grant.Role == resolve.RoleFrozenSelfService:
 		case grant.Role == resolve.RolePermissions:
 			return prefix, nil // No member has this role.
 		case slices.ContainsFunc(members, func(m v1alpha1.Member) bool {

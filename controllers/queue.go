@@ -137,10 +137,10 @@ func mayUseAddon(tenant *v1alpha1.UserConfig, name string) bool {
 	})
 }
 
-// anyLayer asks about the add-ons and policies of the tenant's own layers. A template that only a record holds is taken for a match.
+// anyLayer asks about the members, add-ons and policies of the tenant's own layers. A template that only a record holds is taken for a match.
 func anyLayer(tenant *v1alpha1.UserConfig, matches func(v1alpha1.Layer) bool) bool {
 	spec := &tenant.Spec
-	if matches(v1alpha1.Layer{Addons: spec.Addons, Policy: spec.Policy, PolicyWarn: spec.PolicyWarn}) ||
+	if matches(v1alpha1.Layer{Members: spec.Members, Addons: spec.Addons, Policy: spec.Policy, PolicyWarn: spec.PolicyWarn}) ||
 		slices.ContainsFunc(spec.Namespaces, func(entry v1alpha1.NamespaceEntry) bool { return matches(entry.Layer) }) {
 		return true
 	}

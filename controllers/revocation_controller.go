@@ -184,6 +184,7 @@ func (r *revocationReconciler) setup(mgr manager.Manager) error {
 		WatchesRawSource(ctrlsource.Func(r.own.start)).
 		Watches(&v1alpha1.UserConfig{}, r.configHandler()).
 		Watches(&v1alpha1.TenantProfile{}, r.fanOut(usesProfile), builder.WithPredicates(specChanged)).
+		Watches(&rbacv1.ClusterRole{}, r.clusterRoleHandler(priorityMembers, 0)).
 		Watches(&rbacv1.RoleBinding{}, access).
 		Watches(&rbacv1.Role{}, access).
 		Watches(&corev1.Namespace{}, onEveryChange(func(namespace client.Object, queue requestQueue, wait time.Duration) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -43,6 +44,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *live.Cluster, opti
 			WatchesRawSource(ctrlsource.Kind(mgr.GetCache(), &v1alpha1.UserConfig{}, tenantHandler{})).
 			Watches(&v1alpha1.TenantProfile{}, shared.fanOut(usesProfile), builder.WithPredicates(specChanged)).
 			Watches(&v1alpha1.TenantAddon{}, shared.fanOut(mayUseAddon), builder.WithPredicates(specChanged)).
+			Watches(&rbacv1.ClusterRole{}, shared.clusterRoleHandler(priorityBackground, revocationLead)).
 			WithOptions(controller.Options{MaxConcurrentReconciles: options.MaxConcurrentReconciles, UsePriorityQueue: new(true)}).
 			Complete(tenants),
 	)

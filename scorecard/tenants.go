@@ -33,7 +33,8 @@ func lifecycle(ctx context.Context, t *trial) error {
 
 func isolation(ctx context.Context, t *trial) error {
 	one, other := t.newTenant("isolation"), t.newTenant("isolation")
-	return t.take(ctx,
+	one.Spec.Members = append(one.Spec.Members, v1alpha1.Member{Kind: rbacv1.UserKind, Name: owner, Role: v1alpha1.RoleOwner})
+	err := t.take(ctx,
 		t.create(one), t.create(other), t.ready(one), t.ready(other),
 		t.access(one, "list", one.NamespaceName(), true),
 		t.access(other, "list", other.NamespaceName(), true),
@@ -42,6 +43,10 @@ func isolation(ctx context.Context, t *trial) error {
 		t.access(one, "list", metav1.NamespaceAll, false),
 		t.closedToOthers(one.NamespaceName()), t.closedToOthers(other.NamespaceName()),
 	)
+	if err != nil {
+		return err
+	}
+	return t.tryAsOwner(ctx, one.NamespaceName())
 }
 
 func drift(ctx context.Context, t *trial) error {

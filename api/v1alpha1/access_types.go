@@ -77,7 +77,7 @@ const (
 )
 
 // TenantRole names one of the ClusterRoles zoperator-tenant-<role>.
-// +kubebuilder:validation:Enum=viewer;tester;developer;admin
+// +kubebuilder:validation:Enum=viewer;tester;developer;admin;owner
 type TenantRole string
 
 // The tenant roles. Each allows all that the one before it does.
@@ -86,12 +86,14 @@ const (
 	RoleTester    TenantRole = "tester"
 	RoleDeveloper TenantRole = "developer"
 	RoleAdmin     TenantRole = "admin"
+	RoleOwner     TenantRole = "owner"
 )
 
 // Member is a further subject with a role in the tenant's namespace.
 // +kubebuilder:validation:XValidation:rule="!self.name.startsWith('system:')",message="system: users and groups cannot be members",fieldPath=".name"
 // +kubebuilder:validation:XValidation:rule="self.kind != 'ServiceAccount' || self.name.matches('^[a-z0-9]+(([.]|-+)[a-z0-9]+)*$')",message="a service account's name must be a DNS subdomain",fieldPath=".name"
 // +kubebuilder:validation:XValidation:rule="self.kind == 'ServiceAccount' || !has(self.__namespace__)",message="only a ServiceAccount has a namespace",fieldPath=".namespace"
+// +kubebuilder:validation:XValidation:rule="has(self.role) != has(self.clusterRole)",message="give either role or clusterRole; for both, list the member twice",fieldPath=".role"
 type Member struct {
 	// The kind of subject.
 	// +kubebuilder:validation:Enum=User;Group;ServiceAccount
@@ -112,9 +114,17 @@ type Member struct {
 	Namespace string `json:"namespace,omitempty"`
 
 	// viewer reads all but Secrets. tester also runs pods and jobs. developer
-	// also writes workloads. admin also has Secrets and service accounts.
-	// +required
-	Role TenantRole `json:"role"`
+	// also writes workloads. admin also has Secrets and service accounts. owner
+	// also has Roles, RoleBindings and NetworkPolicies, and turns the guard on.
+	// +optional
+	Role TenantRole `json:"role,omitempty"`
+
+	// Any ClusterRole, in place of role. It is bound in the tenant's namespaces
+	// only, and turns the guard on.
+	// +kubebuilder:validation:MaxLength=128
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9][-A-Za-z0-9_.:]*$`
+	// +optional
+	ClusterRole string `json:"clusterRole,omitempty"`
 
 	// When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then.
 	// +kubebuilder:validation:Type=string

@@ -40,7 +40,7 @@ const (
 	ReasonClusterRoleMissing = "ClusterRoleMissing"
 	// ReasonSpecInvalid means that a field cannot be honoured or is not allowed.
 	ReasonSpecInvalid = "SpecInvalid"
-	// ReasonPolicyNotEnforced means that the API server could not be seen to enforce the tenant's policy or policyWarn.
+	// ReasonPolicyNotEnforced means that the API server could not be seen to enforce the tenant's policy, its policyWarn or the guard.
 	ReasonPolicyNotEnforced = "PolicyNotEnforced"
 	// ReasonSecretFailed means that a secret did not decrypt or did not sync.
 	ReasonSecretFailed = "SecretFailed"
@@ -110,6 +110,12 @@ const (
 	WarningDeletionDue = "DeletionDue"
 	// WarningBudgetNotEnforced means that a dropped namespace has no quota for a key of the budget.
 	WarningBudgetNotEnforced = "BudgetNotEnforced"
+	// WarningRoleTooWide means that a member's clusterRole, or an extension, can write what confines the tenant.
+	WarningRoleTooWide = "RoleTooWide"
+	// WarningExtensionIgnored means that a ClusterRole is labelled as an extension, but cannot be used as one.
+	WarningExtensionIgnored = "ExtensionIgnored"
+	// WarningEgressWidened means that another NetworkPolicy allows egress beside the one that restricts it.
+	WarningEgressWidened = "EgressWidened"
 	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.
 	WarningStatusTruncated = "StatusTruncated"
 )

@@ -28,6 +28,12 @@ const (
 	LabelNamespace = Domain + "/namespace"
 	// LabelRequested is "true" on a Namespace that a TenantNamespace asked for.
 	LabelRequested = Domain + "/requested"
+	// LabelGuard is "true" on a Namespace that is under the guard.
+	LabelGuard = Domain + "/guard"
+	// LabelLocked is "true" on a guarded Namespace whose own service accounts may write nothing in it.
+	LabelLocked = Domain + "/locked"
+	// LabelPrefixAggregateTo, followed by a role, is "true" on a ClusterRole that extends that role and those above it.
+	LabelPrefixAggregateTo = Domain + "/aggregate-to-"
 	// LabelPrefixGroup, followed by an entry of identity.groups, is "true" on the home namespace.
 	LabelPrefixGroup = "group." + Domain + "/"
 	// LabelPrefixLabel, followed by an entry of identity.labels, is "true" on the home namespace.
@@ -85,6 +91,14 @@ const (
 	AnnotationObjects = Domain + "/objects"
 	// AnnotationShare holds, as JSON, the namespace's share of the budget, which it keeps until it is gone.
 	AnnotationShare = Domain + "/share"
+	// AnnotationGuarded is "true" once the guard has been on, so that a removed LabelGuard is put back.
+	AnnotationGuarded = Domain + "/guarded"
+	// AnnotationEgress is "restricted" on a guarded Namespace whose NetworkPolicy restricts egress.
+	AnnotationEgress = Domain + "/egress"
+	// AnnotationNamespaces on a home namespace lists the further ones that entries declare, for members to find them.
+	AnnotationNamespaces = Domain + "/namespaces"
+	// AnnotationHome on a further namespace names its tenant's home namespace.
+	AnnotationHome = Domain + "/home"
 )
 
 // Annotations that the manager keeps on the objects it manages.

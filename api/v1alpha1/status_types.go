@@ -135,6 +135,10 @@ type NamespaceStatus struct {
 	// +optional
 	Requested bool `json:"requested,omitempty"`
 
+	// Whether the guard is on, which keeps those with more than the role admin inside the namespace.
+	// +optional
+	Guarded bool `json:"guarded,omitempty"`
+
 	// When the namespace is due to be deleted.
 	// +optional
 	DeleteAfter *metav1.Time `json:"deleteAfter,omitempty"`

@@ -59,7 +59,7 @@ type NamespaceEntry struct {
 	Layer `json:",inline"`
 
 	// The roles of the tenant's user here, in place of the spec's. An empty list means none.
-	// +kubebuilder:validation:MaxItems=4
+	// +kubebuilder:validation:MaxItems=5
 	// +listType=set
 	// +optional
 	ClusterRoles []TenantRole `json:"clusterRoles,omitzero"`

@@ -52,7 +52,7 @@ type UserConfigSpec struct {
 	// The roles of the tenant's user, bound inside its namespaces only.
 	// An empty list means none.
 	// +kubebuilder:default={viewer}
-	// +kubebuilder:validation:MaxItems=4
+	// +kubebuilder:validation:MaxItems=5
 	// +listType=set
 	// +optional
 	ClusterRoles []TenantRole `json:"clusterRoles,omitzero"`

@@ -228,6 +228,13 @@ spec:
                   description: Member is a further subject with a role in the tenant's
                     namespace.
                   properties:
+                    clusterRole:
+                      description: |-
+                        Any ClusterRole, in place of role. It is bound in the tenant's namespaces
+                        only, and turns the guard on.
+                      maxLength: 128
+                      pattern: ^[A-Za-z0-9][-A-Za-z0-9_.:]*$
+                      type: string
                     expiresAt:
                       description: When this access ends, such as 2030-01-01T00:00:00Z.
                         No edit is needed then.
@@ -258,17 +265,18 @@ spec:
                     role:
                       description: |-
                         viewer reads all but Secrets. tester also runs pods and jobs. developer
-                        also writes workloads. admin also has Secrets and service accounts.
+                        also writes workloads. admin also has Secrets and service accounts. owner
+                        also has Roles, RoleBindings and NetworkPolicies, and turns the guard on.
                       enum:
                       - viewer
                       - tester
                       - developer
                       - admin
+                      - owner
                       type: string
                   required:
                   - kind
                   - name
-                  - role
                   type: object
                   x-kubernetes-validations:
                   - fieldPath: .name
@@ -280,6 +288,10 @@ spec:
                   - fieldPath: .namespace
                     message: only a ServiceAccount has a namespace
                     rule: self.kind == 'ServiceAccount' || !has(self.__namespace__)
+                  - fieldPath: .role
+                    message: give either role or clusterRole; for both, list the member
+                      twice
+                    rule: has(self.role) != has(self.clusterRole)
                 maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic

@@ -200,8 +200,9 @@ spec:
                   - tester
                   - developer
                   - admin
+                  - owner
                   type: string
-                maxItems: 4
+                maxItems: 5
                 type: array
                 x-kubernetes-list-type: set
               deletionGracePeriod:
@@ -366,6 +367,13 @@ spec:
                   description: Member is a further subject with a role in the tenant's
                     namespace.
                   properties:
+                    clusterRole:
+                      description: |-
+                        Any ClusterRole, in place of role. It is bound in the tenant's namespaces
+                        only, and turns the guard on.
+                      maxLength: 128
+                      pattern: ^[A-Za-z0-9][-A-Za-z0-9_.:]*$
+                      type: string
                     expiresAt:
                       description: When this access ends, such as 2030-01-01T00:00:00Z.
                         No edit is needed then.
@@ -396,17 +404,18 @@ spec:
                     role:
                       description: |-
                         viewer reads all but Secrets. tester also runs pods and jobs. developer
-                        also writes workloads. admin also has Secrets and service accounts.
+                        also writes workloads. admin also has Secrets and service accounts. owner
+                        also has Roles, RoleBindings and NetworkPolicies, and turns the guard on.
                       enum:
                       - viewer
                       - tester
                       - developer
                       - admin
+                      - owner
                       type: string
                   required:
                   - kind
                   - name
-                  - role
                   type: object
                   x-kubernetes-validations:
                   - fieldPath: .name
@@ -418,6 +427,10 @@ spec:
                   - fieldPath: .namespace
                     message: only a ServiceAccount has a namespace
                     rule: self.kind == 'ServiceAccount' || !has(self.__namespace__)
+                  - fieldPath: .role
+                    message: give either role or clusterRole; for both, list the member
+                      twice
+                    rule: has(self.role) != has(self.clusterRole)
                 maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic
@@ -597,8 +610,9 @@ spec:
                         - tester
                         - developer
                         - admin
+                        - owner
                         type: string
-                      maxItems: 4
+                      maxItems: 5
                       type: array
                       x-kubernetes-list-type: set
                     deletionGracePeriod:
@@ -706,6 +720,13 @@ spec:
                         description: Member is a further subject with a role in the
                           tenant's namespace.
                         properties:
+                          clusterRole:
+                            description: |-
+                              Any ClusterRole, in place of role. It is bound in the tenant's namespaces
+                              only, and turns the guard on.
+                            maxLength: 128
+                            pattern: ^[A-Za-z0-9][-A-Za-z0-9_.:]*$
+                            type: string
                           expiresAt:
                             description: When this access ends, such as 2030-01-01T00:00:00Z.
                               No edit is needed then.
@@ -736,17 +757,18 @@ spec:
                           role:
                             description: |-
                               viewer reads all but Secrets. tester also runs pods and jobs. developer
-                              also writes workloads. admin also has Secrets and service accounts.
+                              also writes workloads. admin also has Secrets and service accounts. owner
+                              also has Roles, RoleBindings and NetworkPolicies, and turns the guard on.
                             enum:
                             - viewer
                             - tester
                             - developer
                             - admin
+                            - owner
                             type: string
                         required:
                         - kind
                         - name
-                        - role
                         type: object
                         x-kubernetes-validations:
                         - fieldPath: .name
@@ -758,6 +780,10 @@ spec:
                         - fieldPath: .namespace
                           message: only a ServiceAccount has a namespace
                           rule: self.kind == 'ServiceAccount' || !has(self.__namespace__)
+                        - fieldPath: .role
+                          message: give either role or clusterRole; for both, list
+                            the member twice
+                          rule: has(self.role) != has(self.clusterRole)
                       maxItems: 64
                       type: array
                       x-kubernetes-list-type: atomic
@@ -2541,6 +2567,7 @@ spec:
                     - tester
                     - developer
                     - admin
+                    - owner
                     type: string
                   template:
                     description: What each requested namespace gets, on top of the
@@ -2734,6 +2761,13 @@ spec:
                           description: Member is a further subject with a role in
                             the tenant's namespace.
                           properties:
+                            clusterRole:
+                              description: |-
+                                Any ClusterRole, in place of role. It is bound in the tenant's namespaces
+                                only, and turns the guard on.
+                              maxLength: 128
+                              pattern: ^[A-Za-z0-9][-A-Za-z0-9_.:]*$
+                              type: string
                             expiresAt:
                               description: When this access ends, such as 2030-01-01T00:00:00Z.
                                 No edit is needed then.
@@ -2764,17 +2798,18 @@ spec:
                             role:
                               description: |-
                                 viewer reads all but Secrets. tester also runs pods and jobs. developer
-                                also writes workloads. admin also has Secrets and service accounts.
+                                also writes workloads. admin also has Secrets and service accounts. owner
+                                also has Roles, RoleBindings and NetworkPolicies, and turns the guard on.
                               enum:
                               - viewer
                               - tester
                               - developer
                               - admin
+                              - owner
                               type: string
                           required:
                           - kind
                           - name
-                          - role
                           type: object
                           x-kubernetes-validations:
                           - fieldPath: .name
@@ -2786,6 +2821,10 @@ spec:
                           - fieldPath: .namespace
                             message: only a ServiceAccount has a namespace
                             rule: self.kind == 'ServiceAccount' || !has(self.__namespace__)
+                          - fieldPath: .role
+                            message: give either role or clusterRole; for both, list
+                              the member twice
+                            rule: has(self.role) != has(self.clusterRole)
                         maxItems: 64
                         type: array
                         x-kubernetes-list-type: atomic
@@ -3579,6 +3618,10 @@ spec:
                       - Delete
                       - Orphan
                       type: string
+                    guarded:
+                      description: Whether the guard is on, which keeps those with
+                        more than the role admin inside the namespace.
+                      type: boolean
                     message:
                       description: What it waits for or why it failed.
                       maxLength: 2048

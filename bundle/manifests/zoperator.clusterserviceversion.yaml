@@ -586,6 +586,10 @@ spec:
           wins.
         displayName: Members
         path: members
+      - description: Any ClusterRole, in place of role. It is bound in the tenant's
+          namespaces only, and turns the guard on.
+        displayName: Cluster Role
+        path: members[0].clusterRole
       - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
           is needed then.
         displayName: Expires At
@@ -603,6 +607,8 @@ spec:
         path: members[0].namespace
       - description: viewer reads all but Secrets. tester also runs pods and jobs.
           developer also writes workloads. admin also has Secrets and service accounts.
+          owner also has Roles, RoleBindings and NetworkPolicies, and turns the guard
+          on.
         displayName: Role
         path: members[0].role
       - description: Metadata and the Pod Security level for each namespace. A tenant's
@@ -962,6 +968,10 @@ spec:
           in every namespace of the tenant.
         displayName: Members
         path: members
+      - description: Any ClusterRole, in place of role. It is bound in the tenant's
+          namespaces only, and turns the guard on.
+        displayName: Cluster Role
+        path: members[0].clusterRole
       - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
           is needed then.
         displayName: Expires At
@@ -979,6 +989,8 @@ spec:
         path: members[0].namespace
       - description: viewer reads all but Secrets. tester also runs pods and jobs.
           developer also writes workloads. admin also has Secrets and service accounts.
+          owner also has Roles, RoleBindings and NetworkPolicies, and turns the guard
+          on.
         displayName: Role
         path: members[0].role
       - description: The home namespace's name, metadata and Pod Security level. The
@@ -1089,6 +1101,10 @@ spec:
           the same subject.
         displayName: Members
         path: namespaces[0].members
+      - description: Any ClusterRole, in place of role. It is bound in the tenant's
+          namespaces only, and turns the guard on.
+        displayName: Cluster Role
+        path: namespaces[0].members[0].clusterRole
       - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
           is needed then.
         displayName: Expires At
@@ -1106,6 +1122,8 @@ spec:
         path: namespaces[0].members[0].namespace
       - description: viewer reads all but Secrets. tester also runs pods and jobs.
           developer also writes workloads. admin also has Secrets and service accounts.
+          owner also has Roles, RoleBindings and NetworkPolicies, and turns the guard
+          on.
         displayName: Role
         path: namespaces[0].members[0].role
       - description: The short name, such as dev. The namespace is <UserConfig name>--<name>,
@@ -1810,6 +1828,10 @@ spec:
           the same subject.
         displayName: Members
         path: selfService.template.members
+      - description: Any ClusterRole, in place of role. It is bound in the tenant's
+          namespaces only, and turns the guard on.
+        displayName: Cluster Role
+        path: selfService.template.members[0].clusterRole
       - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
           is needed then.
         displayName: Expires At
@@ -1827,6 +1849,8 @@ spec:
         path: selfService.template.members[0].namespace
       - description: viewer reads all but Secrets. tester also runs pods and jobs.
           developer also writes workloads. admin also has Secrets and service accounts.
+          owner also has Roles, RoleBindings and NetworkPolicies, and turns the guard
+          on.
         displayName: Role
         path: selfService.template.members[0].role
       - description: Metadata and the Pod Security level for each requested namespace.
@@ -2108,6 +2132,10 @@ spec:
           the entry does.
         displayName: Deletion Policy
         path: namespaces[0].deletionPolicy
+      - description: Whether the guard is on, which keeps those with more than the
+          role admin inside the namespace.
+        displayName: Guarded
+        path: namespaces[0].guarded
       - description: What it waits for or why it failed.
         displayName: Message
         path: namespaces[0].message
@@ -2287,6 +2315,9 @@ spec:
           - admissionregistration.k8s.io
           resourceNames:
           - zoperator-amounts
+          - zoperator-guard
+          - zoperator-guard-lock
+          - zoperator-guard-namespace
           - zoperator-policy
           - zoperator-policy-warn
           resources:
@@ -2483,19 +2514,9 @@ spec:
           resources:
           - clusterroles
           verbs:
+          - bind
           - list
           - watch
-        - apiGroups:
-          - rbac.authorization.k8s.io
-          resourceNames:
-          - zoperator-tenant-admin
-          - zoperator-tenant-developer
-          - zoperator-tenant-tester
-          - zoperator-tenant-viewer
-          resources:
-          - clusterroles
-          verbs:
-          - bind
         - apiGroups:
           - rbac.authorization.k8s.io
           resources:

@@ -611,6 +611,10 @@ properties:
             subject wins.
           displayName: Members
           path: members
+        - description: Any ClusterRole, in place of role. It is bound in the tenant's
+            namespaces only, and turns the guard on.
+          displayName: Cluster Role
+          path: members[0].clusterRole
         - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
             is needed then.
           displayName: Expires At
@@ -628,6 +632,8 @@ properties:
           path: members[0].namespace
         - description: viewer reads all but Secrets. tester also runs pods and jobs.
             developer also writes workloads. admin also has Secrets and service accounts.
+            owner also has Roles, RoleBindings and NetworkPolicies, and turns the
+            guard on.
           displayName: Role
           path: members[0].role
         - description: Metadata and the Pod Security level for each namespace. A tenant's
@@ -988,6 +994,10 @@ properties:
             in every namespace of the tenant.
           displayName: Members
           path: members
+        - description: Any ClusterRole, in place of role. It is bound in the tenant's
+            namespaces only, and turns the guard on.
+          displayName: Cluster Role
+          path: members[0].clusterRole
         - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
             is needed then.
           displayName: Expires At
@@ -1005,6 +1015,8 @@ properties:
           path: members[0].namespace
         - description: viewer reads all but Secrets. tester also runs pods and jobs.
             developer also writes workloads. admin also has Secrets and service accounts.
+            owner also has Roles, RoleBindings and NetworkPolicies, and turns the
+            guard on.
           displayName: Role
           path: members[0].role
         - description: The home namespace's name, metadata and Pod Security level.
@@ -1117,6 +1129,10 @@ properties:
             the same subject.
           displayName: Members
           path: namespaces[0].members
+        - description: Any ClusterRole, in place of role. It is bound in the tenant's
+            namespaces only, and turns the guard on.
+          displayName: Cluster Role
+          path: namespaces[0].members[0].clusterRole
         - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
             is needed then.
           displayName: Expires At
@@ -1134,6 +1150,8 @@ properties:
           path: namespaces[0].members[0].namespace
         - description: viewer reads all but Secrets. tester also runs pods and jobs.
             developer also writes workloads. admin also has Secrets and service accounts.
+            owner also has Roles, RoleBindings and NetworkPolicies, and turns the
+            guard on.
           displayName: Role
           path: namespaces[0].members[0].role
         - description: The short name, such as dev. The namespace is <UserConfig name>--<name>,
@@ -1846,6 +1864,10 @@ properties:
             the same subject.
           displayName: Members
           path: selfService.template.members
+        - description: Any ClusterRole, in place of role. It is bound in the tenant's
+            namespaces only, and turns the guard on.
+          displayName: Cluster Role
+          path: selfService.template.members[0].clusterRole
         - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
             is needed then.
           displayName: Expires At
@@ -1863,6 +1885,8 @@ properties:
           path: selfService.template.members[0].namespace
         - description: viewer reads all but Secrets. tester also runs pods and jobs.
             developer also writes workloads. admin also has Secrets and service accounts.
+            owner also has Roles, RoleBindings and NetworkPolicies, and turns the
+            guard on.
           displayName: Role
           path: selfService.template.members[0].role
         - description: Metadata and the Pod Security level for each requested namespace.
@@ -2146,6 +2170,10 @@ properties:
             the entry does.
           displayName: Deletion Policy
           path: namespaces[0].deletionPolicy
+        - description: Whether the guard is on, which keeps those with more than the
+            role admin inside the namespace.
+          displayName: Guarded
+          path: namespaces[0].guarded
         - description: What it waits for or why it failed.
           displayName: Message
           path: namespaces[0].message

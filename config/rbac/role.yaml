@@ -66,6 +66,9 @@ rules:
   - admissionregistration.k8s.io
   resourceNames:
   - zoperator-amounts
+  - zoperator-guard
+  - zoperator-guard-lock
+  - zoperator-guard-namespace
   - zoperator-policy
   - zoperator-policy-warn
   resources:
@@ -262,19 +265,9 @@ rules:
   resources:
   - clusterroles
   verbs:
+  - bind
   - list
   - watch
-- apiGroups:
-  - rbac.authorization.k8s.io
-  resourceNames:
-  - zoperator-tenant-admin
-  - zoperator-tenant-developer
-  - zoperator-tenant-tester
-  - zoperator-tenant-viewer
-  resources:
-  - clusterroles
-  verbs:
-  - bind
 - apiGroups:
   - rbac.authorization.k8s.io
   resources:

@@ -52,6 +52,10 @@ rules:
   resources: [serviceaccounts]
   resourceNames: [zoperator-controller-manager, zoperator-bystander]
   verbs: [impersonate]
+- apiGroups: [""]
+  resources: [users]
+  resourceNames: [zoperator-scorecard-owner]
+  verbs: [impersonate]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -7,3 +7,4 @@ resources:
 - tester.yaml
 - developer.yaml
 - admin.yaml
+- owner.yaml

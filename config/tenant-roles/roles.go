@@ -5,5 +5,5 @@ import "embed"
 
 // Files holds each role in the file of its name, such as viewer.yaml.
 //
-//go:embed viewer.yaml tester.yaml developer.yaml admin.yaml
+//go:embed viewer.yaml tester.yaml developer.yaml admin.yaml owner.yaml
 var Files embed.FS

@@ -16,6 +16,8 @@ type builder struct {
 	observed Observed
 	declared map[kinds.Ref]render.Object
 
+	order order
+
 	steps
 	// stepFor is the step that speaks for each object.
 	stepFor map[kinds.Ref]int
@@ -45,6 +47,7 @@ func newBuilder(ns resolve.Namespace, desired render.Desired, observed Observed)
 	for _, object := range desired.Objects {
 		b.declared[object.Ref] = object
 	}
+	b.order = b.accessOrder()
 	return b
 }
 
@@ -61,6 +64,7 @@ func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []St
 		b.provePolicies()
 		b.guardrails = append(b.guardrails, b.applyAll(kinds.Guardrail)...)
 		b.grant()
+		b.unlock()
 		b.applyAll(kinds.Content)
 		b.pruneContent()
 		b.pruneGuardrails()

@@ -11,19 +11,11 @@ import (
 	"github.com/zoperator/zoperator/controllers/resolve"
 )
 
-// largestFirst orders the Roles and bindings so that a subject who moves up always moves to an earlier one.
-var largestFirst = slices.SortedStableFunc(slices.Values(smallestFirst), func(a, b kinds.Ref) int {
-	if a.Name == b.Name {
-		return 0
-	}
-	return slices.Index(smallestFirst, b) - slices.Index(smallestFirst, a)
-})
-
 // grant adds the steps that follow the revocations. All that is left to take away by then is the
 // old role of a subject who moves up, and that goes only once the new one is there.
 func (b *builder) grant() {
 	var granted []int
-	for _, ref := range largestFirst {
+	for _, ref := range b.order.largestFirst {
 		object, declared := b.declared[ref]
 		if !declared {
 			continue
@@ -37,7 +29,9 @@ func (b *builder) grant() {
 	for _, ref := range b.leftovers(kinds.Access) {
 		if _, removed := b.stepFor[ref]; !removed {
 			step := b.prune(ref)
-			step.Needs = append(step.Needs, granted...)
+			if step.Needs = append(step.Needs, granted...); step.Fallback != nil {
+				step.Fallback.Needs = step.Needs
+			}
 			b.speak(step)
 		}
 	}

@@ -28,9 +28,27 @@ import (
 var (
 	now          = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	namespaceRef = kinds.Ref{Kind: kinds.Namespace, Name: "a-namespace"}
-	roles        = []v1alpha1.TenantRole{v1alpha1.RoleViewer, v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin}
+	roles        = []v1alpha1.TenantRole{v1alpha1.RoleViewer, v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin, v1alpha1.RoleOwner}
 	errInjected  = errors.New("injected")
 )
+
+// customRoles share no right with another role, since a subject who swaps two such roles loses the one before it gets the other.
+var customRoles = []*rbacv1.ClusterRole{
+	{
+		ObjectMeta: metav1.ObjectMeta{Name: "dba"},
+		Rules:      []rbacv1.PolicyRule{{APIGroups: []string{"db"}, Resources: []string{"databases", "databases/console"}, Verbs: []string{"get", "create"}}},
+	},
+	{
+		ObjectMeta: metav1.ObjectMeta{Name: "restorer"},
+		Rules:      []rbacv1.PolicyRule{{APIGroups: []string{"db"}, Resources: []string{"restores"}, Verbs: []string{"create"}}},
+	},
+	{
+		ObjectMeta: metav1.ObjectMeta{Name: "widgets", Labels: map[string]string{v1alpha1.LabelPrefixAggregateTo + "admin": "true"}},
+		Rules:      []rbacv1.PolicyRule{{APIGroups: []string{"shop"}, Resources: []string{"widgets"}, Verbs: []string{"list", "delete"}}},
+	},
+}
+
+var knownRoles = resolve.NewClusterRoles(customRoles)
 
 func oneOf[T any](random *rand.Rand, values ...T) T { return values[random.IntN(len(values))] }
 
@@ -38,7 +56,7 @@ func oneOf[T any](random *rand.Rand, values ...T) T { return values[random.IntN(
 func anyConfig(random *rand.Rand) *v1alpha1.UserConfig {
 	spec := v1alpha1.UserConfigSpec{
 		Identity:        v1alpha1.Identity{Username: oneOf(random, "ann", "ann", "ann", "bob")},
-		ClusterRoles:    oneOf(random, []v1alpha1.TenantRole{}, roles[:1], roles[1:2], roles[3:], []v1alpha1.TenantRole{roles[0], roles[2]}),
+		ClusterRoles:    oneOf(random, []v1alpha1.TenantRole{}, roles[:1], roles[1:2], roles[3:4], roles[4:], []v1alpha1.TenantRole{roles[0], roles[2]}),
 		Frozen:          random.IntN(4) == 0,
 		ResourceQuota:   oneOf(random, nil, v1alpha1.Quota{"pods": "1"}, v1alpha1.Quota{"pods": "2"}),
 		NetworkPolicy:   oneOf(random, nil, []v1alpha1.NetworkRule{{AllowTrafficTo: &v1alpha1.NetworkPeers{CIDRs: []string{"192.0.2.0/24"}}}}),
@@ -60,6 +78,9 @@ func anyConfig(random *rand.Rand) *v1alpha1.UserConfig {
 			Kind: rbacv1.UserKind, Name: oneOf(random, users...), Role: oneOf(random, roles...),
 			ExpiresAt: oneOf(random, nil, nil, new(metav1.NewTime(now.Add(time.Minute))), new(metav1.NewTime(now.Add(24*time.Hour)))),
 		})
+		if member := &spec.Members[len(spec.Members)-1]; random.IntN(4) == 0 {
+			member.Role, member.ClusterRole = "", oneOf(random, customRoles...).Name
+		}
 	}
 	return &v1alpha1.UserConfig{ObjectMeta: metav1.ObjectMeta{Name: "a", UID: "1", Finalizers: []string{v1alpha1.Finalizer}}, Spec: spec}
 }
@@ -78,7 +99,7 @@ func (c cluster) namespace() *corev1.Namespace {
 
 func (c cluster) input(config *v1alpha1.UserConfig, at time.Time) resolve.Input {
 	namespace := c.namespace()
-	return resolve.Input{Config: config, Namespace: namespace, Claim: tenancy.Decide(config, namespace, ""), Now: at}
+	return resolve.Input{Config: config, Namespace: namespace, Claim: tenancy.Decide(config, namespace, ""), ClusterRoles: knownRoles, Now: at}
 }
 
 func (c cluster) observed() diff.Observed {
@@ -114,6 +135,9 @@ func (c cluster) take(random *rand.Rand, steps []diff.Step, fails func(diff.Requ
 		run.Take(index, func(request diff.Request) (kinds.Object, error) {
 			if fails(request) || c[request.Ref] != request.Current || c.namespace() == nil && request.Kind != kinds.Namespace {
 				return nil, errInjected
+			}
+			if request.Proof != nil {
+				return nil, nil
 			}
 			if quota, ok := request.Changed.(*corev1.ResourceQuota); ok && c.namespace().UID == "" {
 				quota.Status.Hard = quota.Spec.Hard // Only a team's model, whose objects have UIDs, counts later.
@@ -151,7 +175,7 @@ func (r rights) within(other rights) bool {
 
 var (
 	users = []string{"ann", "bob", "cy", "di"}
-	// actions numbers all that admin may do, and asking for a namespace, which is all that a Role of ours can allow.
+	// actions numbers all that owner and the custom roles may do, and asking for a namespace, which is all that a Role of ours can allow.
 	actions      = map[[3]string]int{}
 	clusterRoles = map[string]*big.Int{}
 )
@@ -160,10 +184,14 @@ func init() {
 	for _, action := range actionsOf(resolve.Grants{}.RulesOf(resolve.RoleSelfService)) {
 		actions[action] = len(actions) + 1
 	}
-	for _, name := range slices.Backward(roles) {
+	all := slices.Clone(customRoles)
+	for _, name := range roles {
 		content, err := tenantroles.Files.ReadFile(string(name) + ".yaml")
-		var role rbacv1.ClusterRole
-		utilruntime.Must(errors.Join(err, yaml.Unmarshal(content, &role)))
+		role := &rbacv1.ClusterRole{}
+		utilruntime.Must(errors.Join(err, yaml.Unmarshal(content, role)))
+		all = append(all, role)
+	}
+	for _, role := range all {
 		for _, action := range actionsOf(role.Rules) {
 			if _, known := actions[action]; !known {
 				actions[action] = len(actions) + 1
@@ -182,7 +210,7 @@ func actionsOf(rules []rbacv1.PolicyRule) (list [][3]string) {
 	return list
 }
 
-// bitsOf gives bit 0 to whatever admin may not do.
+// bitsOf gives bit 0 to whatever no role allows.
 func bitsOf(rules []rbacv1.PolicyRule) *big.Int {
 	bits := new(big.Int)
 	for _, action := range actionsOf(rules) {
@@ -220,7 +248,8 @@ func (c cluster) holds(other cluster, stage kinds.Stage) bool {
 		case here == nil:
 			return true
 		case ref.Kind == kinds.Namespace:
-			return here.GetLabels()[kinds.PodSecurityEnforce] != other[ref].GetLabels()[kinds.PodSecurityEnforce]
+			labels, wanted := here.GetLabels(), other[ref].GetLabels()
+			return labels[kinds.PodSecurityEnforce] != wanted[kinds.PodSecurityEnforce] || wanted[v1alpha1.LabelGuard] != "" && labels[v1alpha1.LabelGuard] == ""
 		default:
 			a, b := kinds.Copy(here), kinds.Copy(other[ref])
 			a.SetOwnerReferences(nil)
@@ -232,9 +261,17 @@ func (c cluster) holds(other cluster, stage kinds.Stage) bool {
 
 // provisioned returns what a spec gives in a cluster of its own.
 func provisioned(config *v1alpha1.UserConfig, at time.Time) cluster {
+	return provisionedAfter(nil, config, at)
+}
+
+// provisionedAfter keeps the guard of the former cluster, which is all that a namespace should remember.
+func provisionedAfter(former cluster, config *v1alpha1.UserConfig, at time.Time) cluster {
 	plain := &v1alpha1.UserConfig{ObjectMeta: metav1.ObjectMeta{Name: config.Name, UID: config.UID}, Spec: config.Spec}
 	plain.Spec.Profile = ""
 	c := cluster{}
-	c.converge(c.input(plain, at))
+	if c.converge(c.input(plain, at)); tenancy.Read(former.namespace()).Guarded {
+		c.namespace().Labels[v1alpha1.LabelGuard] = "true"
+		c.converge(c.input(plain, at))
+	}
 	return c
 }

@@ -88,6 +88,12 @@ func (b *builder) addMissingGuardrails(namespace *metav1.ObjectMeta) {
 	if namespace.Labels[policy.Deny.Label()] != "true" {
 		policy.Deny.Stamp(namespace, b.ns.Config)
 	}
+	if declared := b.desired.Namespace.Body; b.ns.Record.Guarded {
+		metav1.SetMetaDataLabel(namespace, v1alpha1.LabelGuard, "true")
+		if egress := declared.GetAnnotations()[v1alpha1.AnnotationEgress]; egress != "" {
+			metav1.SetMetaDataAnnotation(namespace, v1alpha1.AnnotationEgress, egress)
+		}
+	}
 }
 
 // fullRecord lists every object that exists or may be made, so that a crash forgets none.

@@ -37,8 +37,11 @@ func Put(want render.Object, observed Observed) Step {
 		step.waitsByDesign = "waits for its first pod, and gets its volume then"
 	}
 	if binding, ok := want.Body.(*rbacv1.RoleBinding); ok && slices.Contains(observed.MissingRoles, binding.RoleRef.Name) {
-		step.health = new(kinds.Failed(v1alpha1.ReasonClusterRoleMissing,
-			"grants nothing, since the ClusterRole %s does not exist; apply config/tenant-roles again", binding.RoleRef.Name))
+		remedy := "apply config/tenant-roles again"
+		if render.CustomClusterRole(want.Ref) != "" {
+			remedy = "create it, or correct members[].clusterRole"
+		}
+		step.health = new(kinds.Failed(v1alpha1.ReasonClusterRoleMissing, "grants nothing, since the ClusterRole %s does not exist; %s", binding.RoleRef.Name, remedy))
 	}
 	return step
 }

@@ -26,10 +26,14 @@ type Observed struct {
 	Known map[kinds.Ref]v1alpha1.ResourceStatus
 	// Secrets has, by name and without their data, the Secrets that declared objects deliver or read.
 	Secrets map[string]Found
-	// MissingRoles names the tenant ClusterRoles that do not exist.
+	// MissingRoles names the ClusterRoles of declared bindings that do not exist.
 	MissingRoles []string
 	// Overlaps lists the host names of the policy that other namespaces may use too.
 	Overlaps []policy.Overlap
+	// EgressWideners names a few of the other NetworkPolicies that allow egress, where the guard refuses new ones.
+	EgressWideners []string
+	// EgressUnchecked says that those could not all be looked through.
+	EgressUnchecked bool
 	// Pods has a few of the pods that are left in a terminating namespace.
 	Pods []metav1.PartialObjectMetadata
 }

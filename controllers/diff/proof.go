@@ -12,7 +12,7 @@ import (
 	"github.com/zoperator/zoperator/internal/policy"
 )
 
-// Proof asks whoever runs the steps to show that the API server enforces one level of the namespace's policy.
+// Proof asks whoever runs the steps to show that the API server enforces one level of the namespace's policy, or the guard.
 type Proof struct {
 	Level policy.Level
 	// Insists says that an earlier proof will not do.
@@ -31,14 +31,14 @@ func (e *Unproven) Error() string {
 	return fmt.Sprintf("its %s is not seen to be in force: %v", e.Level.Field, e.Cause)
 }
 
-// provePolicies follows the step that writes the Namespace. Grants and add-ons need the proof of policy, but not of policyWarn.
+// provePolicies follows the step that writes the Namespace. Grants and add-ons need the proofs of policy and the guard, but not of policyWarn.
 func (b *builder) provePolicies() {
 	if b.verdict(kinds.Guardrail) != resolve.Write && b.ns.Mode != resolve.Paused {
 		return
 	}
 	namespace := slices.Clone(b.guardrails)
-	for _, level := range policy.Levels {
-		if level.Of(&b.ns.Config.Spec) == nil {
+	for _, level := range policy.Kept {
+		if level.Of(&b.ns.Config.Spec) == nil && (level != policy.Guard || !b.ns.Record.Guarded) {
 			continue
 		}
 		index := b.add(Step{Ref: b.namespaceRef(), Needs: namespace, incidental: true, proof: &Proof{Level: level, Insists: b.reliesOnPolicyAnew()}})
@@ -55,7 +55,7 @@ func (b *builder) reliesOnPolicyAnew() bool {
 		current := b.observed.Ours(object.Ref)
 		return current == nil || !b.observed.settled(object.Ref, current, object.Body)
 	}
-	return b.observed.Known[namespace.Ref].Status != v1alpha1.Success || changes(render.Object{Ref: namespace.Ref, Body: namespace.Body}) ||
+	return b.observed.Known[namespace.Ref].Status != v1alpha1.Success || b.isLocked() != b.ns.Locked() || changes(render.Object{Ref: namespace.Ref, Body: namespace.Body}) ||
 		slices.ContainsFunc(b.desired.Objects, func(object render.Object) bool {
 			return object.Body != nil && (object.Kind.Stage == kinds.Access || object.Addon != "") && changes(object)
 		})

@@ -54,7 +54,7 @@ func anyEdit(seed int) edit {
 	case 5:
 		config.DeletionTimestamp, config.Spec.DeletionGracePeriod = deleted, oneOf[v1alpha1.Duration](random, "", "1d")
 	}
-	e.after = provisioned(config, now.Add(time.Hour))
+	e.after = provisionedAfter(e.before, config, now.Add(time.Hour))
 	e.was, e.will = e.before.rights(), e.after.rights()
 	e.lasting = provisioned(old, now.Add(time.Hour)).rights().and(e.was).and(e.will)
 	text, _ := yaml.Marshal([]v1alpha1.UserConfigSpec{old.Spec, config.Spec})
@@ -139,6 +139,16 @@ func TestAnUndisturbedPassDeniesNothingThatBothSpecsGiveAndEndsAtRest(t *testing
 	}
 }
 
+func TestASubjectKeepsItsRoleWhileALargerOneCannotBeGranted(t *testing.T) {
+	t.Parallel()
+	for i, smaller := range roles[:len(roles)-1] {
+		c := provisioned(configWith(v1alpha1.UserConfigSpec{ClusterRoles: []v1alpha1.TenantRole{smaller}}), now)
+		e, had := edit{config: configWith(v1alpha1.UserConfigSpec{ClusterRoles: roles[i+1:][:1]})}, c.rights()
+		c.take(rand.New(rand.NewPCG(0, 0)), e.steps(c), func(request diff.Request) bool { return request.Grants }, func(diff.Request) {})
+		require.True(t, had.within(c.rights()), smaller)
+	}
+}
+
 func TestRevocationsNeedNoOtherWrite(t *testing.T) {
 	t.Parallel()
 	for seed := range seeds {
@@ -154,7 +164,12 @@ func TestRevocationsNeedNoOtherWrite(t *testing.T) {
 			"every grant and every deletion": func(request diff.Request) bool { return request.Grants || request.Verb == "delete" },
 		} {
 			c := maps.Clone(e.before)
-			c.take(e.random, alone, fails, func(request diff.Request) { require.Equal(t, kinds.Access, request.Kind.Stage) })
+			c.take(e.random, alone, fails, func(request diff.Request) {
+				require.True(t, request.Kind.Stage == kinds.Access || request.Kind == kinds.Namespace && ns.Locked(), request.Ref)
+			})
+			if guarded := ns.Previous.Guarded; guarded && (e.config.Spec.Frozen || ns.Mode == resolve.GracePeriod) && ns.Mode != resolve.Deleting {
+				require.Equal(t, "true", c.namespace().Labels[v1alpha1.LabelLocked], e.story)
+			}
 			require.True(t, c.rights().within(e.was.and(e.will)), "with %s failing; %s", what, e.story)
 		}
 	}

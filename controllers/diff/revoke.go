@@ -12,20 +12,6 @@ import (
 	"github.com/zoperator/zoperator/controllers/resolve"
 )
 
-// smallestFirst orders the Roles and bindings so that a subject who moves down always moves to an earlier one.
-var smallestFirst = func() []kinds.Ref {
-	roles := []v1alpha1.TenantRole{
-		resolve.RolePermissions, v1alpha1.RoleViewer, resolve.RoleFrozenAdmin, resolve.RoleFrozenSelfService, resolve.RoleSelfService,
-		v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin,
-	}
-	return slices.SortedFunc(slices.Values(render.AccessRefs()), func(a, b kinds.Ref) int {
-		if a.Name == b.Name {
-			return a.Compare(b) // A Role before its binding.
-		}
-		return slices.Index(roles, render.RoleOf(a)) - slices.Index(roles, render.RoleOf(b))
-	})
-}()
-
 // revocation is the move from the present access to the tightened one.
 type revocation struct {
 	*builder
@@ -43,7 +29,8 @@ func (b *builder) revoke() {
 	for _, object := range render.Access(b.ns, r.tightened) {
 		r.bodies[object.Ref] = object.Body
 	}
-	for _, ref := range smallestFirst {
+	r.lock()
+	for _, ref := range b.order.smallestFirst {
 		switch found := b.observed.Objects[ref]; {
 		case found.Err != nil:
 			r.addRevocation(Step{Ref: ref, err: found.Err})

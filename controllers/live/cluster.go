@@ -50,9 +50,10 @@ type Cluster struct {
 	tenants  store
 	profiles store
 	addons   store
-	// clusterRoles and crds hold only metadata.
-	clusterRoles, crds store
-	requests           requestLists
+	// crds holds only metadata.
+	crds         store
+	clusterRoles clusterRoles
+	requests     requestLists
 	// managerAccounts holds the service accounts that are named like the manager's.
 	managerAccounts store
 	// contentListed is closed once the full passes may begin.
@@ -130,6 +131,11 @@ func (c *Cluster) Cached(kind *kinds.Kind, namespace, name string) kinds.Object 
 	default:
 		return object
 	}
+}
+
+func (c *Cluster) cachedNamespace(name string) *corev1.Namespace {
+	namespace, _ := c.Cached(kinds.Namespace, "", name).(*corev1.Namespace)
+	return namespace
 }
 
 // CachedNames lists the cached objects of a cluster-scoped kind.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -23,8 +24,9 @@ import (
 )
 
 // newInformer makes the informers of the manager's own cache, which every controller waits for. Of service
-// accounts that has only the manager's. None has an index: the default one costs a set for each namespace and kind.
+// accounts that has only the manager's. None has the default index, which costs a set for each namespace and kind.
 func (c *Cluster) newInformer(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, _ toolscache.Indexers) toolscache.SharedIndexInformer {
+	indexers := toolscache.Indexers{}
 	switch i := slices.IndexFunc(kinds.All, func(kind *kinds.Kind) bool { return reflect.DeepEqual(kind.New(), example) }); {
 	case ownKindOf(example) != nil:
 		source = ownKindOf(example).source(c.wire)
@@ -33,8 +35,11 @@ func (c *Cluster) newInformer(source toolscache.ListerWatcher, example runtime.O
 		source, example = c.admitted(kinds.ServiceAccount, fields.OneTermEqualSelector("metadata.name", tenancy.ManagerAccount), admitManagerAccount), &packed{}
 	default:
 		source, example = c.admitted(kinds.All[i], fields.Everything(), c.admit), &packed{}
+		if kinds.All[i].Stage == kinds.Access {
+			indexers = customIndex(kinds.All[i])
+		}
 	}
-	return toolscache.NewSharedIndexInformer(source, example, resync, toolscache.Indexers{})
+	return toolscache.NewSharedIndexInformer(source, example, resync, indexers)
 }
 
 // admission says what a cache keeps of an object. The entry has at least the name, kept or not.
@@ -85,7 +90,7 @@ func (c *Cluster) admit(kind *kinds.Kind, item wire.Object) (entry *packed, kept
 		}
 	}
 	switch ref := (kinds.Ref{Kind: kind, Name: object.GetName()}); {
-	case kind.Marked(object) && (slices.Contains(fixedRefs, ref) || c.inventoryLists(object.GetNamespace(), ref)):
+	case kind.Marked(object) && (slices.Contains(fixedRefs, ref) || c.mayBeCustomAccess(object.GetNamespace(), ref) || c.inventoryLists(object.GetNamespace(), ref)):
 		if !whole {
 			return standIn(kind, object, weight), true, nil
 		}
@@ -137,6 +142,8 @@ func (c *Cluster) trim(item any) (any, error) {
 	case *v1alpha1.UserConfig:
 		c.noticeTenant(object)
 	case *metav1.PartialObjectMetadata:
+		object.ManagedFields, object.Annotations = nil, nil
+	case *rbacv1.ClusterRole:
 		object.ManagedFields, object.Annotations = nil, nil
 	case *corev1.Namespace:
 		return pack(kinds.Namespace, object)

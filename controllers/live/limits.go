@@ -33,7 +33,7 @@ type budget struct {
 }
 
 // unlimited reports whether objects of the kind are decoded whatever they weigh. Revocation needs
-// them whole, a tenant has only a few, and no member can write them.
+// them whole, a tenant has only a few, and no member can write ours.
 func unlimited(kind *kinds.Kind) bool { return kind == kinds.Namespace || kind.Stage == kinds.Access }
 
 // allowance leaves room for defaults, the status, managed fields and kubectl's copy of the object.

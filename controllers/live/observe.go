@@ -22,14 +22,14 @@ import (
 const podsNamed = 3
 
 var (
-	accessRefs = render.AccessRefs()
-	pods       = wire.Resource{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Pod"), Plural: "pods"}
+	fixedAccess = render.AccessRefs()
+	pods        = wire.Resource{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Pod"), Plural: "pods"}
 )
 
 // Observe reads all that the namespace's steps depend on. A read that fails is part of the answer.
 func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render.Desired) diff.Observed {
 	observed := p.ObserveAccess(ctx, ns)
-	observed.MissingRoles = p.cluster.missingRoles(desired.Objects)
+	observed.MissingRoles = missingRoles(desired.Objects, ns.ClusterRoles)
 	observed.Overlaps = p.cluster.overlaps(ctx, desired.Namespace.Body)
 	if p.Empty = ns.Live == nil; !p.Empty {
 		observed.Objects[kinds.Ref{Kind: kinds.Namespace, Name: ns.Name}] = diff.Found{Object: ns.Live}
@@ -50,6 +50,9 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 		// A member can make these reads fail, and that must hold up no release of the namespace.
 		if ns.Mode.Verdict(kinds.Ownership) != resolve.Remove {
 			p.observeWorkloads(ctx, desired.Objects, observed)
+			if !p.Empty && ns.Record.Guarded && render.RestrictsEgress(ns.Config.Spec.NetworkPolicy) {
+				observed.EgressWideners, observed.EgressUnchecked = p.egressWideners(ctx)
+			}
 		}
 	}
 	listed := p.listed(ns)
@@ -65,15 +68,18 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 	return observed
 }
 
-// ObserveAccess reads the Roles and RoleBindings alone.
+// ObserveAccess reads the Roles and RoleBindings alone. It adds a Namespace that is to be locked.
 func (p *Pass) ObserveAccess(ctx context.Context, ns resolve.Namespace) diff.Observed {
 	observed := diff.Observed{Objects: map[kinds.Ref]diff.Found{}, Known: p.known, Secrets: map[string]diff.Found{}}
 	if ns.Live == nil || ns.Mode.Verdict(kinds.Access) == resolve.Hold {
 		return observed
 	}
+	if ns.Locked() {
+		observed.Objects[kinds.Ref{Kind: kinds.Namespace, Name: ns.Name}] = diff.Found{Object: ns.Live}
+	}
 	// Access must not outlast even the loss of both records.
 	all := p.Uncached && ns.Live.DeletionTimestamp == nil
-	for _, ref := range accessRefs {
+	for _, ref := range p.accessRefs(ns) {
 		cached := p.cluster.stores[ref.Kind].get(p.namespace, ref.Name)
 		_, tooHeavy := cached.(*kinds.Unread)
 		marked := cached != nil && ref.Kind.Marked(cached)

@@ -31,7 +31,7 @@ import (
 )
 
 // +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings;mutatingadmissionpolicies;mutatingadmissionpolicybindings,verbs=get;list;watch;create
-// +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-amounts;zoperator-policy;zoperator-policy-warn
+// +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-amounts;zoperator-policy;zoperator-policy-warn;zoperator-guard;zoperator-guard-namespace;zoperator-guard-lock
 // +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=mutatingadmissionpolicies;mutatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-node-selector
 
 // policies is what the manager knows of its admission policies. They are held
@@ -71,7 +71,7 @@ func (p *policies) findMutator(mapper meta.RESTMapper) error {
 
 func (p *policies) attach(cache client.Reader) {
 	p.cache, p.declared = cache, map[policy.Level][]*unstructured.Unstructured{}
-	for _, level := range policy.Levels {
+	for _, level := range policy.Kept {
 		p.declared[level] = p.ofLevel(level, rand.Text())
 	}
 	p.missed = make(chan struct{}, 1)
@@ -91,6 +91,14 @@ func untyped(object client.Object, version, kind string) *unstructured.Unstructu
 
 // ofLevel puts the level's ValidatingAdmissionPolicy first.
 func (p *policies) ofLevel(level policy.Level, revision string) []*unstructured.Unstructured {
+	if level == policy.Guard {
+		guard, bindings := policy.GuardPolicy(revision)
+		objects := []*unstructured.Unstructured{untyped(guard, "v1", "ValidatingAdmissionPolicy")}
+		for _, binding := range bindings {
+			objects = append(objects, untyped(binding, "v1", "ValidatingAdmissionPolicyBinding"))
+		}
+		return objects
+	}
 	enforcer, binding := level.Enforcer(revision, p.mutatorVersion != "")
 	objects := []*unstructured.Unstructured{untyped(enforcer, "v1", "ValidatingAdmissionPolicy"), untyped(binding, "v1", "ValidatingAdmissionPolicyBinding")}
 	if p.mutatorVersion == "" || level.Warns {
@@ -112,7 +120,7 @@ func ofAmounts() (objects []*unstructured.Unstructured) {
 // AdmissionPolicies returns every admission policy and binding that the manager can keep, as it would write them now.
 func (c *Cluster) AdmissionPolicies() []*unstructured.Unstructured {
 	objects := ofAmounts()
-	for _, level := range policy.Levels {
+	for _, level := range policy.Kept {
 		objects = append(objects, c.policies.ofLevel(level, rand.Text())...)
 	}
 	return objects
@@ -181,7 +189,7 @@ func (c *Cluster) KeepPolicies(ctx context.Context, mayWrite func() (bool, error
 		}
 	}
 	keep(ofAmounts(), func() (bool, error) { return true, nil })
-	for _, level := range policy.Levels {
+	for _, level := range policy.Kept {
 		keep(c.policies.ofLevel(level, rand.Text()), sync.OnceValues(func() (bool, error) { return c.inUse(ctx, level) }))
 	}
 	return problems
@@ -233,9 +241,9 @@ func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstruc
 	return err
 }
 
-// RemoveUnusedPolicies deletes the admission policies, unless a namespace that stays has a policy.
+// RemoveUnusedPolicies deletes the admission policies, unless a namespace that stays has a policy or the guard.
 func (c *Cluster) RemoveUnusedPolicies(ctx context.Context) error {
-	for _, level := range policy.Levels {
+	for _, level := range policy.Kept {
 		if used, err := c.inUse(ctx, level); used || err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -22,7 +23,7 @@ import (
 type Listener interface {
 	// NamespaceChanged reports a change to a namespace or inside it.
 	NamespaceChanged(namespace string)
-	// EverythingChanged reports that a kind or a tenant ClusterRole has come or gone.
+	// EverythingChanged reports that a kind has come or gone.
 	EverythingChanged()
 }
 
@@ -40,7 +41,7 @@ func (c *Cluster) CacheOptions() cache.Options {
 		// Foreign namespaces matter too: they are conflicts, or wait for adoption.
 		ByObject: map[client.Object]cache.ByObject{
 			&v1alpha1.UserConfig{}: all, &v1alpha1.TenantProfile{}: all, &v1alpha1.TenantAddon{}: all, &corev1.Namespace{}: all,
-			CRDMetadata(): all, clusterRoleMetadata(): all,
+			CRDMetadata(): all, &rbacv1.ClusterRole{}: all,
 		},
 	}
 }

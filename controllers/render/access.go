@@ -1,6 +1,8 @@
 package render
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -15,15 +17,38 @@ const (
 	clusterRolePrefix = "zoperator-tenant-"
 )
 
-var allRoles = []v1alpha1.TenantRole{
+// fixedRoles have the same names in every cluster.
+var fixedRoles = []v1alpha1.TenantRole{
 	v1alpha1.RoleViewer, resolve.RoleFrozenAdmin, v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin, resolve.RolePermissions,
-	resolve.RoleFrozenSelfService, resolve.RoleSelfService,
+	resolve.RoleFrozenSelfService, resolve.RoleSelfService, resolve.RoleFrozenOwner, v1alpha1.RoleOwner,
 }
 
-// AccessRefs names every Role and RoleBinding that a tenant can have.
-func AccessRefs() []kinds.Ref {
-	var refs []kinds.Ref
-	for _, role := range allRoles {
+var fixedAccess = refsOf(fixedRoles...)
+
+// AccessRefs names the Roles and RoleBindings that a tenant can have, but for those of custom roles.
+func AccessRefs() []kinds.Ref { return slices.Clone(fixedAccess) }
+
+// CustomAccessRefs names the Role and the RoleBindings that a tenant can have for a ClusterRole.
+func CustomAccessRefs(clusterRole string) []kinds.Ref {
+	return refsOf(resolve.CustomRoles(clusterRole))
+}
+
+// CustomClusterRole returns the ClusterRole of one of CustomAccessRefs, and else nothing.
+func CustomClusterRole(ref kinds.Ref) string {
+	name, frozen := resolve.ClusterRoleOf(RoleOf(ref))
+	if strings.HasPrefix(ref.Name, accessPrefix) && (ref.Kind == kinds.RoleBinding || ref.Kind == kinds.Role && frozen) {
+		return name
+	}
+	return ""
+}
+
+// IsAccess reports whether a tenant can have a Role or RoleBinding of that name.
+func IsAccess(ref kinds.Ref) bool {
+	return slices.Contains(fixedAccess, ref) || CustomClusterRole(ref) != ""
+}
+
+func refsOf(roles ...v1alpha1.TenantRole) (refs []kinds.Ref) {
+	for _, role := range roles {
 		refs = append(refs, kinds.Ref{Kind: kinds.RoleBinding, Name: accessPrefix + string(role)})
 		if ref := roleRef(role); ref.Kind == "Role" {
 			refs = append(refs, kinds.Ref{Kind: kinds.Role, Name: ref.Name})
@@ -32,16 +57,17 @@ func AccessRefs() []kinds.Ref {
 	return refs
 }
 
-// RoleOf returns the role that one of AccessRefs is for.
+// RoleOf returns the role that a Role or RoleBinding of ours is for.
 func RoleOf(ref kinds.Ref) v1alpha1.TenantRole {
 	return v1alpha1.TenantRole(strings.TrimPrefix(ref.Name, accessPrefix))
 }
 
 func roleRef(role v1alpha1.TenantRole) rbacv1.RoleRef {
-	if role == resolve.RolePermissions || (resolve.Grants{}).RulesOf(role) != nil {
+	custom, frozen := resolve.ClusterRoleOf(role)
+	if frozen || role == resolve.RolePermissions || (resolve.Grants{}).RulesOf(role) != nil {
 		return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: accessPrefix + string(role)}
 	}
-	return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: clusterRolePrefix + string(role)}
+	return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: cmp.Or(custom, clusterRolePrefix+string(role))}
 }
 
 // Access renders the Roles and RoleBindings that give these grants in the namespace.
@@ -52,8 +78,15 @@ func Access(ns resolve.Namespace, grants resolve.Grants) []Object {
 }
 
 func accessObjects(grants resolve.Grants) []Object {
+	var custom []v1alpha1.TenantRole
+	for _, grant := range grants.List {
+		if name, _ := resolve.ClusterRoleOf(grant.Role); name != "" {
+			custom = append(custom, grant.Role)
+		}
+	}
+	slices.Sort(custom)
 	var objects []Object
-	for _, role := range allRoles {
+	for _, role := range slices.Concat(fixedRoles, slices.Compact(custom)) {
 		holders := grants.Of(role)
 		if len(holders) == 0 {
 			continue
@@ -79,11 +112,15 @@ func accessObjects(grants resolve.Grants) []Object {
 // objects. A binding that was made anew for another role gives that role, named as Kind/name.
 func GrantsIn(objects ...kinds.Object) resolve.Grants {
 	var grants resolve.Grants
+	reads := map[v1alpha1.TenantRole][]rbacv1.PolicyRule{}
 	for _, object := range objects {
 		switch object := object.(type) {
 		case *rbacv1.Role:
-			if RoleOf(kinds.Ref{Name: object.Name}) == resolve.RolePermissions {
+			role := RoleOf(kinds.Ref{Name: object.Name})
+			if role == resolve.RolePermissions {
 				grants.Rules = object.Rules
+			} else if _, frozen := resolve.ClusterRoleOf(role); frozen {
+				reads[role], grants.Reads = object.Rules, reads
 			}
 		case *rbacv1.RoleBinding:
 			role := RoleOf(kinds.Ref{Name: object.Name})

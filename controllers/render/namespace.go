@@ -1,6 +1,9 @@
 package render
 
 import (
+	"slices"
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -35,7 +38,26 @@ func namespace(in input) Object {
 	for _, level := range policy.Levels {
 		level.Stamp(&metadata, in.Config)
 	}
+	addGuard(&metadata, in.Namespace)
+	if !in.IsHome() {
+		metadata.Annotations[v1alpha1.AnnotationHome] = in.Home
+	} else if further := in.Config.DeclaredNamespaces()[1:]; len(further) > 0 {
+		metadata.Annotations[v1alpha1.AnnotationNamespaces] = strings.Join(slices.Sorted(slices.Values(further)), ",")
+	}
 	return newObject(kinds.Namespace, in.Name, &corev1.Namespace{ObjectMeta: metadata})
+}
+
+// addGuard keeps a lock that is there. To lift it is a grant, which has a step of its own.
+func addGuard(metadata *metav1.ObjectMeta, ns resolve.Namespace) {
+	if ns.Locked() || ns.Live != nil && ns.Live.Labels[v1alpha1.LabelLocked] == "true" {
+		metadata.Labels[v1alpha1.LabelLocked] = "true"
+	}
+	if !ns.Record.Guarded {
+		return
+	}
+	if metadata.Labels[v1alpha1.LabelGuard] = "true"; RestrictsEgress(ns.Config.Spec.NetworkPolicy) {
+		metadata.Annotations[v1alpha1.AnnotationEgress] = policy.EgressRestricted
+	}
 }
 
 func teamLabels(ns resolve.Namespace) map[string]string {

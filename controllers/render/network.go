@@ -45,6 +45,11 @@ func networkPolicy(in input) []Object {
 	return []Object{newObject(kinds.NetworkPolicy, GuardrailName, &networkingv1.NetworkPolicy{Spec: spec})}
 }
 
+// RestrictsEgress reports whether pods reach only what the rules allow.
+func RestrictsEgress(rules []v1alpha1.NetworkRule) bool {
+	return slices.ContainsFunc(rules, func(rule v1alpha1.NetworkRule) bool { return rule.AllowTrafficTo != nil })
+}
+
 // Port 53 is open to any address, since a resolver may be a pod, a node-local
 // cache or outside the cluster. OpenShift's pods listen on 5353.
 var dns = []v1alpha1.NetworkPeers{

@@ -59,7 +59,7 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	one := in
 	one.Config, one.Namespace, one.Claim = view, p.live, p.claim
 	ns := namespaceOf(one, s)
-	ns.Short, ns.Record.Further, ns.AwaitsCount = p.short, record, true
+	ns.Short, ns.Home, ns.Record.Further, ns.AwaitsCount = p.short, in.Config.NamespaceName(), record, true
 	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted, held
 	if !ns.Record.Orphaned {
 		ns.Record.DeleteAfter = earlier(ns.Record.DeleteAfter, deadline)

@@ -14,6 +14,8 @@ import (
 type Grants struct {
 	// Rules are what RolePermissions allows.
 	Rules []rbacv1.PolicyRule
+	// Reads has the rules of each frozen custom role.
+	Reads map[v1alpha1.TenantRole][]rbacv1.PolicyRule
 	List  []Grant
 }
 
@@ -40,6 +42,9 @@ func declaredGrants(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
 	}
 	for _, member := range spec.Members {
 		grant := Grant{Subject: subjectOf(member, config.NamespaceName()), Role: member.Role}
+		if member.ClusterRole != "" {
+			grant.Role, _ = CustomRoles(member.ClusterRole)
+		}
 		if member.ExpiresAt != nil {
 			grant.Until = member.ExpiresAt.UTC()
 		}
@@ -56,14 +61,14 @@ func declaredGrants(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
 	return grants
 }
 
-// grantsOf returns what a merged spec declares, within the namespace's ceiling if it has one.
+// grantsOf returns what a merged spec declares, within the namespace's ceiling if it has one, and the extensions of that.
 func (ns Namespace) grantsOf(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
 	grants := declaredGrants(config, usernamePrefix)
-	if len(ns.ceiling) == 0 {
-		return grants
+	if len(ns.ceiling) > 0 {
+		capped := layer{Layer: v1alpha1.Layer{Members: ns.ceiling}}.settling(userOf(config, usernamePrefix)).over(specLayer(&config.Spec), ns.Name).asSpecOf(config)
+		grants = grants.Within(declaredGrants(capped, usernamePrefix))
 	}
-	capped := layer{Layer: v1alpha1.Layer{Members: ns.ceiling}}.settling(userOf(config, usernamePrefix)).over(specLayer(&config.Spec), ns.Name).asSpecOf(config)
-	return grants.Within(declaredGrants(capped, usernamePrefix))
+	return ns.ClusterRoles.extend(grants)
 }
 
 func userOf(config *v1alpha1.UserConfig, usernamePrefix string) rbacv1.Subject {
@@ -110,7 +115,13 @@ func (g Grants) without(drop func(Grant) bool) Grants {
 
 // Of returns the grants of one role.
 func (g Grants) Of(role v1alpha1.TenantRole) []Grant {
-	return g.without(func(grant Grant) bool { return grant.Role != role }).List
+	held := []Grant{}
+	for _, grant := range g.List {
+		if grant.Role == role {
+			held = append(held, grant)
+		}
+	}
+	return held
 }
 
 // At returns the grants that have not expired by then.
@@ -128,19 +139,11 @@ func (g Grants) NextExpiry() (first time.Time) {
 
 // Frozen returns only the reads.
 func (g Grants) Frozen() Grants {
-	frozen := Grants{Rules: readsOf(g.Rules)}
+	frozen := Grants{Rules: readsOf(g.Rules), Reads: g.Reads}
 	for _, grant := range g.List {
-		switch grant.Role {
-		case RolePermissions, RoleFrozenAdmin, RoleFrozenSelfService:
-		case RoleSelfService:
-			grant.Role = RoleFrozenSelfService
-		case v1alpha1.RoleAdmin:
-			frozen.add(Grant{Subject: grant.Subject, Role: RoleFrozenAdmin, Until: grant.Until})
-			fallthrough
-		default:
-			grant.Role = v1alpha1.RoleViewer
+		for _, grant.Role = range frozenForm(grant.Role) {
+			frozen.add(grant)
 		}
-		frozen.add(grant)
 	}
 	return frozen
 }

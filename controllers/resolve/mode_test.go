@@ -140,6 +140,7 @@ func TestEachClusterRoleAllowsAllThatTheOneBelowDoes(t *testing.T) {
 	for i, role := range ladder[1:] {
 		require.True(t, covers(rules[role], rules[ladder[i]]), role)
 		require.False(t, covers(rules[ladder[i]], rules[role]), role)
-		require.Equal(t, role == v1alpha1.RoleAdmin, covers(rules[role], frozenAdminRules), role)
+		require.Equal(t, role == v1alpha1.RoleAdmin || role == v1alpha1.RoleOwner, covers(rules[role], frozenAdminRules), role)
+		require.Equal(t, role == v1alpha1.RoleOwner, covers(rules[role], frozenOwnerRules), role)
 	}
 }

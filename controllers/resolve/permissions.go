@@ -65,17 +65,3 @@ func permissionRules(permissions *v1alpha1.Permissions) []rbacv1.PolicyRule {
 	}
 	return rules
 }
-
-func readsOf(rules []rbacv1.PolicyRule) []rbacv1.PolicyRule {
-	var reads []rbacv1.PolicyRule
-	for _, rule := range rules {
-		rule.Verbs = slices.DeleteFunc(slices.Clone(rule.Verbs), func(verb string) bool { return !slices.Contains(readVerbs, verb) })
-		rule.Resources = slices.DeleteFunc(slices.Clone(rule.Resources), func(name string) bool {
-			return name == rbacv1.ResourceAll || slices.Contains(podSessions, name)
-		})
-		if len(rule.Verbs) > 0 && len(rule.Resources) > 0 {
-			reads = append(reads, rule)
-		}
-	}
-	return reads
-}

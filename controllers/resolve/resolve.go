@@ -26,7 +26,9 @@ type Input struct {
 	Team      Team
 	// Neighbours holds an entry for each of AccountNamespaces. It is nil where no cluster can be asked.
 	Neighbours map[string]Neighbour
-	Deletion   Deletion
+	// ClusterRoles is nil there too. No extension is granted then.
+	ClusterRoles *ClusterRoles
+	Deletion     Deletion
 	// Unprotected says that our finalizer could not be added, so nothing would clean up a namespace that was claimed now.
 	Unprotected bool
 	// Uninstall is the policy of an uninstall that has begun, if any.
@@ -63,6 +65,8 @@ type Namespace struct {
 	Name string
 	// Short is the name of its entry or its request, or home.
 	Short string
+	// Home names the tenant's home namespace, for a further one.
+	Home string
 	// Config is the UserConfig with this namespace's merged spec and status. It is nil for a namespace that has outlived it.
 	Config *v1alpha1.UserConfig
 	Mode   Mode
@@ -73,6 +77,8 @@ type Namespace struct {
 	Previous, Record tenancy.Record
 	// Grants is the access that the spec gives now.
 	Grants Grants
+	// ClusterRoles are the input's.
+	ClusterRoles *ClusterRoles
 	// Linked says that objects show under the UserConfig, and Owned that they may also be deleted with it.
 	Linked, Owned bool
 	// ProfileProblem says why the profile could not be used.
@@ -177,7 +183,7 @@ func namespaceOf(in Input, s standing) Namespace {
 	end, deadline := endingOf(in, previous)
 	ns := Namespace{
 		Name: in.Config.NamespaceName(), Config: layered.config, Claim: in.Claim, Live: in.Namespace, Previous: previous,
-		ProfileProblem: layered.problem, HeldAddons: layered.heldAddons, Undecodable: undecodable(in), Now: in.Now,
+		ProfileProblem: layered.problem, HeldAddons: layered.heldAddons, Undecodable: undecodable(in), Now: in.Now, ClusterRoles: in.ClusterRoles,
 		Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling, homeAccounts: s.homeAccounts,
 	}
 	terminating := in.Namespace != nil && in.Namespace.DeletionTimestamp != nil
@@ -191,7 +197,7 @@ func namespaceOf(in Input, s standing) Namespace {
 	ns.Linked = ptr.Deref(in.Config.Spec.OwnerReferences, in.OwnerReferences) && ns.Mode.Verdict(kinds.Ownership) != Remove
 	ns.Owned = ns.Linked && policyEnding(in.Config, in.Claim.Origin) == deleted
 
-	ns.Record = tenancy.Record{Profile: layered.snapshot, Recreated: previous.Recreated}.HeldBy(in.Config, in.Claim.Origin)
+	ns.Record = tenancy.Record{Profile: layered.snapshot, Recreated: previous.Recreated, Guarded: previous.Guarded}.HeldBy(in.Config, in.Claim.Origin)
 	ns.Record.Departure = tenancy.Departure{Orphaned: end == orphaned, DeleteAfter: deadline}
 	if in.Claim.Verdict == tenancy.Create && in.Config.Status.NamespaceOrigin != "" {
 		ns.Record.Recreated = in.Now.UTC().Format(time.RFC3339)
@@ -207,7 +213,7 @@ func namespaceOf(in Input, s standing) Namespace {
 	ns.declared = ns.grantsOf(layered.config, in.UsernamePrefix)
 	if ns.Mode.Verdict(kinds.Access) != Remove {
 		ns.Grants = ns.inForce(ns.declared)
-		ns.certain = ns.certainGrants(in)
+		ns.certain, ns.Record.Guarded = ns.certainGrants(in), ns.guarded()
 	}
 	return ns
 }
@@ -230,7 +236,7 @@ func (ns Namespace) inForce(grants Grants) Grants {
 		return ns.Record.Orphaned && !grant.Until.IsZero() || ns.withholds(grant.Subject)
 	})
 	if ns.Config.Spec.Frozen {
-		return grants.Frozen()
+		grants = grants.Frozen()
 	}
-	return grants
+	return ns.ClusterRoles.withReads(grants)
 }

@@ -13,12 +13,14 @@ import (
 	tenantroles "github.com/zoperator/zoperator/config/tenant-roles"
 )
 
-// These roles are Roles in the namespace, beside the four ClusterRoles.
+// These roles are Roles in the namespace, beside the ClusterRoles.
 const (
 	// RolePermissions stands for spec.permissions.
 	RolePermissions v1alpha1.TenantRole = "permissions"
 	// RoleFrozenAdmin is what an admin reads beyond a viewer.
 	RoleFrozenAdmin v1alpha1.TenantRole = "frozen-admin"
+	// RoleFrozenOwner is what an owner reads beyond an admin.
+	RoleFrozenOwner v1alpha1.TenantRole = "frozen-owner"
 	// RoleSelfService may ask for namespaces.
 	RoleSelfService v1alpha1.TenantRole = "self-service"
 	// RoleFrozenSelfService only reads the requests.
@@ -26,9 +28,14 @@ const (
 )
 
 // ladder holds the ClusterRoles. Each allows all that those before it do.
-var ladder = []v1alpha1.TenantRole{v1alpha1.RoleViewer, v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin}
+var ladder = []v1alpha1.TenantRole{v1alpha1.RoleViewer, v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin, v1alpha1.RoleOwner}
 
 var frozenAdminRules = []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"secrets", "serviceaccounts"}, Verbs: readVerbs}}
+
+var frozenOwnerRules = []rbacv1.PolicyRule{
+	{APIGroups: []string{rbacv1.GroupName}, Resources: []string{"roles", "rolebindings"}, Verbs: readVerbs},
+	{APIGroups: []string{"coordination.k8s.io"}, Resources: []string{"leases"}, Verbs: readVerbs},
+}
 
 var selfServiceRules = []rbacv1.PolicyRule{{APIGroups: []string{v1alpha1.GroupVersion.Group}, Resources: []string{"tenantnamespaces"}, Verbs: editVerbs}}
 
@@ -51,29 +58,63 @@ func (g Grants) RulesOf(role v1alpha1.TenantRole) []rbacv1.PolicyRule {
 		return g.Rules
 	case RoleFrozenAdmin:
 		return frozenAdminRules
+	case RoleFrozenOwner:
+		return frozenOwnerRules
 	case RoleSelfService:
 		return selfServiceRules
 	case RoleFrozenSelfService:
 		return readsOf(selfServiceRules)
 	default:
-		return nil
+		return g.Reads[role]
 	}
+}
+
+// frozenForm returns the roles that hold a role's reads.
+func frozenForm(role v1alpha1.TenantRole) []v1alpha1.TenantRole {
+	switch role {
+	case RolePermissions, RoleFrozenAdmin, RoleFrozenOwner:
+		return []v1alpha1.TenantRole{role}
+	case RoleSelfService, RoleFrozenSelfService:
+		return []v1alpha1.TenantRole{RoleFrozenSelfService}
+	case v1alpha1.RoleAdmin:
+		return []v1alpha1.TenantRole{RoleFrozenAdmin, v1alpha1.RoleViewer}
+	case v1alpha1.RoleOwner:
+		return []v1alpha1.TenantRole{RoleFrozenOwner, RoleFrozenAdmin, v1alpha1.RoleViewer}
+	}
+	if name, _ := ClusterRoleOf(role); name != "" {
+		_, frozen := CustomRoles(name)
+		return []v1alpha1.TenantRole{frozen}
+	}
+	return []v1alpha1.TenantRole{v1alpha1.RoleViewer}
 }
 
 // Covers reports whether the grant's subject may do all that the grant's role allows, by whichever role.
 // It does not judge RolePermissions, whose rules vary.
 func (g Grants) Covers(grant Grant) bool {
-	least := slices.Index(ladder, grant.Role)
-	if grant.Role == RoleFrozenAdmin {
-		least = len(ladder) - 1
-	}
+	whole := thawed(grant.Role)
+	least := slices.Index(ladder, whole)
 	return slices.ContainsFunc(g.List, func(own Grant) bool {
 		if own.Subject != grant.Subject {
 			return false
 		}
-		thawed := own.Role == RoleSelfService && grant.Role == RoleFrozenSelfService
-		return own.Role == grant.Role || thawed || least >= 0 && slices.Index(ladder, own.Role) >= least
+		return own.Role == grant.Role || own.Role == whole || least >= 0 && slices.Index(ladder, own.Role) >= least
 	})
+}
+
+// thawed returns the least role that a frozen one is a part of, and any other role as it is.
+func thawed(role v1alpha1.TenantRole) v1alpha1.TenantRole {
+	switch role {
+	case RoleFrozenAdmin:
+		return v1alpha1.RoleAdmin
+	case RoleFrozenOwner:
+		return v1alpha1.RoleOwner
+	case RoleFrozenSelfService:
+		return RoleSelfService
+	}
+	if name, frozen := ClusterRoleOf(role); frozen {
+		role, _ = CustomRoles(name)
+	}
+	return role
 }
 
 // rightsOf returns the rules of all the subject's roles.
@@ -84,6 +125,16 @@ func (g Grants) rightsOf(subject rbacv1.Subject) (rules []rbacv1.PolicyRule) {
 		}
 	}
 	return rules
+}
+
+// LargestRoleIn returns the largest of the tenant roles that the rules allow in full, with that role's rules. It is empty if there is none.
+func LargestRoleIn(rules []rbacv1.PolicyRule) (v1alpha1.TenantRole, []rbacv1.PolicyRule) {
+	for _, role := range slices.Backward(ladder) {
+		if covers(rules, clusterRoleRules()[role]) {
+			return role, clusterRoleRules()[role]
+		}
+	}
+	return "", nil
 }
 
 func covers(rights, rules []rbacv1.PolicyRule) bool {

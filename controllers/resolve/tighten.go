@@ -50,7 +50,7 @@ func (ns Namespace) DuringPause(present Grants) Grants {
 // Within returns the rights that both g and allowed give. A subject whose role goes gets a smaller one
 // that allowed gives it, and a subject keeps its role while a larger one is on its way.
 func (g Grants) Within(allowed Grants) Grants {
-	var within Grants
+	within := Grants{Reads: g.readsWithin(allowed)}
 	demoted := map[rbacv1.Subject]bool{}
 	for _, grant := range g.List {
 		demoted[grant.Subject] = demoted[grant.Subject] || grant.Role != RolePermissions && !allowed.Covers(grant)

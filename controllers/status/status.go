@@ -54,7 +54,7 @@ func (p Pass) Report() Report {
 	}
 	report.Health.Message = words.fit(report.Health.Message, 2*longestMessage)
 	report.Entry = entryOf(p.Home, report.Health)
-	if report.Held && !p.Home.IsHome() {
+	if report.Entry.Guarded = report.Held && p.guarded(); report.Held && !p.Home.IsHome() {
 		report.Entry.Origin, report.Entry.UID = p.Home.Claim.Origin, p.namespace().UID
 	}
 	return report
@@ -65,7 +65,7 @@ func Unfinished(ns resolve.Namespace) Report {
 	before := &ns.Config.Status
 	report := Report{Health: kinds.Waiting("its requests are taking long"), Held: ns.Claim.Held()}
 	report.Entry = entryOf(ns, report.Health)
-	if ns.IsHome() {
+	if report.Entry.Guarded = report.Held && (Pass{Home: ns}).guarded(); ns.IsHome() {
 		report.Addons, report.Resources = before.Addons, before.Resources
 	} else if report.Held {
 		report.Entry.Origin, report.Entry.UID = ns.Claim.Origin, ns.Live.UID
@@ -189,7 +189,7 @@ func (p Pass) addons(words wording) (statuses []v1alpha1.AddonStatus) {
 
 // summarize puts what could not be rendered first, since objects wait for it.
 func (p Pass) summarize() kinds.Health {
-	overall, problem := worst(p.Results), p.Home.ProfileProblem
+	overall, problem, missing := worst(p.Results), p.Home.ProfileProblem, MissingClusterRoles(p.Home)
 	broken := slices.IndexFunc(p.Desired.Addons, func(addon render.Addon) bool { return addon.Problem != nil })
 	switch going := p.Home.Config.DeletionTimestamp != nil || !p.Home.Mode.Compared() || p.Home.Record.Orphaned; {
 	case p.Trouble != nil:
@@ -205,6 +205,8 @@ func (p Pass) summarize() kinds.Health {
 		return kinds.Failed(problem.Reason, "TenantProfile/%s: %s", p.Home.Config.Spec.Profile, problem.Message)
 	case broken >= 0:
 		return kinds.Failed(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", p.Desired.Addons[broken].Name, p.Desired.Addons[broken].Problem)
+	case missing != nil && overall.Status != v1alpha1.Failure:
+		return *missing
 	case overall.OK() && p.Home.Share != nil && len(p.Home.Share.Waiting) > 0:
 		return kinds.Waiting("its share of %s waits for room in the budget", p.Home.Share.Waiting[0])
 	case overall.OK():

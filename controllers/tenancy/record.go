@@ -34,6 +34,8 @@ type Record struct {
 	Further
 	// Share is the namespace's part of its tenant's budget, if that has one.
 	Share corev1.ResourceList
+	// Guarded says that the guard has been on. It then stays on.
+	Guarded bool
 }
 
 // Addon is what was last applied of an add-on.
@@ -79,6 +81,7 @@ func Read(namespace *corev1.Namespace) Record {
 		_ = json.Unmarshal([]byte(share), &record.Share)
 	}
 	record.Further = readFurther(namespace)
+	record.Guarded = annotations[v1alpha1.AnnotationGuarded] == "true" || namespace.Labels[v1alpha1.LabelGuard] == "true"
 	record.Orphaned = annotations[v1alpha1.AnnotationOrphaned] == "true"
 	// A deadline that is garbled, or copied from another namespace, is none.
 	if deadline, err := time.Parse(time.RFC3339, annotations[v1alpha1.AnnotationDeleteAfter]); err == nil && kinds.Namespace.Marked(namespace) {
@@ -105,14 +108,12 @@ func (r Record) WriteTo(namespace metav1.Object) {
 		v1alpha1.AnnotationAddons:            inJSON(r.Addons),
 		v1alpha1.AnnotationAccountNamespaces: inJSON(r.AccountNamespaces),
 		v1alpha1.AnnotationRecreated:         r.Recreated,
-		v1alpha1.AnnotationOrphaned:          "",
+		v1alpha1.AnnotationOrphaned:          trueOrEmpty(r.Orphaned),
+		v1alpha1.AnnotationGuarded:           trueOrEmpty(r.Guarded),
 		v1alpha1.AnnotationDeleteAfter:       "",
 		v1alpha1.AnnotationShare:             inJSON(r.Share),
 	}
 	r.addTo(values)
-	if r.Orphaned {
-		values[v1alpha1.AnnotationOrphaned] = "true"
-	}
 	if !r.DeleteAfter.IsZero() {
 		values[v1alpha1.AnnotationDeleteAfter] = r.DeleteAfter.UTC().Format(time.RFC3339)
 	}
@@ -126,6 +127,13 @@ func (r Record) WriteTo(namespace metav1.Object) {
 		}
 	}
 	namespace.SetAnnotations(annotations)
+}
+
+func trueOrEmpty(holds bool) string {
+	if holds {
+		return "true"
+	}
+	return ""
 }
 
 func inJSON[K ~string, V any](entries map[K]V) string {

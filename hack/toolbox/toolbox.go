@@ -25,10 +25,9 @@ func Path(ctx context.Context, name string) (string, error) {
 	case "kubelet", "kube-proxy", "kube-scheduler":
 		return nodePath(ctx, name)
 	case "argocd", "redis-server":
-		if !hasMicromamba() {
-			return "", fmt.Errorf("%s comes from conda-forge: install micromamba, and put it on the PATH", name)
-		}
-		return condaPath(ctx, name, "argocd-cli=3.4.3", "redis-server")
+		return onlyFromConda(ctx, name, "argocd-cli=3.4.3", "redis-server")
+	case "helm":
+		return onlyFromConda(ctx, name, "kubernetes-helm=4.2.0")
 	case "vault":
 		return vaultPath(ctx)
 	case "promtool":
@@ -37,6 +36,13 @@ func Path(ctx context.Context, name string) (string, error) {
 		}
 	}
 	return goToolPath(ctx, name)
+}
+
+func onlyFromConda(ctx context.Context, name string, packages ...string) (string, error) {
+	if !hasMicromamba() {
+		return "", fmt.Errorf("%s comes from conda-forge: install micromamba, and put it on the PATH", name)
+	}
+	return condaPath(ctx, name, packages...)
 }
 
 // Root returns the top folder of the checkout.

@@ -1,25 +1,32 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	authenticationv1 "k8s.io/api/authentication/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	clientcmdv1 "k8s.io/client-go/tools/clientcmd/api/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
 type kubeconfigCommand struct {
 	connection
-	account  string
-	lifetime time.Duration
-	output   *choice
+	account   string
+	namespace string
+	lifetime  time.Duration
+	output    *choice
 }
 
 func newKubeconfigCommand(connection connection) *cobra.Command {
@@ -29,12 +36,14 @@ func newKubeconfigCommand(connection connection) *cobra.Command {
 		Short: "Print a short-lived kubeconfig for one of a tenant's service accounts",
 		Long: `The token is requested with your own rights, and is stored nowhere.
 The account may do only what it has been granted, for instance as one of the tenant's members.
-There is a context for each of the tenant's namespaces, and that of home is the current one.`,
+There is a context for each of the tenant's namespaces, and that of the account is the current one.
+A member who may not read the UserConfig gets contexts for the namespaces that are open to it.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: connection.completeTenant,
 		RunE:              k.run,
 	}
-	cmd.Flags().StringVar(&k.account, "service-account", "", "The service account in the tenant's home namespace")
+	cmd.Flags().StringVar(&k.account, "service-account", "", "The service account's name")
+	cmd.Flags().StringVarP(&k.namespace, "namespace", "n", "", "The account's namespace, if that is not the tenant's home; for a member, also a home that is not NAME-namespace")
 	cmd.Flags().DurationVar(&k.lifetime, "duration", time.Hour, "How long the token is valid; at least 10m")
 	k.output = outputFlag(cmd, "yaml", "json")
 	cobra.CheckErr(cmd.MarkFlagRequired("service-account"))
@@ -45,14 +54,17 @@ func (k *kubeconfigCommand) run(cmd *cobra.Command, args []string) error {
 	if k.lifetime < 10*time.Minute {
 		return errors.New("--duration must be at least 10m")
 	}
-	tenant, err := k.tenant(cmd.Context(), args[0])
+	tenant := args[0]
+	home, all, err := k.namespacesOf(cmd.Context(), tenant)
 	if err != nil {
 		return err
 	}
-	// The status names the namespace only once it is the tenant's.
-	namespace := tenant.Status.Namespace
-	if namespace == "" {
-		return fmt.Errorf("the tenant %s has no namespace yet; see zoperator status %[1]s", tenant.Name)
+	namespace := cmp.Or(k.namespace, home)
+	switch {
+	case namespace == "" && len(all) == 0:
+		return fmt.Errorf("the tenant %s has no namespace yet; see zoperator status %[1]s", tenant)
+	case !slices.Contains(all, namespace):
+		return fmt.Errorf("--namespace must name the account's namespace, which is one of: %s", strings.Join(all, ", "))
 	}
 	config, err := k.config()
 	if err != nil {
@@ -68,24 +80,52 @@ func (k *kubeconfigCommand) run(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("in the namespace %s: %w", namespace, err)
 	}
 	cmd.PrintErrf("The token is valid until %s.\n", granted.Status.ExpirationTimestamp.UTC().Format(time.RFC3339))
-	name := k.account + "@" + tenant.Name
+	name := k.account + "@" + tenant
 	return encode(cmd.OutOrStdout(), k.output, clientcmdv1.Config{
 		APIVersion: "v1", Kind: "Config", CurrentContext: name,
 		Clusters: []clientcmdv1.NamedCluster{{Name: name, Cluster: clientcmdv1.Cluster{
 			Server: config.Host, CertificateAuthorityData: config.CAData, TLSServerName: config.ServerName, InsecureSkipTLSVerify: config.Insecure,
 		}}},
 		AuthInfos: []clientcmdv1.NamedAuthInfo{{Name: name, AuthInfo: clientcmdv1.AuthInfo{Token: granted.Status.Token}}},
-		Contexts:  contextsOf(name, &tenant.Status),
+		Contexts:  contextsOf(name, namespace, all),
 	})
 }
 
-// contextsOf gives home the name itself. The others go by their namespaces, since an entry and a request can share a short name.
-func contextsOf(name string, status *v1alpha1.UserConfigStatus) []clientcmdv1.NamedContext {
-	contexts := []clientcmdv1.NamedContext{{Name: name, Context: clientcmdv1.Context{Cluster: name, AuthInfo: name, Namespace: status.Namespace}}}
-	for _, listed := range status.Namespaces {
+// namespacesOf returns those that are in use, with home among them. Home is empty if there is none, or if it is closed to a member.
+func (k *kubeconfigCommand) namespacesOf(ctx context.Context, name string) (home string, all []string, _ error) {
+	api, err := k.client()
+	if err != nil {
+		return "", nil, err
+	}
+	var tenant v1alpha1.UserConfig
+	if err = api.Get(ctx, client.ObjectKey{Name: name}, &tenant); apierrors.IsForbidden(err) {
+		_, found, err := k.asMember(ctx, api, name, k.namespace)
+		for _, one := range found {
+			if all = append(all, one.namespace); one.name == v1alpha1.HomeName {
+				home = one.namespace
+			}
+		}
+		return home, all, err
+	}
+	// The status names a namespace only once it is the tenant's.
+	if home = tenant.Status.Namespace; home != "" {
+		all = append(all, home)
+	}
+	for _, listed := range tenant.Status.Namespaces {
 		if inUse(listed) {
+			all = append(all, listed.Namespace)
+		}
+	}
+	return home, all, err
+}
+
+// contextsOf gives the account's namespace the name itself. The others go by their namespaces, since an entry and a request can share a short name.
+func contextsOf(name, own string, all []string) []clientcmdv1.NamedContext {
+	contexts := []clientcmdv1.NamedContext{{Name: name, Context: clientcmdv1.Context{Cluster: name, AuthInfo: name, Namespace: own}}}
+	for _, namespace := range all {
+		if namespace != own {
 			contexts = append(contexts, clientcmdv1.NamedContext{
-				Name: name + "/" + listed.Namespace, Context: clientcmdv1.Context{Cluster: name, AuthInfo: name, Namespace: listed.Namespace},
+				Name: name + "/" + namespace, Context: clientcmdv1.Context{Cluster: name, AuthInfo: name, Namespace: namespace},
 			})
 		}
 	}

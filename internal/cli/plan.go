@@ -111,6 +111,9 @@ func (p *planCommand) compute(cmd *cobra.Command) (*plan.Plan, error) {
 		if before, err = plan.ReadWorld(ctx, api); err != nil {
 			return nil, err
 		}
+		if before.ClusterRoles == nil {
+			cmd.PrintErrln("You may not list ClusterRoles, so the plan leaves out role extensions, and does not check members[].clusterRole.")
+		}
 	}
 	after, problems := plan.Admit(ctx, manifests.Read(p.files, cmd.InOrStdin()), before)
 	// A mistake in the former manifests must not fail the change that mends it; input that was not read does.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
@@ -49,9 +50,12 @@ type furtherStatus struct {
 
 func newStatusCommand(connection connection) *cobra.Command {
 	var output *choice
+	var namespace string
 	cmd := &cobra.Command{
-		Use:               "status [NAME]",
-		Short:             "Show all tenants as a table, or one with its health, namespaces, access, budget and quota use",
+		Use:   "status [NAME]",
+		Short: "Show all tenants as a table, or one with its health, namespaces, access, budget and quota use",
+		Long: `A member who may not read the UserConfig can give its NAME too, and then sees
+the namespaces that are open to it, with its access and the quota in each.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: connection.completeTenant,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -60,13 +64,24 @@ func newStatusCommand(connection connection) *cobra.Command {
 				return err
 			}
 			if len(args) == 1 {
-				one, err := readStatus(cmd.Context(), api, args[0])
+				var tenant v1alpha1.UserConfig
+				if err := api.Get(cmd.Context(), client.ObjectKey{Name: args[0]}, &tenant); apierrors.IsForbidden(err) {
+					own, err := connection.readMemberStatus(cmd.Context(), api, args[0], namespace)
+					return show(cmd, output, own, memberTree, err)
+				} else if err != nil {
+					return err
+				}
+				one, err := readStatus(cmd.Context(), api, &tenant)
 				return show(cmd, output, one, statusTree, err)
 			}
 			all, err := listStatuses(cmd.Context(), api)
+			if apierrors.IsForbidden(err) {
+				err = fmt.Errorf("%w; as a member, name your tenant: zoperator status NAME", err)
+			}
 			return show(cmd, output, all, statusTable, err)
 		},
 	}
+	cmd.Flags().StringVarP(&namespace, "namespace", "n", "", "For a member: one of the tenant's namespaces, if home is not NAME-namespace or is closed to you")
 	output = outputFlag(cmd, "text", "json", "yaml")
 	return cmd
 }
@@ -102,12 +117,8 @@ func listStatuses(ctx context.Context, api client.Reader) ([]tenantStatus, error
 	return statuses, err
 }
 
-func readStatus(ctx context.Context, api client.Reader, name string) (tenantStatus, error) {
-	var tenant v1alpha1.UserConfig
-	if err := api.Get(ctx, client.ObjectKey{Name: name}, &tenant); err != nil {
-		return tenantStatus{}, err
-	}
-	status := statusOf(&tenant)
+func readStatus(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfig) (tenantStatus, error) {
+	status := statusOf(tenant)
 	var access []kinds.Object
 	for _, resource := range tenant.Status.Resources {
 		kind := kinds.Named(resource.Kind)
@@ -151,7 +162,7 @@ func (s *furtherStatus) read(ctx context.Context, api client.Reader) error {
 	}
 	var access []kinds.Object
 	add := func(kind *kinds.Kind, object kinds.Object) {
-		if kind.Marked(object) && slices.Contains(render.AccessRefs(), kinds.Ref{Kind: kind, Name: object.GetName()}) {
+		if kind.Marked(object) && render.IsAccess(kinds.Ref{Kind: kind, Name: object.GetName()}) {
 			access = append(access, object)
 		}
 	}

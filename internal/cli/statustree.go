@@ -39,6 +39,9 @@ func statusTree(s tenantStatus) string {
 	if s.Frozen {
 		t.WriteString("The spec has frozen: true, which lets members only read\n")
 	}
+	if len(s.Status.Namespaces) == 1 && s.Status.Namespaces[0].Guarded {
+		t.WriteString("The namespace is under the guard\n")
+	}
 	addSection(t, "Warnings", s.Status.Warnings, func(warning v1alpha1.Warning) []string { return []string{warning.Reason, warning.Message} })
 	if len(s.Status.Namespaces) > 1 {
 		addSection(t, "Namespaces", s.Status.Namespaces, namespaceRow)
@@ -69,6 +72,9 @@ func namespaceRow(listed v1alpha1.NamespaceStatus) []string {
 	notes := []string{string(listed.State)}
 	if listed.Requested {
 		notes = append(notes, "requested")
+	}
+	if listed.Guarded {
+		notes = append(notes, "guarded")
 	}
 	if listed.DeletionHeld != "" {
 		notes = append(notes, "kept only while "+listed.DeletionHeld)

@@ -6,6 +6,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/resolve"
 )
 
@@ -19,7 +20,8 @@ type right struct {
 func rightsOf(grants resolve.Grants) (rights []right) {
 	for _, grant := range grants.List {
 		rules := grants.RulesOf(grant.Role)
-		if rules == nil {
+		if _, frozen := resolve.ClusterRoleOf(grant.Role); rules == nil || frozen {
+			rules = nil // A ClusterRole may have hundreds.
 			rights = append(rights, right{subject: grant.Subject, role: string(grant.Role), until: grant.Until})
 		}
 		for _, rule := range rules {
@@ -74,7 +76,11 @@ func subjectName(subject rbacv1.Subject) string {
 // Right words what is gained or lost.
 func (a Access) Right() string {
 	text := "the role " + a.Role
-	if a.Role == "" {
+	if name, frozen := resolve.ClusterRoleOf(v1alpha1.TenantRole(a.Role)); frozen {
+		text = "the reads of the ClusterRole " + name
+	} else if name != "" {
+		text = "the ClusterRole " + name
+	} else if a.Role == "" {
 		text = strings.Join(a.Verbs, ", ") + " on " + a.Resource
 	}
 	if !a.Until.IsZero() {

@@ -98,7 +98,7 @@ func takeOutDeleted(in resolve.Input, outcome resolve.Tenant, moves map[string]m
 func (p *planner) start(c course) resolve.Input {
 	known := cmp.Or(c.old, c.next)
 	in := resolve.Input{
-		Config: new(*known), Claim: p.claim(known), Now: p.Now, UsernamePrefix: p.UsernamePrefix, OwnerReferences: p.OwnerReferences,
+		Config: new(*known), Claim: p.claim(known), ClusterRoles: p.before.ClusterRoles, Now: p.Now, UsernamePrefix: p.UsernamePrefix, OwnerReferences: p.OwnerReferences,
 		Team: resolve.Team{
 			Namespaces: p.furtherNamespaces(c.old, c.next), Quotas: p.before.Quotas, Confirmed: true, Eventual: true,
 			OperatorNamespace: tenancy.DefaultOperatorNamespace,

@@ -46,6 +46,12 @@ func (l *lines) addDeletion(indent string, deletion *Deletion) {
 	}
 }
 
+func (l *lines) addGuard(indent string, guarded bool) {
+	if guarded {
+		l.add(' ', "%sThe namespace is under the guard, for the rest of its life.", indent)
+	}
+}
+
 func (l *lines) addContent(indent string, objects []Object, rights []Access) {
 	for _, object := range objects {
 		l.add(signs[object.Action], "%s%s %s/%s", indent, object.Action, object.Kind, object.Name)
@@ -76,6 +82,7 @@ func (d Division) parts() string {
 func (t Tenant) lines(l *lines) {
 	l.add(signs[t.Action], "Tenant %s (namespace %s): %s", t.Name, t.Namespace, t.Action)
 	l.addDeletion("  ", t.Deletion)
+	l.addGuard("  ", t.Guarded)
 	l.addChanges("  ", t.Settings)
 	l.addContent("  ", t.Objects, t.Access)
 	for _, further := range t.Namespaces {
@@ -83,6 +90,7 @@ func (t Tenant) lines(l *lines) {
 		if l.addDeletion("    ", further.Deletion); further.Action == Drop {
 			l.add(' ', "    Access ends. The namespace stays, with its pods and data.")
 		}
+		l.addGuard("    ", further.Guarded)
 		l.addContent("    ", further.Objects, further.Access)
 	}
 	for _, division := range t.Budget {

@@ -12,7 +12,7 @@ import (
 func (p *planner) tenant(name string) Tenant {
 	c := p.follow(name, p.stage)
 	home := p.namespace(c.moves[0])
-	tenant := Tenant{Name: name, Namespace: home.Namespace, Action: Delete, Deletion: home.Deletion, Objects: home.Objects, Access: home.Access}
+	tenant := Tenant{Name: name, Namespace: home.Namespace, Action: Delete, Deletion: home.Deletion, Guarded: home.Guarded, Objects: home.Objects, Access: home.Access}
 	for _, m := range c.moves[1:] {
 		if further := p.namespace(m); further.Action != Unchanged {
 			tenant.Namespaces = append(tenant.Namespaces, further)
@@ -43,7 +43,7 @@ func (p *planner) namespace(m move) Namespace {
 	if will.Claim.Verdict == tenancy.Conflict || m.leaves && !will.Claim.Held() {
 		return planned
 	}
-	planned.Access = compareAccess(was.Grants, will.grants(was.Grants))
+	planned.Access, planned.Guarded = compareAccess(was.Grants, will.grants(was.Grants)), will.Record.Guarded && !m.deletes()
 	switch {
 	case m.deletes():
 		planned.Action, planned.Deletion, planned.Objects = Delete, &Deletion{DeletesNamespace: true}, each(Delete, was.objects())

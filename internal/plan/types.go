@@ -48,13 +48,15 @@ const (
 	Drop Action = "drop"
 )
 
-// Tenant is what happens to one tenant. Its Namespace, Deletion, Objects and Access are those of home.
+// Tenant is what happens to one tenant. Its Namespace, Deletion, Guarded, Objects and Access are those of home.
 type Tenant struct {
 	Name      string `json:"name"`
 	Namespace string `json:"namespace"`
 	Action    Action `json:"action"`
 	// Deletion is set when the UserConfig is deleted and has a namespace.
 	Deletion *Deletion `json:"deletion,omitempty"`
+	// Guarded says that the namespace is under the guard afterwards.
+	Guarded bool `json:"guarded,omitempty"`
 	// Settings are changes to fields that show in no object.
 	Settings []Change `json:"settings,omitempty"`
 	Objects  []Object `json:"objects,omitempty"`
@@ -74,6 +76,7 @@ type Namespace struct {
 	Action    Action `json:"action"`
 	// Deletion is set with the actions Delete and Release.
 	Deletion *Deletion `json:"deletion,omitempty"`
+	Guarded  bool      `json:"guarded,omitempty"`
 	Objects  []Object  `json:"objects,omitempty"`
 	Access   []Access  `json:"access,omitempty"`
 }
@@ -124,7 +127,7 @@ type Access struct {
 	// Kind is User, Group or ServiceAccount; the last one's Name is namespace/name.
 	Kind string `json:"kind"`
 	Name string `json:"name"`
-	// Either Role is set, or Verbs and Resource.
+	// Either Role is set, or Verbs and Resource. The Role of an extension or a member's clusterRole is role:<ClusterRole>.
 	Role     string    `json:"role,omitempty"`
 	Verbs    []string  `json:"verbs,omitempty"`
 	Resource string    `json:"resource,omitempty"`

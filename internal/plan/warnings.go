@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/status"
 	"github.com/zoperator/zoperator/controllers/tenancy"
@@ -85,11 +87,11 @@ func (p *planner) warningsOf(c course, m move) (found warnings) {
 	found.addSecrets(will.spec())
 	for _, member := range will.spec().Members {
 		if member.ExpiresAt != nil && !member.ExpiresAt.After(p.Now) {
-			found.add(ExpiredMember, "the role %s of %s %s expired at %s, and is not granted", member.Role, member.Kind, member.Name, member.ExpiresAt.UTC().Format(time.RFC3339))
+			found.add(ExpiredMember, "the role %s of %s %s expired at %s, and is not granted", cmp.Or(string(member.Role), member.ClusterRole), member.Kind, member.Name, member.ExpiresAt.UTC().Format(time.RFC3339))
 		}
 	}
 	hasPods := will.Claim.Verdict != tenancy.Create
-	if hasPods && closesEgress(will.spec().NetworkPolicy) && !closesEgress(was.spec().NetworkPolicy) && !was.Dropped {
+	if hasPods && render.RestrictsEgress(will.spec().NetworkPolicy) && !render.RestrictsEgress(was.spec().NetworkPolicy) && !was.Dropped {
 		found.add(EgressClosed, "%s closes egress, which was open: pods will reach only the listed peers, their own namespace and DNS", p.egressCloser(c.next, will))
 	}
 	if was.Dropped {
@@ -144,9 +146,9 @@ func uncapped(tenant resolve.Tenant) string {
 
 func (p *planner) egressCloser(next *v1alpha1.UserConfig, will stage) string {
 	switch profile := p.after.Profiles[string(next.Spec.Profile)]; {
-	case closesEgress(next.Spec.NetworkPolicy):
+	case render.RestrictsEgress(next.Spec.NetworkPolicy):
 		return "spec.networkPolicy"
-	case will.IsHome(), profile != nil && closesEgress(profile.Spec.NetworkPolicy):
+	case will.IsHome(), profile != nil && render.RestrictsEgress(profile.Spec.NetworkPolicy):
 		return "the profile " + string(next.Spec.Profile)
 	default:
 		return will.LastLayer() + ".networkPolicy"
@@ -183,13 +185,12 @@ func offersPrivileged(tenant *v1alpha1.UserConfig) bool {
 	return template != nil && template.Namespace != nil && template.Namespace.PodSecurity == "privileged"
 }
 
-func closesEgress(rules []v1alpha1.NetworkRule) bool {
-	return slices.ContainsFunc(rules, func(rule v1alpha1.NetworkRule) bool { return rule.AllowTrafficTo != nil })
-}
-
 func (w *warnings) addFailures(will stage) {
 	if problem := will.ProfileProblem; problem != nil {
 		w.add(problem.Reason, "TenantProfile/%s: %s", will.spec().Profile, problem.Message)
+	}
+	if problem := status.MissingClusterRoles(will.Namespace); problem != nil {
+		w.add(problem.Reason, "%s", problem.Message)
 	}
 	for _, addon := range will.desired.Addons {
 		if addon.Problem != nil {

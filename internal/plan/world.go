@@ -5,10 +5,13 @@ import (
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
 )
 
 // World is a set of our resources, by name.
@@ -18,6 +21,8 @@ type World struct {
 	Addons   map[string]*v1alpha1.TenantAddon
 	// Namespaces is nil unless the world is a cluster's.
 	Namespaces map[string]*corev1.Namespace
+	// ClusterRoles is nil too.
+	ClusterRoles *resolve.ClusterRoles
 	// Quotas has the operator's ResourceQuota of each namespace. Only ReadQuotas fills it.
 	Quotas map[string]*corev1.ResourceQuota
 }
@@ -60,8 +65,13 @@ func ReadWorld(ctx context.Context, api client.Reader) (World, error) {
 			return World{}, err
 		}
 	}
+	roles, err := live.ReadClusterRoles(ctx, api)
+	// Whoever could plan before there were extensions still can.
+	if err != nil && !apierrors.IsForbidden(err) {
+		return World{}, err
+	}
 	world := NewWorld()
-	world.Namespaces = map[string]*corev1.Namespace{}
+	world.Namespaces, world.ClusterRoles = map[string]*corev1.Namespace{}, roles
 	for i := range tenants.Items {
 		world.put(&tenants.Items[i])
 	}

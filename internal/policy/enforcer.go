@@ -18,22 +18,26 @@ func (l Level) CanaryReply(revision string) string {
 	return l.Field + " is in force at revision " + revision + " for resourceVersion "
 }
 
+func (l Level) canaryRule() admissionv1.NamedRuleWithOperations {
+	canary := matching("", "configmaps")
+	canary.ResourceNames, canary.Operations = []string{l.Canary()}, []admissionv1.OperationType{admissionv1.Create}
+	return canary
+}
+
 // Enforcer returns the level's admission policy and its binding, as the API server stores them. The canary's
 // reply holds the revision, so that a version which was repaired cannot pass for the present one.
 // mutating says that the cluster has the Mutator.
 func (l Level) Enforcer(revision string, mutating bool) (*admissionv1.ValidatingAdmissionPolicy, *admissionv1.ValidatingAdmissionPolicyBinding) {
-	canary := matching("", "configmaps")
-	canary.ResourceNames, canary.Operations = []string{l.Canary()}, []admissionv1.OperationType{admissionv1.Create}
 	enforcer := &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: objectMeta(l.Name()), Spec: admissionv1.ValidatingAdmissionPolicySpec{
 		FailurePolicy: new(admissionv1.Fail),
-		MatchConstraints: l.inItsNamespaces(
+		MatchConstraints: labelled(l.Label(),
 			matching("", "pods", "pods/ephemeralcontainers", "replicationcontrollers", "services", "persistentvolumeclaims"),
 			matching("apps", "deployments", "statefulsets", "daemonsets", "replicasets"),
 			matching("batch", "jobs", "cronjobs"),
 			matching("networking.k8s.io", "ingresses"),
 			matching("gateway.networking.k8s.io", "httproutes", "grpcroutes", "tlsroutes"),
 			matching("route.openshift.io", "routes"),
-			canary,
+			l.canaryRule(),
 		),
 		Variables: l.variables(revision, mutating),
 		// The API server shows only the first validation that fails, so one names every problem.
@@ -65,9 +69,10 @@ func matching(group string, resources ...string) admissionv1.NamedRuleWithOperat
 	}}
 }
 
-func (l Level) inItsNamespaces(rules ...admissionv1.NamedRuleWithOperations) *admissionv1.MatchResources {
+// labelled matches the rules in the namespaces that have the label.
+func labelled(label string, rules ...admissionv1.NamedRuleWithOperations) *admissionv1.MatchResources {
 	return &admissionv1.MatchResources{
-		NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{l.Label(): "true"}},
+		NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{label: "true"}},
 		ObjectSelector:    &metav1.LabelSelector{},
 		MatchPolicy:       new(admissionv1.Equivalent),
 		ResourceRules:     rules,

@@ -18,7 +18,7 @@ func Mutator() (*admissionv1.MutatingAdmissionPolicy, *admissionv1.MutatingAdmis
 	mutator := &admissionv1.MutatingAdmissionPolicy{ObjectMeta: objectMeta(name), Spec: admissionv1.MutatingAdmissionPolicySpec{
 		FailurePolicy:      new(admissionv1.Fail),
 		ReinvocationPolicy: admissionv1.NeverReinvocationPolicy,
-		MatchConstraints:   Deny.inItsNamespaces(pods),
+		MatchConstraints:   labelled(Deny.Label(), pods),
 		Variables:          v,
 		Mutations:          []admissionv1.Mutation{{PatchType: admissionv1.PatchTypeJSONPatch, JSONPatch: &admissionv1.JSONPatch{Expression: patch}}},
 	}}

@@ -13,7 +13,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
-// Level is one of the two fields that hold a Policy.
+// Level is one of the two fields that hold a Policy, or the guard.
 type Level struct {
 	// Field is its name in the spec.
 	Field string
@@ -27,6 +27,10 @@ var (
 	Deny   = Level{Field: "policy", key: "policy"}
 	Warn   = Level{Field: "policyWarn", key: "policy-warn", Warns: true}
 	Levels = []Level{Deny, Warn}
+	// Guard has no lists, and no field declares it.
+	Guard = Level{Field: "guard", key: "guard"}
+	// Kept has all that the manager keeps admission policies for.
+	Kept = []Level{Deny, Warn, Guard}
 )
 
 // Label is "true" on each Namespace that has this level.
@@ -39,10 +43,14 @@ func (l Level) annotation(field string) string { return l.key + "." + v1alpha1.D
 
 // Of returns nil if the spec does not have this level.
 func (l Level) Of(spec *v1alpha1.UserConfigSpec) *v1alpha1.Policy {
-	if l.Warns {
+	switch l {
+	case Deny:
+		return spec.Policy
+	case Warn:
 		return spec.PolicyWarn
+	default:
+		return nil
 	}
-	return spec.Policy
 }
 
 // Merge lays a later layer over an earlier one, field by field. Either may be nil.

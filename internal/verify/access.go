@@ -141,7 +141,12 @@ func (t *trial) cluster(ctx context.Context) Check {
 	return judged("cluster", findings, errors.Join(problems, err), "no subject is bound outside tenants' namespaces, or has rights over the cluster")
 }
 
+// guardrailAccess goes by subjects' rights. Under the guard they may have such rights, and it tries them.
 func (t site) guardrailAccess(ctx context.Context) Check {
+	if t.ns.Record.Guarded {
+		findings, err := t.tryAll(ctx, t.subjects, t.waysOut())
+		return judged("guardrail access", findings, err, "no subject can change the Namespace, its guardrails or its members, or widen egress")
+	}
 	var questions []question
 	for _, s := range t.subjects {
 		for _, verb := range []string{"update", "patch", "delete"} {

@@ -62,16 +62,23 @@ func (t site) creatorOf(ctx context.Context, object client.Object) (as client.Cl
 	}
 	resource, _ := meta.UnsafeGuessKindToResource(kind)
 	for _, s := range t.subjects {
+		if t.ns.Locked() && s.Namespace == t.ns.Name {
+			continue // The guard would answer first.
+		}
 		allowed, err := t.may(ctx, s, authorizationv1.ResourceAttributes{Verb: "create", Group: resource.Group, Resource: resource.Resource, Namespace: t.ns.Name})
 		if err != nil {
 			return nil, "", err
 		}
 		if allowed {
-			config := rest.CopyConfig(t.config)
-			config.Impersonate.UserName, config.Impersonate.Groups = s.identity()
-			as, err = client.New(config, client.Options{Scheme: t.api.Scheme(), Mapper: t.api.RESTMapper()})
+			as, err = t.clientOf(s)
 			return as, s.String(), err
 		}
 	}
 	return t.api, "you (no subject may create one)", nil
+}
+
+func (t *trial) clientOf(s subject) (client.Client, error) {
+	config := rest.CopyConfig(t.config)
+	config.Impersonate.UserName, config.Impersonate.Groups = s.identity()
+	return client.New(config, client.Options{Scheme: t.api.Scheme(), Mapper: t.api.RESTMapper()})
 }

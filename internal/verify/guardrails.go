@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -52,11 +53,19 @@ func (t site) networkPolicy(ctx context.Context) Check {
 	}
 	var all networkingv1.NetworkPolicyList
 	err := t.api.List(ctx, &all, client.InNamespace(t.ns.Name))
-	var findings []string
+	var findings, opening []string
 	for _, other := range all.Items {
-		if other.Name != render.GuardrailName && len(other.Spec.Ingress)+len(other.Spec.Egress) > 0 {
+		widensEgress := len(other.Spec.Egress) > 0 && render.RestrictsEgress(t.ns.Config.Spec.NetworkPolicy)
+		switch {
+		case other.Name == render.GuardrailName, len(other.Spec.Ingress)+len(other.Spec.Egress) == 0:
+		case !t.ns.Record.Guarded, widensEgress:
 			findings = append(findings, "NetworkPolicy/"+other.Name+" allows traffic beside what is declared")
+		case len(other.Spec.Ingress) > 0:
+			opening = append(opening, other.Name)
 		}
+	}
+	if opening != nil {
+		return judged(own.Name, findings, err, fmt.Sprintf("%s; %d others, such as %s, open ingress to the tenant's own pods, as the guard allows", own.Detail, len(opening), opening[0]))
 	}
 	return judged(own.Name, findings, err, own.Detail+", and no other allows more")
 }

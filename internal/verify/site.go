@@ -77,7 +77,7 @@ func (t site) checks(ctx context.Context) []Check {
 	case !t.ns.Claim.Held():
 		return []Check{failed("namespace", "could not be checked, since the tenant does not have it"+see)}
 	case t.ns.Dropped:
-		return []Check{t.undeclaredAccess(), t.guardrailAccess(ctx)}
+		return []Check{t.undeclaredAccess(), t.guardrailAccess(ctx), t.guard(ctx)}
 	case t.ns.Mode == resolve.Incomplete, !t.ns.Mode.Compared():
 		return []Check{failed("namespace", "could not be checked, since what it is to have is not known in full"+see)}
 	default:
@@ -87,7 +87,7 @@ func (t site) checks(ctx context.Context) []Check {
 
 func (t site) guardrails(ctx context.Context) []Check {
 	return append([]Check{
-		t.guardrailAccess(ctx), t.podSecurity(ctx),
+		t.guardrailAccess(ctx), t.guard(ctx), t.podSecurity(ctx),
 		t.guardrail(ctx, "resourceQuota", kinds.ResourceQuota), t.guardrail(ctx, "limitRange", kinds.LimitRange), t.networkPolicy(ctx),
 	}, t.policy(ctx)...)
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -150,7 +149,7 @@ func (t *trial) findUsernamePrefix(ctx context.Context) error {
 func (t *trial) input(tenant *v1alpha1.UserConfig) resolve.Input {
 	namespace := t.world.Namespaces[tenant.NamespaceName()]
 	return resolve.Input{
-		Config: tenant, Profile: t.world.Profiles[string(tenant.Spec.Profile)], Namespace: namespace,
+		Config: tenant, Profile: t.world.Profiles[string(tenant.Spec.Profile)], Namespace: namespace, ClusterRoles: t.world.ClusterRoles,
 		Claim: tenancy.Decide(tenant, namespace, tenancy.DefaultOperatorNamespace), Now: time.Now(), UsernamePrefix: t.usernamePrefix,
 		Team: resolve.Team{
 			Namespaces: t.world.Namespaces, FormerOwners: t.world.Tenants, Quotas: t.world.Quotas, Eventual: true,
@@ -160,7 +159,7 @@ func (t *trial) input(tenant *v1alpha1.UserConfig) resolve.Input {
 }
 
 func isOurs(binding *rbacv1.RoleBinding) bool {
-	return kinds.RoleBinding.Marked(binding) && slices.Contains(render.AccessRefs(), kinds.Ref{Kind: kinds.RoleBinding, Name: binding.Name})
+	return kinds.RoleBinding.Marked(binding) && render.IsAccess(kinds.Ref{Kind: kinds.RoleBinding, Name: binding.Name})
 }
 
 // judged fails a check that has findings, or that could not be made.

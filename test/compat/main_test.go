@@ -1,6 +1,6 @@
 //go:build compat
 
-// Package compat tests this tree against the first release, and against the real Argo CD.
+// Package compat tests this tree against the first release, and against the real Argo CD and Helm.
 package compat
 
 import (

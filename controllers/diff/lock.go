@@ -1,0 +1,36 @@
+package diff
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/resolve"
+)
+
+func (b *builder) isLocked() bool {
+	return b.ns.Live != nil && b.ns.Live.Labels[v1alpha1.LabelLocked] == "true"
+}
+
+// lock revokes what members' own bindings give the namespace's service accounts.
+// A namespace that comes under the guard only now gets its lock with the guard.
+func (r revocation) lock() {
+	if r.ns.Locked() && !r.isLocked() && r.ns.Previous.Guarded && r.ns.Claim.Held() {
+		r.addRevocation(Change(r.namespaceRef(), func(object kinds.Object) {
+			metav1.SetMetaDataLabel(&object.(*corev1.Namespace).ObjectMeta, v1alpha1.LabelLocked, "true")
+		}))
+	}
+}
+
+// unlock gives that back, and so waits for the guardrails like any grant.
+func (b *builder) unlock() {
+	if !b.isLocked() || b.ns.Locked() {
+		return
+	}
+	step := Change(b.namespaceRef(), func(object kinds.Object) { delete(object.GetLabels(), v1alpha1.LabelLocked) })
+	step.Held, step.Needs, step.Grants = b.heldUnless(b.verdict(kinds.Access) == resolve.Write), slices.Clone(b.guardrails), true
+	b.add(step)
+}

@@ -1,0 +1,56 @@
+package live
+
+import (
+	"slices"
+
+	toolscache "k8s.io/client-go/tools/cache"
+
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+)
+
+// customByNamespace indexes the Roles and bindings of custom roles alone, so other tenants pay nothing for it.
+const customByNamespace = "customRoles"
+
+func customIndex(kind *kinds.Kind) toolscache.Indexers {
+	return toolscache.Indexers{customByNamespace: func(item any) ([]string, error) {
+		if entry := item.(*packed); render.CustomClusterRole(kinds.Ref{Kind: kind, Name: entry.Name}) != "" {
+			return []string{entry.Namespace}, nil
+		}
+		return nil, nil
+	}}
+}
+
+// mayBeCustomAccess reports whether the name is that of a custom role's object, in a namespace where the guard keeps it from members.
+func (c *Cluster) mayBeCustomAccess(namespace string, ref kinds.Ref) bool {
+	if render.CustomClusterRole(ref) == "" {
+		return false
+	}
+	<-c.namespacesListed
+	return tenancy.Read(c.cachedNamespace(namespace)).Guarded
+}
+
+// accessRefs names every Role and binding that the namespace may have, going by its spec, its records and the caches.
+func (p *Pass) accessRefs(ns resolve.Namespace) []kinds.Ref {
+	names := ns.CustomClusterRoles()
+	if ns.Previous.Guarded {
+		for _, kind := range []*kinds.Kind{kinds.Role, kinds.RoleBinding} {
+			for _, cached := range p.cluster.stores[kind].byIndex(customByNamespace, p.namespace) {
+				names = append(names, render.CustomClusterRole(kinds.Ref{Kind: kind, Name: cached.GetName()}))
+			}
+		}
+	}
+	for _, ref := range p.listed(ns) {
+		if name := render.CustomClusterRole(ref); name != "" {
+			names = append(names, name)
+		}
+	}
+	refs := slices.Clip(fixedAccess)
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		refs = append(refs, render.CustomAccessRefs(name)...)
+	}
+	return refs
+}

@@ -1,0 +1,28 @@
+package resolve
+
+import (
+	"slices"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+)
+
+// needsGuard reports whether the grant goes beyond what the roles up to admin allow.
+func needsGuard(grant Grant) bool {
+	name, _ := ClusterRoleOf(grant.Role)
+	return name != "" || grant.Role == v1alpha1.RoleOwner || grant.Role == RoleFrozenOwner
+}
+
+// guarded never turns back: a binding or a NetworkPolicy that a member has made outlives the member's grant.
+func (ns Namespace) guarded() bool {
+	return ns.Previous.Guarded || ns.Mode.Verdict(kinds.Access) == Write && slices.ContainsFunc(ns.Grants.List, needsGuard)
+}
+
+// Locked reports whether the namespace's own service accounts must write nothing in it. Members can have bound them
+// only under the guard. One that is being deleted is not locked, since its workloads may have finalizers to remove.
+func (ns Namespace) Locked() bool {
+	if !ns.Record.Guarded || ns.Config == nil || ns.Mode == Deleting {
+		return false
+	}
+	return ns.Config.Spec.Frozen || ns.Mode.Verdict(kinds.Access) == Remove
+}

@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-helpers/auth/rbac/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+)
+
+// member finds a tenant's namespaces for someone who may read neither its UserConfig nor the list of namespaces.
+type member struct {
+	api    client.Client
+	tenant string
+	// everywhere is what the caller may do in any namespace.
+	everywhere []rbacv1.PolicyRule
+}
+
+// visible is one of the tenant's namespaces in which the caller has rights.
+type visible struct {
+	// name is the short one. It is empty if the Namespace cannot be read, and its own name does not tell.
+	name, namespace string
+	guarded         bool
+}
+
+// asMember returns the namespaces with home first, if the caller has rights there. It starts from the one that was given, if any.
+func (c connection) asMember(ctx context.Context, api client.Client, tenant, given string) (m member, found []visible, err error) {
+	m = member{api: api, tenant: tenant}
+	if m.everywhere, err = m.rulesIn(ctx, "zoperator-no-namespace"); err != nil {
+		return m, nil, err
+	}
+	usual := (&v1alpha1.UserConfig{ObjectMeta: metav1.ObjectMeta{Name: tenant}}).NamespaceName()
+	current, _, _ := c.Namespace() // With none, there is one guess fewer.
+	candidates := []string{given, usual, current}
+	for i := 0; i < len(candidates); i++ {
+		if name := candidates[i]; name != "" && !slices.Contains(candidates[:i], name) {
+			// The context's namespace may be any tenant's, so it counts only if its name or its labels say that it is this one's.
+			one, leads, err := m.look(ctx, name, i != 2 || strings.HasPrefix(name, tenant+"--"))
+			if err != nil {
+				return m, nil, err
+			}
+			if candidates = append(candidates, leads...); one.namespace == usual && one.name == "" {
+				one.name = v1alpha1.HomeName
+			}
+			if one.namespace != "" {
+				found = append(found, one)
+			}
+		}
+	}
+	if len(found) == 0 {
+		return m, nil, fmt.Errorf("you may not read the UserConfig %s, and have no access to a namespace of it at %s; if its namespace has another name, give that with -n", tenant, usual)
+	}
+	slices.SortFunc(found, func(a, b visible) int { return strings.Compare(a.sortKey(), b.sortKey()) })
+	return m, found, nil
+}
+
+func (v visible) sortKey() string {
+	if v.name == v1alpha1.HomeName {
+		return ""
+	}
+	return v.namespace
+}
+
+// look returns the zero visible for a namespace that is not the tenant's, or that is closed to the caller. Leads are other namespaces to try.
+func (m member) look(ctx context.Context, name string, trusted bool) (one visible, leads []string, _ error) {
+	var namespace corev1.Namespace
+	switch err := m.api.Get(ctx, client.ObjectKey{Name: name}, &namespace); {
+	case apierrors.IsForbidden(err) && trusted:
+		// A clusterRole, or single permissions, need not include reading the Namespace.
+		rules, err := m.ownRules(ctx, name)
+		if len(rules) > 0 {
+			one.namespace = name
+		}
+		return one, nil, err
+	case apierrors.IsForbidden(err), apierrors.IsNotFound(err):
+		return one, nil, nil
+	case err != nil, namespace.Annotations[v1alpha1.AnnotationOwner] != m.tenant:
+		return one, nil, err
+	}
+	one = visible{name: namespace.Labels[v1alpha1.LabelNamespace], namespace: name, guarded: namespace.Labels[v1alpha1.LabelGuard] == "true"}
+	if namespace.Annotations[v1alpha1.AnnotationEntry] != "" {
+		return one, []string{namespace.Annotations[v1alpha1.AnnotationHome]}, nil
+	}
+	one.name, leads = v1alpha1.HomeName, strings.Split(namespace.Annotations[v1alpha1.AnnotationNamespaces], ",")
+	var requests v1alpha1.TenantNamespaceList
+	err := m.api.List(ctx, &requests, client.InNamespace(name))
+	for _, request := range requests.Items {
+		leads = append(leads, request.Status.Namespace)
+	}
+	if apierrors.IsForbidden(err) || meta.IsNoMatchError(err) {
+		err = nil
+	}
+	return one, leads, err
+}
+
+func (m member) rulesIn(ctx context.Context, namespace string) (rules []rbacv1.PolicyRule, _ error) {
+	review := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace}}
+	err := m.api.Create(ctx, review)
+	for _, rule := range review.Status.ResourceRules {
+		rules = append(rules, rbacv1.PolicyRule{Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources, ResourceNames: rule.ResourceNames})
+	}
+	return rules, err
+}
+
+// ownRules returns all that the caller may do in the namespace, or none if that is no more than anywhere else.
+func (m member) ownRules(ctx context.Context, namespace string) ([]rbacv1.PolicyRule, error) {
+	rules, err := m.rulesIn(ctx, namespace)
+	if nothingMore, _ := validation.Covers(m.everywhere, rules); nothingMore {
+		return nil, err
+	}
+	return rules, err
+}

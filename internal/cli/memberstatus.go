@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/component-helpers/auth/rbac/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/plan"
+	"github.com/zoperator/zoperator/internal/textfile"
+)
+
+// memberStatus is the JSON form of status for someone who may not read the UserConfig.
+type memberStatus struct {
+	Name string `json:"name"`
+	// AsMember is always true, and tells this form from tenantStatus.
+	AsMember bool   `json:"asMember"`
+	User     string `json:"user"`
+	// Namespaces has those in which the user has rights, home too.
+	Namespaces []memberNamespace `json:"namespaces"`
+}
+
+type memberNamespace struct {
+	// Access is everyone's, and is left out unless the user may read the bindings.
+	furtherStatus
+	Guarded   bool          `json:"guarded,omitempty"`
+	OwnAccess []plan.Access `json:"ownAccess"`
+}
+
+func (c connection) readMemberStatus(ctx context.Context, api client.Client, tenant, given string) (memberStatus, error) {
+	m, found, err := c.asMember(ctx, api, tenant, given)
+	if err != nil {
+		return memberStatus{}, err
+	}
+	self := &authenticationv1.SelfSubjectReview{}
+	if err := api.Create(ctx, self); err != nil {
+		return memberStatus{}, err
+	}
+	status := memberStatus{Name: tenant, AsMember: true, User: self.Status.UserInfo.Username, Namespaces: make([]memberNamespace, len(found))}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	for i, one := range found {
+		group.Go(func() (err error) {
+			status.Namespaces[i], err = m.describe(ctx, one, status.User)
+			return err
+		})
+	}
+	return status, group.Wait()
+}
+
+func (m member) describe(ctx context.Context, one visible, user string) (memberNamespace, error) {
+	described := memberNamespace{furtherStatus: furtherStatus{Name: one.name, Namespace: one.namespace}, Guarded: one.guarded}
+	rules, err := m.ownRules(ctx, one.namespace)
+	if err != nil {
+		return described, err
+	}
+	described.OwnAccess = m.wordRules(rules, user)
+	if err = described.read(ctx, m.api); apierrors.IsForbidden(err) {
+		var quota corev1.ResourceQuota
+		err = m.api.Get(ctx, client.ObjectKey{Namespace: one.namespace, Name: render.GuardrailName}, &quota)
+		described.Quota = quota.Status
+	}
+	if apierrors.IsForbidden(err) {
+		return described, nil
+	}
+	return described, client.IgnoreNotFound(err)
+}
+
+// wordRules names the largest role that the rules hold, and lists by resource what goes beyond it.
+func (m member) wordRules(rules []rbacv1.PolicyRule, user string) []plan.Access {
+	access := []plan.Access{}
+	role, ofRole := resolve.LargestRoleIn(rules)
+	if role != "" {
+		access = append(access, plan.Access{Gained: true, Kind: rbacv1.UserKind, Name: user, Role: string(role)})
+	}
+	_, beyond := validation.Covers(slices.Concat(ofRole, m.everywhere), rules)
+	verbs := map[string][]string{}
+	for _, single := range beyond {
+		resource, subresource, _ := strings.Cut(single.Resources[0], "/")
+		target := strings.TrimSuffix(strings.TrimSuffix(resource+"."+single.APIGroups[0], ".")+"/"+subresource, "/")
+		if len(single.ResourceNames) > 0 {
+			target += " named " + single.ResourceNames[0]
+		}
+		if !slices.Contains(verbs[target], single.Verbs[0]) {
+			verbs[target] = append(verbs[target], single.Verbs[0])
+		}
+	}
+	for _, target := range slices.Sorted(maps.Keys(verbs)) {
+		access = append(access, plan.Access{Gained: true, Kind: rbacv1.UserKind, Name: user, Resource: target, Verbs: verbs[target]})
+	}
+	return access
+}
+
+func memberTree(s memberStatus) string {
+	t := &tree{}
+	t.WriteString(textfile.Printable(s.Name+", as "+s.User+" sees it") + "\nYou may not read the UserConfig, so its health and warnings are not shown\n")
+	addSection(t, "Namespaces", s.Namespaces, func(one memberNamespace) []string {
+		return []string{one.Name, one.Namespace, map[bool]string{true: "guarded"}[one.Guarded]}
+	})
+	for _, one := range s.Namespaces {
+		addSection(t, "Your access in "+one.Namespace, one.OwnAccess, func(right plan.Access) []string { return []string{right.Right()} })
+		t.addLive(" in "+one.Namespace, one.Access, one.Quota)
+	}
+	return t.String()
+}

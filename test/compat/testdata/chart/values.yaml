@@ -1,0 +1,2 @@
+verb: get
+egress: false

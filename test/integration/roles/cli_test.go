@@ -1,0 +1,132 @@
+package roles
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/verify"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+func TestStatusAndKubeconfigWorkWithAMembersOwnRights(t *testing.T) {
+	e := fixture.Shared(t)
+	x := e.Pick(t)
+	role, prod := clusterRole(x, databases), x.At(x.Name+"-production")
+	x.Apply(`
+		members: [` + olga + `, {kind: Group, name: developers, role: developer}, {kind: User, name: dba, clusterRole: '` + role.Name + `'}]
+		resourceQuota: {pods: "7"}
+		selfService: {maxNamespaces: 1}
+		serviceAccounts: [{name: ci}]
+		namespaces:
+		- {name: prod, namespace: {name: ` + prod.NS + `}, serviceAccounts: [{name: release}], members: [{kind: Group, name: developers, role: viewer}, {kind: User, name: pat, role: admin}]}`).Ready()
+	x.Ask("pr-1", "").Ready()
+	status := func(args ...string) string { return e.MustZoperator(t, append([]string{"status", x.Name}, args...)...) }
+
+	x.Developer().In(x.Further("pr-1")).May("list pods")
+	seen := status("--as", "dana", "--as-group", "developers")
+	for _, pattern := range []string{
+		`home +` + x.NS + ` +guarded`, `prod +` + prod.NS, `pr-1 +` + x.Name + `--pr-1`, `Quota in ` + prod.NS + `\n.*pods +0 of 7`,
+		`Your access in ` + x.NS + `\n.* the role developer\n.* on tenantnamespaces`, `Your access in ` + prod.NS + `\n└─ the role viewer\n`,
+	} {
+		require.Regexp(t, pattern, seen)
+	}
+	require.NotContains(t, seen, "olga", "a developer cannot read the bindings")
+	require.Regexp(t, `User dba +the ClusterRole `+role.Name, status("--as", "olga"))
+	require.Regexp(t, `\* on databases.db.example.com\n`, status("--as", "dba"))
+	require.Regexp(t, `(?s)"asMember": true.*"role": "admin"`, status("--as", "pat", "-n", prod.NS, "-o", "json"))
+	require.NotContains(t, status("--as", "pat", "-n", prod.NS), x.NS)
+	require.Regexp(t, `home +`+x.NS+` +Active, guarded`, status())
+	for _, args := range [][]string{{"--as", "pat"}, {"--as", "stranger", "-n", x.NS}} {
+		_, stderr, exit := e.Zoperator(t, "", append([]string{"status", x.Name}, args...)...)
+		require.Equal(t, 1, exit)
+		require.Contains(t, stderr, "give that with -n")
+	}
+	_, stderr, _ := e.Zoperator(t, "", "status", "another", "--as", "olga", "-n", x.NS)
+	require.Contains(t, stderr, "no access to a namespace of it")
+
+	contexts := func(args ...string) (namespaces []string) {
+		config, err := clientcmd.Load([]byte(e.MustZoperator(t, append([]string{"kubeconfig", x.Name}, args...)...)))
+		require.NoError(t, err)
+		require.NotEmpty(t, config.AuthInfos[config.CurrentContext].Token)
+		for _, context := range config.Contexts {
+			namespaces = append(namespaces, context.Namespace)
+		}
+		return namespaces
+	}
+	require.ElementsMatch(t, []string{x.NS, prod.NS, x.Name + "--pr-1"}, contexts("--as", "olga", "--service-account", "ci"))
+	require.Equal(t, []string{prod.NS}, contexts("--as", "pat", "-n", prod.NS, "--service-account", "release"))
+	_, stderr, _ = e.Zoperator(t, "", "kubeconfig", x.Name, "--as", "dana", "--as-group", "developers", "--service-account", "ci")
+	require.Contains(t, stderr, `cannot create resource "serviceaccounts/token"`)
+}
+
+func TestPlanSaysThatAGrantBringsTheGuard(t *testing.T) {
+	e := fixture.Shared(t)
+	x := e.Pick(t)
+	text := func(spec string) string {
+		stdout, stderr, exit := e.Zoperator(t, fixture.AsJSON(t, x.Manifest(spec)), "plan", "-f", "-")
+		require.Zero(t, exit, stderr)
+		return stdout
+	}
+	require.NotContains(t, text("clusterRoles: [admin]"), "guard")
+	require.Regexp(t, `(?s)under the guard.*User olga gains the role owner`, text(withOwner))
+	require.Regexp(t, `(?s)under the guard.*User dba gains the ClusterRole db:`, text(dba(x, "")))
+	require.Contains(t, text(dba(x, "")+"\nfrozen: true"), "User dba gains the reads of the ClusterRole db:")
+}
+
+func verified(c require.TestingT, x *fixture.Tenant) (failures map[string]string, passed []string) {
+	stdout, stderr, _ := x.Env.Zoperator(x.T, "", "verify", x.Name, "-o", "json")
+	var report verify.Report
+	require.NoError(c, json.Unmarshal([]byte(stdout), &report), stderr)
+	failures = map[string]string{}
+	for _, check := range report.Checks {
+		if check.Result == verify.Fail {
+			failures[check.Name] = check.Detail
+		} else if check.Result == verify.Pass {
+			passed = append(passed, check.Name)
+		}
+	}
+	return failures, passed
+}
+
+func TestVerifyTriesTheGuard(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	x := e.Tenant(t, "members: ["+olga+", {kind: User, name: wanda, clusterRole: cluster-admin}]\n"+closedEgress)
+	owner := ownerOf(x)
+	robot := robotOf(x, owner)
+	x.Child("NetworkPolicy/own").By(owner).Create("spec: {podSelector: {}, ingress: [{}]}")
+	passes := func() {
+		t.Helper()
+		failures, passed := verified(t, x)
+		require.Empty(t, failures)
+		require.Contains(t, passed, "guard")
+	}
+	fails := func(check, words string) {
+		t.Helper()
+		fixture.Eventually(t, func(c *assert.CollectT) {
+			failures, _ := verified(c, x)
+			require.Contains(c, failures[check], words)
+		})
+	}
+	passes()
+	comesToBeLocked(x.Edit("frozen: true").Ready(), robot, true)
+	passes()
+	e.Manager.Kill()
+	unbind := func(name string) { e.Object(t, "", "ValidatingAdmissionPolicyBinding/"+name).Delete() }
+	unbind("zoperator-guard-lock")
+	fails("guard", "robot can write while it is locked")
+	x.Space().Patch("metadata: {labels: {" + v1alpha1.LabelLocked + ": null}}")
+	fails("guard", "lacks the label")
+
+	x.Child("RoleBinding/wide").Create("{roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [{kind: ServiceAccount, name: robot}]}")
+	unbind("zoperator-guard-namespace")
+	fails("guardrail access", "robot can change Namespace/"+x.NS)
+	x.Child("RoleBinding/wide").Delete()
+	unbind("zoperator-guard")
+	fails("guard", "a dry run is admitted")
+	fails("guardrail access", "robot can change NetworkPolicy/zoperator")
+}
