@@ -93,7 +93,7 @@ const (
 // +kubebuilder:validation:XValidation:rule="!self.name.startsWith('system:')",message="system: users and groups cannot be members",fieldPath=".name"
 // +kubebuilder:validation:XValidation:rule="self.kind != 'ServiceAccount' || self.name.matches('^[a-z0-9]+(([.]|-+)[a-z0-9]+)*$')",message="a service account's name must be a DNS subdomain",fieldPath=".name"
 // +kubebuilder:validation:XValidation:rule="self.kind == 'ServiceAccount' || !has(self.__namespace__)",message="only a ServiceAccount has a namespace",fieldPath=".namespace"
-// +kubebuilder:validation:XValidation:rule="has(self.role) != has(self.clusterRole)",message="give either role or clusterRole; for both, list the member twice",fieldPath=".role"
+// +kubebuilder:validation:XValidation:rule="has(self.role) != has(self.clusterRole)",message="a member needs either role or clusterRole, and not both in one entry",fieldPath=".role"
 type Member struct {
 	// The kind of subject.
 	// +kubebuilder:validation:Enum=User;Group;ServiceAccount

@@ -112,8 +112,10 @@ const (
 	WarningBudgetNotEnforced = "BudgetNotEnforced"
 	// WarningRoleTooWide means that a member's clusterRole, or an extension, can write what confines the tenant.
 	WarningRoleTooWide = "RoleTooWide"
-	// WarningExtensionIgnored means that a ClusterRole is labelled as an extension, but cannot be used as one.
+	// WarningExtensionIgnored means that a ClusterRole looks like an extension, but has a mistake in its label or its name.
 	WarningExtensionIgnored = "ExtensionIgnored"
+	// WarningRolesClosed means that the guard refuses members every Role, since it cannot tell which ones others' bindings give to people.
+	WarningRolesClosed = "RolesClosed"
 	// WarningEgressWidened means that another NetworkPolicy allows egress beside the one that restricts it.
 	WarningEgressWidened = "EgressWidened"
 	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.

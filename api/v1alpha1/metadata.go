@@ -95,6 +95,8 @@ const (
 	AnnotationGuarded = Domain + "/guarded"
 	// AnnotationEgress is "restricted" on a guarded Namespace whose NetworkPolicy restricts egress.
 	AnnotationEgress = Domain + "/egress"
+	// AnnotationSharedRoles on a guarded Namespace lists, between slashes, the Roles that someone else's binding gives to a person. It is * for all.
+	AnnotationSharedRoles = Domain + "/shared-roles"
 	// AnnotationNamespaces on a home namespace lists the further ones that entries declare, for members to find them.
 	AnnotationNamespaces = Domain + "/namespaces"
 	// AnnotationHome on a further namespace names its tenant's home namespace.

@@ -49,6 +49,7 @@ func (b *builder) namespace() {
 	writesWhole := verdict == resolve.Write || verdict == resolve.Tighten && b.ns.Live == nil
 	if b.ns.Mode.Compared() {
 		whole = Step{Ref: ref, Action: Apply, Body: kinds.Copy(b.desired.Namespace.Body), Held: b.heldUnless(writesWhole)}
+		b.protectSharedRoles(whole.Body)
 		if record.WriteTo(whole.Body); whole.Held != "" && b.ns.Live == nil && record.Recreated != "" {
 			whole.Held = "was deleted with its data, and is not made again yet; " + whole.Held
 		}
@@ -93,6 +94,7 @@ func (b *builder) addMissingGuardrails(namespace *metav1.ObjectMeta) {
 		if egress := declared.GetAnnotations()[v1alpha1.AnnotationEgress]; egress != "" {
 			metav1.SetMetaDataAnnotation(namespace, v1alpha1.AnnotationEgress, egress)
 		}
+		b.protectSharedRoles(namespace)
 	}
 }
 

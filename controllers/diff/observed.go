@@ -30,12 +30,19 @@ type Observed struct {
 	MissingRoles []string
 	// Overlaps lists the host names of the policy that other namespaces may use too.
 	Overlaps []policy.Overlap
-	// EgressWideners names a few of the other NetworkPolicies that allow egress, where the guard refuses new ones.
-	EgressWideners []string
-	// EgressUnchecked says that those could not all be looked through.
-	EgressUnchecked bool
+	// EgressWideners are the other NetworkPolicies that allow egress, where the guard refuses new ones.
+	EgressWideners *Loopholes
+	// SharedRoles are the Roles that others' bindings give to someone outside a guarded namespace.
+	SharedRoles *Loopholes
 	// Pods has a few of the pods that are left in a terminating namespace.
 	Pods []metav1.PartialObjectMetadata
+}
+
+// Loopholes are objects that the guard would not let a member make. A nil one says that nobody has looked.
+type Loopholes struct {
+	Names []string
+	// Partial says that there may be more.
+	Partial bool
 }
 
 // Found is what a read gave. The zero Found is an object that does not exist.

@@ -167,7 +167,7 @@ func TestRevocationsNeedNoOtherWrite(t *testing.T) {
 			c.take(e.random, alone, fails, func(request diff.Request) {
 				require.True(t, request.Kind.Stage == kinds.Access || request.Kind == kinds.Namespace && ns.Locked(), request.Ref)
 			})
-			if guarded := ns.Previous.Guarded; guarded && (e.config.Spec.Frozen || ns.Mode == resolve.GracePeriod) && ns.Mode != resolve.Deleting {
+			if guarded := ns.Previous.Guarded; guarded && (e.config.Spec.Frozen || ns.Mode == resolve.GracePeriod || ns.Mode == resolve.Deleting) {
 				require.Equal(t, "true", c.namespace().Labels[v1alpha1.LabelLocked], e.story)
 			}
 			require.True(t, c.rights().within(e.was.and(e.will)), "with %s failing; %s", what, e.story)

@@ -67,6 +67,7 @@ type Cluster struct {
 	// orphanRequests holds the UIDs of tenants deleted with --cascade=orphan.
 	orphanRequests sync.Map
 	tripwires      tripwires
+	loopholes      loopholes
 	countWaiters   countWaiters
 	listener       Listener
 	policies       policies

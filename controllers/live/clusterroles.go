@@ -40,7 +40,7 @@ func (c *Cluster) ClusterRoles(ctx context.Context) (_ *resolve.ClusterRoles, er
 	defer known.mu.Unlock()
 	if known.cache == nil {
 		if known.snapshot == nil {
-			known.snapshot, err = ReadClusterRoles(ctx, c.API)
+			known.snapshot, err = readClusterRoles(ctx, c.API)
 		}
 		return known.snapshot, err
 	}
@@ -55,8 +55,7 @@ func (c *Cluster) ClusterRoles(ctx context.Context) (_ *resolve.ClusterRoles, er
 	return known.snapshot, nil
 }
 
-// ReadClusterRoles asks the API server.
-func ReadClusterRoles(ctx context.Context, api client.Reader) (*resolve.ClusterRoles, error) {
+func readClusterRoles(ctx context.Context, api client.Reader) (*resolve.ClusterRoles, error) {
 	var list rbacv1.ClusterRoleList
 	if err := api.List(ctx, &list); err != nil {
 		return nil, fmt.Errorf("listing the ClusterRoles: %w", err)

@@ -50,8 +50,8 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 		// A member can make these reads fail, and that must hold up no release of the namespace.
 		if ns.Mode.Verdict(kinds.Ownership) != resolve.Remove {
 			p.observeWorkloads(ctx, desired.Objects, observed)
-			if !p.Empty && ns.Record.Guarded && render.RestrictsEgress(ns.Config.Spec.NetworkPolicy) {
-				observed.EgressWideners, observed.EgressUnchecked = p.egressWideners(ctx)
+			if !p.Empty && ns.Record.Guarded {
+				p.observeLoopholes(ctx, ns, &observed)
 			}
 		}
 	}

@@ -65,6 +65,7 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 	_, err = namespaces.AddEventHandler(toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(item any) {
 		if name, err := toolscache.DeletionHandlingObjectToName(item); err == nil {
 			c.withTrackedClaims.Delete(name.Name)
+			c.loopholes.forget(inspected{kinds.RoleBinding, name.Name}, inspected{kinds.NetworkPolicy, name.Name})
 		}
 	}})
 	if err != nil {

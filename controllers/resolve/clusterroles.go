@@ -43,6 +43,8 @@ type ClusterRoles struct {
 	byName map[string]*rbacv1.ClusterRole
 	// extensions and ignored are sorted by name.
 	extensions, ignored []extension
+	// partial says that the cluster may have others.
+	partial bool
 }
 
 type extension struct {
@@ -57,6 +59,8 @@ func NewClusterRoles(roles []*rbacv1.ClusterRole) *ClusterRoles {
 	for _, role := range slices.SortedFunc(slices.Values(roles), func(a, b *rbacv1.ClusterRole) int { return cmp.Compare(a.Name, b.Name) }) {
 		known.byName[role.Name] = role
 		switch least := leastExtended(role); {
+		case least < 0 && IsExtension(role):
+			known.ignored = append(known.ignored, extension{role.Name, 0})
 		case least < 0:
 		case bindableName.MatchString(role.Name):
 			known.extensions = append(known.extensions, extension{role.Name, least})
@@ -67,8 +71,22 @@ func NewClusterRoles(roles []*rbacv1.ClusterRole) *ClusterRoles {
 	return known
 }
 
-// IsExtension reports whether the ClusterRole is labelled to extend a role.
-func IsExtension(role *rbacv1.ClusterRole) bool { return leastExtended(role) >= 0 }
+// SomeClusterRoles is NewClusterRoles for a part of the cluster's, such as those in some files.
+func SomeClusterRoles(roles []*rbacv1.ClusterRole) *ClusterRoles {
+	known := NewClusterRoles(roles)
+	known.partial = true
+	return known
+}
+
+// IsExtension reports whether the ClusterRole is labelled to extend a role, also if that label is mistyped.
+func IsExtension(role *rbacv1.ClusterRole) bool {
+	for key, value := range role.Labels {
+		if strings.Contains(key, v1alpha1.GroupVersion.Group+"/aggregate") && value != "false" {
+			return true
+		}
+	}
+	return false
+}
 
 func leastExtended(role *rbacv1.ClusterRole) int {
 	return slices.IndexFunc(ladder, func(extended v1alpha1.TenantRole) bool {
@@ -77,7 +95,9 @@ func leastExtended(role *rbacv1.ClusterRole) int {
 }
 
 // Missing reports whether the ClusterRole is known not to exist.
-func (c *ClusterRoles) Missing(name string) bool { return c != nil && c.byName[name] == nil }
+func (c *ClusterRoles) Missing(name string) bool {
+	return c != nil && !c.partial && c.byName[name] == nil
+}
 
 // Rules returns none for a ClusterRole that is missing or not known.
 func (c *ClusterRoles) Rules(name string) []rbacv1.PolicyRule {
@@ -119,8 +139,9 @@ func (c *ClusterRoles) withReads(grants Grants) Grants {
 	}
 	grants.Reads = make(map[v1alpha1.TenantRole][]rbacv1.PolicyRule, len(names))
 	for _, name := range names {
-		_, frozen := CustomRoles(name)
-		grants.Reads[frozen] = readsOf(c.Rules(name))
+		if _, frozen := CustomRoles(name); c.byName[name] != nil || !c.partial {
+			grants.Reads[frozen] = readsOf(c.Rules(name))
+		}
 	}
 	return grants.without(func(grant Grant) bool {
 		reads, frozen := grants.Reads[grant.Role]
@@ -142,7 +163,7 @@ func (g Grants) clusterRoles() (names []string) {
 // CustomClusterRoles names the extensions and members' ClusterRoles that the spec gives now, frozen or not.
 func (ns Namespace) CustomClusterRoles() []string { return ns.declared.At(ns.Now).clusterRoles() }
 
-// IgnoredExtensions names those that a subject would get, but for their names.
+// IgnoredExtensions names those that a subject would get, but for their names or their labels.
 func (ns Namespace) IgnoredExtensions() (names []string) {
 	if ns.ClusterRoles == nil {
 		return nil

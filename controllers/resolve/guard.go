@@ -18,11 +18,7 @@ func (ns Namespace) guarded() bool {
 	return ns.Previous.Guarded || ns.Mode.Verdict(kinds.Access) == Write && slices.ContainsFunc(ns.Grants.List, needsGuard)
 }
 
-// Locked reports whether the namespace's own service accounts must write nothing in it. Members can have bound them
-// only under the guard. One that is being deleted is not locked, since its workloads may have finalizers to remove.
+// Locked reports whether the namespace's own service accounts must write nothing in it. Members can have bound them only under the guard.
 func (ns Namespace) Locked() bool {
-	if !ns.Record.Guarded || ns.Config == nil || ns.Mode == Deleting {
-		return false
-	}
-	return ns.Config.Spec.Frozen || ns.Mode.Verdict(kinds.Access) == Remove
+	return ns.Record.Guarded && ns.Config != nil && (ns.Config.Spec.Frozen || ns.Mode.Verdict(kinds.Access) == Remove)
 }

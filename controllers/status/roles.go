@@ -3,6 +3,7 @@ package status
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
@@ -21,7 +22,8 @@ var tooWide = []struct {
 	groups           []string
 	resources, verbs []string
 }{
-	{"write the Namespace", []string{"", "project.openshift.io"}, []string{"namespaces", "namespaces/status", "namespaces/finalize", "*/status", "*/finalize", "projects"}, writeVerbs},
+	{"write the Namespace", []string{""}, []string{"namespaces", "namespaces/status", "namespaces/finalize", "*/status", "*/finalize"}, writeVerbs},
+	{"change or delete the namespace as an OpenShift project, which the guard does not stop", []string{"project.openshift.io"}, []string{"projects"}, writeVerbs},
 	{"write quotas", []string{""}, []string{"resourcequotas", "resourcequotas/status", "*/status"}, writeVerbs},
 	{"write secret stores, with which it can borrow the identity of External Secrets", []string{"external-secrets.io"}, []string{"secretstores"}, writeVerbs},
 	{"give itself any other right in the namespace", []string{rbacv1.GroupName}, []string{"roles", "clusterroles"}, []string{"bind", "escalate"}},
@@ -43,20 +45,27 @@ func (w *warnings) addRoles(ns resolve.Namespace) {
 		}
 		if powers != nil {
 			w.add(v1alpha1.WarningRoleTooWide, "the ClusterRole %s can %s. The guard protects only the Namespace and the operator's guardrails and bindings. "+
-				"Use a narrower ClusterRole, or the role owner", name, list(powers))
+				"Use a narrower ClusterRole, or the role owner", name, strings.Join(powers, "; it can "))
 		}
 	}
 	if ignored := ns.IgnoredExtensions(); ignored != nil {
-		w.add(v1alpha1.WarningExtensionIgnored, "the extensions %s are not granted, since the name of one may have only letters, digits and -_.:, and at most 128 of them. Rename them", list(ignored))
+		w.add(v1alpha1.WarningExtensionIgnored, "the ClusterRoles %s look like extensions, but are not granted. An extension needs the label %s<role>: \"true\", "+
+			"with viewer, tester, developer, admin or owner for the role, and a name of at most 128 letters, digits and -_.:", list(ignored), v1alpha1.LabelPrefixAggregateTo)
 	}
 }
 
-func (w *warnings) addEgress(observed diff.Observed) {
-	if len(observed.EgressWideners) > 0 {
-		w.add(v1alpha1.WarningEgressWidened, "pods can reach more than networkPolicy allows, since other NetworkPolicies have egress rules, such as %s. "+
-			"Delete those rules, and add the peers that are needed to networkPolicy", list(observed.EgressWideners))
-	} else if observed.EgressUnchecked {
+func (w *warnings) addLoopholes(observed diff.Observed) {
+	switch found := observed.EgressWideners; {
+	case found == nil:
+	case len(found.Names) > 0:
+		w.add(v1alpha1.WarningEgressWidened, "pods can reach more than networkPolicy allows, since these NetworkPolicies have egress rules: %s. "+
+			"Delete those rules, and add the peers that are needed to networkPolicy", list(found.Names))
+	case found.Partial:
 		w.add(v1alpha1.WarningEgressWidened, "pods may reach more than networkPolicy allows: the namespace's other NetworkPolicies could not all be read. Delete those that are very large")
+	}
+	if found := observed.SharedRoles; found != nil && policy.SharedRoles(found.Names, found.Partial) == "*" {
+		w.add(v1alpha1.WarningRolesClosed, "members can write no Role, since the namespace's RoleBindings could not all be read, or give too many Roles to people. "+
+			"Delete those that are not needed, and make those people members")
 	}
 }
 
@@ -67,7 +76,8 @@ func MissingClusterRoles(ns resolve.Namespace) *kinds.Health {
 		return nil
 	}
 	return new(kinds.Failed(v1alpha1.ReasonClusterRoleMissing,
-		"the ClusterRole %s does not exist, so its members get nothing from it. Create it, or correct members[].clusterRole", list(missing)))
+		"the ClusterRole %s does not exist, so its members get nothing from it. Create it, or correct members[].clusterRole. "+
+			"A tenant role, such as owner, goes in members[].role", list(missing)))
 }
 
 // guarded reports whether the Namespace has the guard's label, and no proof of the guard has failed.

@@ -205,7 +205,7 @@ func (p Pass) summarize() kinds.Health {
 		return kinds.Failed(problem.Reason, "TenantProfile/%s: %s", p.Home.Config.Spec.Profile, problem.Message)
 	case broken >= 0:
 		return kinds.Failed(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", p.Desired.Addons[broken].Name, p.Desired.Addons[broken].Problem)
-	case missing != nil && overall.Status != v1alpha1.Failure:
+	case missing != nil && (overall.Status != v1alpha1.Failure || overall.Reason == missing.Reason):
 		return *missing
 	case overall.OK() && p.Home.Share != nil && len(p.Home.Share.Waiting) > 0:
 		return kinds.Waiting("its share of %s waits for room in the budget", p.Home.Share.Waiting[0])

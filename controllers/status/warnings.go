@@ -57,7 +57,7 @@ func Warnings(ns resolve.Namespace, namespace *corev1.Namespace, observed diff.O
 	}
 	found.addAccounts(ns.Accounts)
 	found.addRoles(ns)
-	found.addEgress(observed)
+	found.addLoopholes(observed)
 	found.addOverlaps(observed.Overlaps)
 	if settings := ns.Config.Spec.Namespace; settings != nil && settings.Labels[kinds.OpenShiftLabelSync] == "true" && render.PodSecurity(ns) != "" {
 		found.add(v1alpha1.WarningLabelSyncDisabled, "the label %s is set to false in place of true, or OpenShift would overwrite the Pod Security level. "+

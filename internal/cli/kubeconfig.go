@@ -76,7 +76,9 @@ func (k *kubeconfigCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(k.lifetime.Seconds()))}}
 	granted, err := core.ServiceAccounts(namespace).CreateToken(cmd.Context(), k.account, request, metav1.CreateOptions{})
-	if err != nil {
+	if apierrors.IsForbidden(err) {
+		return fmt.Errorf("in the namespace %s: %w; a member needs the role admin or owner, in a tenant that is not frozen", namespace, err)
+	} else if err != nil {
 		return fmt.Errorf("in the namespace %s: %w", namespace, err)
 	}
 	cmd.PrintErrf("The token is valid until %s.\n", granted.Status.ExpirationTimestamp.UTC().Format(time.RFC3339))

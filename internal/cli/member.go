@@ -30,7 +30,9 @@ type member struct {
 type visible struct {
 	// name is the short one. It is empty if the Namespace cannot be read, and its own name does not tell.
 	name, namespace string
-	guarded         bool
+	guarded, locked bool
+	// unread says that the Namespace cannot be read, so that only the caller's word or its name says whose it is.
+	unread bool
 }
 
 // asMember returns the namespaces with home first, if the caller has rights there. It starts from the one that was given, if any.
@@ -60,6 +62,9 @@ func (c connection) asMember(ctx context.Context, api client.Client, tenant, giv
 	if len(found) == 0 {
 		return m, nil, fmt.Errorf("you may not read the UserConfig %s, and have no access to a namespace of it at %s; if its namespace has another name, give that with -n", tenant, usual)
 	}
+	if given != "" && !slices.ContainsFunc(found, func(one visible) bool { return one.namespace == given }) {
+		return m, nil, fmt.Errorf("--namespace: %s is no namespace of the tenant %s that is open to you", given, tenant)
+	}
 	slices.SortFunc(found, func(a, b visible) int { return strings.Compare(a.sortKey(), b.sortKey()) })
 	return m, found, nil
 }
@@ -79,7 +84,7 @@ func (m member) look(ctx context.Context, name string, trusted bool) (one visibl
 		// A clusterRole, or single permissions, need not include reading the Namespace.
 		rules, err := m.ownRules(ctx, name)
 		if len(rules) > 0 {
-			one.namespace = name
+			one.namespace, one.unread = name, true
 		}
 		return one, nil, err
 	case apierrors.IsForbidden(err), apierrors.IsNotFound(err):
@@ -87,7 +92,8 @@ func (m member) look(ctx context.Context, name string, trusted bool) (one visibl
 	case err != nil, namespace.Annotations[v1alpha1.AnnotationOwner] != m.tenant:
 		return one, nil, err
 	}
-	one = visible{name: namespace.Labels[v1alpha1.LabelNamespace], namespace: name, guarded: namespace.Labels[v1alpha1.LabelGuard] == "true"}
+	labels := namespace.Labels
+	one = visible{name: labels[v1alpha1.LabelNamespace], namespace: name, guarded: labels[v1alpha1.LabelGuard] == "true", locked: labels[v1alpha1.LabelLocked] == "true"}
 	if namespace.Annotations[v1alpha1.AnnotationEntry] != "" {
 		return one, []string{namespace.Annotations[v1alpha1.AnnotationHome]}, nil
 	}

@@ -16,7 +16,6 @@ import (
 
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/internal/plan"
 	"github.com/zoperator/zoperator/internal/textfile"
 )
 
@@ -33,8 +32,19 @@ type memberStatus struct {
 type memberNamespace struct {
 	// Access is everyone's, and is left out unless the user may read the bindings.
 	furtherStatus
-	Guarded   bool          `json:"guarded,omitempty"`
-	OwnAccess []plan.Access `json:"ownAccess"`
+	Guarded bool `json:"guarded,omitempty"`
+	// Locked says that the namespace's own service accounts can only read, whatever OwnAccess says.
+	Locked bool `json:"locked,omitempty"`
+	// Unconfirmed says that the user may not read the Namespace, which would show whose it is.
+	Unconfirmed bool       `json:"unconfirmed,omitempty"`
+	OwnAccess   []ownRight `json:"ownAccess"`
+}
+
+// ownRight has either Role, all of whose rights the user has, or Verbs and Resource.
+type ownRight struct {
+	Role     string   `json:"role,omitempty"`
+	Verbs    []string `json:"verbs,omitempty"`
+	Resource string   `json:"resource,omitempty"`
 }
 
 func (c connection) readMemberStatus(ctx context.Context, api client.Client, tenant, given string) (memberStatus, error) {
@@ -51,20 +61,20 @@ func (c connection) readMemberStatus(ctx context.Context, api client.Client, ten
 	group.SetLimit(8)
 	for i, one := range found {
 		group.Go(func() (err error) {
-			status.Namespaces[i], err = m.describe(ctx, one, status.User)
+			status.Namespaces[i], err = m.describe(ctx, one)
 			return err
 		})
 	}
 	return status, group.Wait()
 }
 
-func (m member) describe(ctx context.Context, one visible, user string) (memberNamespace, error) {
-	described := memberNamespace{furtherStatus: furtherStatus{Name: one.name, Namespace: one.namespace}, Guarded: one.guarded}
+func (m member) describe(ctx context.Context, one visible) (memberNamespace, error) {
+	described := memberNamespace{furtherStatus: furtherStatus{Name: one.name, Namespace: one.namespace}, Guarded: one.guarded, Locked: one.locked, Unconfirmed: one.unread}
 	rules, err := m.ownRules(ctx, one.namespace)
 	if err != nil {
 		return described, err
 	}
-	described.OwnAccess = m.wordRules(rules, user)
+	described.OwnAccess = m.wordRules(rules)
 	if err = described.read(ctx, m.api); apierrors.IsForbidden(err) {
 		var quota corev1.ResourceQuota
 		err = m.api.Get(ctx, client.ObjectKey{Namespace: one.namespace, Name: render.GuardrailName}, &quota)
@@ -77,11 +87,11 @@ func (m member) describe(ctx context.Context, one visible, user string) (memberN
 }
 
 // wordRules names the largest role that the rules hold, and lists by resource what goes beyond it.
-func (m member) wordRules(rules []rbacv1.PolicyRule, user string) []plan.Access {
-	access := []plan.Access{}
+func (m member) wordRules(rules []rbacv1.PolicyRule) []ownRight {
+	access := []ownRight{}
 	role, ofRole := resolve.LargestRoleIn(rules)
 	if role != "" {
-		access = append(access, plan.Access{Gained: true, Kind: rbacv1.UserKind, Name: user, Role: string(role)})
+		access = append(access, ownRight{Role: string(role)})
 	}
 	_, beyond := validation.Covers(slices.Concat(ofRole, m.everywhere), rules)
 	verbs := map[string][]string{}
@@ -96,7 +106,7 @@ func (m member) wordRules(rules []rbacv1.PolicyRule, user string) []plan.Access 
 		}
 	}
 	for _, target := range slices.Sorted(maps.Keys(verbs)) {
-		access = append(access, plan.Access{Gained: true, Kind: rbacv1.UserKind, Name: user, Resource: target, Verbs: verbs[target]})
+		access = append(access, ownRight{Resource: target, Verbs: verbs[target]})
 	}
 	return access
 }
@@ -105,10 +115,24 @@ func memberTree(s memberStatus) string {
 	t := &tree{}
 	t.WriteString(textfile.Printable(s.Name+", as "+s.User+" sees it") + "\nYou may not read the UserConfig, so its health and warnings are not shown\n")
 	addSection(t, "Namespaces", s.Namespaces, func(one memberNamespace) []string {
-		return []string{one.Name, one.Namespace, map[bool]string{true: "guarded"}[one.Guarded]}
+		note := ""
+		switch {
+		case one.Unconfirmed:
+			note = "you may not read this Namespace, so it may be another tenant's, and the tenant may have more; name those with -n"
+		case one.Locked:
+			note = "guarded and frozen, so its service accounts can only read, whatever their roles"
+		case one.Guarded:
+			note = "guarded"
+		}
+		return []string{one.Name, one.Namespace, note}
 	})
 	for _, one := range s.Namespaces {
-		addSection(t, "Your access in "+one.Namespace, one.OwnAccess, func(right plan.Access) []string { return []string{right.Right()} })
+		addSection(t, "Your access in "+one.Namespace, one.OwnAccess, func(right ownRight) []string {
+			if right.Role != "" {
+				return []string{"all that the role " + right.Role + " allows"}
+			}
+			return []string{strings.Join(right.Verbs, ", ") + " on " + right.Resource}
+		})
 		t.addLive(" in "+one.Namespace, one.Access, one.Quota)
 	}
 	return t.String()

@@ -111,8 +111,8 @@ func (p *planCommand) compute(cmd *cobra.Command) (*plan.Plan, error) {
 		if before, err = plan.ReadWorld(ctx, api); err != nil {
 			return nil, err
 		}
-		if before.ClusterRoles == nil {
-			cmd.PrintErrln("You may not list ClusterRoles, so the plan leaves out role extensions, and does not check members[].clusterRole.")
+		if !before.AllClusterRoles {
+			cmd.PrintErrln("You may not list ClusterRoles, so the plan leaves out the cluster's role extensions, and does not check members[].clusterRole.")
 		}
 	}
 	after, problems := plan.Admit(ctx, manifests.Read(p.files, cmd.InOrStdin()), before)

@@ -41,7 +41,7 @@ type Problem struct {
 
 func (p Problem) Error() string { return p.String() + ": " + p.Message }
 
-// Manifest is one of our resources.
+// Manifest is one of our resources, or a ClusterRole.
 type Manifest struct {
 	Place
 	Kind, Namespace, Name string

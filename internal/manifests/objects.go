@@ -12,6 +12,9 @@ import (
 
 var ourKinds = []string{"UserConfig", "TenantProfile", "TenantAddon", "TenantNamespace"}
 
+// ClusterRole is the one other kind that is taken, since it may extend a role or be a member's.
+const ClusterRole = "ClusterRole"
+
 // collect takes our resources from a decoded value. What nearly is one is
 // refused: passing over it would plan its deletion, or hide its creation.
 func (in *Input) collect(place Place, value any, repeated *repeats) {
@@ -56,6 +59,8 @@ func (in *Input) collectObject(place Place, object *unstructured.Unstructured, r
 	switch {
 	case hasItems && !ourKind: // kubectl takes any object with items for a list.
 		in.collectItems(place, "items", items, repeated.at(keyStep("items")))
+	case kind == ClusterRole && apiVersion == "rbac.authorization.k8s.io/v1":
+		in.take(place, object)
 	case !ourGroup && !ourKind:
 		if hasSpec && (kind == "" || apiVersion == "") {
 			in.refuse(place, "needs both apiVersion and kind")
@@ -68,7 +73,11 @@ func (in *Input) collectObject(place Place, object *unstructured.Unstructured, r
 		for _, path := range repeated.paths() {
 			in.refuse(place.Within(path), "the field is repeated")
 		}
-		encoded, _ := json.Marshal(object.Object) // It came from JSON.
-		in.Manifests = append(in.Manifests, Manifest{Place: place, Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName(), JSON: encoded})
+		in.take(place, object)
 	}
+}
+
+func (in *Input) take(place Place, object *unstructured.Unstructured) {
+	encoded, _ := json.Marshal(object.Object) // It came from JSON.
+	in.Manifests = append(in.Manifests, Manifest{Place: place, Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName(), JSON: encoded})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -38,6 +39,9 @@ func Admit(ctx context.Context, input manifests.Input, before World) (World, []m
 	var found atomic.Int64
 	world, problems := NewWorld(), input.Problems
 	for i, verdict := range parallel.Map(candidates(input, before), func(c candidate) (verdict, bool) {
+		if c.Kind == manifests.ClusterRole {
+			return verdict{object: c.clusterRole()}, true
+		}
 		object, problems := c.admit(ctx)
 		if c.earlier != nil {
 			problems = append(problems, manifests.Problem{Place: c.Within("metadata.name"), Message: c.Kind + "/" + c.Name + " is also at " + c.earlier.String()})
@@ -76,6 +80,15 @@ func candidates(input manifests.Input, before World) []candidate {
 		}
 	}
 	return all
+}
+
+// clusterRole returns nil for one that does not decode. It is not ours to judge.
+func (c candidate) clusterRole() client.Object {
+	role := &rbacv1.ClusterRole{}
+	if json.Unmarshal(c.JSON, role) != nil {
+		return nil
+	}
+	return role
 }
 
 func (c candidate) admit(ctx context.Context) (client.Object, []manifests.Problem) {

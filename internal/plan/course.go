@@ -98,7 +98,7 @@ func takeOutDeleted(in resolve.Input, outcome resolve.Tenant, moves map[string]m
 func (p *planner) start(c course) resolve.Input {
 	known := cmp.Or(c.old, c.next)
 	in := resolve.Input{
-		Config: new(*known), Claim: p.claim(known), ClusterRoles: p.before.ClusterRoles, Now: p.Now, UsernamePrefix: p.UsernamePrefix, OwnerReferences: p.OwnerReferences,
+		Config: new(*known), Claim: p.claim(known), Now: p.Now, UsernamePrefix: p.UsernamePrefix, OwnerReferences: p.OwnerReferences,
 		Team: resolve.Team{
 			Namespaces: p.furtherNamespaces(c.old, c.next), Quotas: p.before.Quotas, Confirmed: true, Eventual: true,
 			OperatorNamespace: tenancy.DefaultOperatorNamespace,
@@ -175,7 +175,7 @@ func (m move) withQuota(quota *corev1.ResourceQuota) diff.Observed {
 
 // resolve adds to the input what differs between the sides.
 func (p *planner) resolve(s *side, in resolve.Input) resolve.Tenant {
-	in.Config = new(*in.Config)
+	in.Config, in.ClusterRoles = new(*in.Config), s.clusterRoles
 	in.Profile, in.Team.FormerOwners = s.Profiles[string(in.Config.Spec.Profile)], s.Tenants
 	if p.before.Namespaces != nil {
 		in.Neighbours = map[string]resolve.Neighbour{}

@@ -6,11 +6,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/render/addon"
+	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/policy"
@@ -27,7 +29,8 @@ type Options struct {
 // side is the world before or after. Each has its own renderings, as an add-on from a file has no revision.
 type side struct {
 	World
-	renderings addon.Cache
+	clusterRoles *resolve.ClusterRoles
+	renderings   addon.Cache
 }
 
 type planner struct {
@@ -52,7 +55,8 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 	if max(before.countNamespaces(), after.countNamespaces()) > mostNamespaces {
 		return nil, errTooManyNamespaces
 	}
-	p := &planner{Options: options, before: side{World: before}, after: side{World: after}}
+	after = after.keepingClusterRolesOf(before)
+	p := &planner{Options: options, before: side{World: before, clusterRoles: before.KnownClusterRoles()}, after: side{World: after, clusterRoles: after.KnownClusterRoles()}}
 	names := slices.Sorted(maps.Keys(before.Overlay(after).Tenants))
 	p.indexHolders()
 	p.survey(names)
@@ -70,6 +74,7 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 	plan.Shared = append(plan.Shared, slices.Concat(
 		compareShared("TenantProfile", before.Profiles, after.Profiles, func(p *v1alpha1.TenantProfile) v1alpha1.TenantProfileSpec { return p.Spec }),
 		compareShared("TenantAddon", before.Addons, after.Addons, func(a *v1alpha1.TenantAddon) v1alpha1.TenantAddonSpec { return a.Spec }),
+		compareShared("ClusterRole", before.extensions(), after.extensions(), func(r *rbacv1.ClusterRole) extension { return extension{r.Labels, r.Rules} }),
 	)...)
 	counts := map[Action]*int{Create: &plan.Summary.Create, Update: &plan.Summary.Update, Delete: &plan.Summary.Delete, Unchanged: &plan.Summary.Unchanged}
 	for _, tenant := range tenants {
@@ -81,6 +86,12 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 		}
 	}
 	return plan, nil
+}
+
+// extension is the part of a ClusterRole that tenants go by.
+type extension struct {
+	Labels map[string]string   `json:"labels"`
+	Rules  []rbacv1.PolicyRule `json:"rules"`
 }
 
 func compareShared[T, Spec any](kind string, before, after map[string]*T, spec func(*T) Spec) (objects []Object) {

@@ -46,9 +46,9 @@ func (l *lines) addDeletion(indent string, deletion *Deletion) {
 	}
 }
 
-func (l *lines) addGuard(indent string, guarded bool) {
-	if guarded {
-		l.add(' ', "%sThe namespace is under the guard, for the rest of its life.", indent)
+func (l *lines) addGuard(indent string, begins bool) {
+	if begins {
+		l.add('+', "%sThe guard comes on, and stays for the rest of the namespace's life.", indent)
 	}
 }
 
@@ -82,7 +82,7 @@ func (d Division) parts() string {
 func (t Tenant) lines(l *lines) {
 	l.add(signs[t.Action], "Tenant %s (namespace %s): %s", t.Name, t.Namespace, t.Action)
 	l.addDeletion("  ", t.Deletion)
-	l.addGuard("  ", t.Guarded)
+	l.addGuard("  ", t.GuardBegins)
 	l.addChanges("  ", t.Settings)
 	l.addContent("  ", t.Objects, t.Access)
 	for _, further := range t.Namespaces {
@@ -90,7 +90,7 @@ func (t Tenant) lines(l *lines) {
 		if l.addDeletion("    ", further.Deletion); further.Action == Drop {
 			l.add(' ', "    Access ends. The namespace stays, with its pods and data.")
 		}
-		l.addGuard("    ", further.Guarded)
+		l.addGuard("    ", further.GuardBegins)
 		l.addContent("    ", further.Objects, further.Access)
 	}
 	for _, division := range t.Budget {

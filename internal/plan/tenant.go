@@ -12,7 +12,7 @@ import (
 func (p *planner) tenant(name string) Tenant {
 	c := p.follow(name, p.stage)
 	home := p.namespace(c.moves[0])
-	tenant := Tenant{Name: name, Namespace: home.Namespace, Action: Delete, Deletion: home.Deletion, Guarded: home.Guarded, Objects: home.Objects, Access: home.Access}
+	tenant := Tenant{Name: name, Namespace: home.Namespace, Action: Delete, Deletion: home.Deletion, Guarded: home.Guarded, GuardBegins: home.GuardBegins, Objects: home.Objects, Access: home.Access}
 	for _, m := range c.moves[1:] {
 		if further := p.namespace(m); further.Action != Unchanged {
 			tenant.Namespaces = append(tenant.Namespaces, further)
@@ -44,6 +44,7 @@ func (p *planner) namespace(m move) Namespace {
 		return planned
 	}
 	planned.Access, planned.Guarded = compareAccess(was.Grants, will.grants(was.Grants)), will.Record.Guarded && !m.deletes()
+	planned.GuardBegins = planned.Guarded && !will.Previous.Guarded
 	switch {
 	case m.deletes():
 		planned.Action, planned.Deletion, planned.Objects = Delete, &Deletion{DeletesNamespace: true}, each(Delete, was.objects())

@@ -16,7 +16,7 @@ type Plan struct {
 	// FromErrors are in the former manifests. What they are about is planned as if it were new.
 	FromErrors []manifests.Problem `json:"fromErrors,omitzero"`
 	Summary    Summary             `json:"summary"`
-	// Shared lists the profiles and add-ons that are created, changed or deleted.
+	// Shared lists the profiles, add-ons and role extensions that are created, changed or deleted.
 	Shared []Object `json:"shared"`
 	// Tenants lists, by name, those with a change or a warning.
 	Tenants []Tenant `json:"tenants"`
@@ -48,7 +48,7 @@ const (
 	Drop Action = "drop"
 )
 
-// Tenant is what happens to one tenant. Its Namespace, Deletion, Guarded, Objects and Access are those of home.
+// Tenant is what happens to one tenant. Its Namespace, Deletion, guard, Objects and Access are those of home.
 type Tenant struct {
 	Name      string `json:"name"`
 	Namespace string `json:"namespace"`
@@ -57,6 +57,8 @@ type Tenant struct {
 	Deletion *Deletion `json:"deletion,omitempty"`
 	// Guarded says that the namespace is under the guard afterwards.
 	Guarded bool `json:"guarded,omitempty"`
+	// GuardBegins says that it is this plan which turns the guard on.
+	GuardBegins bool `json:"guardBegins,omitempty"`
 	// Settings are changes to fields that show in no object.
 	Settings []Change `json:"settings,omitempty"`
 	Objects  []Object `json:"objects,omitempty"`
@@ -75,10 +77,11 @@ type Namespace struct {
 	Namespace string `json:"namespace"`
 	Action    Action `json:"action"`
 	// Deletion is set with the actions Delete and Release.
-	Deletion *Deletion `json:"deletion,omitempty"`
-	Guarded  bool      `json:"guarded,omitempty"`
-	Objects  []Object  `json:"objects,omitempty"`
-	Access   []Access  `json:"access,omitempty"`
+	Deletion    *Deletion `json:"deletion,omitempty"`
+	Guarded     bool      `json:"guarded,omitempty"`
+	GuardBegins bool      `json:"guardBegins,omitempty"`
+	Objects     []Object  `json:"objects,omitempty"`
+	Access      []Access  `json:"access,omitempty"`
 }
 
 // Division is how one key of a budget is divided.

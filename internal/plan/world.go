@@ -3,33 +3,38 @@ package plan
 import (
 	"context"
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
 )
 
-// World is a set of our resources, by name.
+// World is a set of our resources and of ClusterRoles, by name.
 type World struct {
-	Tenants  map[string]*v1alpha1.UserConfig
-	Profiles map[string]*v1alpha1.TenantProfile
-	Addons   map[string]*v1alpha1.TenantAddon
+	Tenants      map[string]*v1alpha1.UserConfig
+	Profiles     map[string]*v1alpha1.TenantProfile
+	Addons       map[string]*v1alpha1.TenantAddon
+	ClusterRoles map[string]*rbacv1.ClusterRole
+	// AllClusterRoles says that those are all that a cluster has.
+	AllClusterRoles bool
 	// Namespaces is nil unless the world is a cluster's.
 	Namespaces map[string]*corev1.Namespace
-	// ClusterRoles is nil too.
-	ClusterRoles *resolve.ClusterRoles
 	// Quotas has the operator's ResourceQuota of each namespace. Only ReadQuotas fills it.
 	Quotas map[string]*corev1.ResourceQuota
 }
 
 // NewWorld returns an empty world.
 func NewWorld() World {
-	return World{Tenants: map[string]*v1alpha1.UserConfig{}, Profiles: map[string]*v1alpha1.TenantProfile{}, Addons: map[string]*v1alpha1.TenantAddon{}}
+	return World{
+		Tenants: map[string]*v1alpha1.UserConfig{}, Profiles: map[string]*v1alpha1.TenantProfile{}, Addons: map[string]*v1alpha1.TenantAddon{},
+		ClusterRoles: map[string]*rbacv1.ClusterRole{},
+	}
 }
 
 func (w World) put(object client.Object) {
@@ -40,6 +45,8 @@ func (w World) put(object client.Object) {
 		w.Profiles[object.Name] = object
 	case *v1alpha1.TenantAddon:
 		w.Addons[object.Name] = object
+	case *rbacv1.ClusterRole:
+		w.ClusterRoles[object.Name] = object
 	}
 }
 
@@ -50,8 +57,38 @@ func (w World) Overlay(top World) World {
 		maps.Copy(merged.Tenants, layer.Tenants)
 		maps.Copy(merged.Profiles, layer.Profiles)
 		maps.Copy(merged.Addons, layer.Addons)
+		maps.Copy(merged.ClusterRoles, layer.ClusterRoles)
 	}
 	return merged
+}
+
+// KnownClusterRoles returns the ClusterRoles as resolving takes them.
+func (w World) KnownClusterRoles() *resolve.ClusterRoles {
+	roles := slices.Collect(maps.Values(w.ClusterRoles))
+	if w.AllClusterRoles {
+		return resolve.NewClusterRoles(roles)
+	}
+	return resolve.SomeClusterRoles(roles)
+}
+
+// keepingClusterRolesOf adds a cluster's own, which no file is expected to hold.
+func (w World) keepingClusterRolesOf(before World) World {
+	if before.Namespaces != nil {
+		roles := maps.Clone(before.ClusterRoles)
+		maps.Copy(roles, w.ClusterRoles)
+		w.ClusterRoles, w.AllClusterRoles = roles, before.AllClusterRoles
+	}
+	return w
+}
+
+func (w World) extensions() map[string]*rbacv1.ClusterRole {
+	found := map[string]*rbacv1.ClusterRole{}
+	for name, role := range w.ClusterRoles {
+		if resolve.IsExtension(role) {
+			found[name] = role
+		}
+	}
+	return found
 }
 
 // ReadWorld lists what a cluster holds.
@@ -65,13 +102,17 @@ func ReadWorld(ctx context.Context, api client.Reader) (World, error) {
 			return World{}, err
 		}
 	}
-	roles, err := live.ReadClusterRoles(ctx, api)
+	var roles rbacv1.ClusterRoleList
+	err := api.List(ctx, &roles)
 	// Whoever could plan before there were extensions still can.
 	if err != nil && !apierrors.IsForbidden(err) {
 		return World{}, err
 	}
 	world := NewWorld()
-	world.Namespaces, world.ClusterRoles = map[string]*corev1.Namespace{}, roles
+	world.Namespaces, world.AllClusterRoles = map[string]*corev1.Namespace{}, err == nil
+	for i := range roles.Items {
+		world.put(&roles.Items[i])
+	}
 	for i := range tenants.Items {
 		world.put(&tenants.Items[i])
 	}

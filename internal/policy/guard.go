@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"strings"
+
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -14,7 +16,18 @@ const (
 	GuardRefusal = "the tenant's guard refuses this: "
 	// mostSubjects keeps the comparison of two bindings within the cost that the API server allows an expression.
 	mostSubjects = 500
+	// longestSharedRoles is how much of a Namespace's annotations the list may take.
+	longestSharedRoles = 4 << 10
 )
+
+// SharedRoles returns the value of AnnotationSharedRoles. If not all are known, it protects every Role. No name has a slash.
+func SharedRoles(names []string, partial bool) string {
+	list := strings.Join(names, "/")
+	if partial || len(list) > longestSharedRoles {
+		return "*"
+	}
+	return list
+}
 
 // GuardPolicy returns the admission policy that keeps members with more than the role admin inside their namespace,
 // and its bindings. The canary meets the last one, so that its refusal shows the others to be loaded too.
@@ -32,9 +45,11 @@ func GuardPolicy(revision string) (*admissionv1.ValidatingAdmissionPolicy, []*ad
 			PolicyName: Guard.Name(), MatchResources: match, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
 		}}
 	}
+	ofLock := labelled(v1alpha1.LabelLocked, everything)
+	ofLock.ExcludeResourceRules = []admissionv1.NamedRuleWithOperations{Guard.canaryRule()}
 	bindings := []*admissionv1.ValidatingAdmissionPolicyBinding{
 		bind(Guard.Name()+"-namespace", ofNamespace),
-		bind(Guard.Name()+"-lock", labelled(v1alpha1.LabelLocked, everything)),
+		bind(Guard.Name()+"-lock", ofLock),
 		bind(Guard.Name(), labelled(v1alpha1.LabelGuard,
 			guarding("", "resourcequotas", "resourcequotas/status", "limitranges"),
 			guarding("rbac.authorization.k8s.io", "roles", "rolebindings"),
@@ -98,14 +113,21 @@ func guardVariables(revision string) variables {
 		oldObject != null && dyn(object).spec == dyn(oldObject).spec ? '' :
 		'egress is restricted here, so a NetworkPolicy may have no spec.egress; ask a platform admin to add the peer to the networkPolicy of the UserConfig'`,
 		v1alpha1.AnnotationEgress, EgressRestricted)
+	v.add("sharedRoles", "namespaceObject.metadata.?annotations[?'%s'].orValue('')", v1alpha1.AnnotationSharedRoles)
+	v.add("ofRole", `variables.sharedRoles != '*' && !(variables.name in variables.sharedRoles.split('/')) ||
+		oldObject != null && dyn(object).?rules == dyn(oldObject).?rules ? '' :
+		variables.sharedRoles == '*' ? 'no Role can be written, since the RoleBindings of the namespace could not all be checked; ask a platform admin to delete some' :
+		'a RoleBinding gives this Role to someone outside the namespace, so only a platform admin can write its rules'`)
 	// The label is refused so that nothing a member makes is sent to the manager's caches.
 	v.add("problem", `variables.resource == '/namespaces' ? 'only a platform admin can change or delete the Namespace' :
-		variables.locked ? 'the namespace is frozen, dropped or in its grace period, so its service accounts can only read' :
+		variables.locked ? 'the namespace is frozen, dropped or being deleted, so its service accounts can only read' :
 		!variables.confines ? '' :
 		variables.name == 'zoperator' || variables.name.startsWith('zoperator-') ?
-			'a ' + request.kind.kind + ' named zoperator or zoperator-* is kept by the operator; choose another name, or ask a platform admin to change the UserConfig' :
+			'a ' + request.kind.kind + ' named zoperator or zoperator-* is kept by the operator; ' +
+			(oldObject == null ? 'choose another name' : 'ask a platform admin to change the UserConfig') :
 		object == null ? '' :
 		dyn(object).metadata.?labels[?'%s'].orValue('') == '%s' ? 'the label %[1]s=%[2]s is kept by the operator; remove it' :
+		request.kind.kind == 'Role' ? variables.ofRole :
 		request.kind.kind == 'RoleBinding' ? variables.ofBinding :
 		request.kind.kind == 'NetworkPolicy' ? variables.ofNetworkPolicy : ''`, v1alpha1.LabelManagedBy, v1alpha1.ManagedBy)
 	return v

@@ -59,6 +59,9 @@ func (t *trial) isDeclared(binding *rbacv1.RoleBinding, s subject) bool {
 
 // undeclaredAccess passes over the namespace's own service accounts, which charts and OpenShift bind.
 func (t site) undeclaredAccess() Check {
+	if !t.world.AllClusterRoles && t.ns.Record.Guarded {
+		return failed("undeclared access", "could not be checked, since you lack the right to list ClusterRoles, among which are the extensions")
+	}
 	var findings []string
 	for _, binding := range t.bindings {
 		if binding.Namespace != t.ns.Name {

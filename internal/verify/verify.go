@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -59,10 +60,11 @@ const scope = "No packet was sent: this shows what the API server allows, not th
 
 // trial is what the checks share.
 type trial struct {
-	config *rest.Config
-	api    client.Client
-	world  plan.World
-	tenant resolve.Tenant
+	config       *rest.Config
+	api          client.Client
+	world        plan.World
+	clusterRoles *resolve.ClusterRoles
+	tenant       resolve.Tenant
 	// own has the names of the namespaces that the tenant holds.
 	own      map[string]bool
 	bindings []rbacv1.RoleBinding
@@ -103,7 +105,9 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 		return nil, err
 	}
 	tenant := &v1alpha1.UserConfig{}
-	if err := t.api.Get(ctx, client.ObjectKey{Name: name}, tenant); err != nil {
+	if err := t.api.Get(ctx, client.ObjectKey{Name: name}, tenant); apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("%w; verify needs a platform admin's rights", err)
+	} else if err != nil {
 		return nil, err
 	}
 	if t.world, err = plan.ReadWorld(ctx, t.api); err != nil {
@@ -117,6 +121,7 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 			return nil, err
 		}
 	}
+	t.clusterRoles = t.world.KnownClusterRoles()
 	t.tenant = resolve.Config(t.input(tenant))
 	switch home := t.tenant.Home; {
 	case home.Live == nil || !home.Claim.Held() || !home.Mode.Compared():
@@ -149,7 +154,7 @@ func (t *trial) findUsernamePrefix(ctx context.Context) error {
 func (t *trial) input(tenant *v1alpha1.UserConfig) resolve.Input {
 	namespace := t.world.Namespaces[tenant.NamespaceName()]
 	return resolve.Input{
-		Config: tenant, Profile: t.world.Profiles[string(tenant.Spec.Profile)], Namespace: namespace, ClusterRoles: t.world.ClusterRoles,
+		Config: tenant, Profile: t.world.Profiles[string(tenant.Spec.Profile)], Namespace: namespace, ClusterRoles: t.clusterRoles,
 		Claim: tenancy.Decide(tenant, namespace, tenancy.DefaultOperatorNamespace), Now: time.Now(), UsernamePrefix: t.usernamePrefix,
 		Team: resolve.Team{
 			Namespaces: t.world.Namespaces, FormerOwners: t.world.Tenants, Quotas: t.world.Quotas, Eventual: true,

@@ -2,6 +2,7 @@ package roles
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +10,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/hack/toolbox"
 	"github.com/zoperator/zoperator/internal/verify"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
@@ -31,13 +33,14 @@ func TestStatusAndKubeconfigWorkWithAMembersOwnRights(t *testing.T) {
 	seen := status("--as", "dana", "--as-group", "developers")
 	for _, pattern := range []string{
 		`home +` + x.NS + ` +guarded`, `prod +` + prod.NS, `pr-1 +` + x.Name + `--pr-1`, `Quota in ` + prod.NS + `\n.*pods +0 of 7`,
-		`Your access in ` + x.NS + `\n.* the role developer\n.* on tenantnamespaces`, `Your access in ` + prod.NS + `\n└─ the role viewer\n`,
+		`Your access in ` + x.NS + `\n.* the role developer allows\n.* on tenantnamespaces`, `Your access in ` + prod.NS + `\n└─ all that the role viewer allows\n`,
 	} {
 		require.Regexp(t, pattern, seen)
 	}
 	require.NotContains(t, seen, "olga", "a developer cannot read the bindings")
 	require.Regexp(t, `User dba +the ClusterRole `+role.Name, status("--as", "olga"))
 	require.Regexp(t, `\* on databases.db.example.com\n`, status("--as", "dba"))
+	require.Contains(t, e.MustZoperator(t, "status", "another", "--as", "dba", "-n", x.NS), "may be another tenant's")
 	require.Regexp(t, `(?s)"asMember": true.*"role": "admin"`, status("--as", "pat", "-n", prod.NS, "-o", "json"))
 	require.NotContains(t, status("--as", "pat", "-n", prod.NS), x.NS)
 	require.Regexp(t, `home +`+x.NS+` +Active, guarded`, status())
@@ -48,6 +51,8 @@ func TestStatusAndKubeconfigWorkWithAMembersOwnRights(t *testing.T) {
 	}
 	_, stderr, _ := e.Zoperator(t, "", "status", "another", "--as", "olga", "-n", x.NS)
 	require.Contains(t, stderr, "no access to a namespace of it")
+	_, stderr, _ = e.Zoperator(t, "", "status", x.Name, "--as", "olga", "-n", "mistyped")
+	require.Contains(t, stderr, "--namespace: mistyped is no namespace")
 
 	contexts := func(args ...string) (namespaces []string) {
 		config, err := clientcmd.Load([]byte(e.MustZoperator(t, append([]string{"kubeconfig", x.Name}, args...)...)))
@@ -62,6 +67,8 @@ func TestStatusAndKubeconfigWorkWithAMembersOwnRights(t *testing.T) {
 	require.Equal(t, []string{prod.NS}, contexts("--as", "pat", "-n", prod.NS, "--service-account", "release"))
 	_, stderr, _ = e.Zoperator(t, "", "kubeconfig", x.Name, "--as", "dana", "--as-group", "developers", "--service-account", "ci")
 	require.Contains(t, stderr, `cannot create resource "serviceaccounts/token"`)
+	x.Edit("frozen: true").Ready()
+	require.Contains(t, status("--as", "olga"), "guarded and frozen")
 }
 
 func TestPlanSaysThatAGrantBringsTheGuard(t *testing.T) {
@@ -73,8 +80,18 @@ func TestPlanSaysThatAGrantBringsTheGuard(t *testing.T) {
 		return stdout
 	}
 	require.NotContains(t, text("clusterRoles: [admin]"), "guard")
-	require.Regexp(t, `(?s)under the guard.*User olga gains the role owner`, text(withOwner))
-	require.Regexp(t, `(?s)under the guard.*User dba gains the ClusterRole db:`, text(dba(x, "")))
+	require.Regexp(t, `(?s)The guard comes on.*User olga gains the role owner`, text(withOwner))
+	require.Regexp(t, `(?s)The guard comes on.*User dba gains the ClusterRole db:`, text(dba(x, "")))
+	guarded := e.Tenant(t, withOwner)
+	again := e.Plan(t, fixture.AsJSON(t, guarded.Manifest("clusterRoles: [admin]")), "--live").Tenants[0]
+	require.True(t, again.Guarded && !again.GuardBegins)
+
+	helm, developers := filepath.Join(toolbox.Root(), "config", "role-extensions", "helm.yaml"), e.Tenant(t, fixture.Developers)
+	tenant := fixture.WriteFile(t, "tenant.json", fixture.AsJSON(t, developers.Manifest(fixture.Developers)))
+	gains := `(?s)ClusterRole zoperator-extension-helm: create.*Tenant ` + developers.Name + `[^\n]*\n[^\n]*The guard comes on.*Group developers gains the ClusterRole zoperator-extension-helm`
+	require.Regexp(t, gains, e.MustZoperator(t, "plan", "-f", helm, "--live"))
+	require.Regexp(t, gains, e.MustZoperator(t, "plan", "-f", helm, "-f", tenant, "--from", tenant))
+	require.Contains(t, e.MustZoperator(t, "plan", "-f", tenant, "--from", tenant, "--from", helm), "Group developers loses the ClusterRole zoperator-extension-helm")
 	require.Contains(t, text(dba(x, "")+"\nfrozen: true"), "User dba gains the reads of the ClusterRole db:")
 }
 

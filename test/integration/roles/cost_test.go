@@ -2,19 +2,29 @@ package roles
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
-func TestAnOwnersObjectsAreNeitherSentToTheManagerNorTakenForItsOwn(t *testing.T) {
+func TestAnOwnersObjectsAreNeitherReadOnEachPassNorTakenForOurs(t *testing.T) {
 	e := fixture.Shared(t)
 	x := e.Tenant(t, withOwner+closedEgress)
 	owner := ownerOf(x)
+	reads := func() []harness.Request {
+		return e.Proxy.Requests(func(r harness.Request) bool {
+			return r.Namespace == x.NS && !strings.HasPrefix(r.Name, "zoperator") && !r.IsWrite() && slices.Contains([]string{"roles", "rolebindings", "networkpolicies"}, r.Resource)
+		})
+	}
+	x.Revisit().Revisit().Ready()
+	looked := reads()
+	require.NotEmpty(t, looked)
 	var untouched []func()
 	for kind, content := range map[string]string{
 		"Role":          "rules: [" + strings.Repeat("{apiGroups: [''], resources: [pods], verbs: [get]}, ", 50) + "]",
@@ -29,6 +39,7 @@ func TestAnOwnersObjectsAreNeitherSentToTheManagerNorTakenForItsOwn(t *testing.T
 	}
 	x.Revisit().Ready().Edit("members: null").Ready()
 	owner.MayNot("list pods")
+	require.Equal(t, looked, reads())
 	for _, check := range untouched {
 		check()
 	}

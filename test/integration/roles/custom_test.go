@@ -113,6 +113,7 @@ func TestAClusterRoleThatCanLiftItsConfinementIsWarnedOf(t *testing.T) {
 	x.Apply(dba(x, "")).Ready().HasNoWarning()
 	for rule, words := range map[string]string{
 		"{apiGroups: [''], resources: [namespaces], resourceNames: [a], verbs: [patch]}":     "can write the Namespace.",
+		"{apiGroups: [project.openshift.io], resources: [projects], verbs: [delete]}":        "which the guard does not stop",
 		"{apiGroups: ['*'], resources: [resourcequotas], verbs: [deletecollection]}":         "can write quotas.",
 		"{apiGroups: [external-secrets.io], resources: ['*'], verbs: [create]}":              "can write secret stores",
 		"{apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [bind]}": "can give itself any other right",

@@ -26,10 +26,16 @@ func TestExtensions(t *testing.T) {
 	e := fixture.Dedicated(t, harness.SealedSecretsCRDs).RunManager(t)
 	t.Run("come and go without denying anyone for a moment", func(t *testing.T) { extensionComesAndGoes(t, e) })
 	t.Run("are frozen and expire with the role that they extend", func(t *testing.T) { extensionFollowsItsRole(t, e) })
-	t.Run("are warned of if their name cannot be used", func(t *testing.T) {
+	t.Run("are warned of if their name or their label cannot be used", func(t *testing.T) {
 		x, odd := e.Tenant(t, ladder), extension(e, t, "a,b", "admin")
 		x.Warns(v1alpha1.WarningExtensionIgnored, "a,b").Ready()
 		odd.Delete()
+		for _, label := range []string{v1alpha1.LabelPrefixAggregateTo + "develper: 'true'", v1alpha1.LabelPrefixAggregateTo + "admin: 'True'", "myoperator.01cloud.io/aggregate-to-admin: 'true'"} {
+			x.HasNoWarning()
+			mistyped := e.Object(t, "", "ClusterRole/mistyped").Create("metadata: {labels: {" + label + "}}")
+			x.Warns(v1alpha1.WarningExtensionIgnored, "mistyped")
+			mistyped.Delete()
+		}
 		isGuarded(x.HasNoWarning(), false)
 	})
 	t.Run("that ship give what they say and draw no warning", func(t *testing.T) { readyExtensions(t, e) })

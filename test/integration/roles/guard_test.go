@@ -1,11 +1,13 @@
 package roles
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -108,6 +110,57 @@ func TestAnEgressRuleFromBeforeTheRestrictionIsWarnedOf(t *testing.T) {
 	older.Patch("metadata: {labels: {still: editable}}")
 	older.Patch("spec: {egress: null}")
 	x.HasNoWarning()
+	byAdmin := x.Child("NetworkPolicy/by-admin").Create("spec: {egress: [{}]}")
+	x.Warns(v1alpha1.WarningEgressWidened, "by-admin")
+	byAdmin.Delete()
+	x.HasNoWarning()
+}
+
+func TestAnOwnerCannotWriteARoleThatSomeoneElseHasGivenToPeople(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, "")
+	const services, secrets = "rules: [{apiGroups: [''], resources: [services], verbs: [get]}]", "rules: [{apiGroups: [''], resources: [secrets], verbs: [get]}]"
+	share := func(role string) fixture.Object {
+		return x.Child("RoleBinding/" + role).Create("{roleRef: {kind: Role, name: " + role + "}, subjects: [{kind: Group, name: 'system:authenticated'}]}")
+	}
+	older := x.Child("Role/older").Create(services)
+	share("older")
+	owner := ownerOf(x.Edit(withOwner))
+	require.ErrorContains(t, older.By(owner).TryPatch(secrets), "gives this Role to someone outside the namespace")
+	older.By(owner).Patch("metadata: {labels: {a: b}}")
+	older.By(owner).Delete()
+	require.ErrorContains(t, tries(older.By(owner), secrets), byGuard, "nor make it anew")
+
+	later := x.Child("Role/later").By(owner)
+	binding := share("later")
+	fixture.Eventually(t, func(c *assert.CollectT) { require.ErrorContains(c, tries(later, secrets), byGuard) })
+	x.Ready().StaysQuiet()
+	binding.Delete()
+	fixture.Eventually(t, func(c *assert.CollectT) { require.NoError(c, tries(later, secrets)) })
+
+	for i := range 33 {
+		share(fmt.Sprint("many-", i))
+	}
+	x.Warns(v1alpha1.WarningRolesClosed).Ready()
+	fixture.Eventually(t, func(c *assert.CollectT) { require.ErrorContains(c, tries(later, secrets), "no Role can be written") })
+	x.Child("RoleBinding/many-0").Delete()
+	x.Child("RoleBinding/many-1").Delete()
+	x.HasNoWarning()
+}
+
+func TestAPodThatHoldsUpADeletionKeepsNoAccountAtWork(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, withOwner)
+	robot := robotOf(x, ownerOf(x))
+	secret := x.Child("Secret/kept").By(robot).Create("metadata: {finalizers: [example.com/hold]}")
+	release := x.HoldWithPod()
+	x.Delete()
+	x.Space().ComesToHave("status.phase", "Terminating")
+	require.Equal(t, "true", x.Space().Get().GetLabels()[v1alpha1.LabelLocked])
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		require.True(c, apierrors.IsForbidden(secret.TryPatch("stringData: {a: b}")))
+	})
+	x.Child("Secret/kept").Patch("metadata: {finalizers: null}")
+	release()
+	x.Goes()
 }
 
 func TestOwnAccountsWriteNothingWhileFrozenDroppedOrInAGracePeriod(t *testing.T) {

@@ -9,7 +9,21 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/policy"
 )
+
+// protectSharedRoles lists on the Namespace the Roles that members must not write, since that would give a person access.
+func (b *builder) protectSharedRoles(namespace metav1.Object) {
+	var list string
+	if found := b.observed.SharedRoles; found != nil {
+		list = policy.SharedRoles(found.Names, found.Partial)
+	} else if b.ns.Live != nil && b.ns.Record.Guarded {
+		list = b.ns.Live.Annotations[v1alpha1.AnnotationSharedRoles]
+	}
+	if list != "" {
+		namespace.GetAnnotations()[v1alpha1.AnnotationSharedRoles] = list
+	}
+}
 
 func (b *builder) isLocked() bool {
 	return b.ns.Live != nil && b.ns.Live.Labels[v1alpha1.LabelLocked] == "true"
