@@ -428,8 +428,8 @@ spec:
                     message: only a ServiceAccount has a namespace
                     rule: self.kind == 'ServiceAccount' || !has(self.__namespace__)
                   - fieldPath: .role
-                    message: give either role or clusterRole; for both, list the member
-                      twice
+                    message: a member needs either role or clusterRole, and not both
+                      in one entry
                     rule: has(self.role) != has(self.clusterRole)
                 maxItems: 256
                 type: array
@@ -781,8 +781,8 @@ spec:
                           message: only a ServiceAccount has a namespace
                           rule: self.kind == 'ServiceAccount' || !has(self.__namespace__)
                         - fieldPath: .role
-                          message: give either role or clusterRole; for both, list
-                            the member twice
+                          message: a member needs either role or clusterRole, and
+                            not both in one entry
                           rule: has(self.role) != has(self.clusterRole)
                       maxItems: 64
                       type: array
@@ -2822,8 +2822,8 @@ spec:
                             message: only a ServiceAccount has a namespace
                             rule: self.kind == 'ServiceAccount' || !has(self.__namespace__)
                           - fieldPath: .role
-                            message: give either role or clusterRole; for both, list
-                              the member twice
+                            message: a member needs either role or clusterRole, and
+                              not both in one entry
                             rule: has(self.role) != has(self.clusterRole)
                         maxItems: 64
                         type: array

@@ -101,6 +101,11 @@ func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 	// A request that takes a namespace back keeps its deadline.
 	case request.Lifetime != accepted.Lifetime && accepted.Request == request.UID && !p.terminating():
 		answer.Obstacle = editLifetime(in, request, &accepted)
+	// A lifetime that was cut to nothing deletes the namespace at once, so its record never gets the new deadline.
+	case request.Lifetime != accepted.Lifetime && accepted.Request == request.UID:
+		if deadline, _ := deadlineOf(request, &v1alpha1.SelfService{}); isPast(deadline, in.Now) {
+			accepted.Deadline = earlier(accepted.Deadline, deadline)
+		}
 	}
 	if anchored := anchor(accepted, request, home, crd, p.live.UID); anchored != accepted && anchors && !p.terminating() && t.confirmed(in) {
 		accepted = anchored

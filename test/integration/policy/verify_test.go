@@ -44,7 +44,8 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 	other, bare := e.Tenant(t, "clusterRoles: [admin]\nmembers: [{kind: Group, name: sre, role: tester}]"), e.Tenant(t, "namespace: {podSecurity: privileged}")
 	lookalike := "{kind: User, name: jim-" + other.Name
 	x := e.Tenant(t, strings.Replace(sound, "members: [", "members: ["+lookalike+", role: viewer}, ", 1))
-	all := failing(x).Checks
+	// The guard has tests of its own, with the roles that bring it.
+	all := slices.DeleteFunc(failing(x).Checks, func(check verify.Check) bool { return check.Name == "guard" && check.Result == verify.NotDeclared })
 	require.False(t, slices.ContainsFunc(all, func(check verify.Check) bool { return check.Result != verify.Pass }), "%v", all)
 	require.Contains(t, e.MustZoperator(t, "verify", x.Name), "No packet was sent")
 	require.Regexp(t, `not declared +privileged pods *\nnot declared +resourceQuota`, e.MustZoperator(t, "verify", bare.Name))

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
@@ -146,6 +147,18 @@ func TestSwitchingSelfServiceOffKeepsWhatWasAccepted(t *testing.T) {
 	dataSurvives()
 	request.Delete()
 	in.Space().Goes()
+}
+
+func TestALifetimeThatIsCutToNothingStaysExpiredWhileItsNamespaceTerminates(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, fixture.Developers+"\nselfService: {maxNamespaces: 1}")
+	request := x.Ask("a", "lifetime: 1h").Ready()
+	defer request.For.HoldWithPod()()
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		require.Greater(c, time.Since(request.Get().GetCreationTimestamp().Time), time.Second)
+	})
+	request.Patch("spec: {lifetime: 1s}")
+	request.For.IsListed(v1alpha1.NamespaceTerminating).Revisit().Revisit()
+	require.False(t, request.Is(v1alpha1.ReasonExpired).ExpiresAt.After(time.Now()))
 }
 
 func TestALifetimeIsBoundedAndEndsForGood(t *testing.T) {
