@@ -49,9 +49,5 @@ func (i installation) mayBind(tenant *v1alpha1.UserConfig, clusterRole string) b
 	names := func(layer v1alpha1.Layer) bool {
 		return slices.ContainsFunc(layer.Members, func(member v1alpha1.Member) bool { return member.ClusterRole == clusterRole })
 	}
-	if own := tenant.Paused() || anyLayer(tenant, names); own || tenant.Spec.Profile == "" {
-		return own
-	}
-	profile := i.cluster.CachedProfile(string(tenant.Spec.Profile))
-	return profile == nil || names(v1alpha1.Layer{Members: profile.Spec.Members})
+	return tenant.Paused() || i.anyLayerOrProfile(tenant, names)
 }

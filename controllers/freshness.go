@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,7 +21,7 @@ import (
 // freshFor is how long the API server's word on a pass's inputs is good for a grant, while the caches show nothing newer.
 const freshFor = time.Second
 
-// tenantFreshness asks about the UserConfig and its profile on behalf of all namespaces of a pass.
+// tenantFreshness asks about the UserConfig and its profiles on behalf of all namespaces of a pass.
 type tenantFreshness struct {
 	installation
 	in inputs
@@ -50,8 +51,8 @@ func (t *tenantFreshness) confirm(ctx context.Context) (time.Time, error) {
 func (t *tenantFreshness) confirmProfile(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if asked := time.Now(); asked.Sub(t.profileConfirmed) > freshFor {
-		if err := t.in.reads.ConfirmShared(ctx); err != nil {
+	if asked := time.Now(); asked.Sub(t.profileConfirmed) > freshFor && !t.in.profilesUnread {
+		if err := t.cluster.ConfirmProfiles(ctx, t.in.Profiles, t.in.Config); err != nil {
 			return err
 		}
 		t.profileConfirmed = asked
@@ -66,25 +67,45 @@ type freshness struct {
 	ns     resolve.Namespace
 	// revokesOnly marks the revocation pass. It runs beside the full one, whose writes to the record are no news to it.
 	revokesOnly bool
+	// crowded reports whether much of the fleet waits for a pass.
+	crowded func() bool
 
 	mu sync.Mutex
 	// confirmed is when the API server last showed the UserConfig as the pass has it, and seen the Namespace.
 	confirmed, seen time.Time
 	wrote           bool
-	err             error
+	// byCensus says that only a census has confirmed the inputs, which is enough for updates that grant nothing.
+	byCensus bool
+	err      error
 }
 
 // guard has the pass ask before each of its writes.
 func (f *freshness) guard(ctx context.Context) {
 	f.pass.Confirm = func() error { return f.confirm(ctx, false) }
 	f.pass.ConfirmGrant = func() error { return f.confirm(ctx, true) }
+	if !f.revokesOnly {
+		f.pass.ConfirmUpdate = func() error { return f.confirmUpdate(ctx) }
+	}
+}
+
+func (f *freshness) confirmUpdate(ctx context.Context) error {
+	f.mu.Lock()
+	if in := f.tenant.in; !f.wrote && f.pass.ConfirmByCensus(ctx, in.Profiles, in.Config, f.ns.Live, f.crowded()) {
+		f.wrote, f.byCensus, f.err = true, true, f.pass.ConfirmShared(ctx)
+	}
+	enough := f.byCensus && f.err == nil && !f.tenant.cacheIsAhead()
+	f.mu.Unlock()
+	if enough {
+		return nil
+	}
+	return f.confirm(ctx, false)
 }
 
 // confirm asks the API server before the first write, and again before a grant if that was long ago. It always asks the caches.
 func (f *freshness) confirm(ctx context.Context, grants bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	due := (!f.wrote || grants) && (time.Since(f.confirmed) > freshFor || !f.creates() && time.Since(f.seen) > freshFor)
+	due := (!f.wrote || f.byCensus || grants) && (time.Since(f.confirmed) > freshFor || !f.creates() && time.Since(f.seen) > freshFor)
 	if f.err == nil && due {
 		f.err = f.askServer(ctx)
 	}
@@ -100,7 +121,7 @@ func (f *freshness) confirm(ctx context.Context, grants bool) error {
 	if f.creates() {
 		f.seen = time.Now()
 	}
-	f.wrote = true
+	f.wrote, f.byCensus = true, false
 	return f.err
 }
 
@@ -140,7 +161,7 @@ func (f *freshness) sameNamespace(present *corev1.Namespace) bool {
 		return false
 	default:
 		record := tenancy.Read(present)
-		wentByOtherProfile := f.ns.ProfileProblem != nil && record.Profile != f.ns.Record.Profile
+		wentByOtherProfile := f.ns.ProfileProblem != nil && (record.Profile != f.ns.Record.Profile || record.Profiles != f.ns.Record.Profiles)
 		// An entry's adoption of a requested namespace changes which layer it goes by.
 		wentByOtherLayer := (record.Request == nil) != (f.ns.Record.Request == nil) && (record.Request == nil) != (f.ns.Previous.Request == nil)
 		return !wentByOtherProfile && !wentByOtherLayer && tenancy.Decide(f.ns.Config, present, f.tenant.options.Namespace).Held()
@@ -152,11 +173,18 @@ func (t *tenantFreshness) cacheIsAhead() bool {
 	if cached := t.cluster.CachedTenant(t.in.Config.Name); cached != nil && newer(cached, t.in.Config) && !sameInputs(cached, t.in.Config) {
 		return true
 	}
-	if t.in.Profile == nil {
+	cached := t.cluster.CachedProfiles()
+	if cached == t.in.Profiles || t.in.profilesUnread {
 		return false
 	}
-	cached := t.cluster.CachedProfile(t.in.Profile.Name)
-	return cached != nil && newer(cached, t.in.Profile)
+	// A pass that has read the API server may itself be ahead, so for it only a newer version counts.
+	for _, name := range slices.Concat(cached.Defaults(), t.in.Profiles.Defaults(), t.in.Config.NamedProfiles()) {
+		now, then := cached.Get(name), t.in.Profiles.Get(name)
+		if now != nil && then != nil && newer(now, then) || (now == nil) != (then == nil) && cmp.Or(now, then).Spec.Default && !t.in.from.server {
+			return true
+		}
+	}
+	return false
 }
 
 func newer(a, b metav1.Object) bool {

@@ -19,16 +19,18 @@ type lastPass struct {
 	renderings []*addon.Rendering
 	// team sums up what the tenant's other namespaces change in this one.
 	team string
+	// copied has the content of each source, which is replaced when that changes.
+	copied map[render.Source]render.Shareable
 }
 
 func (p lastPass) equal(other lastPass) bool {
-	return p.spec == other.spec && p.team == other.team && slices.Equal(p.renderings, other.renderings)
+	return p.spec == other.spec && p.team == other.team && slices.Equal(p.renderings, other.renderings) && maps.Equal(p.copied, other.copied)
 }
 
 func summarize(in inputs, ns resolve.Namespace) string {
 	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Annotations[kinds.ArgoTrackingID], ns.Grants.NextExpiry().Unix(), ns.Accounts, ns.RestsOn(ns.ClusterRoles))
-	if in.Profile != nil {
-		summary += fmt.Sprint(in.Profile.UID, in.Profile.Generation)
+	for _, profile := range in.Profiles.Of(in.Config) {
+		summary += fmt.Sprint(profile.UID, profile.Generation)
 	}
 	return summary
 }

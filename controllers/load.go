@@ -19,7 +19,7 @@ import (
 
 // source says what a pass reads from the API server. The zero source reads all from the caches.
 type source struct {
-	// server is for the UserConfig, its profile, its Namespaces and its requests, and for the objects in those namespaces.
+	// server is for the UserConfig, its profiles, its Namespaces and its requests, and for the objects in those namespaces.
 	server bool
 	// cached names the namespaces whose objects are read from the caches all the same.
 	cached []string
@@ -46,10 +46,12 @@ func withFreshFacts(pass func(source) (followUp, error)) (followUp, error) {
 type inputs struct {
 	resolve.Input
 	from source
-	// reads is for what belongs to the tenant as a whole: its profile and its requests.
+	// reads is for what belongs to the tenant as a whole: its profiles and its requests.
 	reads *live.Pass
 	// trouble is a read that failed. What it was for counts as missing, so that no revocation waits for it.
 	trouble error
+	// profilesUnread says that this was the list of profiles.
+	profilesUnread bool
 	// confirmed is when the API server showed the UserConfig and the Namespaces, if it has.
 	confirmed time.Time
 }
@@ -113,10 +115,8 @@ func (i installation) loadConfig(ctx context.Context, name string, from source) 
 	if in.reads.Uncached = from.server; from.server {
 		in.confirmed = in.Now
 	}
-	if name := string(in.Config.Spec.Profile); name != "" {
-		if in.Profile, err = in.reads.Profile(ctx, name); err != nil {
-			in.trouble = fmt.Errorf("reading the TenantProfile %s: %w", name, err)
-		}
+	if in.Profiles, err = in.reads.Profiles(ctx, in.Config); err != nil {
+		in.trouble, in.profilesUnread = fmt.Errorf("reading the TenantProfiles: %w", err), true
 	}
 	return in, nil
 }
@@ -214,6 +214,8 @@ func (i installation) withDeletions(ctx context.Context, in inputs) inputs {
 	}
 	if going {
 		in.Deletion = deletionOf(in.Config)
+		// A profile may have come to say that the namespace stays.
+		in.Deletion.Unclear = in.Deletion.Unclear || in.profilesUnread && in.Config.DeletionTimestamp != nil
 	}
 	for name, neighbour := range in.Neighbours {
 		if neighbour.Owner != nil {

@@ -54,11 +54,7 @@ func (r *policyReconciler) changed(context.Context, client.Object) []reconcile.R
 }
 
 func (r *policyReconciler) hasPolicy(tenant *v1alpha1.UserConfig) bool {
-	if own := anyLayer(tenant, func(layer v1alpha1.Layer) bool { return layer.Policy != nil || layer.PolicyWarn != nil }); own || tenant.Spec.Profile == "" {
-		return own
-	}
-	profile := r.cluster.CachedProfile(string(tenant.Spec.Profile))
-	return profile == nil || profile.Spec.Policy != nil || profile.Spec.PolicyWarn != nil
+	return r.anyLayerOrProfile(tenant, func(layer v1alpha1.Layer) bool { return layer.Policy != nil || layer.PolicyWarn != nil })
 }
 
 // hasGuard goes by the Namespaces, since the status does not call one guarded while the guard is not seen to be in force.

@@ -43,6 +43,9 @@ func (u *Uninstaller) usernamePrefix(ctx context.Context, in inputs) (string, er
 	if u.UsernamePrefix != nil {
 		return *u.UsernamePrefix, nil
 	}
+	if in.Config.Spec.Identity.Subject != nil {
+		return "", nil // It takes no prefix.
+	}
 	account, err := u.tenants.cluster.Read(ctx, kinds.ServiceAccount, u.tenants.options.Namespace, ServiceAccountName)
 	if err != nil {
 		return "", err

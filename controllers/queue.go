@@ -25,6 +25,8 @@ const (
 	priorityMembers    = 50
 	priorityNormal     = 0
 	priorityBackground = handler.LowPriority
+	// priorityEcho lets a shared change reach every tenant before any is checked again for it.
+	priorityEcho = priorityBackground - 1
 )
 
 // revocationLead is how long an edit's full pass waits for its revocation pass, which would otherwise race it
@@ -64,6 +66,13 @@ func (q *lateQueue) addKey(key reconcile.Request, priority int, wait time.Durati
 	if queue := q.queue.Load(); queue != nil {
 		enqueueKey(*queue, key, priority, wait)
 	}
+}
+
+func (q *lateQueue) waiting() int {
+	if queue := q.queue.Load(); queue != nil {
+		return (*queue).Len()
+	}
+	return 0
 }
 
 // tenantHandler puts tenants with something new ahead of those that are only being checked.
@@ -108,8 +117,12 @@ func (q *tenantQueue) NamespaceChanged(namespace string) {
 	if namespace == q.options.Namespace {
 		q.EverythingChanged() // An uninstall may have begun, or been called off.
 	}
+	priority := priorityNormal
+	if q.cluster.JustUpdatedInCrowd(namespace) {
+		priority = priorityEcho
+	}
 	for _, name := range q.cluster.Claimants(namespace) {
-		q.add(name, priorityNormal, 0)
+		q.add(name, priority, 0)
 	}
 }
 
@@ -127,13 +140,31 @@ var specChanged = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 	return e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration() || e.ObjectOld.GetUID() != e.ObjectNew.GetUID()
 }}
 
-func usesProfile(tenant *v1alpha1.UserConfig, name string) bool {
-	return string(tenant.Spec.Profile) == name
+// membersChanged lets through a profile that comes or goes, too.
+var membersChanged = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool { return changesMembers(e.ObjectOld, e.ObjectNew) }}
+
+// usesProfile takes every tenant for a default profile, and those that may still go by a deleted one of that name.
+func usesProfile(tenant *v1alpha1.UserConfig, shared client.Object) bool {
+	return shared.(*v1alpha1.TenantProfile).Spec.Default || slices.Contains(tenant.NamedProfiles(), shared.GetName()) ||
+		missesDefault(tenant)
 }
 
-func mayUseAddon(tenant *v1alpha1.UserConfig, name string) bool {
-	return tenant.Spec.Profile != "" || anyLayer(tenant, func(layer v1alpha1.Layer) bool {
-		return slices.ContainsFunc(layer.Addons, func(entry v1alpha1.Addon) bool { return string(entry.Name) == name })
+func missesDefault(tenant *v1alpha1.UserConfig) bool {
+	return slices.ContainsFunc(tenant.Status.Warnings, func(warning v1alpha1.Warning) bool { return warning.Reason == v1alpha1.WarningDefaultProfileMissing })
+}
+
+func (i installation) mayUseAddon(tenant *v1alpha1.UserConfig, shared client.Object) bool {
+	return i.anyLayerOrProfile(tenant, func(layer v1alpha1.Layer) bool {
+		return slices.ContainsFunc(layer.Addons, func(entry v1alpha1.Addon) bool { return string(entry.Name) == shared.GetName() })
+	})
+}
+
+// anyLayerOrProfile takes a profile that is missing for a match.
+func (i installation) anyLayerOrProfile(tenant *v1alpha1.UserConfig, matches func(v1alpha1.Layer) bool) bool {
+	known := i.cluster.CachedProfiles()
+	return anyLayer(tenant, matches) || missesDefault(tenant) || slices.ContainsFunc(append(known.Defaults(), tenant.NamedProfiles()...), func(name string) bool {
+		profile := known.Get(name)
+		return profile == nil || matches(v1alpha1.Layer{Members: profile.Spec.Members, Addons: profile.Spec.Addons, Policy: profile.Spec.Policy, PolicyWarn: profile.Spec.PolicyWarn})
 	})
 }
 
@@ -152,27 +183,45 @@ func anyLayer(tenant *v1alpha1.UserConfig, matches func(v1alpha1.Layer) bool) bo
 
 // fanOut queues a shared object's tenants behind everything else, as there may be
 // thousands. A change of members waits only for tenants' own edits.
-func (i installation) fanOut(uses func(tenant *v1alpha1.UserConfig, name string) bool) handler.EventHandler {
-	all := func(shared client.Object, queue requestQueue, priority int) {
+func (i installation) fanOut(uses func(tenant *v1alpha1.UserConfig, shared client.Object) bool) handler.EventHandler {
+	all := func(queue requestQueue, priority int, versions ...client.Object) {
 		for _, tenant := range i.cluster.CachedTenants() {
-			if uses(tenant, shared.GetName()) {
+			if slices.ContainsFunc(versions, func(shared client.Object) bool { return uses(tenant, shared) }) {
 				enqueue(queue, tenant.Name, priority)
 			}
 		}
 	}
 	return handler.Funcs{
 		CreateFunc: func(_ context.Context, e event.CreateEvent, queue requestQueue) {
-			all(e.Object, queue, priorityBackground)
+			all(queue, priorityOf(nil, e.Object), e.Object)
 		},
 		UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue requestQueue) {
-			priority := priorityBackground
-			if before, ok := e.ObjectOld.(*v1alpha1.TenantProfile); ok && !equality.Semantic.DeepEqual(before.Spec.Members, e.ObjectNew.(*v1alpha1.TenantProfile).Spec.Members) {
-				priority = priorityMembers
-			}
-			all(e.ObjectNew, queue, priority)
+			all(queue, priorityOf(e.ObjectOld, e.ObjectNew), e.ObjectOld, e.ObjectNew)
 		},
 		DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue requestQueue) {
-			all(e.Object, queue, priorityBackground)
+			all(queue, priorityOf(e.Object, nil), e.Object)
 		},
+	}
+}
+
+// priorityOf takes nil for a shared object that comes or goes.
+func priorityOf(old, next client.Object) int {
+	if changesMembers(old, next) {
+		return priorityMembers
+	}
+	return priorityBackground
+}
+
+// changesMembers counts the deletion of a default profile, which ends the access of its members.
+func changesMembers(old, next client.Object) bool {
+	before, existed := old.(*v1alpha1.TenantProfile)
+	after, exists := next.(*v1alpha1.TenantProfile)
+	switch {
+	case existed && exists:
+		return before.Spec.Default != after.Spec.Default || !equality.Semantic.DeepEqual(before.Spec.Members, after.Spec.Members)
+	case existed:
+		return before.Spec.Default && len(before.Spec.Members) > 0
+	default:
+		return false
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -94,7 +93,7 @@ func onlyUseDiffers(before, after *v1alpha1.UserConfigStatus) bool {
 	}
 	rest := *after
 	rest.Budget = &v1alpha1.BudgetStatus{Hard: after.Budget.Hard, Used: before.Budget.Used}
-	return equality.Semantic.DeepEqual(before, &rest)
+	return kinds.Equal(before, &rest)
 }
 
 func reply(ctx context.Context, home *live.Pass, replies []status.Reply) error {
@@ -136,7 +135,7 @@ func mayHealUnseen(result diff.Result) bool {
 // writeStatus writes the fullest form of the status that fits, unless that is there already. It returns the UserConfig as stored.
 func (i installation) writeStatus(ctx context.Context, config *v1alpha1.UserConfig, whole *v1alpha1.UserConfigStatus) (written *v1alpha1.UserConfig, err error) {
 	for form := range status.Forms(whole) {
-		if equality.Semantic.DeepEqual(&config.Status, form) {
+		if kinds.Equal(&config.Status, form) {
 			return config, nil
 		}
 		if !status.Truncated(&config.Status) {

@@ -183,7 +183,7 @@ func (r *revocationReconciler) setup(mgr manager.Manager) error {
 	return builder.ControllerManagedBy(mgr).Named("revocation").
 		WatchesRawSource(ctrlsource.Func(r.own.start)).
 		Watches(&v1alpha1.UserConfig{}, r.configHandler()).
-		Watches(&v1alpha1.TenantProfile{}, r.fanOut(usesProfile), builder.WithPredicates(specChanged)).
+		Watches(&v1alpha1.TenantProfile{}, r.fanOut(usesProfile), builder.WithPredicates(membersChanged)).
 		Watches(&rbacv1.ClusterRole{}, r.clusterRoleHandler(priorityMembers, 0)).
 		Watches(&rbacv1.RoleBinding{}, access).
 		Watches(&rbacv1.Role{}, access).

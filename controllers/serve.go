@@ -35,10 +35,10 @@ func (r *UserConfigReconciler) serve(ctx context.Context, in inputs, ns resolve.
 	desired := render.Namespace(ns, sources)
 	observed := work.Observe(ctx, ns, desired)
 	steps := diff.Steps(ns, desired, observed)
-	(&freshness{tenant: tenant, pass: work, ns: ns, confirmed: in.confirmed, seen: in.confirmed}).guard(ctx)
+	(&freshness{tenant: tenant, pass: work, ns: ns, crowded: r.crowded, confirmed: in.confirmed, seen: in.confirmed}).guard(ctx)
 	results, finished := work.Run(ctx, steps, observed)
 
-	seen := lastPass{spec: summarize(in, ns), team: summarizeTeam(ns), renderings: renderingsOf(desired)}
+	seen := lastPass{spec: summarize(in, ns), team: summarizeTeam(ns), renderings: renderingsOf(desired), copied: sources.Copies}
 	pass := status.Pass{
 		Home: ns, Desired: desired, Observed: observed, Results: results, Trouble: unread, Patient: work.Patient,
 		Unchanged: r.serving.lastPass(in.Config, ns.Name).equal(seen),
@@ -63,9 +63,16 @@ func (r *UserConfigReconciler) serve(ctx context.Context, in inputs, ns resolve.
 	return done
 }
 
+// crowded reports whether so many tenants wait that listing all costs less than reading each.
+func (r *UserConfigReconciler) crowded() bool {
+	const fewest = 32
+	waiting := r.queue.waiting()
+	return waiting >= fewest && waiting >= r.serving.tenants()/3
+}
+
 func awaiter(tenant, namespace string) string { return tenant + "/" + namespace }
 
-// sources reads the add-ons. One that cannot be read counts as missing.
+// sources reads the add-ons and the sources of copies. One that cannot be read counts as missing.
 func (r *UserConfigReconciler) sources(ctx context.Context, pass *live.Pass, ns resolve.Namespace) (sources render.Sources, unread error) {
 	sources = render.Sources{Addons: map[string]*v1alpha1.TenantAddon{}, Renderings: &r.renderings, ExternalSecretHosts: r.options.ExternalSecretHosts}
 	if !ns.Mode.Compared() {
@@ -75,6 +82,16 @@ func (r *UserConfigReconciler) sources(ctx context.Context, pass *live.Pass, ns 
 		source, err := pass.Addon(ctx, string(entry.Name))
 		if sources.Addons[string(entry.Name)] = source; err != nil {
 			unread = fmt.Errorf("reading the TenantAddon %s: %w", entry.Name, err)
+		}
+	}
+	for _, declared := range ns.Config.Spec.Copies {
+		if sources.Copies == nil {
+			sources.Copies = map[render.Source]render.Shareable{}
+		}
+		source := render.SourceOf(declared)
+		shared, err := pass.Source(ctx, source)
+		if sources.Copies[source] = shared; err != nil {
+			unread = fmt.Errorf("reading the %s: %w", source, err)
 		}
 	}
 	return sources, unread

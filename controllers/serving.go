@@ -44,6 +44,12 @@ func (s *serving) with(tenant, namespace string, use func(*memory)) {
 	use(s.byTenant[tenant][namespace])
 }
 
+func (s *serving) tenants() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.byTenant)
+}
+
 // lastPass returns nothing for a tenant whose status is about another spec.
 func (s *serving) lastPass(config *v1alpha1.UserConfig, namespace string) lastPass {
 	s.mu.Lock()

@@ -43,7 +43,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *live.Cluster, opti
 			WatchesRawSource(ctrlsource.Func(queue.start)).
 			WatchesRawSource(ctrlsource.Kind(mgr.GetCache(), &v1alpha1.UserConfig{}, tenantHandler{})).
 			Watches(&v1alpha1.TenantProfile{}, shared.fanOut(usesProfile), builder.WithPredicates(specChanged)).
-			Watches(&v1alpha1.TenantAddon{}, shared.fanOut(mayUseAddon), builder.WithPredicates(specChanged)).
+			Watches(&v1alpha1.TenantAddon{}, shared.fanOut(shared.mayUseAddon), builder.WithPredicates(specChanged)).
 			Watches(&rbacv1.ClusterRole{}, shared.clusterRoleHandler(priorityBackground, revocationLead)).
 			WithOptions(controller.Options{MaxConcurrentReconciles: options.MaxConcurrentReconciles, UsePriorityQueue: new(true)}).
 			Complete(tenants),

@@ -79,6 +79,10 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 	if err != nil {
 		return nil, err
 	}
+	profiles, err := live.ReadProfiles(ctx, cluster.API)
+	if err != nil {
+		return nil, err
+	}
 	var steps []UninstallStep
 	var tenantPage v1alpha1.UserConfigList
 	held, wanted := sets.Set[string]{}, sets.Set[string]{}
@@ -93,7 +97,7 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 				}
 			}
 			if hasFinalizer(&tenant) {
-				steps = append(steps, u.stepsFor(&tenant, own)...)
+				steps = append(steps, u.stepsFor(&tenant, profiles, own)...)
 			}
 		}
 	})
@@ -112,10 +116,10 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 	return steps, nil
 }
 
-func (u *Uninstaller) stepsFor(tenant *v1alpha1.UserConfig, namespaces map[string]*corev1.Namespace) (steps []UninstallStep) {
+func (u *Uninstaller) stepsFor(tenant *v1alpha1.UserConfig, profiles *resolve.Profiles, namespaces map[string]*corev1.Namespace) (steps []UninstallStep) {
 	options, home := u.tenants.options, namespaces[tenant.NamespaceName()]
 	resolved := resolve.Config(resolve.Input{
-		Config: tenant, Namespace: home, Claim: tenancy.Decide(tenant, home, options.Namespace), Uninstall: options.UninstallPolicy.forNamespaces(),
+		Config: tenant, Profiles: profiles, Namespace: home, Claim: tenancy.Decide(tenant, home, options.Namespace), Uninstall: options.UninstallPolicy.forNamespaces(),
 		Team:     resolve.Team{Namespaces: namespaces, OperatorNamespace: options.Namespace},
 		Deletion: resolve.Deletion{CascadeOrphan: u.tenants.cluster.OrphanRequested(tenant)}, Now: time.Now(),
 	})

@@ -4,13 +4,17 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Identity says who a tenant is.
 type Identity struct {
-	// The Kubernetes user that gets clusterRoles and permissions. The
-	// manager's --username-prefix is put before it.
+	// The Kubernetes user that gets clusterRoles and permissions. The manager's
+	// --username-prefix is put before it. With subject, it is only the tenant's handle.
 	// +kubebuilder:validation:MinLength=3
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')",message="must be lower-case letters, digits and inner hyphens, such as payments-lead; to give access to an email address, add it to members"
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')",message="must be lower-case letters, digits and inner hyphens, such as payments-lead; to give access to an email address, set identity.subject or add it to members"
 	// +required
 	Username string `json:"username"`
+
+	// The user or group that gets clusterRoles and permissions in place of username.
+	// +optional
+	Subject *Subject `json:"subject,omitempty"`
 
 	// An email address for the tenant, recorded on its namespace.
 	// +kubebuilder:validation:MaxLength=254
@@ -32,6 +36,22 @@ type Identity struct {
 	// +listType=set
 	// +optional
 	Labels []string `json:"labels,omitempty"`
+}
+
+// Subject is a user or a group.
+// +kubebuilder:validation:XValidation:rule="!self.name.startsWith('system:')",message="system: users and groups cannot be a tenant's subject",fieldPath=".name"
+// +kubebuilder:validation:XValidation:rule="self.name == self.name.trim()",message="must not start or end with a space",fieldPath=".name"
+type Subject struct {
+	// The kind of subject.
+	// +kubebuilder:validation:Enum=User;Group
+	// +required
+	Kind string `json:"kind"`
+
+	// The name as the API server knows it, with any prefix of your identity provider.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	// +required
+	Name string `json:"name"`
 }
 
 // Group classifies a tenant.
@@ -146,6 +166,12 @@ type ServiceAccount struct {
 	// +listType=set
 	// +optional
 	ImagePullSecrets []ObjectName `json:"imagePullSecrets,omitempty"`
+
+	// Annotations for the account, such as a cloud's role. Those that others add stay.
+	// +kubebuilder:validation:MaxProperties=8
+	// +kubebuilder:validation:XValidation:rule="self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && !k.contains('userconfig.myoperator.01cloud.io/'))",message="every key must be a valid annotation key, and not one of userconfig.myoperator.01cloud.io"
+	// +optional
+	Annotations map[string]AnnotationValue `json:"annotations,omitempty"`
 }
 
 // ObjectName is the name of an object: a DNS subdomain.

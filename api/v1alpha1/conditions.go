@@ -44,8 +44,10 @@ const (
 	ReasonPolicyNotEnforced = "PolicyNotEnforced"
 	// ReasonSecretFailed means that a secret did not decrypt or did not sync.
 	ReasonSecretFailed = "SecretFailed"
-	// ReasonProfileUnavailable means that the tenant's profile is missing or cannot be used.
+	// ReasonProfileUnavailable means that one of the tenant's profiles is missing or cannot be used.
 	ReasonProfileUnavailable = "ProfileUnavailable"
+	// ReasonSourceUnavailable means that the source of a copy is missing or may not be shared. A copy that exists stays.
+	ReasonSourceUnavailable = "SourceUnavailable"
 	// ReasonAddonInvalid means that an add-on is missing or cannot be rendered.
 	ReasonAddonInvalid = "AddonInvalid"
 	// ReasonAddonFailed means that an add-on's workload has failed, or missed its deadline.
@@ -118,6 +120,10 @@ const (
 	WarningRolesClosed = "RolesClosed"
 	// WarningEgressWidened means that another NetworkPolicy allows egress beside the one that restricts it.
 	WarningEgressWidened = "EgressWidened"
+	// WarningDefaultProfileMissing means that a default profile was deleted, and that all that it gave stays, except its members.
+	WarningDefaultProfileMissing = "DefaultProfileMissing"
+	// WarningExceptUnused means that a range in a network rule's except lies outside all of that rule's cidrs.
+	WarningExceptUnused = "ExceptUnused"
 	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.
 	WarningStatusTruncated = "StatusTruncated"
 )

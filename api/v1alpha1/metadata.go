@@ -32,6 +32,8 @@ const (
 	LabelGuard = Domain + "/guard"
 	// LabelLocked is "true" on a guarded Namespace whose own service accounts may write nothing in it.
 	LabelLocked = Domain + "/locked"
+	// LabelShareable is "true" on a Secret or ConfigMap that tenants' copies may name. An admin sets it.
+	LabelShareable = Domain + "/shareable"
 	// LabelPrefixAggregateTo, followed by a role, is "true" on a ClusterRole that extends that role and those above it.
 	LabelPrefixAggregateTo = Domain + "/aggregate-to-"
 	// LabelPrefixGroup, followed by an entry of identity.groups, is "true" on the home namespace.
@@ -71,6 +73,8 @@ const (
 	AnnotationInventory = Domain + "/inventory"
 	// AnnotationProfile holds, as JSON, the profile as last applied, to go by while it is missing.
 	AnnotationProfile = Domain + "/profile"
+	// AnnotationProfiles holds the same for the default profiles and those of spec.profiles, as a list.
+	AnnotationProfiles = Domain + "/profiles"
 	// AnnotationAddons holds, as JSON, each add-on's version and the version that its Corefile was written for.
 	AnnotationAddons = Domain + "/addons"
 	// AnnotationAccountNamespaces identifies each other tenant's namespace that has a service account among the members.
@@ -121,6 +125,8 @@ const (
 	AnnotationExpiryDigests = Domain + "/expiry-digests"
 	// AnnotationDelivered on a Secret that a tenant declared is its own namespace/name.
 	AnnotationDelivered = Domain + "/delivered"
+	// AnnotationCopyOf on a copy is its source's namespace/name.
+	AnnotationCopyOf = Domain + "/copy-of"
 	// AnnotationRetried, in a SealedSecret's template, is when its controller was last made to try again.
 	AnnotationRetried = Domain + "/retried"
 	// AnnotationInputs is a digest that changes when an external secret must sync again, or a Job run again.

@@ -35,6 +35,11 @@ type NamespaceSettings struct {
 	// +kubebuilder:validation:Enum=privileged;baseline;restricted
 	// +optional
 	PodSecurity string `json:"podSecurity,omitempty"`
+
+	// A Pod Security level that the API server only warns of, so that a stricter one can be tried first.
+	// +kubebuilder:validation:Enum=privileged;baseline;restricted
+	// +optional
+	PodSecurityWarn string `json:"podSecurityWarn,omitempty"`
 }
 
 // LabelValue is the value of a label.

@@ -69,17 +69,18 @@ type SealedSecret struct {
 type Ciphertext string
 
 // ExternalSecret says what to fetch from a secret manager, and how to log in.
-// +kubebuilder:validation:XValidation:rule="has(self.credentials) != has(self.credentialsRef)",message="set either credentialsRef or credentials",fieldPath=".credentialsRef"
-// +kubebuilder:validation:XValidation:rule="has(self.endpoint) || self.provider in ['aws', 'gcp']",message="is required for vault and azure",fieldPath=".endpoint"
-// +kubebuilder:validation:XValidation:rule="!has(self.credentials) || has(self.credentials.accessKey) || !(self.provider in ['aws', 'azure'] || self.?vault.?auth.orValue('-') == 'appRole')",message="is required for aws, azure and Vault's appRole",fieldPath=".credentials.accessKey"
-// +kubebuilder:validation:XValidation:rule="!has(self.region) || self.provider in ['aws', 'gcp']",message="is only for aws and gcp",fieldPath=".region"
-// +kubebuilder:validation:XValidation:rule="!has(self.project) || self.provider == 'gcp'",message="is only for gcp",fieldPath=".project"
-// +kubebuilder:validation:XValidation:rule="!has(self.tenantId) || self.provider == 'azure'",message="is only for azure",fieldPath=".tenantId"
-// +kubebuilder:validation:XValidation:rule="!has(self.vault) || self.provider == 'vault'",message="is only for vault",fieldPath=".vault"
+// +kubebuilder:validation:XValidation:rule="(has(self.credentials) ? 1 : 0) + (has(self.credentialsRef) ? 1 : 0) + (has(self.serviceAccountRef) ? 1 : 0) + (has(self.clusterStoreRef) ? 1 : 0) == 1",message="set exactly one of credentialsRef, credentials, serviceAccountRef and clusterStoreRef",fieldPath=".credentialsRef"
+// +kubebuilder:validation:XValidation:rule="has(self.provider) != has(self.clusterStoreRef)",message="is required without clusterStoreRef, and must be left out with it",fieldPath=".provider"
+// +kubebuilder:validation:XValidation:rule="has(self.provider) ? has(self.endpoint) || self.provider in ['aws', 'gcp'] : !has(self.endpoint)",message="is required for vault and azure, and refused with clusterStoreRef",fieldPath=".endpoint"
+// +kubebuilder:validation:XValidation:rule="!has(self.credentials) || has(self.credentials.accessKey) || !(self.?provider.orValue('-') in ['aws', 'azure'] || self.?vault.?auth.orValue('-') == 'appRole')",message="is required for aws, azure and Vault's appRole",fieldPath=".credentials.accessKey"
+// +kubebuilder:validation:XValidation:rule="!has(self.region) || has(self.provider) && self.provider in ['aws', 'gcp']",message="is only for aws and gcp",fieldPath=".region"
+// +kubebuilder:validation:XValidation:rule="!has(self.project) || has(self.provider) && self.provider == 'gcp'",message="is only for gcp",fieldPath=".project"
+// +kubebuilder:validation:XValidation:rule="!has(self.tenantId) || has(self.provider) && self.provider == 'azure'",message="is only for azure",fieldPath=".tenantId"
+// +kubebuilder:validation:XValidation:rule="!has(self.vault) || has(self.provider) && self.provider == 'vault'",message="is only for vault",fieldPath=".vault"
 type ExternalSecret struct {
-	// The secret manager.
-	// +required
-	Provider SecretProvider `json:"provider"`
+	// The secret manager. It is required, unless clusterStoreRef is set.
+	// +optional
+	Provider SecretProvider `json:"provider,omitempty"`
 
 	// The provider's URL. It must be https, unless the manager's
 	// --external-secret-hosts lists its host. For aws and gcp it can only be
@@ -90,7 +91,7 @@ type ExternalSecret struct {
 	Endpoint string `json:"endpoint,omitempty"`
 
 	// The secret at the provider: mount/path for vault, a name or an ARN for aws,
-	// a name or projects/P/secrets/S for gcp, a name for azure.
+	// a name or projects/P/secrets/S for gcp, a name for azure. With clusterStoreRef, the key as that store takes it.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=2048
 	// +required
@@ -122,6 +123,14 @@ type ExternalSecret struct {
 	// The login in clear text, readable by all who can read this UserConfig. Prefer credentialsRef.
 	// +optional
 	Credentials *Credentials `json:"credentials,omitempty"`
+
+	// A service account of the tenant's namespace to log in as, with no stored key.
+	// +optional
+	ServiceAccountRef *ServiceAccountRef `json:"serviceAccountRef,omitempty"`
+
+	// A ClusterSecretStore that an admin has made, in place of the provider and a login.
+	// +optional
+	ClusterStoreRef *ClusterStoreRef `json:"clusterStoreRef,omitempty"`
 
 	// The region, for aws and for gcp's regional secrets. The default comes from endpoint or secretPath.
 	// +kubebuilder:validation:MaxLength=63
@@ -194,15 +203,68 @@ type CredentialsRef struct {
 	SecretKeyFrom SecretKey `json:"secretKeyFrom,omitempty"`
 }
 
+// ServiceAccountRef is a login by a service account's token: IRSA for aws,
+// workload identity for gcp and azure, and Kubernetes auth for vault.
+type ServiceAccountRef struct {
+	// The account's name. For a cloud, its annotations name the cloud's role.
+	// +required
+	Name ObjectName `json:"name"`
+
+	// For vault, the role of its Kubernetes auth, which is required. For aws, the ARN of a further role to assume.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	Role string `json:"role,omitempty"`
+
+	// Audiences for the token, such as the one that Vault's role asks for.
+	// +kubebuilder:validation:MaxItems=4
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=253
+	// +listType=set
+	// +optional
+	Audiences []string `json:"audiences,omitempty"`
+
+	// For gcp, the GKE cluster. The default is the one that External Secrets runs in.
+	// +optional
+	Cluster *GKECluster `json:"cluster,omitempty"`
+}
+
+// GKECluster names the cluster whose workload identity pool has the account.
+type GKECluster struct {
+	// The cluster's name.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	// +required
+	Name string `json:"name"`
+
+	// Its region or zone.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	// +required
+	Location string `json:"location"`
+
+	// Its project, if that is not the secret's.
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	Project string `json:"project,omitempty"`
+}
+
+// ClusterStoreRef names a ClusterSecretStore.
+type ClusterStoreRef struct {
+	// The store's name.
+	// +required
+	Name ObjectName `json:"name"`
+}
+
 // VaultOptions holds the settings that only Vault has.
 type VaultOptions struct {
-	// How to log in. The default is appRole where the UserConfig shows an
+	// How to log in with credentials. The default is appRole where the UserConfig shows an
 	// access key (inline, sealed, or named by accessKeyFrom), and else token.
 	// +kubebuilder:validation:Enum=token;appRole
 	// +optional
 	Auth string `json:"auth,omitempty"`
 
-	// Where AppRole is mounted. The default is approle.
+	// Where the auth method is mounted. The default is approle, or kubernetes with serviceAccountRef.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	AuthPath string `json:"authPath,omitempty"`

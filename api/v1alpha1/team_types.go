@@ -39,6 +39,12 @@ type Layer struct {
 	// +optional
 	ServiceAccounts []ServiceAccount `json:"serviceAccounts,omitempty"`
 
+	// Secrets and ConfigMaps to copy here, beside the profiles'. Those of the tenant's spec are in home alone.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	Copies []Copy `json:"copies,omitempty"`
+
 	// Add-ons to run here, beside the profile's. Those of the tenant's spec are in home alone.
 	// +kubebuilder:validation:MaxItems=8
 	// +listType=map

@@ -2,9 +2,11 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// TenantProfile holds defaults for every UserConfig that names it. An edit reaches all of them.
+// TenantProfile holds defaults for every UserConfig that names it, or for all. An edit reaches all of them.
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Default",type=boolean,JSONPath=`.spec.default`
 type TenantProfile struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -24,6 +26,10 @@ type TenantProfileList struct {
 
 // TenantProfileSpec has fields of a UserConfig, in the same shapes.
 type TenantProfileSpec struct {
+	// Gives this profile to every tenant, under those that it names. To withdraw it, set this to false: deleting it does not.
+	// +optional
+	Default bool `json:"default,omitempty"`
+
 	// Hard limits for each namespace. A tenant's own value for a key wins.
 	// +optional
 	ResourceQuota Quota `json:"resourceQuota,omitempty"`
@@ -52,6 +58,19 @@ type TenantProfileSpec struct {
 	// +optional
 	Members []Member `json:"members,omitempty"`
 
+	// Service accounts to keep in each namespace. A tenant's own entry of the same name wins.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	ServiceAccounts []ServiceAccount `json:"serviceAccounts,omitempty"`
+
+	// Secrets and ConfigMaps to copy into each namespace. A tenant's own copy of the same kind and name wins.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	Copies []Copy `json:"copies,omitempty"`
+
 	// Add-ons for every tenant. A tenant's own entry of the same name wins.
 	// +kubebuilder:validation:MaxItems=8
 	// +listType=map
@@ -62,4 +81,13 @@ type TenantProfileSpec struct {
 	// Metadata and the Pod Security level for each namespace. A tenant's own values win.
 	// +optional
 	Namespace *NamespaceSettings `json:"namespace,omitempty"`
+
+	// Orphan keeps a tenant's namespaces when its UserConfig is deleted. A tenant's own policy wins.
+	// +kubebuilder:validation:XValidation:rule="self == 'Orphan'",message="a profile can only say Orphan; set Delete on the UserConfig"
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	// How long a namespace outlives its UserConfig, such as 72h or 7d. A tenant's own wins.
+	// +optional
+	DeletionGracePeriod Duration `json:"deletionGracePeriod,omitempty"`
 }

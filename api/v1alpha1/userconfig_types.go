@@ -106,6 +106,12 @@ type UserConfigSpec struct {
 	// +optional
 	Secrets []Secret `json:"secrets,omitempty"`
 
+	// Secrets and ConfigMaps to copy into the home namespace. A change to a source reaches its copy.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	Copies []Copy `json:"copies,omitempty"`
+
 	// Add-ons to run in the home namespace. The tenant is ready only once they are.
 	// +kubebuilder:validation:MaxItems=8
 	// +listType=map
@@ -116,6 +122,12 @@ type UserConfigSpec struct {
 	// The TenantProfile whose defaults this tenant shares.
 	// +optional
 	Profile ObjectName `json:"profile,omitempty"`
+
+	// Further TenantProfiles. Each wins over the default profiles, over profile, and over those before it.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	Profiles []ObjectName `json:"profiles,omitempty"`
 
 	// The home namespace's name, metadata and Pod Security level. The level restricted holds in every namespace.
 	// +optional
@@ -143,7 +155,7 @@ type UserConfigSpec struct {
 
 	// What deleting this UserConfig does: Delete removes the namespace and all
 	// in it, Orphan leaves everything working. The default is Delete for a
-	// namespace that the operator made, and Orphan for one that it adopted.
+	// namespace that the operator made, and Orphan for one that it adopted or if a profile says so.
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 
@@ -170,6 +182,17 @@ func (u *UserConfig) NamespaceName() string {
 		return u.Spec.Namespace.Name
 	}
 	return u.Name + "-namespace"
+}
+
+// NamedProfiles returns profile, and then profiles.
+func (u *UserConfig) NamedProfiles() (names []string) {
+	if u.Spec.Profile != "" {
+		names = append(names, string(u.Spec.Profile))
+	}
+	for _, name := range u.Spec.Profiles {
+		names = append(names, string(name))
+	}
+	return names
 }
 
 // Paused reports whether an admin has paused the tenant's reconciliation.

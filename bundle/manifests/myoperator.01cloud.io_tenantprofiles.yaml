@@ -16,11 +16,18 @@ spec:
     singular: tenantprofile
   scope: Cluster
   versions:
-  - name: v1alpha1
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .spec.default
+      name: Default
+      type: boolean
+    name: v1alpha1
     schema:
       openAPIV3Schema:
         description: TenantProfile holds defaults for every UserConfig that names
-          it. An edit reaches all of them.
+          it, or for all. An edit reaches all of them.
         properties:
           apiVersion:
             description: |-
@@ -141,10 +148,85 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              copies:
+                description: Secrets and ConfigMaps to copy into each namespace. A
+                  tenant's own copy of the same kind and name wins.
+                items:
+                  description: Copy keeps a copy of a Secret or a ConfigMap in the
+                    tenant's namespace. The source must have the label LabelShareable.
+                  properties:
+                    as:
+                      description: The copy's name. The default is the source's.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    kind:
+                      description: The kind of the source and of the copy.
+                      enum:
+                      - Secret
+                      - ConfigMap
+                      type: string
+                    name:
+                      description: 'The source''s name. It must have the label userconfig.myoperator.01cloud.io/shareable:
+                        "true".'
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    namespace:
+                      description: The source's namespace.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - namespace
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
+              default:
+                description: 'Gives this profile to every tenant, under those that
+                  it names. To withdraw it, set this to false: deleting it does not.'
+                type: boolean
+              deletionGracePeriod:
+                description: How long a namespace outlives its UserConfig, such as
+                  72h or 7d. A tenant's own wins.
+                maxLength: 27
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration in whole days, hours, minutes or seconds,
+                    such as 90m, 72h or 7d
+                  rule: self.size() > 0 && self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
+              deletionPolicy:
+                description: Orphan keeps a tenant's namespaces when its UserConfig
+                  is deleted. A tenant's own policy wins.
+                enum:
+                - Delete
+                - Orphan
+                type: string
+                x-kubernetes-validations:
+                - message: a profile can only say Orphan; set Delete on the UserConfig
+                  rule: self == 'Orphan'
               limitRange:
                 description: Bounds and defaults for each container. A tenant's own
                   replaces it.
                 properties:
+                  claims:
+                    description: The size that each PersistentVolumeClaim may have.
+                    minProperties: 1
+                    properties:
+                      max:
+                        description: The most, such as 50Gi.
+                        maxLength: 32
+                        pattern: ^[0-9.,]* ?[A-Za-z]*$
+                        x-kubernetes-int-or-string: true
+                      min:
+                        description: The least, such as 1Gi.
+                        maxLength: 32
+                        pattern: ^[0-9.,]* ?[A-Za-z]*$
+                        x-kubernetes-int-or-string: true
+                    type: object
                   limits:
                     description: One entry, of type Container, with min <= defaultRequest
                       <= default <= max.
@@ -161,11 +243,12 @@ spec:
                             x-kubernetes-int-or-string: true
                           description: The limit of a container that sets none. If
                             unset, max.
-                          maxProperties: 2
+                          maxProperties: 3
                           type: object
                           x-kubernetes-validations:
-                          - message: only cpu and memory can be limited
-                            rule: self.all(k, k in ['cpu', 'memory'])
+                          - message: only cpu, memory and ephemeral-storage can be
+                              limited
+                            rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                         defaultRequest:
                           additionalProperties:
                             description: Quantity is an amount such as 500m, 2Gi or
@@ -175,11 +258,12 @@ spec:
                             x-kubernetes-int-or-string: true
                           description: The request of a container that sets none.
                             If unset, default, or else min.
-                          maxProperties: 2
+                          maxProperties: 3
                           type: object
                           x-kubernetes-validations:
-                          - message: only cpu and memory can be limited
-                            rule: self.all(k, k in ['cpu', 'memory'])
+                          - message: only cpu, memory and ephemeral-storage can be
+                              limited
+                            rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                         max:
                           additionalProperties:
                             description: Quantity is an amount such as 500m, 2Gi or
@@ -188,11 +272,12 @@ spec:
                             pattern: ^[0-9.,]* ?[A-Za-z]*$
                             x-kubernetes-int-or-string: true
                           description: The highest limit that a container may have.
-                          maxProperties: 2
+                          maxProperties: 3
                           type: object
                           x-kubernetes-validations:
-                          - message: only cpu and memory can be limited
-                            rule: self.all(k, k in ['cpu', 'memory'])
+                          - message: only cpu, memory and ephemeral-storage can be
+                              limited
+                            rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                         min:
                           additionalProperties:
                             description: Quantity is an amount such as 500m, 2Gi or
@@ -201,11 +286,12 @@ spec:
                             pattern: ^[0-9.,]* ?[A-Za-z]*$
                             x-kubernetes-int-or-string: true
                           description: The least that a container may request.
-                          maxProperties: 2
+                          maxProperties: 3
                           type: object
                           x-kubernetes-validations:
-                          - message: only cpu and memory can be limited
-                            rule: self.all(k, k in ['cpu', 'memory'])
+                          - message: only cpu, memory and ephemeral-storage can be
+                              limited
+                            rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                         type:
                           description: What the limit applies to.
                           enum:
@@ -218,9 +304,11 @@ spec:
                     minItems: 1
                     type: array
                     x-kubernetes-list-type: atomic
-                required:
-                - limits
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .limits
+                  message: is required unless claims is set
+                  rule: has(self.limits) || has(self.claims)
               members:
                 description: Members of every tenant. A tenant's own entry for the
                   same subject wins.
@@ -346,6 +434,14 @@ spec:
                     - baseline
                     - restricted
                     type: string
+                  podSecurityWarn:
+                    description: A Pod Security level that the API server only warns
+                      of, so that a stricter one can be tried first.
+                    enum:
+                    - privileged
+                    - baseline
+                    - restricted
+                    type: string
                 type: object
               networkPolicy:
                 description: Traffic to allow, beside a tenant's own rules.
@@ -355,6 +451,10 @@ spec:
                     allowTrafficFrom:
                       description: Who may connect to the tenant's pods.
                       properties:
+                        anywhere:
+                          description: Any pod and any address, in place of the other
+                            peers. It needs ports.
+                          type: boolean
                         cidrs:
                           description: Address ranges, such as 198.51.100.0/24.
                           items:
@@ -365,6 +465,19 @@ spec:
                                 as 198.51.100.0/24
                               rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
                           maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        except:
+                          description: Ranges to leave out of this rule's cidrs. Another
+                            rule may still allow them.
+                          items:
+                            maxLength: 43
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a CIDR with no host bits set, such
+                                as 10.0.0.0/8, or 192.0.2.1/32 for one address
+                              rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                          maxItems: 16
                           type: array
                           x-kubernetes-list-type: atomic
                         namespaces:
@@ -419,6 +532,12 @@ spec:
                                 maximum: 65535
                                 minimum: 1
                                 type: integer
+                              name:
+                                description: The name that the pod's container gives
+                                  the port, such as metrics, in place of port.
+                                maxLength: 15
+                                pattern: ^([0-9]+-)*[0-9]*[a-z][a-z0-9]*(-[a-z0-9]+)*$
+                                type: string
                               port:
                                 description: The port on the pod, or the first of
                                   a range.
@@ -433,13 +552,16 @@ spec:
                                 - UDP
                                 - SCTP
                                 type: string
-                            required:
-                            - port
                             type: object
                             x-kubernetes-validations:
                             - fieldPath: .endPort
-                              message: must not be below port
-                              rule: '!has(self.endPort) || self.endPort >= self.port'
+                              message: must not be below port, and does not go with
+                                name
+                              rule: '!has(self.endPort) || has(self.port) && self.endPort
+                                >= self.port'
+                            - fieldPath: .port
+                              message: give either port or name
+                              rule: has(self.port) != has(self.name)
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
@@ -454,18 +576,70 @@ spec:
                           maxItems: 66
                           type: array
                           x-kubernetes-list-type: set
+                        workloads:
+                          description: 'Some pods of some namespaces: both selectors
+                            must match.'
+                          items:
+                            description: Workload selects pods in other namespaces.
+                            properties:
+                              namespace:
+                                additionalProperties:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                description: The namespaces, by label.
+                                maxProperties: 8
+                                minProperties: 1
+                                type: object
+                                x-kubernetes-validations:
+                                - message: every key must be a valid label key
+                                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                    && k.indexOf('/') <= 253)
+                              pod:
+                                additionalProperties:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                description: The pods in those, by label.
+                                maxProperties: 8
+                                minProperties: 1
+                                type: object
+                                x-kubernetes-validations:
+                                - message: every key must be a valid label key
+                                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                    && k.indexOf('/') <= 253)
+                            required:
+                            - namespace
+                            - pod
+                            type: object
+                          maxItems: 8
+                          type: array
+                          x-kubernetes-list-type: atomic
                       type: object
                       x-kubernetes-validations:
-                      - message: a rule needs a peer in pods, namespaces, siblings
-                          or cidrs
-                        rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
-                          && self.namespaces.size() > 0) || (has(self.cidrs) && self.cidrs.size()
-                          > 0) || (has(self.siblings) && self.siblings.size() > 0)
+                      - message: 'a rule needs a peer in pods, namespaces, workloads,
+                          siblings or cidrs; for any peer, set anywhere: true and
+                          none of those'
+                        rule: (has(self.anywhere) && self.anywhere) != ((has(self.pods)
+                          && self.pods.size() > 0) || (has(self.namespaces) && self.namespaces.size()
+                          > 0) || (has(self.cidrs) && self.cidrs.size() > 0) || (has(self.siblings)
+                          && self.siblings.size() > 0) || (has(self.workloads) &&
+                          self.workloads.size() > 0))
+                      - fieldPath: .ports
+                        message: is required with anywhere
+                        rule: '!has(self.anywhere) || !self.anywhere || (has(self.ports)
+                          && self.ports.size() > 0)'
                     allowTrafficTo:
                       description: |-
                         Where the tenant's pods may connect. The first such rule closes all
                         other egress, but for DNS and the tenant's own pods.
                       properties:
+                        anywhere:
+                          description: Any pod and any address, in place of the other
+                            peers. It needs ports.
+                          type: boolean
                         cidrs:
                           description: Address ranges, such as 198.51.100.0/24.
                           items:
@@ -476,6 +650,19 @@ spec:
                                 as 198.51.100.0/24
                               rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
                           maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        except:
+                          description: Ranges to leave out of this rule's cidrs. Another
+                            rule may still allow them.
+                          items:
+                            maxLength: 43
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a CIDR with no host bits set, such
+                                as 10.0.0.0/8, or 192.0.2.1/32 for one address
+                              rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                          maxItems: 16
                           type: array
                           x-kubernetes-list-type: atomic
                         namespaces:
@@ -530,6 +717,12 @@ spec:
                                 maximum: 65535
                                 minimum: 1
                                 type: integer
+                              name:
+                                description: The name that the pod's container gives
+                                  the port, such as metrics, in place of port.
+                                maxLength: 15
+                                pattern: ^([0-9]+-)*[0-9]*[a-z][a-z0-9]*(-[a-z0-9]+)*$
+                                type: string
                               port:
                                 description: The port on the pod, or the first of
                                   a range.
@@ -544,13 +737,16 @@ spec:
                                 - UDP
                                 - SCTP
                                 type: string
-                            required:
-                            - port
                             type: object
                             x-kubernetes-validations:
                             - fieldPath: .endPort
-                              message: must not be below port
-                              rule: '!has(self.endPort) || self.endPort >= self.port'
+                              message: must not be below port, and does not go with
+                                name
+                              rule: '!has(self.endPort) || has(self.port) && self.endPort
+                                >= self.port'
+                            - fieldPath: .port
+                              message: give either port or name
+                              rule: has(self.port) != has(self.name)
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
@@ -565,13 +761,61 @@ spec:
                           maxItems: 66
                           type: array
                           x-kubernetes-list-type: set
+                        workloads:
+                          description: 'Some pods of some namespaces: both selectors
+                            must match.'
+                          items:
+                            description: Workload selects pods in other namespaces.
+                            properties:
+                              namespace:
+                                additionalProperties:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                description: The namespaces, by label.
+                                maxProperties: 8
+                                minProperties: 1
+                                type: object
+                                x-kubernetes-validations:
+                                - message: every key must be a valid label key
+                                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                    && k.indexOf('/') <= 253)
+                              pod:
+                                additionalProperties:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                description: The pods in those, by label.
+                                maxProperties: 8
+                                minProperties: 1
+                                type: object
+                                x-kubernetes-validations:
+                                - message: every key must be a valid label key
+                                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                    && k.indexOf('/') <= 253)
+                            required:
+                            - namespace
+                            - pod
+                            type: object
+                          maxItems: 8
+                          type: array
+                          x-kubernetes-list-type: atomic
                       type: object
                       x-kubernetes-validations:
-                      - message: a rule needs a peer in pods, namespaces, siblings
-                          or cidrs
-                        rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
-                          && self.namespaces.size() > 0) || (has(self.cidrs) && self.cidrs.size()
-                          > 0) || (has(self.siblings) && self.siblings.size() > 0)
+                      - message: 'a rule needs a peer in pods, namespaces, workloads,
+                          siblings or cidrs; for any peer, set anywhere: true and
+                          none of those'
+                        rule: (has(self.anywhere) && self.anywhere) != ((has(self.pods)
+                          && self.pods.size() > 0) || (has(self.namespaces) && self.namespaces.size()
+                          > 0) || (has(self.cidrs) && self.cidrs.size() > 0) || (has(self.siblings)
+                          && self.siblings.size() > 0) || (has(self.workloads) &&
+                          self.workloads.size() > 0))
+                      - fieldPath: .ports
+                        message: is required with anywhere
+                        rule: '!has(self.anywhere) || !self.anywhere || (has(self.ports)
+                          && self.ports.size() > 0)'
                   type: object
                   x-kubernetes-validations:
                   - message: a rule needs allowTrafficFrom or allowTrafficTo
@@ -815,12 +1059,60 @@ spec:
                     or count/jobs.batch'
                   rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
                     && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
+              serviceAccounts:
+                description: Service accounts to keep in each namespace. A tenant's
+                  own entry of the same name wins.
+                items:
+                  description: ServiceAccount is a service account in the tenant's
+                    namespace.
+                  properties:
+                    annotations:
+                      additionalProperties:
+                        description: AnnotationValue is the value of an annotation.
+                        maxLength: 8192
+                        type: string
+                      description: Annotations for the account, such as a cloud's
+                        role. Those that others add stay.
+                      maxProperties: 8
+                      type: object
+                      x-kubernetes-validations:
+                      - message: every key must be a valid annotation key, and not
+                          one of userconfig.myoperator.01cloud.io
+                        rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                          && !k.contains('userconfig.myoperator.01cloud.io/'))
+                    imagePullSecrets:
+                      description: Secrets that its pods pull images with. Those that
+                        others add to the account stay.
+                      items:
+                        description: 'ObjectName is the name of an object: a DNS subdomain.'
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: set
+                    name:
+                      description: |-
+                        The account's name. The cluster itself makes default, and on OpenShift builder
+                        and deployer. Such an account gets the pull secrets, and is never deleted.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
             type: object
         required:
         - spec
         type: object
     served: true
     storage: true
+    subresources: {}
 status:
   acceptedNames:
     kind: ""

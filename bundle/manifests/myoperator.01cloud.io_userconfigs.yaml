@@ -205,6 +205,43 @@ spec:
                 maxItems: 5
                 type: array
                 x-kubernetes-list-type: set
+              copies:
+                description: Secrets and ConfigMaps to copy into the home namespace.
+                  A change to a source reaches its copy.
+                items:
+                  description: Copy keeps a copy of a Secret or a ConfigMap in the
+                    tenant's namespace. The source must have the label LabelShareable.
+                  properties:
+                    as:
+                      description: The copy's name. The default is the source's.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    kind:
+                      description: The kind of the source and of the copy.
+                      enum:
+                      - Secret
+                      - ConfigMap
+                      type: string
+                    name:
+                      description: 'The source''s name. It must have the label userconfig.myoperator.01cloud.io/shareable:
+                        "true".'
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    namespace:
+                      description: The source's namespace.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - namespace
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
               deletionGracePeriod:
                 description: |-
                   With the policy Delete, how long the namespace outlives this UserConfig,
@@ -220,7 +257,7 @@ spec:
                 description: |-
                   What deleting this UserConfig does: Delete removes the namespace and all
                   in it, Orphan leaves everything working. The default is Delete for a
-                  namespace that the operator made, and Orphan for one that it adopted.
+                  namespace that the operator made, and Orphan for one that it adopted or if a profile says so.
                 enum:
                 - Delete
                 - Orphan
@@ -265,17 +302,44 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: set
+                  subject:
+                    description: The user or group that gets clusterRoles and permissions
+                      in place of username.
+                    properties:
+                      kind:
+                        description: The kind of subject.
+                        enum:
+                        - User
+                        - Group
+                        type: string
+                      name:
+                        description: The name as the API server knows it, with any
+                          prefix of your identity provider.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - kind
+                    - name
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .name
+                      message: 'system: users and groups cannot be a tenant''s subject'
+                      rule: '!self.name.startsWith(''system:'')'
+                    - fieldPath: .name
+                      message: must not start or end with a space
+                      rule: self.name == self.name.trim()
                   username:
                     description: |-
-                      The Kubernetes user that gets clusterRoles and permissions. The
-                      manager's --username-prefix is put before it.
+                      The Kubernetes user that gets clusterRoles and permissions. The manager's
+                      --username-prefix is put before it. With subject, it is only the tenant's handle.
                     maxLength: 63
                     minLength: 3
                     type: string
                     x-kubernetes-validations:
                     - message: must be lower-case letters, digits and inner hyphens,
                         such as payments-lead; to give access to an email address,
-                        add it to members
+                        set identity.subject or add it to members
                       rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                 required:
                 - contact
@@ -284,6 +348,21 @@ spec:
               limitRange:
                 description: Bounds and defaults for each container.
                 properties:
+                  claims:
+                    description: The size that each PersistentVolumeClaim may have.
+                    minProperties: 1
+                    properties:
+                      max:
+                        description: The most, such as 50Gi.
+                        maxLength: 32
+                        pattern: ^[0-9.,]* ?[A-Za-z]*$
+                        x-kubernetes-int-or-string: true
+                      min:
+                        description: The least, such as 1Gi.
+                        maxLength: 32
+                        pattern: ^[0-9.,]* ?[A-Za-z]*$
+                        x-kubernetes-int-or-string: true
+                    type: object
                   limits:
                     description: One entry, of type Container, with min <= defaultRequest
                       <= default <= max.
@@ -300,11 +379,12 @@ spec:
                             x-kubernetes-int-or-string: true
                           description: The limit of a container that sets none. If
                             unset, max.
-                          maxProperties: 2
+                          maxProperties: 3
                           type: object
                           x-kubernetes-validations:
-                          - message: only cpu and memory can be limited
-                            rule: self.all(k, k in ['cpu', 'memory'])
+                          - message: only cpu, memory and ephemeral-storage can be
+                              limited
+                            rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                         defaultRequest:
                           additionalProperties:
                             description: Quantity is an amount such as 500m, 2Gi or
@@ -314,11 +394,12 @@ spec:
                             x-kubernetes-int-or-string: true
                           description: The request of a container that sets none.
                             If unset, default, or else min.
-                          maxProperties: 2
+                          maxProperties: 3
                           type: object
                           x-kubernetes-validations:
-                          - message: only cpu and memory can be limited
-                            rule: self.all(k, k in ['cpu', 'memory'])
+                          - message: only cpu, memory and ephemeral-storage can be
+                              limited
+                            rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                         max:
                           additionalProperties:
                             description: Quantity is an amount such as 500m, 2Gi or
@@ -327,11 +408,12 @@ spec:
                             pattern: ^[0-9.,]* ?[A-Za-z]*$
                             x-kubernetes-int-or-string: true
                           description: The highest limit that a container may have.
-                          maxProperties: 2
+                          maxProperties: 3
                           type: object
                           x-kubernetes-validations:
-                          - message: only cpu and memory can be limited
-                            rule: self.all(k, k in ['cpu', 'memory'])
+                          - message: only cpu, memory and ephemeral-storage can be
+                              limited
+                            rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                         min:
                           additionalProperties:
                             description: Quantity is an amount such as 500m, 2Gi or
@@ -340,11 +422,12 @@ spec:
                             pattern: ^[0-9.,]* ?[A-Za-z]*$
                             x-kubernetes-int-or-string: true
                           description: The least that a container may request.
-                          maxProperties: 2
+                          maxProperties: 3
                           type: object
                           x-kubernetes-validations:
-                          - message: only cpu and memory can be limited
-                            rule: self.all(k, k in ['cpu', 'memory'])
+                          - message: only cpu, memory and ephemeral-storage can be
+                              limited
+                            rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                         type:
                           description: What the limit applies to.
                           enum:
@@ -357,9 +440,11 @@ spec:
                     minItems: 1
                     type: array
                     x-kubernetes-list-type: atomic
-                required:
-                - limits
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .limits
+                  message: is required unless claims is set
+                  rule: has(self.limits) || has(self.claims)
               members:
                 description: Further users, groups and service accounts, each with
                   a role in every namespace of the tenant.
@@ -492,6 +577,14 @@ spec:
                     - baseline
                     - restricted
                     type: string
+                  podSecurityWarn:
+                    description: A Pod Security level that the API server only warns
+                      of, so that a stricter one can be tried first.
+                    enum:
+                    - privileged
+                    - baseline
+                    - restricted
+                    type: string
                 type: object
               namespaces:
                 description: Further namespaces, beside the home namespace. Dropping
@@ -615,6 +708,44 @@ spec:
                       maxItems: 5
                       type: array
                       x-kubernetes-list-type: set
+                    copies:
+                      description: Secrets and ConfigMaps to copy here, beside the
+                        profiles'. Those of the tenant's spec are in home alone.
+                      items:
+                        description: Copy keeps a copy of a Secret or a ConfigMap
+                          in the tenant's namespace. The source must have the label
+                          LabelShareable.
+                        properties:
+                          as:
+                            description: The copy's name. The default is the source's.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          kind:
+                            description: The kind of the source and of the copy.
+                            enum:
+                            - Secret
+                            - ConfigMap
+                            type: string
+                          name:
+                            description: 'The source''s name. It must have the label
+                              userconfig.myoperator.01cloud.io/shareable: "true".'
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          namespace:
+                            description: The source's namespace.
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        - namespace
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
                     deletionGracePeriod:
                       description: How long the namespace outlives its deletion, in
                         place of the spec's.
@@ -636,6 +767,22 @@ spec:
                       description: Bounds and defaults for each container, in place
                         of earlier layers'.
                       properties:
+                        claims:
+                          description: The size that each PersistentVolumeClaim may
+                            have.
+                          minProperties: 1
+                          properties:
+                            max:
+                              description: The most, such as 50Gi.
+                              maxLength: 32
+                              pattern: ^[0-9.,]* ?[A-Za-z]*$
+                              x-kubernetes-int-or-string: true
+                            min:
+                              description: The least, such as 1Gi.
+                              maxLength: 32
+                              pattern: ^[0-9.,]* ?[A-Za-z]*$
+                              x-kubernetes-int-or-string: true
+                          type: object
                         limits:
                           description: One entry, of type Container, with min <= defaultRequest
                             <= default <= max.
@@ -652,11 +799,12 @@ spec:
                                   x-kubernetes-int-or-string: true
                                 description: The limit of a container that sets none.
                                   If unset, max.
-                                maxProperties: 2
+                                maxProperties: 3
                                 type: object
                                 x-kubernetes-validations:
-                                - message: only cpu and memory can be limited
-                                  rule: self.all(k, k in ['cpu', 'memory'])
+                                - message: only cpu, memory and ephemeral-storage
+                                    can be limited
+                                  rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                               defaultRequest:
                                 additionalProperties:
                                   description: Quantity is an amount such as 500m,
@@ -666,11 +814,12 @@ spec:
                                   x-kubernetes-int-or-string: true
                                 description: The request of a container that sets
                                   none. If unset, default, or else min.
-                                maxProperties: 2
+                                maxProperties: 3
                                 type: object
                                 x-kubernetes-validations:
-                                - message: only cpu and memory can be limited
-                                  rule: self.all(k, k in ['cpu', 'memory'])
+                                - message: only cpu, memory and ephemeral-storage
+                                    can be limited
+                                  rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                               max:
                                 additionalProperties:
                                   description: Quantity is an amount such as 500m,
@@ -680,11 +829,12 @@ spec:
                                   x-kubernetes-int-or-string: true
                                 description: The highest limit that a container may
                                   have.
-                                maxProperties: 2
+                                maxProperties: 3
                                 type: object
                                 x-kubernetes-validations:
-                                - message: only cpu and memory can be limited
-                                  rule: self.all(k, k in ['cpu', 'memory'])
+                                - message: only cpu, memory and ephemeral-storage
+                                    can be limited
+                                  rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                               min:
                                 additionalProperties:
                                   description: Quantity is an amount such as 500m,
@@ -693,11 +843,12 @@ spec:
                                   pattern: ^[0-9.,]* ?[A-Za-z]*$
                                   x-kubernetes-int-or-string: true
                                 description: The least that a container may request.
-                                maxProperties: 2
+                                maxProperties: 3
                                 type: object
                                 x-kubernetes-validations:
-                                - message: only cpu and memory can be limited
-                                  rule: self.all(k, k in ['cpu', 'memory'])
+                                - message: only cpu, memory and ephemeral-storage
+                                    can be limited
+                                  rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                               type:
                                 description: What the limit applies to.
                                 enum:
@@ -710,9 +861,11 @@ spec:
                           minItems: 1
                           type: array
                           x-kubernetes-list-type: atomic
-                      required:
-                      - limits
                       type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .limits
+                        message: is required unless claims is set
+                        rule: has(self.limits) || has(self.claims)
                     members:
                       description: Members here. An entry replaces all that earlier
                         layers give the same subject.
@@ -859,6 +1012,14 @@ spec:
                           - baseline
                           - restricted
                           type: string
+                        podSecurityWarn:
+                          description: A Pod Security level that the API server only
+                            warns of, so that a stricter one can be tried first.
+                          enum:
+                          - privileged
+                          - baseline
+                          - restricted
+                          type: string
                       type: object
                     networkPolicy:
                       description: Traffic to allow, beside earlier layers' rules.
@@ -869,6 +1030,10 @@ spec:
                           allowTrafficFrom:
                             description: Who may connect to the tenant's pods.
                             properties:
+                              anywhere:
+                                description: Any pod and any address, in place of
+                                  the other peers. It needs ports.
+                                type: boolean
                               cidrs:
                                 description: Address ranges, such as 198.51.100.0/24.
                                 items:
@@ -879,6 +1044,20 @@ spec:
                                       such as 198.51.100.0/24
                                     rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
                                 maxItems: 64
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              except:
+                                description: Ranges to leave out of this rule's cidrs.
+                                  Another rule may still allow them.
+                                items:
+                                  maxLength: 43
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a CIDR with no host bits set,
+                                      such as 10.0.0.0/8, or 192.0.2.1/32 for one
+                                      address
+                                    rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                                maxItems: 16
                                 type: array
                                 x-kubernetes-list-type: atomic
                               namespaces:
@@ -937,6 +1116,13 @@ spec:
                                       maximum: 65535
                                       minimum: 1
                                       type: integer
+                                    name:
+                                      description: The name that the pod's container
+                                        gives the port, such as metrics, in place
+                                        of port.
+                                      maxLength: 15
+                                      pattern: ^([0-9]+-)*[0-9]*[a-z][a-z0-9]*(-[a-z0-9]+)*$
+                                      type: string
                                     port:
                                       description: The port on the pod, or the first
                                         of a range.
@@ -951,13 +1137,16 @@ spec:
                                       - UDP
                                       - SCTP
                                       type: string
-                                  required:
-                                  - port
                                   type: object
                                   x-kubernetes-validations:
                                   - fieldPath: .endPort
-                                    message: must not be below port
-                                    rule: '!has(self.endPort) || self.endPort >= self.port'
+                                    message: must not be below port, and does not
+                                      go with name
+                                    rule: '!has(self.endPort) || has(self.port) &&
+                                      self.endPort >= self.port'
+                                  - fieldPath: .port
+                                    message: give either port or name
+                                    rule: has(self.port) != has(self.name)
                                 maxItems: 32
                                 type: array
                                 x-kubernetes-list-type: atomic
@@ -972,19 +1161,73 @@ spec:
                                 maxItems: 66
                                 type: array
                                 x-kubernetes-list-type: set
+                              workloads:
+                                description: 'Some pods of some namespaces: both selectors
+                                  must match.'
+                                items:
+                                  description: Workload selects pods in other namespaces.
+                                  properties:
+                                    namespace:
+                                      additionalProperties:
+                                        description: LabelValue is the value of a
+                                          label.
+                                        maxLength: 63
+                                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                        type: string
+                                      description: The namespaces, by label.
+                                      maxProperties: 8
+                                      minProperties: 1
+                                      type: object
+                                      x-kubernetes-validations:
+                                      - message: every key must be a valid label key
+                                        rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                          && k.indexOf('/') <= 253)
+                                    pod:
+                                      additionalProperties:
+                                        description: LabelValue is the value of a
+                                          label.
+                                        maxLength: 63
+                                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                        type: string
+                                      description: The pods in those, by label.
+                                      maxProperties: 8
+                                      minProperties: 1
+                                      type: object
+                                      x-kubernetes-validations:
+                                      - message: every key must be a valid label key
+                                        rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                          && k.indexOf('/') <= 253)
+                                  required:
+                                  - namespace
+                                  - pod
+                                  type: object
+                                maxItems: 8
+                                type: array
+                                x-kubernetes-list-type: atomic
                             type: object
                             x-kubernetes-validations:
-                            - message: a rule needs a peer in pods, namespaces, siblings
-                                or cidrs
-                              rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
+                            - message: 'a rule needs a peer in pods, namespaces, workloads,
+                                siblings or cidrs; for any peer, set anywhere: true
+                                and none of those'
+                              rule: (has(self.anywhere) && self.anywhere) != ((has(self.pods)
+                                && self.pods.size() > 0) || (has(self.namespaces)
                                 && self.namespaces.size() > 0) || (has(self.cidrs)
                                 && self.cidrs.size() > 0) || (has(self.siblings) &&
-                                self.siblings.size() > 0)
+                                self.siblings.size() > 0) || (has(self.workloads)
+                                && self.workloads.size() > 0))
+                            - fieldPath: .ports
+                              message: is required with anywhere
+                              rule: '!has(self.anywhere) || !self.anywhere || (has(self.ports)
+                                && self.ports.size() > 0)'
                           allowTrafficTo:
                             description: |-
                               Where the tenant's pods may connect. The first such rule closes all
                               other egress, but for DNS and the tenant's own pods.
                             properties:
+                              anywhere:
+                                description: Any pod and any address, in place of
+                                  the other peers. It needs ports.
+                                type: boolean
                               cidrs:
                                 description: Address ranges, such as 198.51.100.0/24.
                                 items:
@@ -995,6 +1238,20 @@ spec:
                                       such as 198.51.100.0/24
                                     rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
                                 maxItems: 64
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              except:
+                                description: Ranges to leave out of this rule's cidrs.
+                                  Another rule may still allow them.
+                                items:
+                                  maxLength: 43
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be a CIDR with no host bits set,
+                                      such as 10.0.0.0/8, or 192.0.2.1/32 for one
+                                      address
+                                    rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                                maxItems: 16
                                 type: array
                                 x-kubernetes-list-type: atomic
                               namespaces:
@@ -1053,6 +1310,13 @@ spec:
                                       maximum: 65535
                                       minimum: 1
                                       type: integer
+                                    name:
+                                      description: The name that the pod's container
+                                        gives the port, such as metrics, in place
+                                        of port.
+                                      maxLength: 15
+                                      pattern: ^([0-9]+-)*[0-9]*[a-z][a-z0-9]*(-[a-z0-9]+)*$
+                                      type: string
                                     port:
                                       description: The port on the pod, or the first
                                         of a range.
@@ -1067,13 +1331,16 @@ spec:
                                       - UDP
                                       - SCTP
                                       type: string
-                                  required:
-                                  - port
                                   type: object
                                   x-kubernetes-validations:
                                   - fieldPath: .endPort
-                                    message: must not be below port
-                                    rule: '!has(self.endPort) || self.endPort >= self.port'
+                                    message: must not be below port, and does not
+                                      go with name
+                                    rule: '!has(self.endPort) || has(self.port) &&
+                                      self.endPort >= self.port'
+                                  - fieldPath: .port
+                                    message: give either port or name
+                                    rule: has(self.port) != has(self.name)
                                 maxItems: 32
                                 type: array
                                 x-kubernetes-list-type: atomic
@@ -1088,14 +1355,64 @@ spec:
                                 maxItems: 66
                                 type: array
                                 x-kubernetes-list-type: set
+                              workloads:
+                                description: 'Some pods of some namespaces: both selectors
+                                  must match.'
+                                items:
+                                  description: Workload selects pods in other namespaces.
+                                  properties:
+                                    namespace:
+                                      additionalProperties:
+                                        description: LabelValue is the value of a
+                                          label.
+                                        maxLength: 63
+                                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                        type: string
+                                      description: The namespaces, by label.
+                                      maxProperties: 8
+                                      minProperties: 1
+                                      type: object
+                                      x-kubernetes-validations:
+                                      - message: every key must be a valid label key
+                                        rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                          && k.indexOf('/') <= 253)
+                                    pod:
+                                      additionalProperties:
+                                        description: LabelValue is the value of a
+                                          label.
+                                        maxLength: 63
+                                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                        type: string
+                                      description: The pods in those, by label.
+                                      maxProperties: 8
+                                      minProperties: 1
+                                      type: object
+                                      x-kubernetes-validations:
+                                      - message: every key must be a valid label key
+                                        rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                          && k.indexOf('/') <= 253)
+                                  required:
+                                  - namespace
+                                  - pod
+                                  type: object
+                                maxItems: 8
+                                type: array
+                                x-kubernetes-list-type: atomic
                             type: object
                             x-kubernetes-validations:
-                            - message: a rule needs a peer in pods, namespaces, siblings
-                                or cidrs
-                              rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
+                            - message: 'a rule needs a peer in pods, namespaces, workloads,
+                                siblings or cidrs; for any peer, set anywhere: true
+                                and none of those'
+                              rule: (has(self.anywhere) && self.anywhere) != ((has(self.pods)
+                                && self.pods.size() > 0) || (has(self.namespaces)
                                 && self.namespaces.size() > 0) || (has(self.cidrs)
                                 && self.cidrs.size() > 0) || (has(self.siblings) &&
-                                self.siblings.size() > 0)
+                                self.siblings.size() > 0) || (has(self.workloads)
+                                && self.workloads.size() > 0))
+                            - fieldPath: .ports
+                              message: is required with anywhere
+                              rule: '!has(self.anywhere) || !self.anywhere || (has(self.ports)
+                                && self.ports.size() > 0)'
                         type: object
                         x-kubernetes-validations:
                         - message: a rule needs allowTrafficFrom or allowTrafficTo
@@ -1396,6 +1713,18 @@ spec:
                           externalSecret:
                             description: Where to fetch from, for the type external.
                             properties:
+                              clusterStoreRef:
+                                description: A ClusterSecretStore that an admin has
+                                  made, in place of the provider and a login.
+                                properties:
+                                  name:
+                                    description: The store's name.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
                               credentials:
                                 description: The login in clear text, readable by
                                   all who can read this UserConfig. Prefer credentialsRef.
@@ -1467,7 +1796,8 @@ spec:
                                 minLength: 1
                                 type: string
                               provider:
-                                description: The secret manager.
+                                description: The secret manager. It is required, unless
+                                  clusterStoreRef is set.
                                 enum:
                                 - aws
                                 - gcp
@@ -1492,7 +1822,7 @@ spec:
                               secretPath:
                                 description: |-
                                   The secret at the provider: mount/path for vault, a name or an ARN for aws,
-                                  a name or projects/P/secrets/S for gcp, a name for azure.
+                                  a name or projects/P/secrets/S for gcp, a name for azure. With clusterStoreRef, the key as that store takes it.
                                 maxLength: 2048
                                 minLength: 1
                                 type: string
@@ -1506,6 +1836,59 @@ spec:
                                 - kubernetes.io/basic-auth
                                 - kubernetes.io/ssh-auth
                                 type: string
+                              serviceAccountRef:
+                                description: A service account of the tenant's namespace
+                                  to log in as, with no stored key.
+                                properties:
+                                  audiences:
+                                    description: Audiences for the token, such as
+                                      the one that Vault's role asks for.
+                                    items:
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                    maxItems: 4
+                                    type: array
+                                    x-kubernetes-list-type: set
+                                  cluster:
+                                    description: For gcp, the GKE cluster. The default
+                                      is the one that External Secrets runs in.
+                                    properties:
+                                      location:
+                                        description: Its region or zone.
+                                        maxLength: 63
+                                        minLength: 1
+                                        type: string
+                                      name:
+                                        description: The cluster's name.
+                                        maxLength: 63
+                                        minLength: 1
+                                        type: string
+                                      project:
+                                        description: Its project, if that is not the
+                                          secret's.
+                                        maxLength: 128
+                                        type: string
+                                    required:
+                                    - location
+                                    - name
+                                    type: object
+                                  name:
+                                    description: The account's name. For a cloud,
+                                      its annotations name the cloud's role.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                  role:
+                                    description: For vault, the role of its Kubernetes
+                                      auth, which is required. For aws, the ARN of
+                                      a further role to assume.
+                                    maxLength: 2048
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - name
+                                type: object
                               tenantId:
                                 description: The Microsoft Entra tenant, which azure
                                   needs.
@@ -1517,15 +1900,15 @@ spec:
                                 properties:
                                   auth:
                                     description: |-
-                                      How to log in. The default is appRole where the UserConfig shows an
+                                      How to log in with credentials. The default is appRole where the UserConfig shows an
                                       access key (inline, sealed, or named by accessKeyFrom), and else token.
                                     enum:
                                     - token
                                     - appRole
                                     type: string
                                   authPath:
-                                    description: Where AppRole is mounted. The default
-                                      is approle.
+                                    description: Where the auth method is mounted.
+                                      The default is approle, or kubernetes with serviceAccountRef.
                                     maxLength: 253
                                     type: string
                                   caBundle:
@@ -1551,35 +1934,45 @@ spec:
                                     type: string
                                 type: object
                             required:
-                            - provider
                             - secretPath
                             type: object
                             x-kubernetes-validations:
                             - fieldPath: .credentialsRef
-                              message: set either credentialsRef or credentials
-                              rule: has(self.credentials) != has(self.credentialsRef)
+                              message: set exactly one of credentialsRef, credentials,
+                                serviceAccountRef and clusterStoreRef
+                              rule: '(has(self.credentials) ? 1 : 0) + (has(self.credentialsRef)
+                                ? 1 : 0) + (has(self.serviceAccountRef) ? 1 : 0) +
+                                (has(self.clusterStoreRef) ? 1 : 0) == 1'
+                            - fieldPath: .provider
+                              message: is required without clusterStoreRef, and must
+                                be left out with it
+                              rule: has(self.provider) != has(self.clusterStoreRef)
                             - fieldPath: .endpoint
-                              message: is required for vault and azure
-                              rule: has(self.endpoint) || self.provider in ['aws',
-                                'gcp']
+                              message: is required for vault and azure, and refused
+                                with clusterStoreRef
+                              rule: 'has(self.provider) ? has(self.endpoint) || self.provider
+                                in [''aws'', ''gcp''] : !has(self.endpoint)'
                             - fieldPath: .credentials.accessKey
                               message: is required for aws, azure and Vault's appRole
                               rule: '!has(self.credentials) || has(self.credentials.accessKey)
-                                || !(self.provider in [''aws'', ''azure''] || self.?vault.?auth.orValue(''-'')
-                                == ''appRole'')'
+                                || !(self.?provider.orValue(''-'') in [''aws'', ''azure'']
+                                || self.?vault.?auth.orValue(''-'') == ''appRole'')'
                             - fieldPath: .region
                               message: is only for aws and gcp
-                              rule: '!has(self.region) || self.provider in [''aws'',
-                                ''gcp'']'
+                              rule: '!has(self.region) || has(self.provider) && self.provider
+                                in [''aws'', ''gcp'']'
                             - fieldPath: .project
                               message: is only for gcp
-                              rule: '!has(self.project) || self.provider == ''gcp'''
+                              rule: '!has(self.project) || has(self.provider) && self.provider
+                                == ''gcp'''
                             - fieldPath: .tenantId
                               message: is only for azure
-                              rule: '!has(self.tenantId) || self.provider == ''azure'''
+                              rule: '!has(self.tenantId) || has(self.provider) &&
+                                self.provider == ''azure'''
                             - fieldPath: .vault
                               message: is only for vault
-                              rule: '!has(self.vault) || self.provider == ''vault'''
+                              rule: '!has(self.vault) || has(self.provider) && self.provider
+                                == ''vault'''
                           name:
                             description: The name of the Secret.
                             maxLength: 63
@@ -1688,6 +2081,20 @@ spec:
                         description: ServiceAccount is a service account in the tenant's
                           namespace.
                         properties:
+                          annotations:
+                            additionalProperties:
+                              description: AnnotationValue is the value of an annotation.
+                              maxLength: 8192
+                              type: string
+                            description: Annotations for the account, such as a cloud's
+                              role. Those that others add stay.
+                            maxProperties: 8
+                            type: object
+                            x-kubernetes-validations:
+                            - message: every key must be a valid annotation key, and
+                                not one of userconfig.myoperator.01cloud.io
+                              rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                && !k.contains('userconfig.myoperator.01cloud.io/'))
                           imagePullSecrets:
                             description: Secrets that its pods pull images with. Those
                               that others add to the account stay.
@@ -1734,6 +2141,10 @@ spec:
                     allowTrafficFrom:
                       description: Who may connect to the tenant's pods.
                       properties:
+                        anywhere:
+                          description: Any pod and any address, in place of the other
+                            peers. It needs ports.
+                          type: boolean
                         cidrs:
                           description: Address ranges, such as 198.51.100.0/24.
                           items:
@@ -1744,6 +2155,19 @@ spec:
                                 as 198.51.100.0/24
                               rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
                           maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        except:
+                          description: Ranges to leave out of this rule's cidrs. Another
+                            rule may still allow them.
+                          items:
+                            maxLength: 43
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a CIDR with no host bits set, such
+                                as 10.0.0.0/8, or 192.0.2.1/32 for one address
+                              rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                          maxItems: 16
                           type: array
                           x-kubernetes-list-type: atomic
                         namespaces:
@@ -1798,6 +2222,12 @@ spec:
                                 maximum: 65535
                                 minimum: 1
                                 type: integer
+                              name:
+                                description: The name that the pod's container gives
+                                  the port, such as metrics, in place of port.
+                                maxLength: 15
+                                pattern: ^([0-9]+-)*[0-9]*[a-z][a-z0-9]*(-[a-z0-9]+)*$
+                                type: string
                               port:
                                 description: The port on the pod, or the first of
                                   a range.
@@ -1812,13 +2242,16 @@ spec:
                                 - UDP
                                 - SCTP
                                 type: string
-                            required:
-                            - port
                             type: object
                             x-kubernetes-validations:
                             - fieldPath: .endPort
-                              message: must not be below port
-                              rule: '!has(self.endPort) || self.endPort >= self.port'
+                              message: must not be below port, and does not go with
+                                name
+                              rule: '!has(self.endPort) || has(self.port) && self.endPort
+                                >= self.port'
+                            - fieldPath: .port
+                              message: give either port or name
+                              rule: has(self.port) != has(self.name)
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
@@ -1833,18 +2266,70 @@ spec:
                           maxItems: 66
                           type: array
                           x-kubernetes-list-type: set
+                        workloads:
+                          description: 'Some pods of some namespaces: both selectors
+                            must match.'
+                          items:
+                            description: Workload selects pods in other namespaces.
+                            properties:
+                              namespace:
+                                additionalProperties:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                description: The namespaces, by label.
+                                maxProperties: 8
+                                minProperties: 1
+                                type: object
+                                x-kubernetes-validations:
+                                - message: every key must be a valid label key
+                                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                    && k.indexOf('/') <= 253)
+                              pod:
+                                additionalProperties:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                description: The pods in those, by label.
+                                maxProperties: 8
+                                minProperties: 1
+                                type: object
+                                x-kubernetes-validations:
+                                - message: every key must be a valid label key
+                                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                    && k.indexOf('/') <= 253)
+                            required:
+                            - namespace
+                            - pod
+                            type: object
+                          maxItems: 8
+                          type: array
+                          x-kubernetes-list-type: atomic
                       type: object
                       x-kubernetes-validations:
-                      - message: a rule needs a peer in pods, namespaces, siblings
-                          or cidrs
-                        rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
-                          && self.namespaces.size() > 0) || (has(self.cidrs) && self.cidrs.size()
-                          > 0) || (has(self.siblings) && self.siblings.size() > 0)
+                      - message: 'a rule needs a peer in pods, namespaces, workloads,
+                          siblings or cidrs; for any peer, set anywhere: true and
+                          none of those'
+                        rule: (has(self.anywhere) && self.anywhere) != ((has(self.pods)
+                          && self.pods.size() > 0) || (has(self.namespaces) && self.namespaces.size()
+                          > 0) || (has(self.cidrs) && self.cidrs.size() > 0) || (has(self.siblings)
+                          && self.siblings.size() > 0) || (has(self.workloads) &&
+                          self.workloads.size() > 0))
+                      - fieldPath: .ports
+                        message: is required with anywhere
+                        rule: '!has(self.anywhere) || !self.anywhere || (has(self.ports)
+                          && self.ports.size() > 0)'
                     allowTrafficTo:
                       description: |-
                         Where the tenant's pods may connect. The first such rule closes all
                         other egress, but for DNS and the tenant's own pods.
                       properties:
+                        anywhere:
+                          description: Any pod and any address, in place of the other
+                            peers. It needs ports.
+                          type: boolean
                         cidrs:
                           description: Address ranges, such as 198.51.100.0/24.
                           items:
@@ -1855,6 +2340,19 @@ spec:
                                 as 198.51.100.0/24
                               rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
                           maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        except:
+                          description: Ranges to leave out of this rule's cidrs. Another
+                            rule may still allow them.
+                          items:
+                            maxLength: 43
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a CIDR with no host bits set, such
+                                as 10.0.0.0/8, or 192.0.2.1/32 for one address
+                              rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                          maxItems: 16
                           type: array
                           x-kubernetes-list-type: atomic
                         namespaces:
@@ -1909,6 +2407,12 @@ spec:
                                 maximum: 65535
                                 minimum: 1
                                 type: integer
+                              name:
+                                description: The name that the pod's container gives
+                                  the port, such as metrics, in place of port.
+                                maxLength: 15
+                                pattern: ^([0-9]+-)*[0-9]*[a-z][a-z0-9]*(-[a-z0-9]+)*$
+                                type: string
                               port:
                                 description: The port on the pod, or the first of
                                   a range.
@@ -1923,13 +2427,16 @@ spec:
                                 - UDP
                                 - SCTP
                                 type: string
-                            required:
-                            - port
                             type: object
                             x-kubernetes-validations:
                             - fieldPath: .endPort
-                              message: must not be below port
-                              rule: '!has(self.endPort) || self.endPort >= self.port'
+                              message: must not be below port, and does not go with
+                                name
+                              rule: '!has(self.endPort) || has(self.port) && self.endPort
+                                >= self.port'
+                            - fieldPath: .port
+                              message: give either port or name
+                              rule: has(self.port) != has(self.name)
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
@@ -1944,13 +2451,61 @@ spec:
                           maxItems: 66
                           type: array
                           x-kubernetes-list-type: set
+                        workloads:
+                          description: 'Some pods of some namespaces: both selectors
+                            must match.'
+                          items:
+                            description: Workload selects pods in other namespaces.
+                            properties:
+                              namespace:
+                                additionalProperties:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                description: The namespaces, by label.
+                                maxProperties: 8
+                                minProperties: 1
+                                type: object
+                                x-kubernetes-validations:
+                                - message: every key must be a valid label key
+                                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                    && k.indexOf('/') <= 253)
+                              pod:
+                                additionalProperties:
+                                  description: LabelValue is the value of a label.
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                  type: string
+                                description: The pods in those, by label.
+                                maxProperties: 8
+                                minProperties: 1
+                                type: object
+                                x-kubernetes-validations:
+                                - message: every key must be a valid label key
+                                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                    && k.indexOf('/') <= 253)
+                            required:
+                            - namespace
+                            - pod
+                            type: object
+                          maxItems: 8
+                          type: array
+                          x-kubernetes-list-type: atomic
                       type: object
                       x-kubernetes-validations:
-                      - message: a rule needs a peer in pods, namespaces, siblings
-                          or cidrs
-                        rule: (has(self.pods) && self.pods.size() > 0) || (has(self.namespaces)
-                          && self.namespaces.size() > 0) || (has(self.cidrs) && self.cidrs.size()
-                          > 0) || (has(self.siblings) && self.siblings.size() > 0)
+                      - message: 'a rule needs a peer in pods, namespaces, workloads,
+                          siblings or cidrs; for any peer, set anywhere: true and
+                          none of those'
+                        rule: (has(self.anywhere) && self.anywhere) != ((has(self.pods)
+                          && self.pods.size() > 0) || (has(self.namespaces) && self.namespaces.size()
+                          > 0) || (has(self.cidrs) && self.cidrs.size() > 0) || (has(self.siblings)
+                          && self.siblings.size() > 0) || (has(self.workloads) &&
+                          self.workloads.size() > 0))
+                      - fieldPath: .ports
+                        message: is required with anywhere
+                        rule: '!has(self.anywhere) || !self.anywhere || (has(self.ports)
+                          && self.ports.size() > 0)'
                   type: object
                   x-kubernetes-validations:
                   - message: a rule needs allowTrafficFrom or allowTrafficTo
@@ -2233,6 +2788,17 @@ spec:
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
+              profiles:
+                description: Further TenantProfiles. Each wins over the default profiles,
+                  over profile, and over those before it.
+                items:
+                  description: 'ObjectName is the name of an object: a DNS subdomain.'
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  type: string
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
               resourceQuota:
                 additionalProperties:
                   description: Quantity is an amount such as 500m, 2Gi or 20, with
@@ -2262,6 +2828,18 @@ spec:
                     externalSecret:
                       description: Where to fetch from, for the type external.
                       properties:
+                        clusterStoreRef:
+                          description: A ClusterSecretStore that an admin has made,
+                            in place of the provider and a login.
+                          properties:
+                            name:
+                              description: The store's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                          - name
+                          type: object
                         credentials:
                           description: The login in clear text, readable by all who
                             can read this UserConfig. Prefer credentialsRef.
@@ -2333,7 +2911,8 @@ spec:
                           minLength: 1
                           type: string
                         provider:
-                          description: The secret manager.
+                          description: The secret manager. It is required, unless
+                            clusterStoreRef is set.
                           enum:
                           - aws
                           - gcp
@@ -2358,7 +2937,7 @@ spec:
                         secretPath:
                           description: |-
                             The secret at the provider: mount/path for vault, a name or an ARN for aws,
-                            a name or projects/P/secrets/S for gcp, a name for azure.
+                            a name or projects/P/secrets/S for gcp, a name for azure. With clusterStoreRef, the key as that store takes it.
                           maxLength: 2048
                           minLength: 1
                           type: string
@@ -2371,6 +2950,58 @@ spec:
                           - kubernetes.io/basic-auth
                           - kubernetes.io/ssh-auth
                           type: string
+                        serviceAccountRef:
+                          description: A service account of the tenant's namespace
+                            to log in as, with no stored key.
+                          properties:
+                            audiences:
+                              description: Audiences for the token, such as the one
+                                that Vault's role asks for.
+                              items:
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              maxItems: 4
+                              type: array
+                              x-kubernetes-list-type: set
+                            cluster:
+                              description: For gcp, the GKE cluster. The default is
+                                the one that External Secrets runs in.
+                              properties:
+                                location:
+                                  description: Its region or zone.
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
+                                name:
+                                  description: The cluster's name.
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
+                                project:
+                                  description: Its project, if that is not the secret's.
+                                  maxLength: 128
+                                  type: string
+                              required:
+                              - location
+                              - name
+                              type: object
+                            name:
+                              description: The account's name. For a cloud, its annotations
+                                name the cloud's role.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            role:
+                              description: For vault, the role of its Kubernetes auth,
+                                which is required. For aws, the ARN of a further role
+                                to assume.
+                              maxLength: 2048
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
                         tenantId:
                           description: The Microsoft Entra tenant, which azure needs.
                           maxLength: 253
@@ -2381,15 +3012,15 @@ spec:
                           properties:
                             auth:
                               description: |-
-                                How to log in. The default is appRole where the UserConfig shows an
+                                How to log in with credentials. The default is appRole where the UserConfig shows an
                                 access key (inline, sealed, or named by accessKeyFrom), and else token.
                               enum:
                               - token
                               - appRole
                               type: string
                             authPath:
-                              description: Where AppRole is mounted. The default is
-                                approle.
+                              description: Where the auth method is mounted. The default
+                                is approle, or kubernetes with serviceAccountRef.
                               maxLength: 253
                               type: string
                             caBundle:
@@ -2415,33 +3046,45 @@ spec:
                               type: string
                           type: object
                       required:
-                      - provider
                       - secretPath
                       type: object
                       x-kubernetes-validations:
                       - fieldPath: .credentialsRef
-                        message: set either credentialsRef or credentials
-                        rule: has(self.credentials) != has(self.credentialsRef)
+                        message: set exactly one of credentialsRef, credentials, serviceAccountRef
+                          and clusterStoreRef
+                        rule: '(has(self.credentials) ? 1 : 0) + (has(self.credentialsRef)
+                          ? 1 : 0) + (has(self.serviceAccountRef) ? 1 : 0) + (has(self.clusterStoreRef)
+                          ? 1 : 0) == 1'
+                      - fieldPath: .provider
+                        message: is required without clusterStoreRef, and must be
+                          left out with it
+                        rule: has(self.provider) != has(self.clusterStoreRef)
                       - fieldPath: .endpoint
-                        message: is required for vault and azure
-                        rule: has(self.endpoint) || self.provider in ['aws', 'gcp']
+                        message: is required for vault and azure, and refused with
+                          clusterStoreRef
+                        rule: 'has(self.provider) ? has(self.endpoint) || self.provider
+                          in [''aws'', ''gcp''] : !has(self.endpoint)'
                       - fieldPath: .credentials.accessKey
                         message: is required for aws, azure and Vault's appRole
                         rule: '!has(self.credentials) || has(self.credentials.accessKey)
-                          || !(self.provider in [''aws'', ''azure''] || self.?vault.?auth.orValue(''-'')
-                          == ''appRole'')'
+                          || !(self.?provider.orValue(''-'') in [''aws'', ''azure'']
+                          || self.?vault.?auth.orValue(''-'') == ''appRole'')'
                       - fieldPath: .region
                         message: is only for aws and gcp
-                        rule: '!has(self.region) || self.provider in [''aws'', ''gcp'']'
+                        rule: '!has(self.region) || has(self.provider) && self.provider
+                          in [''aws'', ''gcp'']'
                       - fieldPath: .project
                         message: is only for gcp
-                        rule: '!has(self.project) || self.provider == ''gcp'''
+                        rule: '!has(self.project) || has(self.provider) && self.provider
+                          == ''gcp'''
                       - fieldPath: .tenantId
                         message: is only for azure
-                        rule: '!has(self.tenantId) || self.provider == ''azure'''
+                        rule: '!has(self.tenantId) || has(self.provider) && self.provider
+                          == ''azure'''
                       - fieldPath: .vault
                         message: is only for vault
-                        rule: '!has(self.vault) || self.provider == ''vault'''
+                        rule: '!has(self.vault) || has(self.provider) && self.provider
+                          == ''vault'''
                     name:
                       description: The name of the Secret.
                       maxLength: 63
@@ -2673,10 +3316,64 @@ spec:
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
+                      copies:
+                        description: Secrets and ConfigMaps to copy here, beside the
+                          profiles'. Those of the tenant's spec are in home alone.
+                        items:
+                          description: Copy keeps a copy of a Secret or a ConfigMap
+                            in the tenant's namespace. The source must have the label
+                            LabelShareable.
+                          properties:
+                            as:
+                              description: The copy's name. The default is the source's.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            kind:
+                              description: The kind of the source and of the copy.
+                              enum:
+                              - Secret
+                              - ConfigMap
+                              type: string
+                            name:
+                              description: 'The source''s name. It must have the label
+                                userconfig.myoperator.01cloud.io/shareable: "true".'
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            namespace:
+                              description: The source's namespace.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - kind
+                          - name
+                          - namespace
+                          type: object
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-type: atomic
                       limitRange:
                         description: Bounds and defaults for each container, in place
                           of earlier layers'.
                         properties:
+                          claims:
+                            description: The size that each PersistentVolumeClaim
+                              may have.
+                            minProperties: 1
+                            properties:
+                              max:
+                                description: The most, such as 50Gi.
+                                maxLength: 32
+                                pattern: ^[0-9.,]* ?[A-Za-z]*$
+                                x-kubernetes-int-or-string: true
+                              min:
+                                description: The least, such as 1Gi.
+                                maxLength: 32
+                                pattern: ^[0-9.,]* ?[A-Za-z]*$
+                                x-kubernetes-int-or-string: true
+                            type: object
                           limits:
                             description: One entry, of type Container, with min <=
                               defaultRequest <= default <= max.
@@ -2693,11 +3390,12 @@ spec:
                                     x-kubernetes-int-or-string: true
                                   description: The limit of a container that sets
                                     none. If unset, max.
-                                  maxProperties: 2
+                                  maxProperties: 3
                                   type: object
                                   x-kubernetes-validations:
-                                  - message: only cpu and memory can be limited
-                                    rule: self.all(k, k in ['cpu', 'memory'])
+                                  - message: only cpu, memory and ephemeral-storage
+                                      can be limited
+                                    rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                                 defaultRequest:
                                   additionalProperties:
                                     description: Quantity is an amount such as 500m,
@@ -2707,11 +3405,12 @@ spec:
                                     x-kubernetes-int-or-string: true
                                   description: The request of a container that sets
                                     none. If unset, default, or else min.
-                                  maxProperties: 2
+                                  maxProperties: 3
                                   type: object
                                   x-kubernetes-validations:
-                                  - message: only cpu and memory can be limited
-                                    rule: self.all(k, k in ['cpu', 'memory'])
+                                  - message: only cpu, memory and ephemeral-storage
+                                      can be limited
+                                    rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                                 max:
                                   additionalProperties:
                                     description: Quantity is an amount such as 500m,
@@ -2721,11 +3420,12 @@ spec:
                                     x-kubernetes-int-or-string: true
                                   description: The highest limit that a container
                                     may have.
-                                  maxProperties: 2
+                                  maxProperties: 3
                                   type: object
                                   x-kubernetes-validations:
-                                  - message: only cpu and memory can be limited
-                                    rule: self.all(k, k in ['cpu', 'memory'])
+                                  - message: only cpu, memory and ephemeral-storage
+                                      can be limited
+                                    rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                                 min:
                                   additionalProperties:
                                     description: Quantity is an amount such as 500m,
@@ -2734,11 +3434,12 @@ spec:
                                     pattern: ^[0-9.,]* ?[A-Za-z]*$
                                     x-kubernetes-int-or-string: true
                                   description: The least that a container may request.
-                                  maxProperties: 2
+                                  maxProperties: 3
                                   type: object
                                   x-kubernetes-validations:
-                                  - message: only cpu and memory can be limited
-                                    rule: self.all(k, k in ['cpu', 'memory'])
+                                  - message: only cpu, memory and ephemeral-storage
+                                      can be limited
+                                    rule: self.all(k, k in ['cpu', 'memory', 'ephemeral-storage'])
                                 type:
                                   description: What the limit applies to.
                                   enum:
@@ -2751,9 +3452,11 @@ spec:
                             minItems: 1
                             type: array
                             x-kubernetes-list-type: atomic
-                        required:
-                        - limits
                         type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .limits
+                          message: is required unless claims is set
+                          rule: has(self.limits) || has(self.claims)
                       members:
                         description: Members here. An entry replaces all that earlier
                           layers give the same subject.
@@ -2881,6 +3584,14 @@ spec:
                             - baseline
                             - restricted
                             type: string
+                          podSecurityWarn:
+                            description: A Pod Security level that the API server
+                              only warns of, so that a stricter one can be tried first.
+                            enum:
+                            - privileged
+                            - baseline
+                            - restricted
+                            type: string
                         type: object
                       networkPolicy:
                         description: Traffic to allow, beside earlier layers' rules.
@@ -2891,6 +3602,10 @@ spec:
                             allowTrafficFrom:
                               description: Who may connect to the tenant's pods.
                               properties:
+                                anywhere:
+                                  description: Any pod and any address, in place of
+                                    the other peers. It needs ports.
+                                  type: boolean
                                 cidrs:
                                   description: Address ranges, such as 198.51.100.0/24.
                                   items:
@@ -2901,6 +3616,20 @@ spec:
                                         such as 198.51.100.0/24
                                       rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
                                   maxItems: 64
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                except:
+                                  description: Ranges to leave out of this rule's
+                                    cidrs. Another rule may still allow them.
+                                  items:
+                                    maxLength: 43
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a CIDR with no host bits set,
+                                        such as 10.0.0.0/8, or 192.0.2.1/32 for one
+                                        address
+                                      rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                                  maxItems: 16
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 namespaces:
@@ -2959,6 +3688,13 @@ spec:
                                         maximum: 65535
                                         minimum: 1
                                         type: integer
+                                      name:
+                                        description: The name that the pod's container
+                                          gives the port, such as metrics, in place
+                                          of port.
+                                        maxLength: 15
+                                        pattern: ^([0-9]+-)*[0-9]*[a-z][a-z0-9]*(-[a-z0-9]+)*$
+                                        type: string
                                       port:
                                         description: The port on the pod, or the first
                                           of a range.
@@ -2974,14 +3710,16 @@ spec:
                                         - UDP
                                         - SCTP
                                         type: string
-                                    required:
-                                    - port
                                     type: object
                                     x-kubernetes-validations:
                                     - fieldPath: .endPort
-                                      message: must not be below port
-                                      rule: '!has(self.endPort) || self.endPort >=
-                                        self.port'
+                                      message: must not be below port, and does not
+                                        go with name
+                                      rule: '!has(self.endPort) || has(self.port)
+                                        && self.endPort >= self.port'
+                                    - fieldPath: .port
+                                      message: give either port or name
+                                      rule: has(self.port) != has(self.name)
                                   maxItems: 32
                                   type: array
                                   x-kubernetes-list-type: atomic
@@ -2996,20 +3734,75 @@ spec:
                                   maxItems: 66
                                   type: array
                                   x-kubernetes-list-type: set
+                                workloads:
+                                  description: 'Some pods of some namespaces: both
+                                    selectors must match.'
+                                  items:
+                                    description: Workload selects pods in other namespaces.
+                                    properties:
+                                      namespace:
+                                        additionalProperties:
+                                          description: LabelValue is the value of
+                                            a label.
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                          type: string
+                                        description: The namespaces, by label.
+                                        maxProperties: 8
+                                        minProperties: 1
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: every key must be a valid label
+                                            key
+                                          rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                            && k.indexOf('/') <= 253)
+                                      pod:
+                                        additionalProperties:
+                                          description: LabelValue is the value of
+                                            a label.
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                          type: string
+                                        description: The pods in those, by label.
+                                        maxProperties: 8
+                                        minProperties: 1
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: every key must be a valid label
+                                            key
+                                          rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                            && k.indexOf('/') <= 253)
+                                    required:
+                                    - namespace
+                                    - pod
+                                    type: object
+                                  maxItems: 8
+                                  type: array
+                                  x-kubernetes-list-type: atomic
                               type: object
                               x-kubernetes-validations:
-                              - message: a rule needs a peer in pods, namespaces,
-                                  siblings or cidrs
-                                rule: (has(self.pods) && self.pods.size() > 0) ||
-                                  (has(self.namespaces) && self.namespaces.size()
-                                  > 0) || (has(self.cidrs) && self.cidrs.size() >
-                                  0) || (has(self.siblings) && self.siblings.size()
-                                  > 0)
+                              - message: 'a rule needs a peer in pods, namespaces,
+                                  workloads, siblings or cidrs; for any peer, set
+                                  anywhere: true and none of those'
+                                rule: (has(self.anywhere) && self.anywhere) != ((has(self.pods)
+                                  && self.pods.size() > 0) || (has(self.namespaces)
+                                  && self.namespaces.size() > 0) || (has(self.cidrs)
+                                  && self.cidrs.size() > 0) || (has(self.siblings)
+                                  && self.siblings.size() > 0) || (has(self.workloads)
+                                  && self.workloads.size() > 0))
+                              - fieldPath: .ports
+                                message: is required with anywhere
+                                rule: '!has(self.anywhere) || !self.anywhere || (has(self.ports)
+                                  && self.ports.size() > 0)'
                             allowTrafficTo:
                               description: |-
                                 Where the tenant's pods may connect. The first such rule closes all
                                 other egress, but for DNS and the tenant's own pods.
                               properties:
+                                anywhere:
+                                  description: Any pod and any address, in place of
+                                    the other peers. It needs ports.
+                                  type: boolean
                                 cidrs:
                                   description: Address ranges, such as 198.51.100.0/24.
                                   items:
@@ -3020,6 +3813,20 @@ spec:
                                         such as 198.51.100.0/24
                                       rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
                                   maxItems: 64
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                except:
+                                  description: Ranges to leave out of this rule's
+                                    cidrs. Another rule may still allow them.
+                                  items:
+                                    maxLength: 43
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a CIDR with no host bits set,
+                                        such as 10.0.0.0/8, or 192.0.2.1/32 for one
+                                        address
+                                      rule: isCIDR(self) && cidr(self) in [cidr(self).masked()]
+                                  maxItems: 16
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 namespaces:
@@ -3078,6 +3885,13 @@ spec:
                                         maximum: 65535
                                         minimum: 1
                                         type: integer
+                                      name:
+                                        description: The name that the pod's container
+                                          gives the port, such as metrics, in place
+                                          of port.
+                                        maxLength: 15
+                                        pattern: ^([0-9]+-)*[0-9]*[a-z][a-z0-9]*(-[a-z0-9]+)*$
+                                        type: string
                                       port:
                                         description: The port on the pod, or the first
                                           of a range.
@@ -3093,14 +3907,16 @@ spec:
                                         - UDP
                                         - SCTP
                                         type: string
-                                    required:
-                                    - port
                                     type: object
                                     x-kubernetes-validations:
                                     - fieldPath: .endPort
-                                      message: must not be below port
-                                      rule: '!has(self.endPort) || self.endPort >=
-                                        self.port'
+                                      message: must not be below port, and does not
+                                        go with name
+                                      rule: '!has(self.endPort) || has(self.port)
+                                        && self.endPort >= self.port'
+                                    - fieldPath: .port
+                                      message: give either port or name
+                                      rule: has(self.port) != has(self.name)
                                   maxItems: 32
                                   type: array
                                   x-kubernetes-list-type: atomic
@@ -3115,15 +3931,66 @@ spec:
                                   maxItems: 66
                                   type: array
                                   x-kubernetes-list-type: set
+                                workloads:
+                                  description: 'Some pods of some namespaces: both
+                                    selectors must match.'
+                                  items:
+                                    description: Workload selects pods in other namespaces.
+                                    properties:
+                                      namespace:
+                                        additionalProperties:
+                                          description: LabelValue is the value of
+                                            a label.
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                          type: string
+                                        description: The namespaces, by label.
+                                        maxProperties: 8
+                                        minProperties: 1
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: every key must be a valid label
+                                            key
+                                          rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                            && k.indexOf('/') <= 253)
+                                      pod:
+                                        additionalProperties:
+                                          description: LabelValue is the value of
+                                            a label.
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                          type: string
+                                        description: The pods in those, by label.
+                                        maxProperties: 8
+                                        minProperties: 1
+                                        type: object
+                                        x-kubernetes-validations:
+                                        - message: every key must be a valid label
+                                            key
+                                          rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                            && k.indexOf('/') <= 253)
+                                    required:
+                                    - namespace
+                                    - pod
+                                    type: object
+                                  maxItems: 8
+                                  type: array
+                                  x-kubernetes-list-type: atomic
                               type: object
                               x-kubernetes-validations:
-                              - message: a rule needs a peer in pods, namespaces,
-                                  siblings or cidrs
-                                rule: (has(self.pods) && self.pods.size() > 0) ||
-                                  (has(self.namespaces) && self.namespaces.size()
-                                  > 0) || (has(self.cidrs) && self.cidrs.size() >
-                                  0) || (has(self.siblings) && self.siblings.size()
-                                  > 0)
+                              - message: 'a rule needs a peer in pods, namespaces,
+                                  workloads, siblings or cidrs; for any peer, set
+                                  anywhere: true and none of those'
+                                rule: (has(self.anywhere) && self.anywhere) != ((has(self.pods)
+                                  && self.pods.size() > 0) || (has(self.namespaces)
+                                  && self.namespaces.size() > 0) || (has(self.cidrs)
+                                  && self.cidrs.size() > 0) || (has(self.siblings)
+                                  && self.siblings.size() > 0) || (has(self.workloads)
+                                  && self.workloads.size() > 0))
+                              - fieldPath: .ports
+                                message: is required with anywhere
+                                rule: '!has(self.anywhere) || !self.anywhere || (has(self.ports)
+                                  && self.ports.size() > 0)'
                           type: object
                           x-kubernetes-validations:
                           - message: a rule needs allowTrafficFrom or allowTrafficTo
@@ -3376,6 +4243,20 @@ spec:
                           description: ServiceAccount is a service account in the
                             tenant's namespace.
                           properties:
+                            annotations:
+                              additionalProperties:
+                                description: AnnotationValue is the value of an annotation.
+                                maxLength: 8192
+                                type: string
+                              description: Annotations for the account, such as a
+                                cloud's role. Those that others add stay.
+                              maxProperties: 8
+                              type: object
+                              x-kubernetes-validations:
+                              - message: every key must be a valid annotation key,
+                                  and not one of userconfig.myoperator.01cloud.io
+                                rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                                  && !k.contains('userconfig.myoperator.01cloud.io/'))
                             imagePullSecrets:
                               description: Secrets that its pods pull images with.
                                 Those that others add to the account stay.
@@ -3413,6 +4294,20 @@ spec:
                   description: ServiceAccount is a service account in the tenant's
                     namespace.
                   properties:
+                    annotations:
+                      additionalProperties:
+                        description: AnnotationValue is the value of an annotation.
+                        maxLength: 8192
+                        type: string
+                      description: Annotations for the account, such as a cloud's
+                        role. Those that others add stay.
+                      maxProperties: 8
+                      type: object
+                      x-kubernetes-validations:
+                      - message: every key must be a valid annotation key, and not
+                          one of userconfig.myoperator.01cloud.io
+                        rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                          && !k.contains('userconfig.myoperator.01cloud.io/'))
                     imagePullSecrets:
                       description: Secrets that its pods pull images with. Those that
                         others add to the account stay.

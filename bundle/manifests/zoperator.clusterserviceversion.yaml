@@ -433,8 +433,8 @@ spec:
         displayName: Observed Generation
         path: observedGeneration
       version: v1alpha1
-    - description: TenantProfile holds defaults for every UserConfig that names it.
-        An edit reaches all of them.
+    - description: TenantProfile holds defaults for every UserConfig that names it,
+        or for all. An edit reaches all of them.
       displayName: Tenant Profile
       kind: TenantProfile
       name: tenantprofiles.myoperator.01cloud.io
@@ -558,10 +558,50 @@ spec:
       - description: The version to stay at.
         displayName: Version
         path: addons[0].version
+      - description: Secrets and ConfigMaps to copy into each namespace. A tenant's
+          own copy of the same kind and name wins.
+        displayName: Copies
+        path: copies
+      - description: The copy's name. The default is the source's.
+        displayName: As
+        path: copies[0].as
+      - description: The kind of the source and of the copy.
+        displayName: Kind
+        path: copies[0].kind
+      - description: 'The source''s name. It must have the label userconfig.myoperator.01cloud.io/shareable:
+          "true".'
+        displayName: Name
+        path: copies[0].name
+      - description: The source's namespace.
+        displayName: Namespace
+        path: copies[0].namespace
+      - description: 'Gives this profile to every tenant, under those that it names.
+          To withdraw it, set this to false: deleting it does not.'
+        displayName: Default
+        path: default
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: How long a namespace outlives its UserConfig, such as 72h or
+          7d. A tenant's own wins.
+        displayName: Deletion Grace Period
+        path: deletionGracePeriod
+      - description: Orphan keeps a tenant's namespaces when its UserConfig is deleted.
+          A tenant's own policy wins.
+        displayName: Deletion Policy
+        path: deletionPolicy
       - description: Bounds and defaults for each container. A tenant's own replaces
           it.
         displayName: Limit Range
         path: limitRange
+      - description: The size that each PersistentVolumeClaim may have.
+        displayName: Claims
+        path: limitRange.claims
+      - description: The most, such as 50Gi.
+        displayName: Max
+        path: limitRange.claims.max
+      - description: The least, such as 1Gi.
+        displayName: Min
+        path: limitRange.claims.min
       - description: One entry, of type Container, with min <= defaultRequest <= default
           <= max.
         displayName: Limits
@@ -626,15 +666,29 @@ spec:
           adopted namespace keeps whatever level it has while this is unset.
         displayName: Pod Security
         path: namespace.podSecurity
+      - description: A Pod Security level that the API server only warns of, so that
+          a stricter one can be tried first.
+        displayName: Pod Security Warn
+        path: namespace.podSecurityWarn
       - description: Traffic to allow, beside a tenant's own rules.
         displayName: Network Policy
         path: networkPolicy
       - description: Who may connect to the tenant's pods.
         displayName: Allow Traffic From
         path: networkPolicy[0].allowTrafficFrom
+      - description: Any pod and any address, in place of the other peers. It needs
+          ports.
+        displayName: Anywhere
+        path: networkPolicy[0].allowTrafficFrom.anywhere
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
       - description: Address ranges, such as 198.51.100.0/24.
         displayName: Cidrs
         path: networkPolicy[0].allowTrafficFrom.cidrs
+      - description: Ranges to leave out of this rule's cidrs. Another rule may still
+          allow them.
+        displayName: Except
+        path: networkPolicy[0].allowTrafficFrom.except
       - description: Namespaces, by label, with all their pods.
         displayName: Namespaces
         path: networkPolicy[0].allowTrafficFrom.namespaces
@@ -650,6 +704,10 @@ spec:
         path: networkPolicy[0].allowTrafficFrom.ports[0].endPort
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
+      - description: The name that the pod's container gives the port, such as metrics,
+          in place of port.
+        displayName: Name
+        path: networkPolicy[0].allowTrafficFrom.ports[0].name
       - description: The port on the pod, or the first of a range.
         displayName: Port
         path: networkPolicy[0].allowTrafficFrom.ports[0].port
@@ -663,13 +721,32 @@ spec:
           asked for.'
         displayName: Siblings
         path: networkPolicy[0].allowTrafficFrom.siblings
+      - description: 'Some pods of some namespaces: both selectors must match.'
+        displayName: Workloads
+        path: networkPolicy[0].allowTrafficFrom.workloads
+      - description: The namespaces, by label.
+        displayName: Namespace
+        path: networkPolicy[0].allowTrafficFrom.workloads[0].namespace
+      - description: The pods in those, by label.
+        displayName: Pod
+        path: networkPolicy[0].allowTrafficFrom.workloads[0].pod
       - description: Where the tenant's pods may connect. The first such rule closes
           all other egress, but for DNS and the tenant's own pods.
         displayName: Allow Traffic To
         path: networkPolicy[0].allowTrafficTo
+      - description: Any pod and any address, in place of the other peers. It needs
+          ports.
+        displayName: Anywhere
+        path: networkPolicy[0].allowTrafficTo.anywhere
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
       - description: Address ranges, such as 198.51.100.0/24.
         displayName: Cidrs
         path: networkPolicy[0].allowTrafficTo.cidrs
+      - description: Ranges to leave out of this rule's cidrs. Another rule may still
+          allow them.
+        displayName: Except
+        path: networkPolicy[0].allowTrafficTo.except
       - description: Namespaces, by label, with all their pods.
         displayName: Namespaces
         path: networkPolicy[0].allowTrafficTo.namespaces
@@ -685,6 +762,10 @@ spec:
         path: networkPolicy[0].allowTrafficTo.ports[0].endPort
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
+      - description: The name that the pod's container gives the port, such as metrics,
+          in place of port.
+        displayName: Name
+        path: networkPolicy[0].allowTrafficTo.ports[0].name
       - description: The port on the pod, or the first of a range.
         displayName: Port
         path: networkPolicy[0].allowTrafficTo.ports[0].port
@@ -698,6 +779,15 @@ spec:
           asked for.'
         displayName: Siblings
         path: networkPolicy[0].allowTrafficTo.siblings
+      - description: 'Some pods of some namespaces: both selectors must match.'
+        displayName: Workloads
+        path: networkPolicy[0].allowTrafficTo.workloads
+      - description: The namespaces, by label.
+        displayName: Namespace
+        path: networkPolicy[0].allowTrafficTo.workloads[0].namespace
+      - description: The pods in those, by label.
+        displayName: Pod
+        path: networkPolicy[0].allowTrafficTo.workloads[0].pod
       - description: What may run and be exposed in each namespace. A tenant's own
           field replaces the profile's.
         displayName: Policy
@@ -773,6 +863,23 @@ spec:
           wins.
         displayName: Resource Quota
         path: resourceQuota
+      - description: Service accounts to keep in each namespace. A tenant's own entry
+          of the same name wins.
+        displayName: Service Accounts
+        path: serviceAccounts
+      - description: Annotations for the account, such as a cloud's role. Those that
+          others add stay.
+        displayName: Annotations
+        path: serviceAccounts[0].annotations
+      - description: Secrets that its pods pull images with. Those that others add
+          to the account stay.
+        displayName: Image Pull Secrets
+        path: serviceAccounts[0].imagePullSecrets
+      - description: The account's name. The cluster itself makes default, and on
+          OpenShift builder and deployer. Such an account gets the pull secrets, and
+          is never deleted.
+        displayName: Name
+        path: serviceAccounts[0].name
       version: v1alpha1
     - description: UserConfig gives one tenant its namespaces, with access, quota,
         limits, network isolation, service accounts, secrets and add-ons, and keeps
@@ -908,6 +1015,23 @@ spec:
           An empty list means none.
         displayName: Cluster Roles
         path: clusterRoles
+      - description: Secrets and ConfigMaps to copy into the home namespace. A change
+          to a source reaches its copy.
+        displayName: Copies
+        path: copies
+      - description: The copy's name. The default is the source's.
+        displayName: As
+        path: copies[0].as
+      - description: The kind of the source and of the copy.
+        displayName: Kind
+        path: copies[0].kind
+      - description: 'The source''s name. It must have the label userconfig.myoperator.01cloud.io/shareable:
+          "true".'
+        displayName: Name
+        path: copies[0].name
+      - description: The source's namespace.
+        displayName: Namespace
+        path: copies[0].namespace
       - description: With the policy Delete, how long the namespace outlives this
           UserConfig, such as 72h or 7d. Access goes at once; applying the UserConfig
           again in time restores everything.
@@ -915,7 +1039,8 @@ spec:
         path: deletionGracePeriod
       - description: 'What deleting this UserConfig does: Delete removes the namespace
           and all in it, Orphan leaves everything working. The default is Delete for
-          a namespace that the operator made, and Orphan for one that it adopted.'
+          a namespace that the operator made, and Orphan for one that it adopted or
+          if a profile says so.'
         displayName: Deletion Policy
         path: deletionPolicy
       - description: Leaves every subject only the reads that it had. Pods keep running.
@@ -937,13 +1062,34 @@ spec:
           nothing.
         displayName: Labels
         path: identity.labels
+      - description: The user or group that gets clusterRoles and permissions in place
+          of username.
+        displayName: Subject
+        path: identity.subject
+      - description: The kind of subject.
+        displayName: Kind
+        path: identity.subject.kind
+      - description: The name as the API server knows it, with any prefix of your
+          identity provider.
+        displayName: Name
+        path: identity.subject.name
       - description: The Kubernetes user that gets clusterRoles and permissions. The
-          manager's --username-prefix is put before it.
+          manager's --username-prefix is put before it. With subject, it is only the
+          tenant's handle.
         displayName: Username
         path: identity.username
       - description: Bounds and defaults for each container.
         displayName: Limit Range
         path: limitRange
+      - description: The size that each PersistentVolumeClaim may have.
+        displayName: Claims
+        path: limitRange.claims
+      - description: The most, such as 50Gi.
+        displayName: Max
+        path: limitRange.claims.max
+      - description: The least, such as 1Gi.
+        displayName: Min
+        path: limitRange.claims.min
       - description: One entry, of type Container, with min <= defaultRequest <= default
           <= max.
         displayName: Limits
@@ -1012,6 +1158,10 @@ spec:
           adopted namespace keeps whatever level it has while this is unset.
         displayName: Pod Security
         path: namespace.podSecurity
+      - description: A Pod Security level that the API server only warns of, so that
+          a stricter one can be tried first.
+        displayName: Pod Security Warn
+        path: namespace.podSecurityWarn
       - description: Further namespaces, beside the home namespace. Dropping an entry
           ends all access to its namespace, and keeps the data.
         displayName: Namespaces
@@ -1066,6 +1216,23 @@ spec:
           An empty list means none.
         displayName: Cluster Roles
         path: namespaces[0].clusterRoles
+      - description: Secrets and ConfigMaps to copy here, beside the profiles'. Those
+          of the tenant's spec are in home alone.
+        displayName: Copies
+        path: namespaces[0].copies
+      - description: The copy's name. The default is the source's.
+        displayName: As
+        path: namespaces[0].copies[0].as
+      - description: The kind of the source and of the copy.
+        displayName: Kind
+        path: namespaces[0].copies[0].kind
+      - description: 'The source''s name. It must have the label userconfig.myoperator.01cloud.io/shareable:
+          "true".'
+        displayName: Name
+        path: namespaces[0].copies[0].name
+      - description: The source's namespace.
+        displayName: Namespace
+        path: namespaces[0].copies[0].namespace
       - description: How long the namespace outlives its deletion, in place of the
           spec's.
         displayName: Deletion Grace Period
@@ -1077,6 +1244,15 @@ spec:
       - description: Bounds and defaults for each container, in place of earlier layers'.
         displayName: Limit Range
         path: namespaces[0].limitRange
+      - description: The size that each PersistentVolumeClaim may have.
+        displayName: Claims
+        path: namespaces[0].limitRange.claims
+      - description: The most, such as 50Gi.
+        displayName: Max
+        path: namespaces[0].limitRange.claims.max
+      - description: The least, such as 1Gi.
+        displayName: Min
+        path: namespaces[0].limitRange.claims.min
       - description: One entry, of type Container, with min <= defaultRequest <= default
           <= max.
         displayName: Limits
@@ -1148,15 +1324,29 @@ spec:
           adopted namespace keeps whatever level it has while this is unset.
         displayName: Pod Security
         path: namespaces[0].namespace.podSecurity
+      - description: A Pod Security level that the API server only warns of, so that
+          a stricter one can be tried first.
+        displayName: Pod Security Warn
+        path: namespaces[0].namespace.podSecurityWarn
       - description: Traffic to allow, beside earlier layers' rules.
         displayName: Network Policy
         path: namespaces[0].networkPolicy
       - description: Who may connect to the tenant's pods.
         displayName: Allow Traffic From
         path: namespaces[0].networkPolicy[0].allowTrafficFrom
+      - description: Any pod and any address, in place of the other peers. It needs
+          ports.
+        displayName: Anywhere
+        path: namespaces[0].networkPolicy[0].allowTrafficFrom.anywhere
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
       - description: Address ranges, such as 198.51.100.0/24.
         displayName: Cidrs
         path: namespaces[0].networkPolicy[0].allowTrafficFrom.cidrs
+      - description: Ranges to leave out of this rule's cidrs. Another rule may still
+          allow them.
+        displayName: Except
+        path: namespaces[0].networkPolicy[0].allowTrafficFrom.except
       - description: Namespaces, by label, with all their pods.
         displayName: Namespaces
         path: namespaces[0].networkPolicy[0].allowTrafficFrom.namespaces
@@ -1172,6 +1362,10 @@ spec:
         path: namespaces[0].networkPolicy[0].allowTrafficFrom.ports[0].endPort
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
+      - description: The name that the pod's container gives the port, such as metrics,
+          in place of port.
+        displayName: Name
+        path: namespaces[0].networkPolicy[0].allowTrafficFrom.ports[0].name
       - description: The port on the pod, or the first of a range.
         displayName: Port
         path: namespaces[0].networkPolicy[0].allowTrafficFrom.ports[0].port
@@ -1185,13 +1379,32 @@ spec:
           asked for.'
         displayName: Siblings
         path: namespaces[0].networkPolicy[0].allowTrafficFrom.siblings
+      - description: 'Some pods of some namespaces: both selectors must match.'
+        displayName: Workloads
+        path: namespaces[0].networkPolicy[0].allowTrafficFrom.workloads
+      - description: The namespaces, by label.
+        displayName: Namespace
+        path: namespaces[0].networkPolicy[0].allowTrafficFrom.workloads[0].namespace
+      - description: The pods in those, by label.
+        displayName: Pod
+        path: namespaces[0].networkPolicy[0].allowTrafficFrom.workloads[0].pod
       - description: Where the tenant's pods may connect. The first such rule closes
           all other egress, but for DNS and the tenant's own pods.
         displayName: Allow Traffic To
         path: namespaces[0].networkPolicy[0].allowTrafficTo
+      - description: Any pod and any address, in place of the other peers. It needs
+          ports.
+        displayName: Anywhere
+        path: namespaces[0].networkPolicy[0].allowTrafficTo.anywhere
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
       - description: Address ranges, such as 198.51.100.0/24.
         displayName: Cidrs
         path: namespaces[0].networkPolicy[0].allowTrafficTo.cidrs
+      - description: Ranges to leave out of this rule's cidrs. Another rule may still
+          allow them.
+        displayName: Except
+        path: namespaces[0].networkPolicy[0].allowTrafficTo.except
       - description: Namespaces, by label, with all their pods.
         displayName: Namespaces
         path: namespaces[0].networkPolicy[0].allowTrafficTo.namespaces
@@ -1207,6 +1420,10 @@ spec:
         path: namespaces[0].networkPolicy[0].allowTrafficTo.ports[0].endPort
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
+      - description: The name that the pod's container gives the port, such as metrics,
+          in place of port.
+        displayName: Name
+        path: namespaces[0].networkPolicy[0].allowTrafficTo.ports[0].name
       - description: The port on the pod, or the first of a range.
         displayName: Port
         path: namespaces[0].networkPolicy[0].allowTrafficTo.ports[0].port
@@ -1220,6 +1437,15 @@ spec:
           asked for.'
         displayName: Siblings
         path: namespaces[0].networkPolicy[0].allowTrafficTo.siblings
+      - description: 'Some pods of some namespaces: both selectors must match.'
+        displayName: Workloads
+        path: namespaces[0].networkPolicy[0].allowTrafficTo.workloads
+      - description: The namespaces, by label.
+        displayName: Namespace
+        path: namespaces[0].networkPolicy[0].allowTrafficTo.workloads[0].namespace
+      - description: The pods in those, by label.
+        displayName: Pod
+        path: namespaces[0].networkPolicy[0].allowTrafficTo.workloads[0].pod
       - description: The permissions of the tenant's user here, in place of the spec's.
         displayName: Permissions
         path: namespaces[0].permissions
@@ -1315,6 +1541,13 @@ spec:
       - description: Where to fetch from, for the type external.
         displayName: External Secret
         path: namespaces[0].secrets[0].externalSecret
+      - description: A ClusterSecretStore that an admin has made, in place of the
+          provider and a login.
+        displayName: Cluster Store Ref
+        path: namespaces[0].secrets[0].externalSecret.clusterStoreRef
+      - description: The store's name.
+        displayName: Name
+        path: namespaces[0].secrets[0].externalSecret.clusterStoreRef.name
       - description: The login in clear text, readable by all who can read this UserConfig.
           Prefer credentialsRef.
         displayName: Credentials
@@ -1362,7 +1595,8 @@ spec:
       - description: Fetches only this member of a JSON object.
         displayName: Property
         path: namespaces[0].secrets[0].externalSecret.property
-      - description: The secret manager.
+      - description: The secret manager. It is required, unless clusterStoreRef is
+          set.
         displayName: Provider
         path: namespaces[0].secrets[0].externalSecret.provider
       - description: How often to fetch again. The default is 1h; 0s fetches only
@@ -1374,23 +1608,55 @@ spec:
         displayName: Region
         path: namespaces[0].secrets[0].externalSecret.region
       - description: 'The secret at the provider: mount/path for vault, a name or
-          an ARN for aws, a name or projects/P/secrets/S for gcp, a name for azure.'
+          an ARN for aws, a name or projects/P/secrets/S for gcp, a name for azure.
+          With clusterStoreRef, the key as that store takes it.'
         displayName: Secret Path
         path: namespaces[0].secrets[0].externalSecret.secretPath
       - description: The type of the Secret. The default is Opaque.
         displayName: Secret Type
         path: namespaces[0].secrets[0].externalSecret.secretType
+      - description: A service account of the tenant's namespace to log in as, with
+          no stored key.
+        displayName: Service Account Ref
+        path: namespaces[0].secrets[0].externalSecret.serviceAccountRef
+      - description: Audiences for the token, such as the one that Vault's role asks
+          for.
+        displayName: Audiences
+        path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.audiences
+      - description: For gcp, the GKE cluster. The default is the one that External
+          Secrets runs in.
+        displayName: Cluster
+        path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.cluster
+      - description: Its region or zone.
+        displayName: Location
+        path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.cluster.location
+      - description: The cluster's name.
+        displayName: Name
+        path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.cluster.name
+      - description: Its project, if that is not the secret's.
+        displayName: Project
+        path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.cluster.project
+      - description: The account's name. For a cloud, its annotations name the cloud's
+          role.
+        displayName: Name
+        path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.name
+      - description: For vault, the role of its Kubernetes auth, which is required.
+          For aws, the ARN of a further role to assume.
+        displayName: Role
+        path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.role
       - description: The Microsoft Entra tenant, which azure needs.
         displayName: Tenant Id
         path: namespaces[0].secrets[0].externalSecret.tenantId
       - description: Settings for vault.
         displayName: Vault
         path: namespaces[0].secrets[0].externalSecret.vault
-      - description: How to log in. The default is appRole where the UserConfig shows
-          an access key (inline, sealed, or named by accessKeyFrom), and else token.
+      - description: How to log in with credentials. The default is appRole where
+          the UserConfig shows an access key (inline, sealed, or named by accessKeyFrom),
+          and else token.
         displayName: Auth
         path: namespaces[0].secrets[0].externalSecret.vault.auth
-      - description: Where AppRole is mounted. The default is approle.
+      - description: Where the auth method is mounted. The default is approle, or
+          kubernetes with serviceAccountRef.
         displayName: Auth Path
         path: namespaces[0].secrets[0].externalSecret.vault.authPath
       - description: The PEM certificates that sign the server's, if not a public
@@ -1431,6 +1697,10 @@ spec:
           in home alone.
         displayName: Service Accounts
         path: namespaces[0].serviceAccounts
+      - description: Annotations for the account, such as a cloud's role. Those that
+          others add stay.
+        displayName: Annotations
+        path: namespaces[0].serviceAccounts[0].annotations
       - description: Secrets that its pods pull images with. Those that others add
           to the account stay.
         displayName: Image Pull Secrets
@@ -1448,9 +1718,19 @@ spec:
       - description: Who may connect to the tenant's pods.
         displayName: Allow Traffic From
         path: networkPolicy[0].allowTrafficFrom
+      - description: Any pod and any address, in place of the other peers. It needs
+          ports.
+        displayName: Anywhere
+        path: networkPolicy[0].allowTrafficFrom.anywhere
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
       - description: Address ranges, such as 198.51.100.0/24.
         displayName: Cidrs
         path: networkPolicy[0].allowTrafficFrom.cidrs
+      - description: Ranges to leave out of this rule's cidrs. Another rule may still
+          allow them.
+        displayName: Except
+        path: networkPolicy[0].allowTrafficFrom.except
       - description: Namespaces, by label, with all their pods.
         displayName: Namespaces
         path: networkPolicy[0].allowTrafficFrom.namespaces
@@ -1466,6 +1746,10 @@ spec:
         path: networkPolicy[0].allowTrafficFrom.ports[0].endPort
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
+      - description: The name that the pod's container gives the port, such as metrics,
+          in place of port.
+        displayName: Name
+        path: networkPolicy[0].allowTrafficFrom.ports[0].name
       - description: The port on the pod, or the first of a range.
         displayName: Port
         path: networkPolicy[0].allowTrafficFrom.ports[0].port
@@ -1479,13 +1763,32 @@ spec:
           asked for.'
         displayName: Siblings
         path: networkPolicy[0].allowTrafficFrom.siblings
+      - description: 'Some pods of some namespaces: both selectors must match.'
+        displayName: Workloads
+        path: networkPolicy[0].allowTrafficFrom.workloads
+      - description: The namespaces, by label.
+        displayName: Namespace
+        path: networkPolicy[0].allowTrafficFrom.workloads[0].namespace
+      - description: The pods in those, by label.
+        displayName: Pod
+        path: networkPolicy[0].allowTrafficFrom.workloads[0].pod
       - description: Where the tenant's pods may connect. The first such rule closes
           all other egress, but for DNS and the tenant's own pods.
         displayName: Allow Traffic To
         path: networkPolicy[0].allowTrafficTo
+      - description: Any pod and any address, in place of the other peers. It needs
+          ports.
+        displayName: Anywhere
+        path: networkPolicy[0].allowTrafficTo.anywhere
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
       - description: Address ranges, such as 198.51.100.0/24.
         displayName: Cidrs
         path: networkPolicy[0].allowTrafficTo.cidrs
+      - description: Ranges to leave out of this rule's cidrs. Another rule may still
+          allow them.
+        displayName: Except
+        path: networkPolicy[0].allowTrafficTo.except
       - description: Namespaces, by label, with all their pods.
         displayName: Namespaces
         path: networkPolicy[0].allowTrafficTo.namespaces
@@ -1501,6 +1804,10 @@ spec:
         path: networkPolicy[0].allowTrafficTo.ports[0].endPort
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
+      - description: The name that the pod's container gives the port, such as metrics,
+          in place of port.
+        displayName: Name
+        path: networkPolicy[0].allowTrafficTo.ports[0].name
       - description: The port on the pod, or the first of a range.
         displayName: Port
         path: networkPolicy[0].allowTrafficTo.ports[0].port
@@ -1514,6 +1821,15 @@ spec:
           asked for.'
         displayName: Siblings
         path: networkPolicy[0].allowTrafficTo.siblings
+      - description: 'Some pods of some namespaces: both selectors must match.'
+        displayName: Workloads
+        path: networkPolicy[0].allowTrafficTo.workloads
+      - description: The namespaces, by label.
+        displayName: Namespace
+        path: networkPolicy[0].allowTrafficTo.workloads[0].namespace
+      - description: The pods in those, by label.
+        displayName: Pod
+        path: networkPolicy[0].allowTrafficTo.workloads[0].pod
       - description: Whether managed objects name this UserConfig as their owner,
           which shows them under it in Argo CD. If unset, the manager's --owner-references
           decides.
@@ -1611,6 +1927,10 @@ spec:
       - description: The TenantProfile whose defaults this tenant shares.
         displayName: Profile
         path: profile
+      - description: Further TenantProfiles. Each wins over the default profiles,
+          over profile, and over those before it.
+        displayName: Profiles
+        path: profiles
       - description: Hard limits for each namespace, by quota key, such as requests.cpu,
           pods or count/deployments.apps. A key that counts objects takes a whole
           number of at most 15 digits.
@@ -1623,6 +1943,13 @@ spec:
       - description: Where to fetch from, for the type external.
         displayName: External Secret
         path: secrets[0].externalSecret
+      - description: A ClusterSecretStore that an admin has made, in place of the
+          provider and a login.
+        displayName: Cluster Store Ref
+        path: secrets[0].externalSecret.clusterStoreRef
+      - description: The store's name.
+        displayName: Name
+        path: secrets[0].externalSecret.clusterStoreRef.name
       - description: The login in clear text, readable by all who can read this UserConfig.
           Prefer credentialsRef.
         displayName: Credentials
@@ -1670,7 +1997,8 @@ spec:
       - description: Fetches only this member of a JSON object.
         displayName: Property
         path: secrets[0].externalSecret.property
-      - description: The secret manager.
+      - description: The secret manager. It is required, unless clusterStoreRef is
+          set.
         displayName: Provider
         path: secrets[0].externalSecret.provider
       - description: How often to fetch again. The default is 1h; 0s fetches only
@@ -1682,23 +2010,55 @@ spec:
         displayName: Region
         path: secrets[0].externalSecret.region
       - description: 'The secret at the provider: mount/path for vault, a name or
-          an ARN for aws, a name or projects/P/secrets/S for gcp, a name for azure.'
+          an ARN for aws, a name or projects/P/secrets/S for gcp, a name for azure.
+          With clusterStoreRef, the key as that store takes it.'
         displayName: Secret Path
         path: secrets[0].externalSecret.secretPath
       - description: The type of the Secret. The default is Opaque.
         displayName: Secret Type
         path: secrets[0].externalSecret.secretType
+      - description: A service account of the tenant's namespace to log in as, with
+          no stored key.
+        displayName: Service Account Ref
+        path: secrets[0].externalSecret.serviceAccountRef
+      - description: Audiences for the token, such as the one that Vault's role asks
+          for.
+        displayName: Audiences
+        path: secrets[0].externalSecret.serviceAccountRef.audiences
+      - description: For gcp, the GKE cluster. The default is the one that External
+          Secrets runs in.
+        displayName: Cluster
+        path: secrets[0].externalSecret.serviceAccountRef.cluster
+      - description: Its region or zone.
+        displayName: Location
+        path: secrets[0].externalSecret.serviceAccountRef.cluster.location
+      - description: The cluster's name.
+        displayName: Name
+        path: secrets[0].externalSecret.serviceAccountRef.cluster.name
+      - description: Its project, if that is not the secret's.
+        displayName: Project
+        path: secrets[0].externalSecret.serviceAccountRef.cluster.project
+      - description: The account's name. For a cloud, its annotations name the cloud's
+          role.
+        displayName: Name
+        path: secrets[0].externalSecret.serviceAccountRef.name
+      - description: For vault, the role of its Kubernetes auth, which is required.
+          For aws, the ARN of a further role to assume.
+        displayName: Role
+        path: secrets[0].externalSecret.serviceAccountRef.role
       - description: The Microsoft Entra tenant, which azure needs.
         displayName: Tenant Id
         path: secrets[0].externalSecret.tenantId
       - description: Settings for vault.
         displayName: Vault
         path: secrets[0].externalSecret.vault
-      - description: How to log in. The default is appRole where the UserConfig shows
-          an access key (inline, sealed, or named by accessKeyFrom), and else token.
+      - description: How to log in with credentials. The default is appRole where
+          the UserConfig shows an access key (inline, sealed, or named by accessKeyFrom),
+          and else token.
         displayName: Auth
         path: secrets[0].externalSecret.vault.auth
-      - description: Where AppRole is mounted. The default is approle.
+      - description: Where the auth method is mounted. The default is approle, or
+          kubernetes with serviceAccountRef.
         displayName: Auth Path
         path: secrets[0].externalSecret.vault.authPath
       - description: The PEM certificates that sign the server's, if not a public
@@ -1801,9 +2161,35 @@ spec:
       - description: The version to stay at.
         displayName: Version
         path: selfService.template.addons[0].version
+      - description: Secrets and ConfigMaps to copy here, beside the profiles'. Those
+          of the tenant's spec are in home alone.
+        displayName: Copies
+        path: selfService.template.copies
+      - description: The copy's name. The default is the source's.
+        displayName: As
+        path: selfService.template.copies[0].as
+      - description: The kind of the source and of the copy.
+        displayName: Kind
+        path: selfService.template.copies[0].kind
+      - description: 'The source''s name. It must have the label userconfig.myoperator.01cloud.io/shareable:
+          "true".'
+        displayName: Name
+        path: selfService.template.copies[0].name
+      - description: The source's namespace.
+        displayName: Namespace
+        path: selfService.template.copies[0].namespace
       - description: Bounds and defaults for each container, in place of earlier layers'.
         displayName: Limit Range
         path: selfService.template.limitRange
+      - description: The size that each PersistentVolumeClaim may have.
+        displayName: Claims
+        path: selfService.template.limitRange.claims
+      - description: The most, such as 50Gi.
+        displayName: Max
+        path: selfService.template.limitRange.claims.max
+      - description: The least, such as 1Gi.
+        displayName: Min
+        path: selfService.template.limitRange.claims.min
       - description: One entry, of type Container, with min <= defaultRequest <= default
           <= max.
         displayName: Limits
@@ -1867,15 +2253,29 @@ spec:
           adopted namespace keeps whatever level it has while this is unset.
         displayName: Pod Security
         path: selfService.template.namespace.podSecurity
+      - description: A Pod Security level that the API server only warns of, so that
+          a stricter one can be tried first.
+        displayName: Pod Security Warn
+        path: selfService.template.namespace.podSecurityWarn
       - description: Traffic to allow, beside earlier layers' rules.
         displayName: Network Policy
         path: selfService.template.networkPolicy
       - description: Who may connect to the tenant's pods.
         displayName: Allow Traffic From
         path: selfService.template.networkPolicy[0].allowTrafficFrom
+      - description: Any pod and any address, in place of the other peers. It needs
+          ports.
+        displayName: Anywhere
+        path: selfService.template.networkPolicy[0].allowTrafficFrom.anywhere
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
       - description: Address ranges, such as 198.51.100.0/24.
         displayName: Cidrs
         path: selfService.template.networkPolicy[0].allowTrafficFrom.cidrs
+      - description: Ranges to leave out of this rule's cidrs. Another rule may still
+          allow them.
+        displayName: Except
+        path: selfService.template.networkPolicy[0].allowTrafficFrom.except
       - description: Namespaces, by label, with all their pods.
         displayName: Namespaces
         path: selfService.template.networkPolicy[0].allowTrafficFrom.namespaces
@@ -1891,6 +2291,10 @@ spec:
         path: selfService.template.networkPolicy[0].allowTrafficFrom.ports[0].endPort
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
+      - description: The name that the pod's container gives the port, such as metrics,
+          in place of port.
+        displayName: Name
+        path: selfService.template.networkPolicy[0].allowTrafficFrom.ports[0].name
       - description: The port on the pod, or the first of a range.
         displayName: Port
         path: selfService.template.networkPolicy[0].allowTrafficFrom.ports[0].port
@@ -1904,13 +2308,32 @@ spec:
           asked for.'
         displayName: Siblings
         path: selfService.template.networkPolicy[0].allowTrafficFrom.siblings
+      - description: 'Some pods of some namespaces: both selectors must match.'
+        displayName: Workloads
+        path: selfService.template.networkPolicy[0].allowTrafficFrom.workloads
+      - description: The namespaces, by label.
+        displayName: Namespace
+        path: selfService.template.networkPolicy[0].allowTrafficFrom.workloads[0].namespace
+      - description: The pods in those, by label.
+        displayName: Pod
+        path: selfService.template.networkPolicy[0].allowTrafficFrom.workloads[0].pod
       - description: Where the tenant's pods may connect. The first such rule closes
           all other egress, but for DNS and the tenant's own pods.
         displayName: Allow Traffic To
         path: selfService.template.networkPolicy[0].allowTrafficTo
+      - description: Any pod and any address, in place of the other peers. It needs
+          ports.
+        displayName: Anywhere
+        path: selfService.template.networkPolicy[0].allowTrafficTo.anywhere
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
       - description: Address ranges, such as 198.51.100.0/24.
         displayName: Cidrs
         path: selfService.template.networkPolicy[0].allowTrafficTo.cidrs
+      - description: Ranges to leave out of this rule's cidrs. Another rule may still
+          allow them.
+        displayName: Except
+        path: selfService.template.networkPolicy[0].allowTrafficTo.except
       - description: Namespaces, by label, with all their pods.
         displayName: Namespaces
         path: selfService.template.networkPolicy[0].allowTrafficTo.namespaces
@@ -1926,6 +2349,10 @@ spec:
         path: selfService.template.networkPolicy[0].allowTrafficTo.ports[0].endPort
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
+      - description: The name that the pod's container gives the port, such as metrics,
+          in place of port.
+        displayName: Name
+        path: selfService.template.networkPolicy[0].allowTrafficTo.ports[0].name
       - description: The port on the pod, or the first of a range.
         displayName: Port
         path: selfService.template.networkPolicy[0].allowTrafficTo.ports[0].port
@@ -1939,6 +2366,15 @@ spec:
           asked for.'
         displayName: Siblings
         path: selfService.template.networkPolicy[0].allowTrafficTo.siblings
+      - description: 'Some pods of some namespaces: both selectors must match.'
+        displayName: Workloads
+        path: selfService.template.networkPolicy[0].allowTrafficTo.workloads
+      - description: The namespaces, by label.
+        displayName: Namespace
+        path: selfService.template.networkPolicy[0].allowTrafficTo.workloads[0].namespace
+      - description: The pods in those, by label.
+        displayName: Pod
+        path: selfService.template.networkPolicy[0].allowTrafficTo.workloads[0].pod
       - description: What may run and be exposed here. A field replaces earlier layers'.
         displayName: Policy
         path: selfService.template.policy
@@ -2017,6 +2453,10 @@ spec:
           in home alone.
         displayName: Service Accounts
         path: selfService.template.serviceAccounts
+      - description: Annotations for the account, such as a cloud's role. Those that
+          others add stay.
+        displayName: Annotations
+        path: selfService.template.serviceAccounts[0].annotations
       - description: Secrets that its pods pull images with. Those that others add
           to the account stay.
         displayName: Image Pull Secrets
@@ -2029,6 +2469,10 @@ spec:
       - description: Service accounts to keep in the home namespace.
         displayName: Service Accounts
         path: serviceAccounts
+      - description: Annotations for the account, such as a cloud's role. Those that
+          others add stay.
+        displayName: Annotations
+        path: serviceAccounts[0].annotations
       - description: Secrets that its pods pull images with. Those that others add
           to the account stay.
         displayName: Image Pull Secrets

@@ -459,7 +459,7 @@ properties:
           path: observedGeneration
         version: v1alpha1
       - description: TenantProfile holds defaults for every UserConfig that names
-          it. An edit reaches all of them.
+          it, or for all. An edit reaches all of them.
         displayName: Tenant Profile
         kind: TenantProfile
         name: tenantprofiles.myoperator.01cloud.io
@@ -583,10 +583,50 @@ properties:
         - description: The version to stay at.
           displayName: Version
           path: addons[0].version
+        - description: Secrets and ConfigMaps to copy into each namespace. A tenant's
+            own copy of the same kind and name wins.
+          displayName: Copies
+          path: copies
+        - description: The copy's name. The default is the source's.
+          displayName: As
+          path: copies[0].as
+        - description: The kind of the source and of the copy.
+          displayName: Kind
+          path: copies[0].kind
+        - description: 'The source''s name. It must have the label userconfig.myoperator.01cloud.io/shareable:
+            "true".'
+          displayName: Name
+          path: copies[0].name
+        - description: The source's namespace.
+          displayName: Namespace
+          path: copies[0].namespace
+        - description: 'Gives this profile to every tenant, under those that it names.
+            To withdraw it, set this to false: deleting it does not.'
+          displayName: Default
+          path: default
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: How long a namespace outlives its UserConfig, such as 72h or
+            7d. A tenant's own wins.
+          displayName: Deletion Grace Period
+          path: deletionGracePeriod
+        - description: Orphan keeps a tenant's namespaces when its UserConfig is deleted.
+            A tenant's own policy wins.
+          displayName: Deletion Policy
+          path: deletionPolicy
         - description: Bounds and defaults for each container. A tenant's own replaces
             it.
           displayName: Limit Range
           path: limitRange
+        - description: The size that each PersistentVolumeClaim may have.
+          displayName: Claims
+          path: limitRange.claims
+        - description: The most, such as 50Gi.
+          displayName: Max
+          path: limitRange.claims.max
+        - description: The least, such as 1Gi.
+          displayName: Min
+          path: limitRange.claims.min
         - description: One entry, of type Container, with min <= defaultRequest <=
             default <= max.
           displayName: Limits
@@ -651,15 +691,29 @@ properties:
             an adopted namespace keeps whatever level it has while this is unset.
           displayName: Pod Security
           path: namespace.podSecurity
+        - description: A Pod Security level that the API server only warns of, so
+            that a stricter one can be tried first.
+          displayName: Pod Security Warn
+          path: namespace.podSecurityWarn
         - description: Traffic to allow, beside a tenant's own rules.
           displayName: Network Policy
           path: networkPolicy
         - description: Who may connect to the tenant's pods.
           displayName: Allow Traffic From
           path: networkPolicy[0].allowTrafficFrom
+        - description: Any pod and any address, in place of the other peers. It needs
+            ports.
+          displayName: Anywhere
+          path: networkPolicy[0].allowTrafficFrom.anywhere
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
         - description: Address ranges, such as 198.51.100.0/24.
           displayName: Cidrs
           path: networkPolicy[0].allowTrafficFrom.cidrs
+        - description: Ranges to leave out of this rule's cidrs. Another rule may
+            still allow them.
+          displayName: Except
+          path: networkPolicy[0].allowTrafficFrom.except
         - description: Namespaces, by label, with all their pods.
           displayName: Namespaces
           path: networkPolicy[0].allowTrafficFrom.namespaces
@@ -675,6 +729,10 @@ properties:
           path: networkPolicy[0].allowTrafficFrom.ports[0].endPort
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The name that the pod's container gives the port, such as metrics,
+            in place of port.
+          displayName: Name
+          path: networkPolicy[0].allowTrafficFrom.ports[0].name
         - description: The port on the pod, or the first of a range.
           displayName: Port
           path: networkPolicy[0].allowTrafficFrom.ports[0].port
@@ -688,13 +746,32 @@ properties:
             have asked for.'
           displayName: Siblings
           path: networkPolicy[0].allowTrafficFrom.siblings
+        - description: 'Some pods of some namespaces: both selectors must match.'
+          displayName: Workloads
+          path: networkPolicy[0].allowTrafficFrom.workloads
+        - description: The namespaces, by label.
+          displayName: Namespace
+          path: networkPolicy[0].allowTrafficFrom.workloads[0].namespace
+        - description: The pods in those, by label.
+          displayName: Pod
+          path: networkPolicy[0].allowTrafficFrom.workloads[0].pod
         - description: Where the tenant's pods may connect. The first such rule closes
             all other egress, but for DNS and the tenant's own pods.
           displayName: Allow Traffic To
           path: networkPolicy[0].allowTrafficTo
+        - description: Any pod and any address, in place of the other peers. It needs
+            ports.
+          displayName: Anywhere
+          path: networkPolicy[0].allowTrafficTo.anywhere
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
         - description: Address ranges, such as 198.51.100.0/24.
           displayName: Cidrs
           path: networkPolicy[0].allowTrafficTo.cidrs
+        - description: Ranges to leave out of this rule's cidrs. Another rule may
+            still allow them.
+          displayName: Except
+          path: networkPolicy[0].allowTrafficTo.except
         - description: Namespaces, by label, with all their pods.
           displayName: Namespaces
           path: networkPolicy[0].allowTrafficTo.namespaces
@@ -710,6 +787,10 @@ properties:
           path: networkPolicy[0].allowTrafficTo.ports[0].endPort
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The name that the pod's container gives the port, such as metrics,
+            in place of port.
+          displayName: Name
+          path: networkPolicy[0].allowTrafficTo.ports[0].name
         - description: The port on the pod, or the first of a range.
           displayName: Port
           path: networkPolicy[0].allowTrafficTo.ports[0].port
@@ -723,6 +804,15 @@ properties:
             have asked for.'
           displayName: Siblings
           path: networkPolicy[0].allowTrafficTo.siblings
+        - description: 'Some pods of some namespaces: both selectors must match.'
+          displayName: Workloads
+          path: networkPolicy[0].allowTrafficTo.workloads
+        - description: The namespaces, by label.
+          displayName: Namespace
+          path: networkPolicy[0].allowTrafficTo.workloads[0].namespace
+        - description: The pods in those, by label.
+          displayName: Pod
+          path: networkPolicy[0].allowTrafficTo.workloads[0].pod
         - description: What may run and be exposed in each namespace. A tenant's own
             field replaces the profile's.
           displayName: Policy
@@ -798,6 +888,23 @@ properties:
             key wins.
           displayName: Resource Quota
           path: resourceQuota
+        - description: Service accounts to keep in each namespace. A tenant's own
+            entry of the same name wins.
+          displayName: Service Accounts
+          path: serviceAccounts
+        - description: Annotations for the account, such as a cloud's role. Those
+            that others add stay.
+          displayName: Annotations
+          path: serviceAccounts[0].annotations
+        - description: Secrets that its pods pull images with. Those that others add
+            to the account stay.
+          displayName: Image Pull Secrets
+          path: serviceAccounts[0].imagePullSecrets
+        - description: The account's name. The cluster itself makes default, and on
+            OpenShift builder and deployer. Such an account gets the pull secrets,
+            and is never deleted.
+          displayName: Name
+          path: serviceAccounts[0].name
         version: v1alpha1
       - description: UserConfig gives one tenant its namespaces, with access, quota,
           limits, network isolation, service accounts, secrets and add-ons, and keeps
@@ -933,6 +1040,23 @@ properties:
             only. An empty list means none.
           displayName: Cluster Roles
           path: clusterRoles
+        - description: Secrets and ConfigMaps to copy into the home namespace. A change
+            to a source reaches its copy.
+          displayName: Copies
+          path: copies
+        - description: The copy's name. The default is the source's.
+          displayName: As
+          path: copies[0].as
+        - description: The kind of the source and of the copy.
+          displayName: Kind
+          path: copies[0].kind
+        - description: 'The source''s name. It must have the label userconfig.myoperator.01cloud.io/shareable:
+            "true".'
+          displayName: Name
+          path: copies[0].name
+        - description: The source's namespace.
+          displayName: Namespace
+          path: copies[0].namespace
         - description: With the policy Delete, how long the namespace outlives this
             UserConfig, such as 72h or 7d. Access goes at once; applying the UserConfig
             again in time restores everything.
@@ -940,7 +1064,8 @@ properties:
           path: deletionGracePeriod
         - description: 'What deleting this UserConfig does: Delete removes the namespace
             and all in it, Orphan leaves everything working. The default is Delete
-            for a namespace that the operator made, and Orphan for one that it adopted.'
+            for a namespace that the operator made, and Orphan for one that it adopted
+            or if a profile says so.'
           displayName: Deletion Policy
           path: deletionPolicy
         - description: Leaves every subject only the reads that it had. Pods keep
@@ -963,13 +1088,34 @@ properties:
             grant nothing.
           displayName: Labels
           path: identity.labels
+        - description: The user or group that gets clusterRoles and permissions in
+            place of username.
+          displayName: Subject
+          path: identity.subject
+        - description: The kind of subject.
+          displayName: Kind
+          path: identity.subject.kind
+        - description: The name as the API server knows it, with any prefix of your
+            identity provider.
+          displayName: Name
+          path: identity.subject.name
         - description: The Kubernetes user that gets clusterRoles and permissions.
-            The manager's --username-prefix is put before it.
+            The manager's --username-prefix is put before it. With subject, it is
+            only the tenant's handle.
           displayName: Username
           path: identity.username
         - description: Bounds and defaults for each container.
           displayName: Limit Range
           path: limitRange
+        - description: The size that each PersistentVolumeClaim may have.
+          displayName: Claims
+          path: limitRange.claims
+        - description: The most, such as 50Gi.
+          displayName: Max
+          path: limitRange.claims.max
+        - description: The least, such as 1Gi.
+          displayName: Min
+          path: limitRange.claims.min
         - description: One entry, of type Container, with min <= defaultRequest <=
             default <= max.
           displayName: Limits
@@ -1038,6 +1184,10 @@ properties:
             an adopted namespace keeps whatever level it has while this is unset.
           displayName: Pod Security
           path: namespace.podSecurity
+        - description: A Pod Security level that the API server only warns of, so
+            that a stricter one can be tried first.
+          displayName: Pod Security Warn
+          path: namespace.podSecurityWarn
         - description: Further namespaces, beside the home namespace. Dropping an
             entry ends all access to its namespace, and keeps the data.
           displayName: Namespaces
@@ -1092,6 +1242,23 @@ properties:
             An empty list means none.
           displayName: Cluster Roles
           path: namespaces[0].clusterRoles
+        - description: Secrets and ConfigMaps to copy here, beside the profiles'.
+            Those of the tenant's spec are in home alone.
+          displayName: Copies
+          path: namespaces[0].copies
+        - description: The copy's name. The default is the source's.
+          displayName: As
+          path: namespaces[0].copies[0].as
+        - description: The kind of the source and of the copy.
+          displayName: Kind
+          path: namespaces[0].copies[0].kind
+        - description: 'The source''s name. It must have the label userconfig.myoperator.01cloud.io/shareable:
+            "true".'
+          displayName: Name
+          path: namespaces[0].copies[0].name
+        - description: The source's namespace.
+          displayName: Namespace
+          path: namespaces[0].copies[0].namespace
         - description: How long the namespace outlives its deletion, in place of the
             spec's.
           displayName: Deletion Grace Period
@@ -1105,6 +1272,15 @@ properties:
             layers'.
           displayName: Limit Range
           path: namespaces[0].limitRange
+        - description: The size that each PersistentVolumeClaim may have.
+          displayName: Claims
+          path: namespaces[0].limitRange.claims
+        - description: The most, such as 50Gi.
+          displayName: Max
+          path: namespaces[0].limitRange.claims.max
+        - description: The least, such as 1Gi.
+          displayName: Min
+          path: namespaces[0].limitRange.claims.min
         - description: One entry, of type Container, with min <= defaultRequest <=
             default <= max.
           displayName: Limits
@@ -1176,15 +1352,29 @@ properties:
             an adopted namespace keeps whatever level it has while this is unset.
           displayName: Pod Security
           path: namespaces[0].namespace.podSecurity
+        - description: A Pod Security level that the API server only warns of, so
+            that a stricter one can be tried first.
+          displayName: Pod Security Warn
+          path: namespaces[0].namespace.podSecurityWarn
         - description: Traffic to allow, beside earlier layers' rules.
           displayName: Network Policy
           path: namespaces[0].networkPolicy
         - description: Who may connect to the tenant's pods.
           displayName: Allow Traffic From
           path: namespaces[0].networkPolicy[0].allowTrafficFrom
+        - description: Any pod and any address, in place of the other peers. It needs
+            ports.
+          displayName: Anywhere
+          path: namespaces[0].networkPolicy[0].allowTrafficFrom.anywhere
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
         - description: Address ranges, such as 198.51.100.0/24.
           displayName: Cidrs
           path: namespaces[0].networkPolicy[0].allowTrafficFrom.cidrs
+        - description: Ranges to leave out of this rule's cidrs. Another rule may
+            still allow them.
+          displayName: Except
+          path: namespaces[0].networkPolicy[0].allowTrafficFrom.except
         - description: Namespaces, by label, with all their pods.
           displayName: Namespaces
           path: namespaces[0].networkPolicy[0].allowTrafficFrom.namespaces
@@ -1200,6 +1390,10 @@ properties:
           path: namespaces[0].networkPolicy[0].allowTrafficFrom.ports[0].endPort
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The name that the pod's container gives the port, such as metrics,
+            in place of port.
+          displayName: Name
+          path: namespaces[0].networkPolicy[0].allowTrafficFrom.ports[0].name
         - description: The port on the pod, or the first of a range.
           displayName: Port
           path: namespaces[0].networkPolicy[0].allowTrafficFrom.ports[0].port
@@ -1213,13 +1407,32 @@ properties:
             have asked for.'
           displayName: Siblings
           path: namespaces[0].networkPolicy[0].allowTrafficFrom.siblings
+        - description: 'Some pods of some namespaces: both selectors must match.'
+          displayName: Workloads
+          path: namespaces[0].networkPolicy[0].allowTrafficFrom.workloads
+        - description: The namespaces, by label.
+          displayName: Namespace
+          path: namespaces[0].networkPolicy[0].allowTrafficFrom.workloads[0].namespace
+        - description: The pods in those, by label.
+          displayName: Pod
+          path: namespaces[0].networkPolicy[0].allowTrafficFrom.workloads[0].pod
         - description: Where the tenant's pods may connect. The first such rule closes
             all other egress, but for DNS and the tenant's own pods.
           displayName: Allow Traffic To
           path: namespaces[0].networkPolicy[0].allowTrafficTo
+        - description: Any pod and any address, in place of the other peers. It needs
+            ports.
+          displayName: Anywhere
+          path: namespaces[0].networkPolicy[0].allowTrafficTo.anywhere
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
         - description: Address ranges, such as 198.51.100.0/24.
           displayName: Cidrs
           path: namespaces[0].networkPolicy[0].allowTrafficTo.cidrs
+        - description: Ranges to leave out of this rule's cidrs. Another rule may
+            still allow them.
+          displayName: Except
+          path: namespaces[0].networkPolicy[0].allowTrafficTo.except
         - description: Namespaces, by label, with all their pods.
           displayName: Namespaces
           path: namespaces[0].networkPolicy[0].allowTrafficTo.namespaces
@@ -1235,6 +1448,10 @@ properties:
           path: namespaces[0].networkPolicy[0].allowTrafficTo.ports[0].endPort
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The name that the pod's container gives the port, such as metrics,
+            in place of port.
+          displayName: Name
+          path: namespaces[0].networkPolicy[0].allowTrafficTo.ports[0].name
         - description: The port on the pod, or the first of a range.
           displayName: Port
           path: namespaces[0].networkPolicy[0].allowTrafficTo.ports[0].port
@@ -1248,6 +1465,15 @@ properties:
             have asked for.'
           displayName: Siblings
           path: namespaces[0].networkPolicy[0].allowTrafficTo.siblings
+        - description: 'Some pods of some namespaces: both selectors must match.'
+          displayName: Workloads
+          path: namespaces[0].networkPolicy[0].allowTrafficTo.workloads
+        - description: The namespaces, by label.
+          displayName: Namespace
+          path: namespaces[0].networkPolicy[0].allowTrafficTo.workloads[0].namespace
+        - description: The pods in those, by label.
+          displayName: Pod
+          path: namespaces[0].networkPolicy[0].allowTrafficTo.workloads[0].pod
         - description: The permissions of the tenant's user here, in place of the
             spec's.
           displayName: Permissions
@@ -1345,6 +1571,13 @@ properties:
         - description: Where to fetch from, for the type external.
           displayName: External Secret
           path: namespaces[0].secrets[0].externalSecret
+        - description: A ClusterSecretStore that an admin has made, in place of the
+            provider and a login.
+          displayName: Cluster Store Ref
+          path: namespaces[0].secrets[0].externalSecret.clusterStoreRef
+        - description: The store's name.
+          displayName: Name
+          path: namespaces[0].secrets[0].externalSecret.clusterStoreRef.name
         - description: The login in clear text, readable by all who can read this
             UserConfig. Prefer credentialsRef.
           displayName: Credentials
@@ -1392,7 +1625,8 @@ properties:
         - description: Fetches only this member of a JSON object.
           displayName: Property
           path: namespaces[0].secrets[0].externalSecret.property
-        - description: The secret manager.
+        - description: The secret manager. It is required, unless clusterStoreRef
+            is set.
           displayName: Provider
           path: namespaces[0].secrets[0].externalSecret.provider
         - description: How often to fetch again. The default is 1h; 0s fetches only
@@ -1404,24 +1638,55 @@ properties:
           displayName: Region
           path: namespaces[0].secrets[0].externalSecret.region
         - description: 'The secret at the provider: mount/path for vault, a name or
-            an ARN for aws, a name or projects/P/secrets/S for gcp, a name for azure.'
+            an ARN for aws, a name or projects/P/secrets/S for gcp, a name for azure.
+            With clusterStoreRef, the key as that store takes it.'
           displayName: Secret Path
           path: namespaces[0].secrets[0].externalSecret.secretPath
         - description: The type of the Secret. The default is Opaque.
           displayName: Secret Type
           path: namespaces[0].secrets[0].externalSecret.secretType
+        - description: A service account of the tenant's namespace to log in as, with
+            no stored key.
+          displayName: Service Account Ref
+          path: namespaces[0].secrets[0].externalSecret.serviceAccountRef
+        - description: Audiences for the token, such as the one that Vault's role
+            asks for.
+          displayName: Audiences
+          path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.audiences
+        - description: For gcp, the GKE cluster. The default is the one that External
+            Secrets runs in.
+          displayName: Cluster
+          path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.cluster
+        - description: Its region or zone.
+          displayName: Location
+          path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.cluster.location
+        - description: The cluster's name.
+          displayName: Name
+          path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.cluster.name
+        - description: Its project, if that is not the secret's.
+          displayName: Project
+          path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.cluster.project
+        - description: The account's name. For a cloud, its annotations name the cloud's
+            role.
+          displayName: Name
+          path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.name
+        - description: For vault, the role of its Kubernetes auth, which is required.
+            For aws, the ARN of a further role to assume.
+          displayName: Role
+          path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.role
         - description: The Microsoft Entra tenant, which azure needs.
           displayName: Tenant Id
           path: namespaces[0].secrets[0].externalSecret.tenantId
         - description: Settings for vault.
           displayName: Vault
           path: namespaces[0].secrets[0].externalSecret.vault
-        - description: How to log in. The default is appRole where the UserConfig
-            shows an access key (inline, sealed, or named by accessKeyFrom), and else
-            token.
+        - description: How to log in with credentials. The default is appRole where
+            the UserConfig shows an access key (inline, sealed, or named by accessKeyFrom),
+            and else token.
           displayName: Auth
           path: namespaces[0].secrets[0].externalSecret.vault.auth
-        - description: Where AppRole is mounted. The default is approle.
+        - description: Where the auth method is mounted. The default is approle, or
+            kubernetes with serviceAccountRef.
           displayName: Auth Path
           path: namespaces[0].secrets[0].externalSecret.vault.authPath
         - description: The PEM certificates that sign the server's, if not a public
@@ -1463,6 +1728,10 @@ properties:
             in home alone.
           displayName: Service Accounts
           path: namespaces[0].serviceAccounts
+        - description: Annotations for the account, such as a cloud's role. Those
+            that others add stay.
+          displayName: Annotations
+          path: namespaces[0].serviceAccounts[0].annotations
         - description: Secrets that its pods pull images with. Those that others add
             to the account stay.
           displayName: Image Pull Secrets
@@ -1480,9 +1749,19 @@ properties:
         - description: Who may connect to the tenant's pods.
           displayName: Allow Traffic From
           path: networkPolicy[0].allowTrafficFrom
+        - description: Any pod and any address, in place of the other peers. It needs
+            ports.
+          displayName: Anywhere
+          path: networkPolicy[0].allowTrafficFrom.anywhere
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
         - description: Address ranges, such as 198.51.100.0/24.
           displayName: Cidrs
           path: networkPolicy[0].allowTrafficFrom.cidrs
+        - description: Ranges to leave out of this rule's cidrs. Another rule may
+            still allow them.
+          displayName: Except
+          path: networkPolicy[0].allowTrafficFrom.except
         - description: Namespaces, by label, with all their pods.
           displayName: Namespaces
           path: networkPolicy[0].allowTrafficFrom.namespaces
@@ -1498,6 +1777,10 @@ properties:
           path: networkPolicy[0].allowTrafficFrom.ports[0].endPort
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The name that the pod's container gives the port, such as metrics,
+            in place of port.
+          displayName: Name
+          path: networkPolicy[0].allowTrafficFrom.ports[0].name
         - description: The port on the pod, or the first of a range.
           displayName: Port
           path: networkPolicy[0].allowTrafficFrom.ports[0].port
@@ -1511,13 +1794,32 @@ properties:
             have asked for.'
           displayName: Siblings
           path: networkPolicy[0].allowTrafficFrom.siblings
+        - description: 'Some pods of some namespaces: both selectors must match.'
+          displayName: Workloads
+          path: networkPolicy[0].allowTrafficFrom.workloads
+        - description: The namespaces, by label.
+          displayName: Namespace
+          path: networkPolicy[0].allowTrafficFrom.workloads[0].namespace
+        - description: The pods in those, by label.
+          displayName: Pod
+          path: networkPolicy[0].allowTrafficFrom.workloads[0].pod
         - description: Where the tenant's pods may connect. The first such rule closes
             all other egress, but for DNS and the tenant's own pods.
           displayName: Allow Traffic To
           path: networkPolicy[0].allowTrafficTo
+        - description: Any pod and any address, in place of the other peers. It needs
+            ports.
+          displayName: Anywhere
+          path: networkPolicy[0].allowTrafficTo.anywhere
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
         - description: Address ranges, such as 198.51.100.0/24.
           displayName: Cidrs
           path: networkPolicy[0].allowTrafficTo.cidrs
+        - description: Ranges to leave out of this rule's cidrs. Another rule may
+            still allow them.
+          displayName: Except
+          path: networkPolicy[0].allowTrafficTo.except
         - description: Namespaces, by label, with all their pods.
           displayName: Namespaces
           path: networkPolicy[0].allowTrafficTo.namespaces
@@ -1533,6 +1835,10 @@ properties:
           path: networkPolicy[0].allowTrafficTo.ports[0].endPort
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The name that the pod's container gives the port, such as metrics,
+            in place of port.
+          displayName: Name
+          path: networkPolicy[0].allowTrafficTo.ports[0].name
         - description: The port on the pod, or the first of a range.
           displayName: Port
           path: networkPolicy[0].allowTrafficTo.ports[0].port
@@ -1546,6 +1852,15 @@ properties:
             have asked for.'
           displayName: Siblings
           path: networkPolicy[0].allowTrafficTo.siblings
+        - description: 'Some pods of some namespaces: both selectors must match.'
+          displayName: Workloads
+          path: networkPolicy[0].allowTrafficTo.workloads
+        - description: The namespaces, by label.
+          displayName: Namespace
+          path: networkPolicy[0].allowTrafficTo.workloads[0].namespace
+        - description: The pods in those, by label.
+          displayName: Pod
+          path: networkPolicy[0].allowTrafficTo.workloads[0].pod
         - description: Whether managed objects name this UserConfig as their owner,
             which shows them under it in Argo CD. If unset, the manager's --owner-references
             decides.
@@ -1643,6 +1958,10 @@ properties:
         - description: The TenantProfile whose defaults this tenant shares.
           displayName: Profile
           path: profile
+        - description: Further TenantProfiles. Each wins over the default profiles,
+            over profile, and over those before it.
+          displayName: Profiles
+          path: profiles
         - description: Hard limits for each namespace, by quota key, such as requests.cpu,
             pods or count/deployments.apps. A key that counts objects takes a whole
             number of at most 15 digits.
@@ -1655,6 +1974,13 @@ properties:
         - description: Where to fetch from, for the type external.
           displayName: External Secret
           path: secrets[0].externalSecret
+        - description: A ClusterSecretStore that an admin has made, in place of the
+            provider and a login.
+          displayName: Cluster Store Ref
+          path: secrets[0].externalSecret.clusterStoreRef
+        - description: The store's name.
+          displayName: Name
+          path: secrets[0].externalSecret.clusterStoreRef.name
         - description: The login in clear text, readable by all who can read this
             UserConfig. Prefer credentialsRef.
           displayName: Credentials
@@ -1702,7 +2028,8 @@ properties:
         - description: Fetches only this member of a JSON object.
           displayName: Property
           path: secrets[0].externalSecret.property
-        - description: The secret manager.
+        - description: The secret manager. It is required, unless clusterStoreRef
+            is set.
           displayName: Provider
           path: secrets[0].externalSecret.provider
         - description: How often to fetch again. The default is 1h; 0s fetches only
@@ -1714,24 +2041,55 @@ properties:
           displayName: Region
           path: secrets[0].externalSecret.region
         - description: 'The secret at the provider: mount/path for vault, a name or
-            an ARN for aws, a name or projects/P/secrets/S for gcp, a name for azure.'
+            an ARN for aws, a name or projects/P/secrets/S for gcp, a name for azure.
+            With clusterStoreRef, the key as that store takes it.'
           displayName: Secret Path
           path: secrets[0].externalSecret.secretPath
         - description: The type of the Secret. The default is Opaque.
           displayName: Secret Type
           path: secrets[0].externalSecret.secretType
+        - description: A service account of the tenant's namespace to log in as, with
+            no stored key.
+          displayName: Service Account Ref
+          path: secrets[0].externalSecret.serviceAccountRef
+        - description: Audiences for the token, such as the one that Vault's role
+            asks for.
+          displayName: Audiences
+          path: secrets[0].externalSecret.serviceAccountRef.audiences
+        - description: For gcp, the GKE cluster. The default is the one that External
+            Secrets runs in.
+          displayName: Cluster
+          path: secrets[0].externalSecret.serviceAccountRef.cluster
+        - description: Its region or zone.
+          displayName: Location
+          path: secrets[0].externalSecret.serviceAccountRef.cluster.location
+        - description: The cluster's name.
+          displayName: Name
+          path: secrets[0].externalSecret.serviceAccountRef.cluster.name
+        - description: Its project, if that is not the secret's.
+          displayName: Project
+          path: secrets[0].externalSecret.serviceAccountRef.cluster.project
+        - description: The account's name. For a cloud, its annotations name the cloud's
+            role.
+          displayName: Name
+          path: secrets[0].externalSecret.serviceAccountRef.name
+        - description: For vault, the role of its Kubernetes auth, which is required.
+            For aws, the ARN of a further role to assume.
+          displayName: Role
+          path: secrets[0].externalSecret.serviceAccountRef.role
         - description: The Microsoft Entra tenant, which azure needs.
           displayName: Tenant Id
           path: secrets[0].externalSecret.tenantId
         - description: Settings for vault.
           displayName: Vault
           path: secrets[0].externalSecret.vault
-        - description: How to log in. The default is appRole where the UserConfig
-            shows an access key (inline, sealed, or named by accessKeyFrom), and else
-            token.
+        - description: How to log in with credentials. The default is appRole where
+            the UserConfig shows an access key (inline, sealed, or named by accessKeyFrom),
+            and else token.
           displayName: Auth
           path: secrets[0].externalSecret.vault.auth
-        - description: Where AppRole is mounted. The default is approle.
+        - description: Where the auth method is mounted. The default is approle, or
+            kubernetes with serviceAccountRef.
           displayName: Auth Path
           path: secrets[0].externalSecret.vault.authPath
         - description: The PEM certificates that sign the server's, if not a public
@@ -1836,10 +2194,36 @@ properties:
         - description: The version to stay at.
           displayName: Version
           path: selfService.template.addons[0].version
+        - description: Secrets and ConfigMaps to copy here, beside the profiles'.
+            Those of the tenant's spec are in home alone.
+          displayName: Copies
+          path: selfService.template.copies
+        - description: The copy's name. The default is the source's.
+          displayName: As
+          path: selfService.template.copies[0].as
+        - description: The kind of the source and of the copy.
+          displayName: Kind
+          path: selfService.template.copies[0].kind
+        - description: 'The source''s name. It must have the label userconfig.myoperator.01cloud.io/shareable:
+            "true".'
+          displayName: Name
+          path: selfService.template.copies[0].name
+        - description: The source's namespace.
+          displayName: Namespace
+          path: selfService.template.copies[0].namespace
         - description: Bounds and defaults for each container, in place of earlier
             layers'.
           displayName: Limit Range
           path: selfService.template.limitRange
+        - description: The size that each PersistentVolumeClaim may have.
+          displayName: Claims
+          path: selfService.template.limitRange.claims
+        - description: The most, such as 50Gi.
+          displayName: Max
+          path: selfService.template.limitRange.claims.max
+        - description: The least, such as 1Gi.
+          displayName: Min
+          path: selfService.template.limitRange.claims.min
         - description: One entry, of type Container, with min <= defaultRequest <=
             default <= max.
           displayName: Limits
@@ -1903,15 +2287,29 @@ properties:
             an adopted namespace keeps whatever level it has while this is unset.
           displayName: Pod Security
           path: selfService.template.namespace.podSecurity
+        - description: A Pod Security level that the API server only warns of, so
+            that a stricter one can be tried first.
+          displayName: Pod Security Warn
+          path: selfService.template.namespace.podSecurityWarn
         - description: Traffic to allow, beside earlier layers' rules.
           displayName: Network Policy
           path: selfService.template.networkPolicy
         - description: Who may connect to the tenant's pods.
           displayName: Allow Traffic From
           path: selfService.template.networkPolicy[0].allowTrafficFrom
+        - description: Any pod and any address, in place of the other peers. It needs
+            ports.
+          displayName: Anywhere
+          path: selfService.template.networkPolicy[0].allowTrafficFrom.anywhere
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
         - description: Address ranges, such as 198.51.100.0/24.
           displayName: Cidrs
           path: selfService.template.networkPolicy[0].allowTrafficFrom.cidrs
+        - description: Ranges to leave out of this rule's cidrs. Another rule may
+            still allow them.
+          displayName: Except
+          path: selfService.template.networkPolicy[0].allowTrafficFrom.except
         - description: Namespaces, by label, with all their pods.
           displayName: Namespaces
           path: selfService.template.networkPolicy[0].allowTrafficFrom.namespaces
@@ -1927,6 +2325,10 @@ properties:
           path: selfService.template.networkPolicy[0].allowTrafficFrom.ports[0].endPort
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The name that the pod's container gives the port, such as metrics,
+            in place of port.
+          displayName: Name
+          path: selfService.template.networkPolicy[0].allowTrafficFrom.ports[0].name
         - description: The port on the pod, or the first of a range.
           displayName: Port
           path: selfService.template.networkPolicy[0].allowTrafficFrom.ports[0].port
@@ -1940,13 +2342,32 @@ properties:
             have asked for.'
           displayName: Siblings
           path: selfService.template.networkPolicy[0].allowTrafficFrom.siblings
+        - description: 'Some pods of some namespaces: both selectors must match.'
+          displayName: Workloads
+          path: selfService.template.networkPolicy[0].allowTrafficFrom.workloads
+        - description: The namespaces, by label.
+          displayName: Namespace
+          path: selfService.template.networkPolicy[0].allowTrafficFrom.workloads[0].namespace
+        - description: The pods in those, by label.
+          displayName: Pod
+          path: selfService.template.networkPolicy[0].allowTrafficFrom.workloads[0].pod
         - description: Where the tenant's pods may connect. The first such rule closes
             all other egress, but for DNS and the tenant's own pods.
           displayName: Allow Traffic To
           path: selfService.template.networkPolicy[0].allowTrafficTo
+        - description: Any pod and any address, in place of the other peers. It needs
+            ports.
+          displayName: Anywhere
+          path: selfService.template.networkPolicy[0].allowTrafficTo.anywhere
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
         - description: Address ranges, such as 198.51.100.0/24.
           displayName: Cidrs
           path: selfService.template.networkPolicy[0].allowTrafficTo.cidrs
+        - description: Ranges to leave out of this rule's cidrs. Another rule may
+            still allow them.
+          displayName: Except
+          path: selfService.template.networkPolicy[0].allowTrafficTo.except
         - description: Namespaces, by label, with all their pods.
           displayName: Namespaces
           path: selfService.template.networkPolicy[0].allowTrafficTo.namespaces
@@ -1962,6 +2383,10 @@ properties:
           path: selfService.template.networkPolicy[0].allowTrafficTo.ports[0].endPort
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
+        - description: The name that the pod's container gives the port, such as metrics,
+            in place of port.
+          displayName: Name
+          path: selfService.template.networkPolicy[0].allowTrafficTo.ports[0].name
         - description: The port on the pod, or the first of a range.
           displayName: Port
           path: selfService.template.networkPolicy[0].allowTrafficTo.ports[0].port
@@ -1975,6 +2400,15 @@ properties:
             have asked for.'
           displayName: Siblings
           path: selfService.template.networkPolicy[0].allowTrafficTo.siblings
+        - description: 'Some pods of some namespaces: both selectors must match.'
+          displayName: Workloads
+          path: selfService.template.networkPolicy[0].allowTrafficTo.workloads
+        - description: The namespaces, by label.
+          displayName: Namespace
+          path: selfService.template.networkPolicy[0].allowTrafficTo.workloads[0].namespace
+        - description: The pods in those, by label.
+          displayName: Pod
+          path: selfService.template.networkPolicy[0].allowTrafficTo.workloads[0].pod
         - description: What may run and be exposed here. A field replaces earlier
             layers'.
           displayName: Policy
@@ -2054,6 +2488,10 @@ properties:
             in home alone.
           displayName: Service Accounts
           path: selfService.template.serviceAccounts
+        - description: Annotations for the account, such as a cloud's role. Those
+            that others add stay.
+          displayName: Annotations
+          path: selfService.template.serviceAccounts[0].annotations
         - description: Secrets that its pods pull images with. Those that others add
             to the account stay.
           displayName: Image Pull Secrets
@@ -2066,6 +2504,10 @@ properties:
         - description: Service accounts to keep in the home namespace.
           displayName: Service Accounts
           path: serviceAccounts
+        - description: Annotations for the account, such as a cloud's role. Those
+            that others add stay.
+          displayName: Annotations
+          path: serviceAccounts[0].annotations
         - description: Secrets that its pods pull images with. Those that others add
             to the account stay.
           displayName: Image Pull Secrets

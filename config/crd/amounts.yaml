@@ -15,7 +15,7 @@ spec:
     - {apiGroups: [myoperator.01cloud.io], apiVersions: [v1alpha1], operations: [CREATE, UPDATE], resources: [userconfigs, tenantprofiles], scope: "*"}
   # No line of an expression is indented further: Kustomize would add line breaks there.
   variables:
-  # A team can have 4,816 amounts, and one variable may cost 1,000,000. So each rule has a variable of its own, and words no message.
+  # A team can have 5,212 amounts, and one variable may cost 1,000,000. So each rule has a variable of its own, and words no message.
   - name: spec
     expression: dyn(object).spec
   - name: oldSpec
@@ -41,11 +41,15 @@ spec:
   - name: bounds
     expression: >-
       ['min', 'defaultRequest', 'default', 'max'].map(bound, variables.limits.filter(one, bound in one.limit)
-      .map(one, {'field': dyn(one.field + bound), 'amounts': one.limit[bound], 'keys': dyn(['cpu', 'memory'].filter(k, k in one.limit[bound]))}))
+      .map(one, {'field': dyn(one.field + bound), 'amounts': one.limit[bound], 'keys': dyn(['cpu', 'memory', 'ephemeral-storage'].filter(k, k in one.limit[bound]))}))
+  - name: claims
+    expression: >-
+      variables.layers.filter(layer, layer.new.?limitRange.claims.hasValue() && layer.old.?limitRange != layer.new.?limitRange)
+      .map(layer, {'field': dyn(layer.field + '.limitRange.claims'), 'amounts': layer.new.limitRange.claims, 'keys': dyn(['min', 'max'].filter(k, k in layer.new.limitRange.claims))})
   # Kubernetes 1.31 has no flatten().
   - name: malformed
     expression: >-
-      (variables.quotas + variables.bounds[0] + variables.bounds[1] + variables.bounds[2] + variables.bounds[3])
+      (variables.quotas + variables.bounds[0] + variables.bounds[1] + variables.bounds[2] + variables.bounds[3] + variables.claims)
       .map(one, {'field': one.field, 'amounts': one.amounts, 'keys': dyn(one.keys.filter(k,
       !string(one.amounts[k]).matches('^(([0-9]{1,18}|[0-9]{0,18}[.][0-9]{1,9})[num]?|([0-9]{1,9}|[0-9]{0,9}[.][0-9]{1,9})([kMG]|[KMG]i)|([0-9]{1,6}|[0-9]{0,6}[.][0-9]{1,9})Ti?|([0-9]{1,3}|[0-9]{0,3}[.][0-9]{1,9})Pi?|[0-7]([.][0-9]{1,9})?Ei?)$')))})
       .filter(one, size(one.keys) > 0)
@@ -62,7 +66,9 @@ spec:
       variables.limits.map(one, {'field': one.field, 'pairs': dyn([['min', 'defaultRequest'], ['min', 'default'], ['min', 'max'], ['defaultRequest', 'default'], ['defaultRequest', 'max'], ['default', 'max']]
       .filter(pair, pair[0] in one.limit && pair[1] in one.limit && one.limit[pair[0]].exists(k,
       k in one.limit[pair[1]] && quantity(string(one.limit[pair[0]][k])).isGreaterThan(quantity(string(one.limit[pair[1]][k]))))))})
-      .filter(one, size(one.pairs) > 0)
+      .filter(one, size(one.pairs) > 0) +
+      variables.claims.filter(one, size(one.keys) == 2 && quantity(string(one.amounts.min)).isGreaterThan(quantity(string(one.amounts.max))))
+      .map(one, {'field': dyn(string(one.field) + '.'), 'pairs': dyn([['min', 'max']])})
   validations:
   # quantity() is called only on what is well-formed.
   - expression: "size(variables.malformed) > 0 ? false : size(variables.uncountable) + size(variables.disordered) == 0"

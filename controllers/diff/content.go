@@ -108,10 +108,9 @@ func (b *builder) pruneContent() {
 // rolloutsFor lists the steps of the add-on that a leftover belonged to, and reports whether that can be rendered.
 func (b *builder) rolloutsFor(ref kinds.Ref, leftover kinds.Object) (rollouts []int, renders bool) {
 	owner := leftover.GetAnnotations()[v1alpha1.AnnotationAddon]
-	// Only a service account can come from the spec; any other object with no add-on has lost its annotation.
-	mayOwn := func(addon string) bool {
-		return addon != "" && (addon == owner || owner == "" && ref.Kind != kinds.ServiceAccount)
-	}
+	// Only a service account or a copy can come from the spec; any other object with no add-on has lost its annotation.
+	fromSpec := ref.Kind == kinds.ServiceAccount || leftover.GetAnnotations()[v1alpha1.AnnotationCopyOf] != ""
+	mayOwn := func(addon string) bool { return addon != "" && (addon == owner || owner == "" && !fromSpec) }
 	for _, object := range b.desired.Objects {
 		if mayOwn(object.Addon) {
 			rollouts = append(rollouts, b.stepFor[object.Ref])

@@ -54,6 +54,8 @@ func newBuilder(ns resolve.Namespace, desired render.Desired, observed Observed)
 // Steps returns all that brings the namespace in line, as far as its mode allows. A step names only earlier ones.
 func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []Step {
 	b := newBuilder(ns, desired, observed)
+	// A step is large, and as a rule there is one for each object, and a few for the Namespace.
+	b.steps = make([]Step, 0, len(desired.Objects)+4)
 	if ns.Mode == resolve.Unmanaged {
 		b.reportUnmanaged()
 		return b.steps

@@ -38,7 +38,7 @@ func TestTheRecordOfADeletedProfileGivesBackNothingThatWasRevoked(t *testing.T) 
 	c, config := cluster{}, configWith(v1alpha1.UserConfigSpec{Profile: "p"})
 	with := func(members ...v1alpha1.Member) resolve.Input {
 		in := c.input(config, now)
-		in.Profile = &v1alpha1.TenantProfile{Spec: v1alpha1.TenantProfileSpec{Members: members}}
+		in.Profiles = resolve.NewProfiles(&v1alpha1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: "p"}, Spec: v1alpha1.TenantProfileSpec{Members: members}})
 		return in
 	}
 	c.converge(with(bob, cy))

@@ -9,7 +9,6 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -102,7 +101,7 @@ func (o Observed) settled(ref kinds.Ref, current, body kinds.Object) bool {
 		return false
 	}
 	merged, accepted := ref.Kind.Merge(current, body), o.Known[ref].ServerChanges
-	return equality.Semantic.DeepEqual(current, merged) || accepted != "" && difference(current, merged) == accepted
+	return kinds.Equal(current, merged) || accepted != "" && difference(current, merged) == accepted
 }
 
 func isUnread(object kinds.Object) bool {
@@ -112,7 +111,7 @@ func isUnread(object kinds.Object) bool {
 
 // difference digests how two versions of an object differ, and is empty if they do not.
 func difference(stored, declared kinds.Object) string {
-	if equality.Semantic.DeepEqual(stored, declared) {
+	if kinds.Equal(stored, declared) {
 		return ""
 	}
 	// Objects from the API server encode, and are JSON objects.

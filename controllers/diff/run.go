@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/api/equality"
-
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 )
@@ -191,7 +189,7 @@ func (s Step) changed(current kinds.Object) (kinds.Object, bool) {
 	} else {
 		s.change(changed)
 	}
-	return changed, !equality.Semantic.DeepEqual(current, changed)
+	return changed, !kinds.Equal(current, changed)
 }
 
 // judge returns the object's health once the step is done, and whether it needs no further thought.

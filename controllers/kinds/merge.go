@@ -14,12 +14,20 @@ import (
 // It is never removed, since without it any pod is admitted.
 const PodSecurityEnforce = "pod-security.kubernetes.io/enforce"
 
+// PodSecurityWarn is the label for a level that the API server only warns of.
+const PodSecurityWarn = "pod-security.kubernetes.io/warn"
+
+// SetsPodSecurity reports whether the labels have either level.
+func SetsPodSecurity(labels map[string]string) bool {
+	return labels[PodSecurityEnforce] != "" || labels[PodSecurityWarn] != ""
+}
+
 // OpenShiftLabelSync is the label that, when "true", has OpenShift overwrite a Namespace's Pod Security level.
 const OpenShiftLabelSync = "security.openshift.io/scc.podSecurityLabelSync"
 
 // stopLabelSync ends what would be an endless exchange of writes.
 func stopLabelSync(live, desired *corev1.Namespace) {
-	if live.Labels[OpenShiftLabelSync] == "true" && desired.Labels[PodSecurityEnforce] != "" {
+	if live.Labels[OpenShiftLabelSync] == "true" && SetsPodSecurity(desired.Labels) {
 		live.Labels[OpenShiftLabelSync] = "false"
 	}
 }

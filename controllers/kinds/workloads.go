@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -43,7 +42,7 @@ var (
 			live.Data, live.BinaryData, live.Immutable = desired.Data, desired.BinaryData, desired.Immutable
 		},
 		immutable: func(live, desired *corev1.ConfigMap) bool {
-			same := equality.Semantic.DeepEqual(live.Data, desired.Data) && equality.Semantic.DeepEqual(live.BinaryData, desired.BinaryData)
+			same := Equal(live.Data, desired.Data) && Equal(live.BinaryData, desired.BinaryData)
 			return ptr.Deref(live.Immutable, false) && (!same || !ptr.Deref(desired.Immutable, false))
 		},
 	})

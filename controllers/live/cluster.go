@@ -65,13 +65,17 @@ type Cluster struct {
 	// withTrackedClaims holds the namespaces in which the watch has seen a tracked claim that no record lists.
 	withTrackedClaims sync.Map
 	// orphanRequests holds the UIDs of tenants deleted with --cascade=orphan.
-	orphanRequests sync.Map
-	tripwires      tripwires
-	loopholes      loopholes
-	countWaiters   countWaiters
-	listener       Listener
-	policies       policies
-	hosts          policy.HostIndex
+	orphanRequests  sync.Map
+	tripwires       tripwires
+	loopholes       loopholes
+	sources         sources
+	profileSnapshot profileSnapshot
+	profileVersions sharedRead[map[string]string]
+	census          latestCensus
+	countWaiters    countWaiters
+	listener        Listener
+	policies        policies
+	hosts           policy.HostIndex
 	// hostsListed is closed once the index has every namespace that existed at the start.
 	hostsListed <-chan struct{}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/render"
 )
 
 // Pass is one round of work on one namespace's objects.
@@ -23,6 +24,8 @@ type Pass struct {
 	Confirm func() error
 	// ConfirmGrant, if set, is asked in its place before a write that may give a subject a role.
 	ConfirmGrant func() error
+	// ConfirmUpdate, if set, is asked in its place before any other update.
+	ConfirmUpdate func() error
 
 	cluster   *Cluster
 	namespace string
@@ -31,8 +34,11 @@ type Pass struct {
 	usage     usage
 	awaited   []tripwire
 	recheck   bool
-	// shared holds the versions of the profile and the add-ons that the pass has read.
-	shared []*metav1.PartialObjectMetadata
+	// shared holds the versions of the add-ons that the pass has read, and sources what it has copied from.
+	shared  []*metav1.PartialObjectMetadata
+	sources map[render.Source]seenSource
+	// readSource says that one of those came from the API server, and not from its watch.
+	readSource bool
 }
 
 // NewPass starts a pass over a namespace, knowing what its tenant's status lists.

@@ -13,45 +13,25 @@ import (
 
 // +kubebuilder:rbac:groups=myoperator.01cloud.io,resources=tenantprofiles;tenantaddons,verbs=get;list;watch
 
-// Profiles and add-ons are shared by tenants. What these return must not be changed.
-
-// Profile returns a TenantProfile, or nil if there is none.
-func (p *Pass) Profile(ctx context.Context, name string) (*v1alpha1.TenantProfile, error) {
-	return readShared[v1alpha1.TenantProfile](ctx, p, &p.cluster.profiles, "TenantProfile", name)
-}
-
-// Addon returns a TenantAddon, or nil if there is none.
+// Addon returns a TenantAddon, or nil if there is none. Tenants share it, so it must not be changed.
+// It asks the API server on a miss, which may only mean that the cache is behind.
 func (p *Pass) Addon(ctx context.Context, name string) (*v1alpha1.TenantAddon, error) {
-	return readShared[v1alpha1.TenantAddon](ctx, p, &p.cluster.addons, "TenantAddon", name)
-}
-
-// CachedProfile returns a TenantProfile from the cache, or nil.
-func (c *Cluster) CachedProfile(name string) *v1alpha1.TenantProfile {
-	profile, _ := c.profiles.get("", name).(*v1alpha1.TenantProfile)
-	return profile
-}
-
-// readShared asks the API server on a miss, which may only mean that the cache is behind.
-func readShared[T any, P interface {
-	*T
-	client.Object
-}](ctx context.Context, p *Pass, from *store, kind, name string) (P, error) {
-	object, found := from.get("", name).(P)
+	addon, found := p.cluster.addons.get("", name).(*v1alpha1.TenantAddon)
 	if !found || p.Uncached {
-		object = P(new(T))
-		if err := p.cluster.API.Get(ctx, client.ObjectKey{Name: name}, object); meta.IsNoMatchError(err) {
+		addon = &v1alpha1.TenantAddon{}
+		if err := p.cluster.API.Get(ctx, client.ObjectKey{Name: name}, addon); meta.IsNoMatchError(err) {
 			return nil, nil
 		} else if err != nil {
 			return nil, client.IgnoreNotFound(err)
 		}
 	}
-	seen := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: name, ResourceVersion: object.GetResourceVersion()}}
-	seen.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind))
+	seen := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: name, ResourceVersion: addon.ResourceVersion}}
+	seen.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("TenantAddon"))
 	p.shared = append(p.shared, seen)
-	return object, nil
+	return addon, nil
 }
 
-// ConfirmShared returns ErrStale if a profile or add-on has changed since the pass read it.
+// ConfirmShared returns ErrStale if an add-on has changed since the pass read it.
 func (p *Pass) ConfirmShared(ctx context.Context) error {
 	for _, seen := range p.shared {
 		current := seen.DeepCopy()

@@ -25,8 +25,11 @@ type tripwire struct {
 	version string
 }
 
-// tripwirePause is the least time between two looks at one object.
-const tripwirePause = 500 * time.Millisecond
+const (
+	// tripwirePause is the least time between two looks at one object.
+	tripwirePause = 500 * time.Millisecond
+	lookingAtOnce = 2
+)
 
 type tripwires struct {
 	// looking bounds how many objects are fetched at once, however many change.
@@ -37,7 +40,7 @@ type tripwires struct {
 	armed map[string]map[tripwire]context.CancelFunc
 }
 
-// Await replaces what a tenant waits for with what its latest pass, if any, was held up by.
+// Await replaces what a tenant waits for with what its latest pass, if any, was held up by, and the sources that it copied.
 func (c *Cluster) Await(tenant string, pass *Pass) {
 	var wanted []tripwire
 	if pass != nil {
@@ -49,6 +52,7 @@ func (c *Cluster) Await(tenant string, pass *Pass) {
 	if t.ctx == nil {
 		return
 	}
+	c.followSources(t.ctx, tenant, pass)
 	for trip, disarm := range t.armed[tenant] {
 		if !slices.Contains(wanted, trip) {
 			disarm()
@@ -76,36 +80,56 @@ func (c *Cluster) Await(tenant string, pass *Pass) {
 
 // follow reports every change of the object until it is disarmed. It holds nothing of the object meanwhile.
 func (c *Cluster) follow(ctx context.Context, trip tripwire) {
-	resource, named := metadataOf(trip.Kind, trip.namespace), fields.OneTermEqualSelector("metadata.name", trip.Name).String()
-	backoff := wait.Backoff{Duration: tripwirePause, Factor: 2, Jitter: 0.1, Steps: math.MaxInt, Cap: 30 * time.Second}
-	// It returns only when ctx ends.
-	_ = backoff.DelayWithReset(clock.RealClock{}, 10*time.Second).Until(ctx, true, false, func(ctx context.Context) (bool, error) {
-		version, listed, err := c.versionOf(ctx, resource, named)
-		if err == nil && version != trip.version {
+	c.followNamed(ctx, c.tripwires.looking, metadataOf(trip.Kind, trip.namespace), trip.Name, func(encoded *wire.Object) {
+		var version string
+		if encoded != nil {
+			metadata, err := encoded.Metadata()
+			if err != nil {
+				return
+			}
+			version = metadata.ResourceVersion
+		}
+		if version != trip.version {
 			trip.version = version
 			c.listener.NamespaceChanged(trip.namespace)
 		}
-		if err == nil {
+	}, func() {})
+}
+
+// followNamed shows see the object, or nil while there is none: at once, and after every change until ctx ends.
+// It calls failed whenever it could not look.
+func (c *Cluster) followNamed(ctx context.Context, looking chan struct{}, resource wire.Resource, name string, see func(*wire.Object), failed func()) {
+	named := fields.OneTermEqualSelector("metadata.name", name).String()
+	backoff := wait.Backoff{Duration: tripwirePause, Factor: 2, Jitter: 0.1, Steps: math.MaxInt, Cap: 30 * time.Second}
+	// It returns only when ctx ends.
+	_ = backoff.DelayWithReset(clock.RealClock{}, 10*time.Second).Until(ctx, true, false, func(ctx context.Context) (bool, error) {
+		if listed, err := c.lookAt(ctx, looking, resource, named, see); err == nil {
 			_ = c.wire.AwaitEvent(ctx, resource, metav1.ListOptions{FieldSelector: named, ResourceVersion: listed})
+		} else {
+			failed()
 		}
 		return false, nil
 	})
 }
 
-// versionOf returns the resource version of the named object, if it exists, and one to watch from.
-func (c *Cluster) versionOf(ctx context.Context, resource wire.Resource, named string) (version, listed string, err error) {
+// lookAt returns a resource version to watch from.
+func (c *Cluster) lookAt(ctx context.Context, looking chan struct{}, resource wire.Resource, named string, see func(*wire.Object)) (listed string, err error) {
 	select {
-	case c.tripwires.looking <- struct{}{}:
-		defer func() { <-c.tripwires.looking }()
+	case looking <- struct{}{}:
+		defer func() { <-looking }()
 	case <-ctx.Done():
-		return "", "", ctx.Err()
+		return "", ctx.Err()
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	found := false
 	list, err := c.wire.List(ctx, resource, metav1.ListOptions{FieldSelector: named}, func(item wire.Object) error {
-		metadata, err := item.Metadata()
-		version = metadata.ResourceVersion
-		return err
+		found = true
+		see(&item)
+		return nil
 	})
-	return version, list.ResourceVersion, err
+	if err == nil && !found {
+		see(nil)
+	}
+	return list.ResourceVersion, err
 }

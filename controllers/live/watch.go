@@ -104,7 +104,7 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 	if err := c.followComponents(mgr); err != nil {
 		return err
 	}
-	c.tripwires.ctx, c.tripwires.looking = ctx, make(chan struct{}, 2)
+	c.tripwires.ctx, c.tripwires.looking = ctx, make(chan struct{}, lookingAtOnce)
 	go wait.UntilWithContext(ctx, func(context.Context) { c.sweep() }, time.Second)
 	return nil
 }

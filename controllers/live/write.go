@@ -37,6 +37,8 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored kinds.Obj
 	confirm := p.Confirm
 	if request.Grants && p.ConfirmGrant != nil {
 		confirm = p.ConfirmGrant
+	} else if !request.Grants && request.Verb == "update" && p.ConfirmUpdate != nil {
+		confirm = p.ConfirmUpdate
 	}
 	if confirm != nil {
 		if err := confirm(); err != nil {

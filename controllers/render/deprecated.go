@@ -2,6 +2,7 @@ package render
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -65,8 +66,14 @@ func (in Input) resolved() resolve.Namespace {
 	config, recorded := *in.Tenant, &corev1.Namespace{}
 	config.DeletionTimestamp, config.Annotations = nil, map[string]string{kinds.ArgoTrackingID: in.Tenant.Annotations[kinds.ArgoTrackingID]}
 	in.Previous.WriteTo(recorded)
+	// 0.1.0 took the profile for the tenant's, whatever its name.
+	profile := in.Profile
+	if profile != nil && config.Spec.Profile != "" {
+		profile = new(*profile)
+		profile.Name = string(config.Spec.Profile)
+	}
 	return resolve.Config(resolve.Input{
-		Config: &config, Profile: in.Profile, Namespace: recorded, Claim: tenancy.Claim{Verdict: tenancy.Keep, Origin: in.Origin},
+		Config: &config, Profiles: resolve.NewProfiles(profile), Namespace: recorded, Claim: tenancy.Claim{Verdict: tenancy.Keep, Origin: in.Origin},
 		Now: in.Now, UsernamePrefix: in.Options.UsernamePrefix, OwnerReferences: in.Options.OwnerReferences, Team: resolve.Team{Eventual: true},
 	}).Home
 }
@@ -77,7 +84,11 @@ func Tenant(in Input) Output {
 	desired := Namespace(ns, Sources{Addons: in.Addons, Renderings: in.Renderings, ExternalSecretHosts: in.Options.ExternalSecretHosts})
 	out := Output{
 		Namespace: desired.Namespace, Objects: desired.Objects, Addons: desired.Addons, Grants: released(ns.Grants),
-		Spec: &ns.Config.Spec, Record: ns.Record, ProfileProblem: ns.ProfileProblem, Unconfined: ns.Mode == resolve.Incomplete,
+		Spec: &ns.Config.Spec, Record: ns.Record, Unconfined: ns.Mode == resolve.Incomplete,
+	}
+	if problem := ns.ProfileProblem; problem != nil {
+		out.ProfileProblem = new(*problem)
+		_, out.ProfileProblem.Message, _ = strings.Cut(problem.Message, ": ") // It had no profile's name before it.
 	}
 	out.Record.Addons, out.Record.Inventory = desired.AddonRecord(), out.Refs()
 	out.Record.WriteTo(out.Namespace.Body)

@@ -20,36 +20,62 @@ type keyRef struct {
 	Key  string `json:"key"`
 }
 
+type accountRef struct {
+	Name      string   `json:"name"`
+	Audiences []string `json:"audiences,omitempty"`
+}
+
 type awsProvider struct {
 	Service string `json:"service"`
 	Region  string `json:"region"`
+	Role    string `json:"role,omitempty"`
 	Auth    struct {
-		SecretRef struct {
-			AccessKeyID     keyRef `json:"accessKeyIDSecretRef"`
-			SecretAccessKey keyRef `json:"secretAccessKeySecretRef"`
-		} `json:"secretRef"`
+		SecretRef *awsKeys `json:"secretRef,omitempty"`
+		JWT       *awsJWT  `json:"jwt,omitempty"`
 	} `json:"auth"`
+}
+
+type awsKeys struct {
+	AccessKeyID     keyRef `json:"accessKeyIDSecretRef"`
+	SecretAccessKey keyRef `json:"secretAccessKeySecretRef"`
+}
+
+type awsJWT struct {
+	Account accountRef `json:"serviceAccountRef"`
 }
 
 type gcpProvider struct {
 	ProjectID string `json:"projectID"`
 	Location  string `json:"location,omitempty"`
 	Auth      struct {
-		SecretRef struct {
-			ServiceAccountKey keyRef `json:"secretAccessKeySecretRef"`
-		} `json:"secretRef"`
+		SecretRef        *gcpKey              `json:"secretRef,omitempty"`
+		WorkloadIdentity *gcpWorkloadIdentity `json:"workloadIdentity,omitempty"`
 	} `json:"auth"`
 }
 
+type gcpKey struct {
+	ServiceAccountKey keyRef `json:"secretAccessKeySecretRef"`
+}
+
+type gcpWorkloadIdentity struct {
+	Account  accountRef `json:"serviceAccountRef"`
+	Name     string     `json:"clusterName,omitempty"`
+	Location string     `json:"clusterLocation,omitempty"`
+	Project  string     `json:"clusterProjectID,omitempty"`
+}
+
 type azureProvider struct {
-	AuthType        string `json:"authType"`
-	EnvironmentType string `json:"environmentType"`
-	VaultURL        string `json:"vaultUrl"`
-	TenantID        string `json:"tenantId"`
-	AuthSecretRef   struct {
-		ClientID     keyRef `json:"clientId"`
-		ClientSecret keyRef `json:"clientSecret"`
-	} `json:"authSecretRef"`
+	AuthType        string      `json:"authType"`
+	EnvironmentType string      `json:"environmentType"`
+	VaultURL        string      `json:"vaultUrl"`
+	TenantID        string      `json:"tenantId"`
+	AuthSecretRef   *azureKeys  `json:"authSecretRef,omitempty"`
+	Account         *accountRef `json:"serviceAccountRef,omitempty"`
+}
+
+type azureKeys struct {
+	ClientID     keyRef `json:"clientId"`
+	ClientSecret keyRef `json:"clientSecret"`
 }
 
 type vaultProvider struct {
@@ -59,9 +85,16 @@ type vaultProvider struct {
 	Namespace string `json:"namespace,omitempty"`
 	CABundle  []byte `json:"caBundle,omitempty"`
 	Auth      struct {
-		Token   *keyRef       `json:"tokenSecretRef,omitempty"`
-		AppRole *vaultAppRole `json:"appRole,omitempty"`
+		Token      *keyRef          `json:"tokenSecretRef,omitempty"`
+		AppRole    *vaultAppRole    `json:"appRole,omitempty"`
+		Kubernetes *vaultKubernetes `json:"kubernetes,omitempty"`
 	} `json:"auth"`
+}
+
+type vaultKubernetes struct {
+	Path    string     `json:"mountPath"`
+	Role    string     `json:"role"`
+	Account accountRef `json:"serviceAccountRef"`
 }
 
 type vaultAppRole struct {

@@ -49,7 +49,17 @@ func limitRange(in input) []Object {
 		fillGaps(item.DefaultRequest, item.Min)
 		spec.Limits = append(spec.Limits, item)
 	}
+	if claims := declared.Claims; claims != nil {
+		spec.Limits = append(spec.Limits, corev1.LimitRangeItem{Type: corev1.LimitTypePersistentVolumeClaim, Min: storage(claims.Min), Max: storage(claims.Max)})
+	}
 	return []Object{newObject(kinds.LimitRange, GuardrailName, &corev1.LimitRange{Spec: spec})}
+}
+
+func storage(checked v1alpha1.Quantity) corev1.ResourceList {
+	if checked == "" {
+		return nil
+	}
+	return resourceList(map[string]v1alpha1.Quantity{string(corev1.ResourceStorage): checked})
 }
 
 func fillGaps(list, from corev1.ResourceList) {

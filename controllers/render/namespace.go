@@ -27,9 +27,13 @@ func namespace(in input) Object {
 		}
 	}
 	if level := PodSecurity(in.Namespace); level != "" {
-		if labels[kinds.PodSecurityEnforce] = level; settings.Labels[kinds.OpenShiftLabelSync] == "true" {
-			labels[kinds.OpenShiftLabelSync] = "false"
-		}
+		labels[kinds.PodSecurityEnforce] = level
+	}
+	if settings.PodSecurityWarn != "" {
+		labels[kinds.PodSecurityWarn] = settings.PodSecurityWarn
+	}
+	if settings.Labels[kinds.OpenShiftLabelSync] == "true" && kinds.SetsPodSecurity(labels) {
+		labels[kinds.OpenShiftLabelSync] = "false"
 	}
 	metadata := metav1.ObjectMeta{
 		Labels:      overlay(settings.Labels, labels),

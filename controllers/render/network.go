@@ -13,7 +13,7 @@ import (
 	"github.com/zoperator/zoperator/controllers/kinds"
 )
 
-// networkPolicy leaves out a rule whose siblings are all unknown, since one with no peer allows everyone.
+// networkPolicy leaves out a rule whose peers come to nothing, since one with no peer allows everyone.
 func networkPolicy(in input) []Object {
 	rules := in.Config.Spec.NetworkPolicy
 	if rules == nil && in.Claim.Origin == v1alpha1.OriginAdopted {
@@ -30,14 +30,14 @@ func networkPolicy(in input) []Object {
 	}
 	spec := networkingv1.NetworkPolicySpec{PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress}}
 	for _, allowed := range withOwnPods(from) {
-		if peers := peers(in, allowed); len(peers) > 0 || len(allowed.Siblings) == 0 {
+		if peers := peers(in, allowed); len(peers) > 0 || allowed.Anywhere {
 			spec.Ingress = append(spec.Ingress, networkingv1.NetworkPolicyIngressRule{From: peers, Ports: ports(allowed.Ports)})
 		}
 	}
 	if len(to) > 0 {
 		spec.PolicyTypes = append(spec.PolicyTypes, networkingv1.PolicyTypeEgress)
 		for _, allowed := range append(withOwnPods(to), dns...) {
-			if peers := peers(in, allowed); len(peers) > 0 || len(allowed.Siblings) == 0 {
+			if peers := peers(in, allowed); len(peers) > 0 || allowed.Anywhere {
 				spec.Egress = append(spec.Egress, networkingv1.NetworkPolicyEgressRule{To: peers, Ports: ports(allowed.Ports)})
 			}
 		}
@@ -53,7 +53,7 @@ func RestrictsEgress(rules []v1alpha1.NetworkRule) bool {
 // Port 53 is open to any address, since a resolver may be a pod, a node-local
 // cache or outside the cluster. OpenShift's pods listen on 5353.
 var dns = []v1alpha1.NetworkPeers{
-	{Ports: []v1alpha1.NetworkPort{{Port: 53, Protocol: "UDP"}, {Port: 53}}},
+	{Anywhere: true, Ports: []v1alpha1.NetworkPort{{Port: 53, Protocol: "UDP"}, {Port: 53}}},
 	{
 		Namespaces: []v1alpha1.Selector{{corev1.LabelMetadataName: "openshift-dns"}},
 		Ports:      []v1alpha1.NetworkPort{{Port: 5353, Protocol: "UDP"}, {Port: 5353}},
@@ -76,13 +76,21 @@ func peers(in input, allowed v1alpha1.NetworkPeers) []networkingv1.NetworkPolicy
 	for _, labels := range allowed.Namespaces {
 		list = append(list, networkingv1.NetworkPolicyPeer{NamespaceSelector: &metav1.LabelSelector{MatchLabels: overlay(labels, nil)}})
 	}
+	for _, workload := range allowed.Workloads {
+		list = append(list, networkingv1.NetworkPolicyPeer{
+			NamespaceSelector: &metav1.LabelSelector{MatchLabels: overlay(workload.Namespace, nil)},
+			PodSelector:       &metav1.LabelSelector{MatchLabels: overlay(workload.Pod, nil)},
+		})
+	}
 	for _, short := range allowed.Siblings {
 		if selector := sibling(in, short); selector != nil {
 			list = append(list, networkingv1.NetworkPolicyPeer{NamespaceSelector: selector})
 		}
 	}
 	for _, cidr := range allowed.CIDRs {
-		list = append(list, networkingv1.NetworkPolicyPeer{IPBlock: &networkingv1.IPBlock{CIDR: cidr}})
+		if block := blockOf(cidr, allowed.Except); block != nil {
+			list = append(list, networkingv1.NetworkPolicyPeer{IPBlock: block})
+		}
 	}
 	return list
 }
@@ -107,9 +115,13 @@ func sibling(in input, short string) *metav1.LabelSelector {
 func ports(declared []v1alpha1.NetworkPort) []networkingv1.NetworkPolicyPort {
 	var list []networkingv1.NetworkPolicyPort
 	for _, port := range declared {
+		target := intstr.FromInt32(port.Port)
+		if port.Name != "" {
+			target = intstr.FromString(port.Name)
+		}
 		list = append(list, networkingv1.NetworkPolicyPort{
 			Protocol: new(cmp.Or(corev1.Protocol(port.Protocol), corev1.ProtocolTCP)),
-			Port:     new(intstr.FromInt32(port.Port)),
+			Port:     &target,
 			EndPort:  port.EndPort,
 		})
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // source is a provider's settings, and a secret's key there. Every provider
-// names its credentials: without them External Secrets would use its own identity.
+// names its credentials or its account: without them External Secrets would use its own identity.
 type source struct {
 	provider provider
 	key      string
@@ -115,7 +115,11 @@ func awsSource(declared *v1alpha1.ExternalSecret, endpoint *url.URL, login login
 		return source{}, errors.New("region: is required, unless endpoint or an ARN in secretPath names it")
 	}
 	aws := &awsProvider{Service: "SecretsManager", Region: region}
-	aws.Auth.SecretRef.AccessKeyID, aws.Auth.SecretRef.SecretAccessKey = login.accessKey, login.secretKey
+	if ref := declared.ServiceAccountRef; ref != nil {
+		aws.Role, aws.Auth.JWT = ref.Role, &awsJWT{accountOf(ref)}
+	} else {
+		aws.Auth.SecretRef = &awsKeys{login.accessKey, login.secretKey}
+	}
 	address := "https://secretsmanager." + region + ".amazonaws.com"
 	if strings.HasPrefix(region, "cn-") {
 		address += ".cn"
@@ -133,7 +137,12 @@ func gcpSource(declared *v1alpha1.ExternalSecret, endpoint *url.URL, login login
 		return source{}, errors.New("secretPath: must be a secret's name, or projects/PROJECT/secrets/NAME")
 	}
 	gcp := &gcpProvider{}
-	gcp.Auth.SecretRef.ServiceAccountKey = login.secretKey
+	if ref := declared.ServiceAccountRef; ref != nil {
+		cluster := cmp.Or(ref.Cluster, &v1alpha1.GKECluster{})
+		gcp.Auth.WorkloadIdentity = &gcpWorkloadIdentity{accountOf(ref), cluster.Name, cluster.Location, cluster.Project}
+	} else {
+		gcp.Auth.SecretRef = &gcpKey{login.secretKey}
+	}
 	if gcp.Location, err = agree("region", declared.Region, fromEndpoint, path[2]); err != nil {
 		return source{}, err
 	}
@@ -172,7 +181,11 @@ func azureSource(declared *v1alpha1.ExternalSecret, endpoint *url.URL, login log
 	case strings.HasSuffix(host, ".vault.usgovcloudapi.net"):
 		azure.EnvironmentType = "USGovernmentCloud"
 	}
-	azure.AuthSecretRef.ClientID, azure.AuthSecretRef.ClientSecret = login.accessKey, login.secretKey
+	if ref := declared.ServiceAccountRef; ref != nil {
+		azure.AuthType, azure.Account = "WorkloadIdentity", new(accountOf(ref))
+	} else {
+		azure.AuthSecretRef = &azureKeys{login.accessKey, login.secretKey}
+	}
 	return source{provider: provider{Azure: azure}, key: declared.SecretPath}, nil
 }
 
@@ -190,9 +203,12 @@ func vaultSource(declared *v1alpha1.ExternalSecret, login login) (source, error)
 		Server: declared.Endpoint, Path: mount, Version: cmp.Or(options.Version, "v2"),
 		Namespace: options.Namespace, CABundle: []byte(options.CABundle),
 	}
-	if options.Auth == "appRole" || options.Auth == "" && login.hasAccessKey {
+	switch ref := declared.ServiceAccountRef; {
+	case ref != nil:
+		vault.Auth.Kubernetes = &vaultKubernetes{Path: cmp.Or(options.AuthPath, "kubernetes"), Role: ref.Role, Account: accountOf(ref)}
+	case options.Auth == "appRole", options.Auth == "" && login.hasAccessKey:
 		vault.Auth.AppRole = &vaultAppRole{Path: cmp.Or(options.AuthPath, "approle"), RoleRef: login.accessKey, SecretRef: login.secretKey}
-	} else {
+	default:
 		vault.Auth.Token = &login.secretKey
 	}
 	// External Secrets itself takes the mount, and a data/ after it, off the key.

@@ -25,6 +25,8 @@ type Sources struct {
 	// Renderings saves rendering an add-on again for the same inputs.
 	Renderings          *addon.Cache
 	ExternalSecretHosts []string
+	// Copies holds the source of each copy. One that is left out, as in a plan, gives a copy with no data.
+	Copies map[Source]Shareable
 }
 
 type input struct {
@@ -70,6 +72,7 @@ func Namespace(ns resolve.Namespace, sources Sources) Desired {
 		networkPolicy(in),
 		accessObjects(ns.Grants),
 		serviceAccounts(spec.ServiceAccounts),
+		copies(in),
 		secrets(in),
 	)}
 	desired.addAddons(in)

@@ -19,7 +19,7 @@ func Shared(ref kinds.Ref) bool {
 func serviceAccounts(declared []v1alpha1.ServiceAccount) []Object {
 	objects := make([]Object, 0, len(declared))
 	for _, entry := range declared {
-		account := &corev1.ServiceAccount{}
+		account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Annotations: overlay(entry.Annotations, nil)}}
 		for _, name := range entry.ImagePullSecrets {
 			account.ImagePullSecrets = append(account.ImagePullSecrets, corev1.LocalObjectReference{Name: string(name)})
 		}

@@ -48,8 +48,9 @@ const (
 
 // AccountNamespaces names the other namespaces whose service accounts are members.
 func AccountNamespaces(in Input) []string {
-	home := withProfile(in.Config, in.Profile, tenancy.Read(in.Namespace))
-	lists := [][]v1alpha1.Member{watchedMembers(home.config, tenancy.Read(in.Namespace).AccountNamespaces)}
+	recorded := tenancy.Read(in.Namespace)
+	home := stackOf(in.Config, in.Profiles, recorded)
+	lists := [][]v1alpha1.Member{watchedMembers(home.under(in.Config), recorded.AccountNamespaces)}
 	if !hasTeam(in) {
 		return accountNamespaces(lists[0], in.Config.NamespaceName())
 	}
@@ -57,10 +58,10 @@ func AccountNamespaces(in Input) []string {
 		lists = append(lists, entry.Members)
 	}
 	for _, namespace := range in.Team.Namespaces {
-		// Without the profile, each namespace goes by its own record of it.
+		// Without a profile, each namespace goes by its own record of it.
 		if home.problem != nil || in.Config.Paused() {
 			record := tenancy.Read(namespace)
-			lists = append(lists, watchedMembers(withProfile(in.Config, in.Profile, record).config, record.AccountNamespaces))
+			lists = append(lists, watchedMembers(stackOf(in.Config, in.Profiles, record).under(in.Config), record.AccountNamespaces))
 		}
 	}
 	return accountNamespaces(slices.Concat(lists...), "")
@@ -160,6 +161,7 @@ func (n Neighbour) leaving(in Input) bool {
 		}
 		owner = withDeletionOf(owner, entry, record.Origin)
 	}
+	owner = stackOf(owner, in.Profiles, record).withDeletion(owner)
 	end, _ := endingOf(Input{Config: owner, Claim: tenancy.Claim{Origin: record.Origin}, Deletion: n.Deletion, Uninstall: in.Uninstall, Now: in.Now}, record)
 	cleaned := end == undecided && !n.Deletion.Unclear
 	return end == deleted || end == afterGracePeriod || cleaned

@@ -11,7 +11,6 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/amounts"
 )
 
@@ -104,7 +103,7 @@ func (b *Budget) setAside(in Input, further []Namespace) {
 		return
 	}
 	view := templateLayer(offer.Template).over(beyondHome(&in.Config.Spec), "").asSpecOf(in.Config)
-	quota := withProfile(view, in.Profile, tenancy.Read(in.Namespace)).config.Spec.ResourceQuota
+	quota := stackOf(view, in.Profiles, recordIfHeld(in.Claim, in.Namespace)).under(view).Spec.ResourceQuota
 	template, free := b.parse("spec.selfService.template.resourceQuota", quota, in.Config.Spec.Budget), int64(offer.MaxNamespaces)
 	for _, ns := range further {
 		if ns.Record.Request != nil {

@@ -7,7 +7,7 @@ import "slices"
 func (ns Namespace) certainGrants(in Input) *Grants {
 	declared := ns.declared
 	if ns.ProfileProblem != nil {
-		declared = ns.grantsOf(in.Config, in.UsernamePrefix)
+		declared = ns.grantsOf(ns.profiles.certain().under(ns.own), in.UsernamePrefix)
 	} else if len(in.Neighbours) == 0 {
 		return nil
 	}
@@ -15,7 +15,7 @@ func (ns Namespace) certainGrants(in Input) *Grants {
 		neighbour := in.Neighbours[grant.Subject.Namespace]
 		return neighbour.Deletion.Unclear && neighbour.Owner.DeletionTimestamp != nil
 	})
-	if len(certain.List) == len(ns.Grants.List) {
+	if !slices.ContainsFunc(ns.Grants.List, func(grant Grant) bool { return !certain.Has(grant) }) {
 		return nil
 	}
 	return &certain

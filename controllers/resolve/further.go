@@ -32,9 +32,10 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	if p.claim.Held() {
 		record.Objects = p.record.Objects
 	}
+	profiles := p.profiles(in)
 	switch {
 	case p.entry != nil:
-		last, record.Entry = entryLayer(p.entry), recordOf(in.Config, p.entry)
+		last, record.Entry = entryLayer(p.entry), recordOf(profiles.withDeletion(in.Config), p.entry)
 	case p.accepted != nil:
 		last, record.Template, s = templateFor(in.Config, p)
 		s.due = p.requestDeleted || isPast(p.accepted.Deadline, in.Now)
@@ -42,29 +43,38 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 		record.Entry = p.record.Entry
 		record.Entry.DeletionPolicy, record.Entry.Dropped, s.dropped = lastSaid(in.Config, p), true, true
 	}
-	if in.Claim.Held() {
+	if s.profiles = profiles; in.Claim.Held() {
 		s.homeAccounts = tenancy.Read(in.Namespace).AccountNamespaces
 	}
 	view := withDeletionOf(p.bareView(in.Config), record.Entry, p.claim.Origin)
 	view = last.settling(userOf(in.Config, in.UsernamePrefix)).over(beyondHome(&in.Config.Spec), p.name).asSpecOf(view)
 	view.Status.Resources = p.known(in.Config)
 	if s.dropped && record.Entry.DeletionPolicy == v1alpha1.DeletionPolicyDelete {
-		deadline, s.due = droppedDeadline(view, p.record, in.Now)
+		deadline, s.due = droppedDeadline(profiles.withDeletion(view), profiles, p.record, in.Now)
 	}
 	if s.due = s.due && !p.terminating(); s.due {
-		held = holdsDeletion(in, p)
+		held = holdsDeletion(in, p, profiles)
 		s.due = held == "" && t.confirmed(in)
 	}
 
 	one := in
 	one.Config, one.Namespace, one.Claim = view, p.live, p.claim
 	ns := namespaceOf(one, s)
+	ns.tenant, ns.last = in.Config, last
 	ns.Short, ns.Home, ns.Record.Further, ns.AwaitsCount = p.short, in.Config.NamespaceName(), record, true
 	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted, held
 	if !ns.Record.Orphaned {
 		ns.Record.DeleteAfter = earlier(ns.Record.DeleteAfter, deadline)
 	}
 	return ns
+}
+
+// profiles goes by the namespace's own record. One that is new to the tenant gets the deleted default profiles that home keeps.
+func (p place) profiles(in Input) stack {
+	if !p.claim.Held() {
+		return stackOf(in.Config, in.Profiles, deletedDefaults(recordIfHeld(in.Claim, in.Namespace), in.Profiles))
+	}
+	return stackOf(in.Config, in.Profiles, p.record)
 }
 
 // entryPolicy does not vouch for a Delete whose grace period the record lacks, and cannot be given now.
@@ -90,14 +100,14 @@ func lastSaid(config *v1alpha1.UserConfig, p place) v1alpha1.DeletionPolicy {
 }
 
 // droppedDeadline counts the grace period from when the drop was first recorded. With none, there is no deadline to record.
-func droppedDeadline(view *v1alpha1.UserConfig, previous tenancy.Record, now time.Time) (deadline time.Time, due bool) {
+func droppedDeadline(view *v1alpha1.UserConfig, profiles stack, previous tenancy.Record, now time.Time) (deadline time.Time, due bool) {
 	grace, err := view.Spec.DeletionGracePeriod.Parse()
 	// The edit that dropped the entry may have taken the tenant's grace period with it.
 	former, formerErr := previous.Entry.TenantGracePeriod.Parse()
 	switch grace = max(grace, former); {
 	case previous.Entry.Dropped && !previous.DeleteAfter.IsZero():
 		return previous.DeleteAfter, isPast(previous.DeleteAfter, now)
-	case err != nil, formerErr != nil, view.Paused(), lenient.Lost(view) != nil:
+	case err != nil, formerErr != nil, view.Paused(), profiles.incomplete, undecodable(view, profiles) != "":
 		return time.Time{}, false
 	case grace == 0:
 		return time.Time{}, true
@@ -107,11 +117,11 @@ func droppedDeadline(view *v1alpha1.UserConfig, previous tenancy.Record, now tim
 }
 
 // holdsDeletion says why a dropped or requested namespace that is due must stay for now.
-func holdsDeletion(in Input, p place) string {
+func holdsDeletion(in Input, p place, profiles stack) string {
 	switch adopter := p.live.Annotations[v1alpha1.AnnotationAdopt]; {
 	case in.Config.Paused():
 		return "the tenant is paused"
-	case undecodable(in) != "":
+	case undecodable(in.Config, profiles) != "":
 		return "the spec cannot be read in full"
 	case p.accepted != nil && in.Config.Spec.Frozen:
 		return "the tenant is frozen"

@@ -71,7 +71,11 @@ func (ns Namespace) grantsOf(config *v1alpha1.UserConfig, usernamePrefix string)
 	return ns.ClusterRoles.extend(grants)
 }
 
+// userOf returns the subject that gets clusterRoles and permissions.
 func userOf(config *v1alpha1.UserConfig, usernamePrefix string) rbacv1.Subject {
+	if subject := config.Spec.Identity.Subject; subject != nil {
+		return rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: subject.Kind, Name: subject.Name}
+	}
 	return rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: usernamePrefix + config.Spec.Identity.Username}
 }
 

@@ -27,7 +27,8 @@ func (l layer) over(earlier layer, namespace string) layer {
 	l.ResourceQuota = union(earlier.ResourceQuota, l.ResourceQuota)
 	l.LimitRange, l.permissions = cmp.Or(l.LimitRange, earlier.LimitRange), cmp.Or(l.permissions, earlier.permissions)
 	l.Policy, l.PolicyWarn = policy.Merge(earlier.Policy, l.Policy), policy.Merge(earlier.PolicyWarn, l.PolicyWarn)
-	l.ServiceAccounts = replacing(earlier.ServiceAccounts, l.ServiceAccounts, func(account v1alpha1.ServiceAccount) string { return string(account.Name) })
+	l.ServiceAccounts = mergeAccounts(earlier.ServiceAccounts, l.ServiceAccounts)
+	l.Copies = replacing(earlier.Copies, l.Copies, func(entry v1alpha1.Copy) [2]string { return [2]string{entry.Kind, entry.Target()} })
 	l.Addons = replacing(earlier.Addons, l.Addons, addonName)
 	l.secrets = replacing(earlier.secrets, l.secrets, func(secret v1alpha1.Secret) string { return secret.Name })
 	if l.clusterRoles == nil {
@@ -40,7 +41,7 @@ func (l layer) over(earlier layer, namespace string) layer {
 	if earlier.namespace != nil {
 		own := *cmp.Or(l.namespace, &v1alpha1.NamespaceSettings{})
 		own.Labels, own.Annotations = union(earlier.namespace.Labels, own.Labels), union(earlier.namespace.Annotations, own.Annotations)
-		own.PodSecurity = cmp.Or(own.PodSecurity, earlier.namespace.PodSecurity)
+		own.PodSecurity, own.PodSecurityWarn = cmp.Or(own.PodSecurity, earlier.namespace.PodSecurity), cmp.Or(own.PodSecurityWarn, earlier.namespace.PodSecurityWarn)
 		l.namespace = &own
 	}
 	return l
@@ -64,7 +65,7 @@ func (l layer) asSpecOf(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
 	spec.Members, spec.ClusterRoles, spec.Permissions = l.Members, l.clusterRoles, l.permissions
 	spec.ResourceQuota, spec.LimitRange, spec.NetworkPolicy = l.ResourceQuota, l.LimitRange, l.NetworkPolicy
 	spec.Policy, spec.PolicyWarn = l.Policy, l.PolicyWarn
-	spec.ServiceAccounts, spec.Secrets, spec.Addons = l.ServiceAccounts, l.secrets, l.Addons
+	spec.ServiceAccounts, spec.Secrets, spec.Copies, spec.Addons = l.ServiceAccounts, l.secrets, l.Copies, l.Addons
 	if l.namespace != nil {
 		spec.Namespace = &v1alpha1.Namespace{Name: cmp.Or(spec.Namespace, &v1alpha1.Namespace{}).Name, NamespaceSettings: *l.namespace}
 	}
@@ -74,14 +75,14 @@ func (l layer) asSpecOf(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
 func profileLayer(spec *v1alpha1.TenantProfileSpec) layer {
 	return layer{namespace: spec.Namespace, Layer: v1alpha1.Layer{
 		Members: spec.Members, ResourceQuota: spec.ResourceQuota, LimitRange: spec.LimitRange, NetworkPolicy: spec.NetworkPolicy,
-		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, Addons: spec.Addons,
+		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, ServiceAccounts: spec.ServiceAccounts, Copies: spec.Copies, Addons: spec.Addons,
 	}}
 }
 
 func specLayer(spec *v1alpha1.UserConfigSpec) layer {
 	l := layer{clusterRoles: spec.ClusterRoles, permissions: spec.Permissions, secrets: spec.Secrets, Layer: v1alpha1.Layer{
 		Members: spec.Members, ResourceQuota: spec.ResourceQuota, LimitRange: spec.LimitRange, NetworkPolicy: spec.NetworkPolicy,
-		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, ServiceAccounts: spec.ServiceAccounts, Addons: spec.Addons,
+		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, ServiceAccounts: spec.ServiceAccounts, Copies: spec.Copies, Addons: spec.Addons,
 	}}
 	if spec.Namespace != nil {
 		l.namespace = &spec.Namespace.NamespaceSettings
@@ -92,7 +93,7 @@ func specLayer(spec *v1alpha1.UserConfigSpec) layer {
 // beyondHome is the part of a tenant's spec that reaches its further namespaces.
 func beyondHome(spec *v1alpha1.UserConfigSpec) layer {
 	l := specLayer(spec)
-	l.ServiceAccounts, l.secrets, l.Addons, l.namespace = nil, nil, nil, nil
+	l.ServiceAccounts, l.secrets, l.Copies, l.Addons, l.namespace = nil, nil, nil, nil, nil
 	l.Members = slices.DeleteFunc(slices.Clone(l.Members), func(member v1alpha1.Member) bool {
 		return member.Kind == rbacv1.ServiceAccountKind && member.Namespace == ""
 	})
@@ -115,6 +116,21 @@ func templateLayer(template *v1alpha1.NamespaceTemplate) layer {
 		return layer{}
 	}
 	return layer{Layer: template.Layer, namespace: template.Namespace}
+}
+
+// mergeAccounts lets a tenant annotate an account without losing the pull secrets that a profile gave it.
+func mergeAccounts(earlier, later []v1alpha1.ServiceAccount) []v1alpha1.ServiceAccount {
+	merged := replacing(earlier, later, func(account v1alpha1.ServiceAccount) v1alpha1.ObjectName { return account.Name })
+	for _, under := range earlier {
+		over := &merged[slices.IndexFunc(merged, func(account v1alpha1.ServiceAccount) bool { return account.Name == under.Name })]
+		if len(over.ImagePullSecrets) == 0 {
+			over.ImagePullSecrets = under.ImagePullSecrets
+		}
+		if len(under.Annotations) > 0 {
+			over.Annotations = union(under.Annotations, over.Annotations)
+		}
+	}
+	return merged
 }
 
 func addonName(entry v1alpha1.Addon) string { return string(entry.Name) }

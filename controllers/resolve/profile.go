@@ -1,7 +1,11 @@
 package resolve
 
 import (
-	"encoding/json"
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
@@ -9,65 +13,266 @@ import (
 	"github.com/zoperator/zoperator/internal/lenient"
 )
 
-// largestSnapshot leaves room among a namespace's 256 KiB of annotations.
-const largestSnapshot = 128 << 10
+// largestSnapshots is for all of a namespace's profiles together, and leaves room among its 256 KiB of annotations.
+const largestSnapshots = 128 << 10
 
-// snapshot is a profile as the namespace records it. Of its add-ons it keeps only the names.
-type snapshot struct {
-	Name v1alpha1.ObjectName        `json:"name"`
-	Spec v1alpha1.TenantProfileSpec `json:"spec"`
-}
-
-// layered is a UserConfig with its profile merged in.
-type layered struct {
-	config   *v1alpha1.UserConfig
-	snapshot string
-	problem  *kinds.Health
-	// incomplete says that the named profile has never been applied to the tenant.
+// stack is the profiles of one namespace, the lowest first.
+type stack struct {
+	profiles []stacked
+	// problem is about the first profile that is unavailable.
+	problem *kinds.Health
+	// incomplete says that one of them has never been applied to the namespace, or cannot be read in full.
 	incomplete bool
-	heldAddons []string
+	// undecodable says which part of which profile could not be read, if any.
+	undecodable string
+	// deleted names the default profiles that only the record has.
+	deleted []string
+	// atLeast has the deletion settings of profiles that may hold, though they are not among the others.
+	atLeast v1alpha1.TenantProfileSpec
 }
 
-// withProfile takes the last profile that was applied in place of one that is unavailable,
+type stacked struct {
+	name string
+	spec *v1alpha1.TenantProfileSpec
+	// encoded is what the namespace is to record of it, if anything.
+	encoded string
+	// recorded says that the spec is the record's, and so has only the names of its add-ons.
+	recorded bool
+	// single says that it belongs in the annotation of spec.profile.
+	single bool
+}
+
+// stackOf takes a profile as last applied in place of one that is unavailable,
 // so that nothing is taken away, while the tenant's own edits and all expiries still act.
-func withProfile(config *v1alpha1.UserConfig, profile *v1alpha1.TenantProfile, previous tenancy.Record) layered {
-	name := config.Spec.Profile
-	if name == "" {
-		return layered{config: config}
+func stackOf(config *v1alpha1.UserConfig, known *Profiles, previous tenancy.Record) stack {
+	// As a rule the record says just what the profiles do, and need not be decoded.
+	s := stackOver(config, known, recordedProfiles{})
+	if single, others := s.record(); previous.Profile == "" && previous.Profiles == "" ||
+		s.problem == nil && !s.incomplete && single == previous.Profile && others == previous.Profiles {
+		return s
 	}
-	cause, remedy := "does not exist", "Create it, or change spec.profile"
-	if profile != nil && lenient.Lost(profile) != nil {
-		// What is left of it still revokes. It is not recorded, since it is not whole.
-		return layered{config: merge(config, &profile.Spec), snapshot: previous.Profile, incomplete: true}
-	} else if profile != nil {
-		recorded := snapshot{name, profile.Spec}
-		recorded.Spec.Addons = nil
-		for _, entry := range profile.Spec.Addons {
-			recorded.Spec.Addons = append(recorded.Spec.Addons, v1alpha1.Addon{Name: entry.Name})
-		}
-		// It was decoded from JSON, so it encodes.
-		if encoded, _ := json.Marshal(recorded); len(encoded) <= largestSnapshot {
-			return layered{config: merge(config, &profile.Spec), snapshot: string(encoded)}
-		}
-		cause, remedy = "is larger than 128 KiB without its add-ons", "Make it smaller"
-	}
-	result := layered{config: config, incomplete: true}
-	var last snapshot
-	if json.Unmarshal([]byte(previous.Profile), &last) == nil {
-		for _, entry := range without(last.Spec.Addons, config.Spec.Addons, addonName) {
-			result.heldAddons = append(result.heldAddons, addonName(entry))
-		}
-		last.Spec.Addons = nil
-		result.config, result.snapshot, result.incomplete = merge(config, &last.Spec), previous.Profile, last.Name != name
-	}
-	effect := "what it gave stays as it was"
-	if result.incomplete {
-		effect = "no access is granted and no guardrail is changed"
-	}
-	result.problem = new(kinds.Failed(v1alpha1.ReasonProfileUnavailable, "%s, so %s. %s", cause, effect, remedy))
-	return result
+	return stackOver(config, known, readProfiles(previous))
 }
 
-func merge(config *v1alpha1.UserConfig, profile *v1alpha1.TenantProfileSpec) *v1alpha1.UserConfig {
-	return specLayer(&config.Spec).over(profileLayer(profile), config.NamespaceName()).asSpecOf(config)
+func stackOver(config *v1alpha1.UserConfig, known *Profiles, recorded recordedProfiles) (s stack) {
+	named := lastOfEach(config.NamedProfiles())
+	if s.incomplete = known != nil && known.unread; len(named)+len(recorded.all)+len(known.Defaults()) == 0 {
+		return s
+	}
+	defaults := known.Defaults()
+	for _, last := range recorded.all {
+		if last.Spec.Default && known.Get(string(last.Name)) == nil {
+			defaults = append(defaults, string(last.Name))
+		}
+	}
+	defaults = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(defaults))), func(name string) bool { return slices.Contains(named, name) })
+	all := slices.Concat(defaults, named)
+	// One that has grown must leave each later one the room that it has.
+	room := largestSnapshots
+	for _, name := range all {
+		room -= recorded.find(name).size
+	}
+	lowestNamed := 0
+	for i, name := range all {
+		room += recorded.find(name).size
+		s.add(config, known, name, recorded.find(name), room)
+		if top := len(s.profiles) - 1; top >= 0 && s.profiles[top].name == name {
+			room, s.profiles[top].single = room-len(s.profiles[top].encoded), name == string(config.Spec.Profile)
+		}
+		if i < len(defaults) {
+			lowestNamed = len(s.profiles)
+		}
+	}
+	if s.incomplete {
+		s.profiles = slices.Insert(s.profiles, lowestNamed, s.former(config, recorded, room)...)
+	}
+	return s
+}
+
+func (s *stack) add(config *v1alpha1.UserConfig, known *Profiles, name string, last snapshot, room int) {
+	switch profile := known.find(name); {
+	case profile.TenantProfile != nil && lenient.Lost(profile) != nil:
+		s.addUndecodable(profile.TenantProfile, last)
+	case profile.TenantProfile != nil && len(profile.encoded()) <= room:
+		s.profiles = append(s.profiles, stacked{name: name, spec: &profile.Spec, encoded: profile.encoded()})
+	case profile.TenantProfile != nil:
+		s.keepAtLeast(&profile.Spec)
+		s.addUnavailable(name, last, "is larger than 128 KiB without its add-ons, together with the tenant's other profiles", "Make them smaller")
+	case last.Spec.Default && (known == nil || !known.unread):
+		s.deleted, s.profiles = append(s.deleted, name), append(s.profiles, asRecorded(last.withoutMembers()))
+		if slices.Contains(config.NamedProfiles(), name) {
+			s.problem = cmp.Or(s.problem, unavailable(name, "does not exist", "its members have lost their access, and all else that it gave stays", "Create it, or change "+fieldOf(config, name)))
+		}
+	default:
+		s.addUnavailable(name, last, "does not exist", "Create it, or change "+fieldOf(config, name))
+	}
+}
+
+// lastOfEach leaves a profile that is named twice in its later place.
+func lastOfEach(names []string) (distinct []string) {
+	for i, name := range names {
+		if !slices.Contains(names[i+1:], name) {
+			distinct = append(distinct, name)
+		}
+	}
+	return distinct
+}
+
+func fieldOf(config *v1alpha1.UserConfig, name string) string {
+	if name == string(config.Spec.Profile) {
+		return "spec.profile"
+	}
+	return "spec.profiles"
+}
+
+func asRecorded(last snapshot) stacked {
+	return stacked{name: string(last.Name), spec: &last.Spec, encoded: last.encode(), recorded: true}
+}
+
+func unavailable(name, cause, effect, remedy string) *kinds.Health {
+	return new(kinds.Failed(v1alpha1.ReasonProfileUnavailable, "TenantProfile/%s: %s, so %s. %s", name, cause, effect, remedy))
+}
+
+func (s *stack) addUnavailable(name string, last snapshot, cause, remedy string) {
+	if last.Name != "" && !last.Partial {
+		s.profiles, s.problem = append(s.profiles, asRecorded(last)), cmp.Or(s.problem, unavailable(name, cause, "what it gave stays as it was", remedy))
+		return
+	}
+	// One that was never applied holds up the most, so the status is about that.
+	s.incomplete, s.problem = true, unavailable(name, cause, "no access is granted and no guardrail is changed", remedy)
+}
+
+// addUndecodable lets what is left of a profile revoke. That is not recorded, since it is not whole.
+func (s *stack) addUndecodable(profile *v1alpha1.TenantProfile, last snapshot) {
+	one := stacked{name: profile.Name, spec: new(profile.Spec)}
+	if last.Name != "" {
+		one.encoded = last.encode()
+	}
+	if slices.ContainsFunc(lenient.Lost(profile), concernsDeletion) {
+		one.spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan
+	}
+	s.profiles, s.incomplete = append(s.profiles, one), true
+	s.undecodable = cmp.Or(s.undecodable, "The TenantProfile "+profile.Name+" "+lenient.Describe(profile))
+}
+
+// former returns the profiles that the tenant no longer has, for their deletion settings, while those in their place
+// are not known. A spec.profile that is replaced by an unavailable one is kept whole, so its members keep their access.
+func (s *stack) former(config *v1alpha1.UserConfig, recorded recordedProfiles, room int) (former []stacked) {
+	has := func(name v1alpha1.ObjectName) bool {
+		return slices.ContainsFunc(s.profiles, func(one stacked) bool { return one.name == string(name) })
+	}
+	for _, last := range recorded.all {
+		if has(last.Name) {
+			continue
+		}
+		replaced := last.Name == recorded.single && config.Spec.Profile != "" && !has(config.Spec.Profile)
+		// It must not come back as a deleted default.
+		if last.Spec.Default = false; !replaced || len(last.encode()) > room {
+			last.Spec, last.Partial = v1alpha1.TenantProfileSpec{DeletionPolicy: last.Spec.DeletionPolicy, DeletionGracePeriod: last.Spec.DeletionGracePeriod}, true
+		}
+		s.keepAtLeast(&last.Spec)
+		one := asRecorded(last)
+		room, one.single = room-len(one.encoded), replaced
+		former = append(former, one)
+	}
+	return former
+}
+
+func (s *stack) keepAtLeast(spec *v1alpha1.TenantProfileSpec) {
+	s.atLeast.DeletionPolicy = cmp.Or(s.atLeast.DeletionPolicy, spec.DeletionPolicy)
+	s.atLeast.DeletionGracePeriod = longer(s.atLeast.DeletionGracePeriod, spec.DeletionGracePeriod)
+}
+
+// longer prefers one that does not parse, since that keeps the data.
+func longer(a, b v1alpha1.Duration) v1alpha1.Duration {
+	first, errFirst := a.Parse()
+	second, errSecond := b.Parse()
+	if errFirst == nil && (errSecond != nil || second > first) {
+		return b
+	}
+	return a
+}
+
+// record returns the two annotations that hold the stack.
+func (s stack) record() (single, others string) {
+	var list []string
+	for _, one := range s.profiles {
+		if one.single {
+			single = one.encoded
+		} else if one.encoded != "" {
+			list = append(list, one.encoded)
+		}
+	}
+	if list != nil {
+		others = "[" + strings.Join(list, ",") + "]"
+	}
+	return single, others
+}
+
+// under returns the UserConfig with the profiles merged in.
+func (s stack) under(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
+	if len(s.profiles) == 0 {
+		return config
+	}
+	var merged layer
+	for _, one := range s.profiles {
+		merged = profileLayer(one.spec).over(merged, config.NamespaceName())
+	}
+	merged = specLayer(&config.Spec).over(merged, config.NamespaceName())
+	merged.Members = slices.DeleteFunc(slices.Clone(merged.Members), func(member v1alpha1.Member) bool { return member.Role == "" && member.ClusterRole == "" })
+	held := s.heldAddons(config)
+	merged.Addons = slices.DeleteFunc(slices.Clone(merged.Addons), func(entry v1alpha1.Addon) bool { return slices.Contains(held, addonName(entry)) })
+	return s.withDeletion(merged.asSpecOf(config))
+}
+
+// withDeletion returns the UserConfig with the profiles' deletion settings where it has none of its own.
+func (s stack) withDeletion(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
+	policy, grace := s.atLeast.DeletionPolicy, v1alpha1.Duration("")
+	for _, one := range s.profiles {
+		policy, grace = cmp.Or(one.spec.DeletionPolicy, policy), cmp.Or(one.spec.DeletionGracePeriod, grace)
+	}
+	view := *config
+	view.Spec.DeletionPolicy = cmp.Or(view.Spec.DeletionPolicy, policy)
+	view.Spec.DeletionGracePeriod = cmp.Or(view.Spec.DeletionGracePeriod, longer(grace, s.atLeast.DeletionGracePeriod))
+	return &view
+}
+
+// heldAddons names the add-ons whose last word is a recorded profile's, which has only their names.
+func (s stack) heldAddons(config *v1alpha1.UserConfig) (names []string) {
+	later := config.Spec.Addons
+	for _, one := range slices.Backward(s.profiles) {
+		if one.recorded {
+			for _, entry := range without(one.spec.Addons, later, addonName) {
+				names = append(names, addonName(entry))
+			}
+		}
+		later = slices.Concat(later, one.spec.Addons)
+	}
+	return names
+}
+
+// certain leaves out the profiles that are known only from the record.
+func (s stack) certain() stack {
+	return stack{profiles: slices.DeleteFunc(slices.Clone(s.profiles), func(one stacked) bool { return one.recorded })}
+}
+
+// deletedDefaults returns the part of a record that a new namespace of the tenant must go by too, since no profile says so any more.
+func deletedDefaults(home tenancy.Record, known *Profiles) tenancy.Record {
+	var kept stack
+	for _, last := range readProfiles(home).all {
+		if last.Spec.Default && known.Get(string(last.Name)) == nil {
+			last.Spec.Addons = nil
+			kept.profiles = append(kept.profiles, asRecorded(last.withoutMembers()))
+		}
+	}
+	_, others := kept.record()
+	return tenancy.Record{Profiles: others}
+}
+
+// recordIfHeld is empty for a namespace that is not the tenant's yet, whose annotations anyone may have written.
+func recordIfHeld(claim tenancy.Claim, namespace *corev1.Namespace) tenancy.Record {
+	if !claim.Held() {
+		return tenancy.Record{}
+	}
+	return tenancy.Read(namespace)
 }

@@ -93,16 +93,16 @@ func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 		return
 	}
 	answer := Answer{Request: request, Namespace: p.name}
-	switch {
+	// A request that takes a namespace back keeps its deadline.
+	switch edited := request.Lifetime != accepted.Lifetime && accepted.Request == request.UID; {
 	case accepted.Request != request.UID && (undisturbed || p.terminating()):
 		p.requestDeleted = undisturbed
 		t.Answers = append(t.Answers, Answer{Request: request, Obstacle: new(kinds.Waiting("Waiting for the former namespace %s to go", p.name))})
 		return
-	// A request that takes a namespace back keeps its deadline.
-	case request.Lifetime != accepted.Lifetime && accepted.Request == request.UID && !p.terminating():
+	case edited && !p.terminating():
 		answer.Obstacle = editLifetime(in, request, &accepted)
 	// A lifetime that was cut to nothing deletes the namespace at once, so its record never gets the new deadline.
-	case request.Lifetime != accepted.Lifetime && accepted.Request == request.UID:
+	case edited:
 		if deadline, _ := deadlineOf(request, &v1alpha1.SelfService{}); isPast(deadline, in.Now) {
 			accepted.Deadline = earlier(accepted.Deadline, deadline)
 		}
@@ -110,10 +110,14 @@ func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 	if anchored := anchor(accepted, request, home, crd, p.live.UID); anchored != accepted && anchors && !p.terminating() && t.confirmed(in) {
 		accepted = anchored
 	}
-	if answer.Deadline = accepted.Deadline; isPast(accepted.Deadline, in.Now) && (p.terminating() || holdsDeletion(in, *p) == "") {
+	if answer.Deadline = accepted.Deadline; p.hasExpired(in, accepted.Deadline) {
 		answer.Namespace, answer.Obstacle = "", expired()
 	}
 	p.accepted, t.Answers = &accepted, append(t.Answers, answer)
+}
+
+func (p place) hasExpired(in Input, deadline time.Time) bool {
+	return isPast(deadline, in.Now) && (p.terminating() || holdsDeletion(in, p, p.profiles(in)) == "")
 }
 
 // anchor returns the acceptance with the UIDs that are there now.
@@ -150,7 +154,7 @@ func editLifetime(in Input, request Request, accepted *tenancy.Acceptance) *kind
 	sooner := !deadline.IsZero() && !endsBefore(accepted.Deadline, deadline)
 	acceptable := sooner || refusal == nil && offer != nil
 	switch {
-	case undecodable(in) != "":
+	case undecodable(in.Config, stackOf(in.Config, in.Profiles, tenancy.Record{})) != "":
 		return new(kinds.Waiting("The new lifetime waits, since the tenant's spec cannot be read"))
 	case acceptable && in.Config.Paused():
 		return new(kinds.Waiting("The new lifetime waits, since the tenant is paused"))

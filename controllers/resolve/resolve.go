@@ -1,4 +1,4 @@
-// Package resolve turns a UserConfig, its profile and the clock into a tenant:
+// Package resolve turns a UserConfig, its profiles and the clock into a tenant:
 // its namespaces, each with one merged spec, its grants and a mode. It is pure.
 package resolve
 
@@ -17,9 +17,8 @@ import (
 
 // Input is all that a tenant is resolved from. Resolving changes none of it.
 type Input struct {
-	Config *v1alpha1.UserConfig
-	// Profile is nil if the tenant names none, or one that cannot be read.
-	Profile *v1alpha1.TenantProfile
+	Config   *v1alpha1.UserConfig
+	Profiles *Profiles
 	// Namespace is the home namespace, and nil while there is none of that name.
 	Namespace *corev1.Namespace
 	Claim     tenancy.Claim
@@ -81,11 +80,13 @@ type Namespace struct {
 	ClusterRoles *ClusterRoles
 	// Linked says that objects show under the UserConfig, and Owned that they may also be deleted with it.
 	Linked, Owned bool
-	// ProfileProblem says why the profile could not be used.
+	// ProfileProblem says why a profile could not be used.
 	ProfileProblem *kinds.Health
-	// Undecodable says which part of the UserConfig or its profile could not be read, if any.
+	// DeletedDefaults names the default profiles that were deleted. All that they gave stays, except their members.
+	DeletedDefaults []string
+	// Undecodable says which part of the UserConfig or its profiles could not be read, if any.
 	Undecodable string
-	// HeldAddons came from that profile.
+	// HeldAddons came from those profiles.
 	HeldAddons []string
 	// Accounts lists the namespaces whose service accounts are members, but are not in order.
 	Accounts []Account
@@ -107,6 +108,11 @@ type Namespace struct {
 	// AwaitsCount says that grants wait until Kubernetes has counted the quota.
 	AwaitsCount bool
 	Siblings    Siblings
+
+	// profiles lie under own, which is the tenant's spec with the namespace's last layer, and those came from tenant and last.
+	profiles    stack
+	own, tenant *v1alpha1.UserConfig
+	last        layer
 
 	fate         Fate
 	ceiling      []v1alpha1.Member
@@ -154,7 +160,7 @@ func homeOf(in Input) Namespace {
 		in.Config = new(*in.Config)
 		in.Config.Status.Resources = slices.DeleteFunc(slices.Clone(in.Config.Status.Resources), elsewhere)
 	}
-	home := namespaceOf(in, standing{})
+	home := namespaceOf(in, standing{profiles: stackOf(in.Config, in.Profiles, recordIfHeld(in.Claim, in.Namespace))})
 	if offer := in.Config.Spec.SelfService; offer != nil {
 		home.Config = new(*home.Config)
 		home.Config.Spec.ResourceQuota = union(home.Config.Spec.ResourceQuota, requestQuota(offer))
@@ -163,9 +169,10 @@ func homeOf(in Input) Namespace {
 	return home
 }
 
-// standing is what can hold for a further namespace alone.
+// standing is what holds for one namespace beside its spec. All but profiles is for a further one.
 type standing struct {
-	dropped bool
+	profiles stack
+	dropped  bool
 	// due says that the namespace is to be deleted, though its tenant stays.
 	due bool
 	// templateUnknown says that selfService is off, and that the record lacks its last template.
@@ -179,38 +186,41 @@ type standing struct {
 // namespaceOf resolves the namespace that the UserConfig names. For a further one, that is a view of the tenant's.
 func namespaceOf(in Input, s standing) Namespace {
 	previous := tenancy.Read(in.Namespace)
-	layered := withProfile(in.Config, in.Profile, previous)
+	own := in.Config
+	in.Config = s.profiles.under(own)
 	end, deadline := endingOf(in, previous)
 	ns := Namespace{
-		Name: in.Config.NamespaceName(), Config: layered.config, Claim: in.Claim, Live: in.Namespace, Previous: previous,
-		ProfileProblem: layered.problem, HeldAddons: layered.heldAddons, Undecodable: undecodable(in), Now: in.Now, ClusterRoles: in.ClusterRoles,
+		Name: in.Config.NamespaceName(), Config: in.Config, Claim: in.Claim, Live: in.Namespace, Previous: previous, Now: in.Now, ClusterRoles: in.ClusterRoles,
+		ProfileProblem: s.profiles.problem, DeletedDefaults: s.profiles.deleted, HeldAddons: s.profiles.heldAddons(own),
+		Undecodable: undecodable(own, s.profiles), profiles: s.profiles, own: own,
 		Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling, homeAccounts: s.homeAccounts,
 	}
 	terminating := in.Namespace != nil && in.Namespace.DeletionTimestamp != nil
 	free := in.Claim.Verdict != tenancy.Conflict && end == staying && !terminating && !in.Unprotected && ns.Undecodable == ""
 	ns.Mode = rank(situation{
 		claimed: (in.Claim.Held() || free) && end != released, terminating: terminating, paused: in.Config.Paused(),
-		incomplete: layered.incomplete || in.SettingsUnknown || ns.Undecodable != "" || s.templateUnknown,
+		incomplete: s.profiles.incomplete || in.SettingsUnknown || ns.Undecodable != "" || s.templateUnknown,
 		ending:     end, uninstalling: in.Uninstall != "", dropped: s.dropped, due: s.due,
 	})
 	ns.fate = fateOf(in, end, ns.Mode)
 	ns.Linked = ptr.Deref(in.Config.Spec.OwnerReferences, in.OwnerReferences) && ns.Mode.Verdict(kinds.Ownership) != Remove
 	ns.Owned = ns.Linked && policyEnding(in.Config, in.Claim.Origin) == deleted
 
-	ns.Record = tenancy.Record{Profile: layered.snapshot, Recreated: previous.Recreated, Guarded: previous.Guarded}.HeldBy(in.Config, in.Claim.Origin)
+	ns.Record = tenancy.Record{Recreated: previous.Recreated, Guarded: previous.Guarded}.HeldBy(in.Config, in.Claim.Origin)
+	ns.Record.Profile, ns.Record.Profiles = s.profiles.record()
 	ns.Record.Departure = tenancy.Departure{Orphaned: end == orphaned, DeleteAfter: deadline}
 	if in.Claim.Verdict == tenancy.Create && in.Config.Status.NamespaceOrigin != "" {
 		ns.Record.Recreated = in.Now.UTC().Format(time.RFC3339)
 	}
 	if !s.dropped || ns.Mode == Paused {
-		ns.Accounts, ns.Record.AccountNamespaces = judgeAccounts(in, layered.config, previous.AccountNamespaces, s.homeAccounts)
+		ns.Accounts, ns.Record.AccountNamespaces = judgeAccounts(in, in.Config, previous.AccountNamespaces, s.homeAccounts)
 	}
 	if s.dropped {
-		ns.Record.Profile, ns.Record.AccountNamespaces, ns.Record.Share = previous.Profile, previous.AccountNamespaces, previous.Share
+		ns.Record.AccountNamespaces, ns.Record.Share = previous.AccountNamespaces, previous.Share
 		return ns
 	}
 
-	ns.declared = ns.grantsOf(layered.config, in.UsernamePrefix)
+	ns.declared = ns.grantsOf(in.Config, in.UsernamePrefix)
 	if ns.Mode.Verdict(kinds.Access) != Remove {
 		ns.Grants = ns.inForce(ns.declared)
 		ns.certain, ns.Record.Guarded = ns.certainGrants(in), ns.guarded()
@@ -218,15 +228,11 @@ func namespaceOf(in Input, s standing) Namespace {
 	return ns
 }
 
-func undecodable(in Input) string {
-	switch {
-	case lenient.Lost(in.Config) != nil:
-		return "The UserConfig " + lenient.Describe(in.Config)
-	case in.Profile != nil && lenient.Lost(in.Profile) != nil:
-		return "The TenantProfile " + in.Profile.Name + " " + lenient.Describe(in.Profile)
-	default:
-		return ""
+func undecodable(config *v1alpha1.UserConfig, profiles stack) string {
+	if lenient.Lost(config) != nil {
+		return "The UserConfig " + lenient.Describe(config)
 	}
+	return profiles.undecodable
 }
 
 // inForce applies all that acts on a grant with no edit to it.

@@ -45,14 +45,16 @@ type Report struct {
 
 // Report sums the pass up.
 func (p Pass) Report() Report {
-	words := newWording(p.Home.Config)
+	words := newWording(p.Home.Config, p.Desired)
 	report := Report{
 		Health: p.summarize(), Held: p.Home.Claim.Held() || p.recorded(),
 		Warnings:  append(Warnings(p.Home, p.namespace(), p.Observed), AddonWarnings(p.Desired, p.Observed)...),
 		Addons:    p.addons(words),
 		Resources: p.resources(words),
 	}
-	report.Health.Message = words.fit(report.Health.Message, 2*longestMessage)
+	if !report.Health.OK() {
+		report.Health.Message = words.fit(report.Health.Message, 2*longestMessage)
+	}
 	report.Entry = entryOf(p.Home, report.Health)
 	if report.Entry.Guarded = report.Held && p.guarded(); report.Held && !p.Home.IsHome() {
 		report.Entry.Origin, report.Entry.UID = p.Home.Claim.Origin, p.namespace().UID
@@ -177,7 +179,9 @@ func (p Pass) addons(words wording) (statuses []v1alpha1.AddonStatus) {
 	applied := tenancy.Read(p.namespace()).Addons
 	for _, addon := range p.Desired.Addons {
 		health := worst(results[addon.Name])
-		if addon.Problem != nil {
+		if addon.Kept {
+			health.Message = "is left as it is, since its default profile was deleted"
+		} else if addon.Problem != nil {
 			health = kinds.Failed(v1alpha1.ReasonAddonInvalid, "%v", addon.Problem)
 		}
 		statuses = append(statuses, v1alpha1.AddonStatus{
@@ -189,8 +193,7 @@ func (p Pass) addons(words wording) (statuses []v1alpha1.AddonStatus) {
 
 // summarize puts what could not be rendered first, since objects wait for it.
 func (p Pass) summarize() kinds.Health {
-	overall, problem, missing := worst(p.Results), p.Home.ProfileProblem, MissingClusterRoles(p.Home)
-	broken := slices.IndexFunc(p.Desired.Addons, func(addon render.Addon) bool { return addon.Problem != nil })
+	overall := worst(p.Results)
 	switch going := p.Home.Config.DeletionTimestamp != nil || !p.Home.Mode.Compared() || p.Home.Record.Orphaned; {
 	case p.Trouble != nil:
 		return troubled(p.Trouble, p.Patient)
@@ -201,8 +204,17 @@ func (p Pass) summarize() kinds.Health {
 	case going && overall.OK():
 		return kinds.Waiting("The tenant is being deleted or uninstalled")
 	case going:
+		return overall
+	default:
+		return p.summarizeStaying(overall)
+	}
+}
+
+func (p Pass) summarizeStaying(overall kinds.Health) kinds.Health {
+	broken := slices.IndexFunc(p.Desired.Addons, func(addon render.Addon) bool { return addon.Problem != nil && !addon.Kept })
+	switch problem, missing := p.Home.ProfileProblem, MissingClusterRoles(p.Home); {
 	case problem != nil:
-		return kinds.Failed(problem.Reason, "TenantProfile/%s: %s", p.Home.Config.Spec.Profile, problem.Message)
+		return *problem
 	case broken >= 0:
 		return kinds.Failed(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", p.Desired.Addons[broken].Name, p.Desired.Addons[broken].Problem)
 	case missing != nil && (overall.Status != v1alpha1.Failure || overall.Reason == missing.Reason):

@@ -56,10 +56,17 @@ func Warnings(ns resolve.Namespace, namespace *corev1.Namespace, observed diff.O
 		found.addHeldRemovals(ns, observed)
 	}
 	found.addAccounts(ns.Accounts)
+	if len(ns.DeletedDefaults) > 0 && !ns.Dropped {
+		found.add(v1alpha1.WarningDefaultProfileMissing, "the default profile %s was deleted. Its members have lost their access, and all else that it gave stays. "+
+			"Create it again: as it was to restore it, or with default: false to withdraw it", list(ns.DeletedDefaults))
+	}
+	if unused := render.UnusedExceptions(ns.Config.Spec.NetworkPolicy); len(unused) > 0 {
+		found.add(v1alpha1.WarningExceptUnused, "networkPolicy has %s in except, outside all cidrs of the same rule, so nothing is left out. Except does not narrow other rules or peers", list(unused))
+	}
 	found.addRoles(ns)
 	found.addLoopholes(observed)
 	found.addOverlaps(observed.Overlaps)
-	if settings := ns.Config.Spec.Namespace; settings != nil && settings.Labels[kinds.OpenShiftLabelSync] == "true" && render.PodSecurity(ns) != "" {
+	if settings := ns.Config.Spec.Namespace; settings != nil && settings.Labels[kinds.OpenShiftLabelSync] == "true" && render.PodSecurity(ns)+settings.PodSecurityWarn != "" {
 		found.add(v1alpha1.WarningLabelSyncDisabled, "the label %s is set to false in place of true, or OpenShift would overwrite the Pod Security level. "+
 			"Remove it from namespace.labels", kinds.OpenShiftLabelSync)
 	}

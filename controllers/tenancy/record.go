@@ -23,9 +23,9 @@ type Record struct {
 	Origin   v1alpha1.NamespaceOrigin
 	// Inventory is written before the objects in it are made, so that none is forgotten in a crash.
 	Inventory []kinds.Ref
-	// Profile is the profile as last applied, in JSON.
-	Profile string
-	Addons  map[string]Addon
+	// Profile is that of spec.profile as last applied, and Profiles a list of the others, in JSON.
+	Profile, Profiles string
+	Addons            map[string]Addon
 	// AccountNamespaces identifies, by name, each other tenant's namespace that has a service account among the members.
 	AccountNamespaces map[string]string
 	// Recreated is when the namespace was made again after it was lost, in RFC 3339.
@@ -64,6 +64,7 @@ func Read(namespace *corev1.Namespace) Record {
 		Username:  annotations[v1alpha1.AnnotationUsername],
 		Origin:    v1alpha1.NamespaceOrigin(annotations[v1alpha1.AnnotationOrigin]),
 		Profile:   annotations[v1alpha1.AnnotationProfile],
+		Profiles:  annotations[v1alpha1.AnnotationProfiles],
 		Recreated: annotations[v1alpha1.AnnotationRecreated],
 	}
 	if accounts := annotations[v1alpha1.AnnotationAccountNamespaces]; accounts != "" {
@@ -105,6 +106,7 @@ func (r Record) WriteTo(namespace metav1.Object) {
 		v1alpha1.AnnotationOrigin:            string(r.Origin),
 		v1alpha1.AnnotationInventory:         strings.Join(slices.Compact(entries), ","),
 		v1alpha1.AnnotationProfile:           r.Profile,
+		v1alpha1.AnnotationProfiles:          r.Profiles,
 		v1alpha1.AnnotationAddons:            inJSON(r.Addons),
 		v1alpha1.AnnotationAccountNamespaces: inJSON(r.AccountNamespaces),
 		v1alpha1.AnnotationRecreated:         r.Recreated,

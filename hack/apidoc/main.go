@@ -40,7 +40,7 @@ func main() {
 		root := definition.Spec.Versions[0].Schema.OpenAPIV3Schema
 		fmt.Printf("\n## %s\n\n%s\n", definition.Spec.Names.Kind, oneLine(root.Description))
 		for _, rule := range root.XValidations {
-			fmt.Printf("\nIts %s.\n", rule.Message)
+			fmt.Printf("\nRule: %s.\n", rule.Message)
 		}
 		for _, part := range []string{"spec", "status"} {
 			if fields, found := root.Properties[part]; found {

@@ -36,7 +36,8 @@ func CheckAt(layer string, quota v1alpha1.Quota, limitRange *v1alpha1.LimitRange
 	for _, bound := range bounds {
 		problems = append(problems, malformed(bound.field(layer), bound.amounts)...)
 	}
-	if problems != nil {
+	claims := claimsOf(limitRange)
+	if problems = append(problems, malformed(layer+".limitRange.claims", claims)...); problems != nil {
 		return problems
 	}
 	problems = uncountable(layer+".resourceQuota", quota)
@@ -47,7 +48,19 @@ func CheckAt(layer string, quota v1alpha1.Quota, limitRange *v1alpha1.LimitRange
 			}
 		}
 	}
+	if len(claims) == 2 && above(claims["min"], claims["max"]) {
+		problems = append(problems, Problem{layer + ".limitRange.claims.min", "must not be above max"})
+	}
 	return problems
+}
+
+func claimsOf(limitRange *v1alpha1.LimitRange) map[string]v1alpha1.Quantity {
+	if limitRange == nil || limitRange.Claims == nil {
+		return nil
+	}
+	claims := map[string]v1alpha1.Quantity{"min": limitRange.Claims.Min, "max": limitRange.Claims.Max}
+	maps.DeleteFunc(claims, func(_ string, amount v1alpha1.Quantity) bool { return amount == "" })
+	return claims
 }
 
 // CheckQuota returns what is wrong with the quota in that field, such as spec.budget.
@@ -104,9 +117,14 @@ func (b bound) field(layer string) string { return layer + ".limitRange.limits[0
 
 func (b bound) exceeds(upper bound) bool {
 	for key, amount := range b.amounts {
-		if most, set := upper.amounts[key]; set && new(resource.MustParse(string(amount))).Cmp(resource.MustParse(string(most))) > 0 {
+		if most, set := upper.amounts[key]; set && above(amount, most) {
 			return true
 		}
 	}
 	return false
+}
+
+// above takes amounts that are well-formed.
+func above(a, b v1alpha1.Quantity) bool {
+	return new(resource.MustParse(string(a))).Cmp(resource.MustParse(string(b))) > 0
 }

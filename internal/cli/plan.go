@@ -115,7 +115,9 @@ func (p *planCommand) compute(cmd *cobra.Command) (*plan.Plan, error) {
 			cmd.PrintErrln("You may not list ClusterRoles, so the plan leaves out the cluster's role extensions, and does not check members[].clusterRole.")
 		}
 	}
-	after, problems := plan.Admit(ctx, manifests.Read(p.files, cmd.InOrStdin()), before)
+	input := manifests.Read(p.files, cmd.InOrStdin())
+	sources := input.Sources // So that the manifests can be freed.
+	after, problems := plan.Admit(ctx, input, before)
 	// A mistake in the former manifests must not fail the change that mends it; input that was not read does.
 	for _, problem := range fromErrors {
 		if problem.Fatal {
@@ -132,6 +134,11 @@ func (p *planCommand) compute(cmd *cobra.Command) (*plan.Plan, error) {
 	}
 	if p.live && !p.prune {
 		after = before.Overlay(after)
+	}
+	if p.live {
+		if err := before.ReadSources(ctx, api, after, sources); err != nil {
+			return nil, err
+		}
 	}
 	result, err := plan.Compare(before, after, p.options)
 	if err != nil {

@@ -48,6 +48,7 @@ func newRoot() *cobra.Command {
 	connection := newConnection(root.PersistentFlags())
 	root.AddCommand(
 		newPlanCommand(connection),
+		newExplainCommand(connection),
 		newStatusCommand(connection),
 		newVerifyCommand(connection),
 		newSealCommand(connection),

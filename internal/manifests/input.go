@@ -4,6 +4,8 @@ package manifests
 import (
 	"fmt"
 	"strings"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
 // Place is where something stands in the input.
@@ -49,9 +51,17 @@ type Manifest struct {
 	JSON []byte
 }
 
+// Source is all that is kept of a Secret or a ConfigMap.
+type Source struct {
+	v1alpha1.Copy
+	// Shareable is the value of its label.
+	Shareable string
+}
+
 // Input is what some files hold. Objects of other kinds are passed over.
 type Input struct {
 	Manifests []Manifest
+	Sources   []Source
 	Problems  []Problem
 }
 
@@ -61,6 +71,7 @@ func (in *Input) refuse(place Place, format string, args ...any) {
 
 func (in *Input) add(other Input) {
 	in.Manifests, in.Problems = append(in.Manifests, other.Manifests...), append(in.Problems, other.Problems...)
+	in.Sources = append(in.Sources, other.Sources...)
 }
 
 // Fatal returns the problem of input that cannot be read, or is past a limit.

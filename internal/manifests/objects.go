@@ -61,6 +61,9 @@ func (in *Input) collectObject(place Place, object *unstructured.Unstructured, r
 		in.collectItems(place, "items", items, repeated.at(keyStep("items")))
 	case kind == ClusterRole && apiVersion == "rbac.authorization.k8s.io/v1":
 		in.take(place, object)
+	case (kind == "Secret" || kind == "ConfigMap") && apiVersion == "v1":
+		named := v1alpha1.Copy{Kind: kind, Namespace: object.GetNamespace(), Name: v1alpha1.ObjectName(object.GetName())}
+		in.Sources = append(in.Sources, Source{named, object.GetLabels()[v1alpha1.LabelShareable]})
 	case !ourGroup && !ourKind:
 		if hasSpec && (kind == "" || apiVersion == "") {
 			in.refuse(place, "needs both apiVersion and kind")

@@ -176,7 +176,7 @@ func (m move) withQuota(quota *corev1.ResourceQuota) diff.Observed {
 // resolve adds to the input what differs between the sides.
 func (p *planner) resolve(s *side, in resolve.Input) resolve.Tenant {
 	in.Config, in.ClusterRoles = new(*in.Config), s.clusterRoles
-	in.Profile, in.Team.FormerOwners = s.Profiles[string(in.Config.Spec.Profile)], s.Tenants
+	in.Profiles, in.Team.FormerOwners = s.profiles, s.Tenants
 	if p.before.Namespaces != nil {
 		in.Neighbours = map[string]resolve.Neighbour{}
 		for _, name := range resolve.AccountNamespaces(in) {

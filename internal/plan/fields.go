@@ -35,7 +35,7 @@ func tree(object render.Object) map[string]any {
 		found, _, _ := unstructured.NestedFieldNoCopy(content, path...)
 		annotations, _ := found.(map[string]any)
 		maps.DeleteFunc(annotations, func(key string, _ any) bool {
-			return strings.HasPrefix(key, v1alpha1.Domain+"/") && key != v1alpha1.AnnotationContact
+			return strings.HasPrefix(key, v1alpha1.Domain+"/") && key != v1alpha1.AnnotationContact && key != v1alpha1.AnnotationCopyOf
 		})
 		if len(annotations) == 0 {
 			unstructured.RemoveNestedField(content, path...)
@@ -79,7 +79,7 @@ func compareBodies(old, next render.Object) []Change {
 	return changes
 }
 
-// confinement lists the fields of a new guardrail, by which a reviewer tells a confined tenant from an open one.
+// confinement lists the fields of a new guardrail, by which a reviewer tells a confined tenant from an open one, and the source of a new copy.
 func confinement(object render.Object) []Change {
 	switch {
 	case object.Kind == kinds.Namespace:
@@ -92,6 +92,8 @@ func confinement(object render.Object) []Change {
 		spec, _ := tree(object)["spec"].(map[string]any)
 		delete(spec, "podSelector")
 		return compareValues("spec", map[string]any{}, spec)
+	case object.Body.GetAnnotations()[v1alpha1.AnnotationCopyOf] != "":
+		return []Change{{Path: "metadata.annotations." + v1alpha1.AnnotationCopyOf, To: inJSON(object.Body.GetAnnotations()[v1alpha1.AnnotationCopyOf])}}
 	default:
 		return nil
 	}

@@ -30,7 +30,17 @@ type Options struct {
 type side struct {
 	World
 	clusterRoles *resolve.ClusterRoles
+	profiles     *resolve.Profiles
 	renderings   addon.Cache
+}
+
+func newPlanner(before, after World, options Options) *planner {
+	p := &planner{Options: options, before: side{World: before}, after: side{World: after}}
+	for _, s := range []*side{&p.before, &p.after} {
+		s.profiles, s.clusterRoles = s.KnownProfiles(), s.KnownClusterRoles()
+	}
+	p.indexHolders()
+	return p
 }
 
 type planner struct {
@@ -56,9 +66,8 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 		return nil, errTooManyNamespaces
 	}
 	after = after.keepingClusterRolesOf(before)
-	p := &planner{Options: options, before: side{World: before, clusterRoles: before.KnownClusterRoles()}, after: side{World: after, clusterRoles: after.KnownClusterRoles()}}
+	p := newPlanner(before, after, options)
 	names := slices.Sorted(maps.Keys(before.Overlay(after).Tenants))
-	p.indexHolders()
 	p.survey(names)
 	var size atomic.Int64
 	tenants := parallel.Map(names, func(name string) (Tenant, bool) {

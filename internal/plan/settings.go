@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -23,6 +24,9 @@ func settingsOf(tenant *v1alpha1.UserConfig) map[string]any {
 		for _, addon := range addons {
 			all[path+".addons."+string(addon.Name)] = treeOf(addon)
 		}
+	}
+	if len(spec.Profiles) > 0 {
+		all["spec.profiles"] = treeOf(spec.Profiles)
 	}
 	addLayer("spec", spec.DeletionPolicy, spec.DeletionGracePeriod, spec.Addons)
 	for _, entry := range spec.Namespaces {
@@ -54,4 +58,22 @@ func offerOf(tenant *v1alpha1.UserConfig) any {
 		return map[string]any{}
 	}
 	return treeOf(tenant.Spec.SelfService)
+}
+
+// inheritedDeletion lists the changes that profiles make to home's deletion settings.
+func inheritedDeletion(c course) []Change {
+	was, will := c.moves[0].was.spec(), c.moves[0].will.spec()
+	if c.old == nil || c.moves[0].was.Config == nil {
+		return nil
+	}
+	var changes []Change
+	add := func(field, unset, ownBefore, ownAfter, before, after string) {
+		if before != after && (before != ownBefore || after != ownAfter) {
+			changes = append(changes, Change{Path: field + ", with profiles", From: inJSON(cmp.Or(before, unset)), To: inJSON(cmp.Or(after, unset))})
+		}
+	}
+	byOrigin := new(v1alpha1.UserConfig).DeletionPolicyFor(c.moves[0].will.Claim.Origin)
+	add("deletionPolicy", string(byOrigin), string(c.old.Spec.DeletionPolicy), string(c.next.Spec.DeletionPolicy), string(was.DeletionPolicy), string(will.DeletionPolicy))
+	add("deletionGracePeriod", "0s", string(c.old.Spec.DeletionGracePeriod), string(c.next.Spec.DeletionGracePeriod), string(was.DeletionGracePeriod), string(will.DeletionGracePeriod))
+	return changes
 }

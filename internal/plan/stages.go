@@ -22,7 +22,7 @@ func (p *planner) stage(s *side, ns resolve.Namespace) stage {
 	if ns.Dropped {
 		return stage{Namespace: ns}
 	}
-	return stage{ns, render.Namespace(ns, render.Sources{Addons: s.Addons, Renderings: &s.renderings, ExternalSecretHosts: p.ExternalSecretHosts})}
+	return stage{ns, render.Namespace(ns, render.Sources{Addons: s.Addons, Renderings: &s.renderings, ExternalSecretHosts: p.ExternalSecretHosts, Copies: p.before.Sources})}
 }
 
 func unrendered(_ *side, ns resolve.Namespace) stage { return stage{Namespace: ns} }

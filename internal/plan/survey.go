@@ -50,8 +50,10 @@ func (p *planner) concernsNoOther(name string) bool {
 	if home := p.before.Namespaces[next.NamespaceName()]; home != nil && len(policy.Hostnames(home)) > 0 {
 		return false
 	}
-	if named := string(next.Spec.Profile); named != "" && (p.after.Profiles[named] == nil || p.after.Profiles[named].Spec.Policy != nil) {
-		return false
+	for _, name := range slices.Concat(p.before.profiles.Defaults(), p.after.profiles.Defaults(), next.NamedProfiles()) {
+		if profile := p.after.Profiles[name]; profile == nil || profile.Spec.Policy != nil {
+			return false
+		}
 	}
 	return next.Spec.Policy == nil && !slices.ContainsFunc(next.Spec.Namespaces, func(entry v1alpha1.NamespaceEntry) bool { return entry.Policy != nil })
 }

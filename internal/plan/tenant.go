@@ -21,7 +21,7 @@ func (p *planner) tenant(name string) Tenant {
 	if c.next == nil {
 		return tenant
 	}
-	tenant.Settings, tenant.Budget = compareSettings(c.old, c.next), divisionOf(c.outcome)
+	tenant.Settings, tenant.Budget = append(compareSettings(c.old, c.next), inheritedDeletion(c)...), divisionOf(c.outcome)
 	if budget := c.outcome.Budget; budget != nil && budget.Problem != nil && c.old != nil {
 		// No quota is raised then, so no object shows the edit.
 		tenant.Settings = append(tenant.Settings, compareValues("", sharesOf(c.old), sharesOf(c.next))...)

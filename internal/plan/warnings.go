@@ -92,7 +92,7 @@ func (p *planner) warningsOf(c course, m move) (found warnings) {
 	}
 	hasPods := will.Claim.Verdict != tenancy.Create
 	if hasPods && render.RestrictsEgress(will.spec().NetworkPolicy) && !render.RestrictsEgress(was.spec().NetworkPolicy) && !was.Dropped {
-		found.add(EgressClosed, "%s closes egress, which was open: pods will reach only the listed peers, their own namespace and DNS", p.egressCloser(c.next, will))
+		found.add(EgressClosed, "%s closes egress, which was open: pods will reach only the listed peers, their own namespace and DNS", egressCloser(will))
 	}
 	if was.Dropped {
 		found.add(ExistingNamespace, "the dropped namespace is restored, with all in it")
@@ -144,15 +144,17 @@ func uncapped(tenant resolve.Tenant) string {
 	return ". Until then, new access and add-ons wait in " + strings.Join(names, ", ")
 }
 
-func (p *planner) egressCloser(next *v1alpha1.UserConfig, will stage) string {
-	switch profile := p.after.Profiles[string(next.Spec.Profile)]; {
-	case render.RestrictsEgress(next.Spec.NetworkPolicy):
-		return "spec.networkPolicy"
-	case will.IsHome(), profile != nil && render.RestrictsEgress(profile.Spec.NetworkPolicy):
-		return "the profile " + string(next.Spec.Profile)
-	default:
-		return will.LastLayer() + ".networkPolicy"
+func egressCloser(will stage) string {
+	for _, origin := range will.Origins() {
+		if !render.RestrictsEgress(origin.Spec.NetworkPolicy) {
+			continue
+		}
+		if strings.HasPrefix(origin.Name, "spec") {
+			return origin.Name + ".networkPolicy"
+		}
+		return "the " + origin.Name
 	}
+	return "networkPolicy"
 }
 
 func (w *warnings) addPause(old, next *v1alpha1.UserConfig, changes bool) {
@@ -187,19 +189,23 @@ func offersPrivileged(tenant *v1alpha1.UserConfig) bool {
 
 func (w *warnings) addFailures(will stage) {
 	if problem := will.ProfileProblem; problem != nil {
-		w.add(problem.Reason, "TenantProfile/%s: %s", will.spec().Profile, problem.Message)
+		w.add(problem.Reason, "%s", problem.Message)
 	}
 	if problem := status.MissingClusterRoles(will.Namespace); problem != nil {
 		w.add(problem.Reason, "%s", problem.Message)
 	}
 	for _, addon := range will.desired.Addons {
-		if addon.Problem != nil {
+		if addon.Problem != nil && !addon.Kept {
 			w.add(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", addon.Name, addon.Problem)
 		}
 	}
 	for _, object := range will.desired.Objects {
 		if object.Problem != nil {
-			w.add(object.Problem.Reason, "%s", object.Problem.Message)
+			message := object.Problem.Message
+			if object.Problem.Reason == v1alpha1.ReasonSourceUnavailable {
+				message = object.String() + " " + message
+			}
+			w.add(object.Problem.Reason, "%s", message)
 		}
 	}
 }
@@ -233,6 +239,11 @@ func (w *warnings) addQuota(will stage) {
 
 func (w *warnings) addSecrets(spec *v1alpha1.UserConfigSpec) {
 	types := map[string]v1alpha1.SecretType{}
+	for _, one := range spec.Copies {
+		if one.Kind == "Secret" {
+			types[one.Target()] = v1alpha1.SecretType(corev1.SecretTypeDockerConfigJson) // The plan does not read its type.
+		}
+	}
 	for _, secret := range spec.Secrets {
 		if secret.SealedSecret != nil {
 			types[secret.Name] = secret.SealedSecret.SecretType
@@ -246,7 +257,7 @@ func (w *warnings) addSecrets(spec *v1alpha1.UserConfigSpec) {
 	for _, account := range spec.ServiceAccounts {
 		for _, name := range account.ImagePullSecrets {
 			if corev1.SecretType(types[string(name)]) != corev1.SecretTypeDockerConfigJson {
-				w.add(UnprovidedPullSecret, "the service account %s pulls with %s, but no entry of secrets provides that with the secretType %s",
+				w.add(UnprovidedPullSecret, "the service account %s pulls with %s, but that is no copy, and no entry of secrets provides it with the secretType %s",
 					account.Name, name, corev1.SecretTypeDockerConfigJson)
 			}
 		}

@@ -8,11 +8,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/manifests"
 )
 
 // World is a set of our resources and of ClusterRoles, by name.
@@ -25,6 +27,8 @@ type World struct {
 	AllClusterRoles bool
 	// Namespaces is nil unless the world is a cluster's.
 	Namespaces map[string]*corev1.Namespace
+	// Sources has no data. Only ReadSources fills it.
+	Sources map[render.Source]render.Shareable
 	// Quotas has the operator's ResourceQuota of each namespace. Only ReadQuotas fills it.
 	Quotas map[string]*corev1.ResourceQuota
 }
@@ -126,6 +130,60 @@ func ReadWorld(ctx context.Context, api client.Reader) (World, error) {
 		world.Namespaces[namespaces.Items[i].Name] = &namespaces.Items[i]
 	}
 	return world, nil
+}
+
+// KnownProfiles returns the profiles as resolving takes them.
+func (w World) KnownProfiles() *resolve.Profiles {
+	return resolve.NewProfiles(slices.Collect(maps.Values(w.Profiles))...)
+}
+
+// ReadSources adds whether each source that the tenants and profiles of next name may be copied. One in the files
+// replaces the cluster's. It reads no data, and passes over a source that the caller may not look at.
+func (w *World) ReadSources(ctx context.Context, api client.Reader, next World, inFiles []manifests.Source) error {
+	var declared []v1alpha1.Copy
+	for _, profile := range next.Profiles {
+		declared = append(declared, profile.Spec.Copies...)
+	}
+	for _, tenant := range next.Tenants {
+		declared = append(declared, tenant.Spec.Copies...)
+		for _, entry := range tenant.Spec.Namespaces {
+			declared = append(declared, entry.Copies...)
+		}
+		if offer := tenant.Spec.SelfService; offer != nil && offer.Template != nil {
+			declared = append(declared, offer.Template.Copies...)
+		}
+	}
+	w.Sources = map[render.Source]render.Shareable{}
+	labelled := map[render.Source]string{}
+	for _, one := range inFiles {
+		labelled[render.SourceOf(one.Copy)] = one.Shareable
+	}
+	for _, one := range declared {
+		source := render.SourceOf(one)
+		if _, seen := w.Sources[source]; seen {
+			continue
+		}
+		metadata, blank := &metav1.PartialObjectMetadata{}, source.Kind.New()
+		metadata.SetGroupVersionKind(source.Kind.GroupVersionKind)
+		var err error
+		if value, found := labelled[source]; found {
+			metadata.Labels = map[string]string{v1alpha1.LabelShareable: value}
+		} else {
+			err = api.Get(ctx, client.ObjectKey{Namespace: source.Namespace, Name: source.Name}, metadata)
+		}
+		switch {
+		case apierrors.IsForbidden(err):
+			w.Sources[source] = render.Shareable{Content: blank}
+		case apierrors.IsNotFound(err):
+			w.Sources[source] = render.ShareableOf(nil)
+		case err != nil:
+			return err
+		default:
+			blank.SetLabels(metadata.Labels)
+			w.Sources[source] = render.ShareableOf(blank)
+		}
+	}
+	return nil
 }
 
 // HasBudget reports whether any tenant has one.

@@ -63,6 +63,7 @@ type trial struct {
 	config       *rest.Config
 	api          client.Client
 	world        plan.World
+	profiles     *resolve.Profiles
 	clusterRoles *resolve.ClusterRoles
 	tenant       resolve.Tenant
 	// own has the names of the namespaces that the tenant holds.
@@ -121,7 +122,7 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 			return nil, err
 		}
 	}
-	t.clusterRoles = t.world.KnownClusterRoles()
+	t.profiles, t.clusterRoles = t.world.KnownProfiles(), t.world.KnownClusterRoles()
 	t.tenant = resolve.Config(t.input(tenant))
 	switch home := t.tenant.Home; {
 	case home.Live == nil || !home.Claim.Held() || !home.Mode.Compared():
@@ -154,7 +155,7 @@ func (t *trial) findUsernamePrefix(ctx context.Context) error {
 func (t *trial) input(tenant *v1alpha1.UserConfig) resolve.Input {
 	namespace := t.world.Namespaces[tenant.NamespaceName()]
 	return resolve.Input{
-		Config: tenant, Profile: t.world.Profiles[string(tenant.Spec.Profile)], Namespace: namespace, ClusterRoles: t.clusterRoles,
+		Config: tenant, Profiles: t.profiles, Namespace: namespace, ClusterRoles: t.clusterRoles,
 		Claim: tenancy.Decide(tenant, namespace, tenancy.DefaultOperatorNamespace), Now: time.Now(), UsernamePrefix: t.usernamePrefix,
 		Team: resolve.Team{
 			Namespaces: t.world.Namespaces, FormerOwners: t.world.Tenants, Quotas: t.world.Quotas, Eventual: true,

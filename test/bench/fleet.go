@@ -26,8 +26,8 @@ type fleet struct {
 	*harness.Cluster
 	size    int
 	manager *harness.Manager
-	// profiles is a folder for the manager's profiles, if any are wanted.
-	profiles string
+	// profiles is a folder for the manager's profiles, if any are wanted, and profiler the address that serves them.
+	profiles, profiler string
 	// revoked counts the tenants that a revocation has used up.
 	revoked int
 }
@@ -45,12 +45,7 @@ const (
 )
 
 func (f *fleet) onboard(ctx context.Context, config func(int) *v1alpha1.UserConfig) (result onboarding, err error) {
-	var flags []string
-	profiler := harness.FreeAddress()
-	if f.profiles != "" {
-		flags = []string{"--pprof-bind-address", profiler}
-	}
-	if f.manager, err = f.StartManager(ctx, nil, flags...); err != nil {
+	if err := f.restart(ctx); err != nil {
 		return result, err
 	}
 	start := time.Now()
@@ -63,9 +58,9 @@ func (f *fleet) onboard(ctx context.Context, config func(int) *v1alpha1.UserConf
 		return inParallel(groupCtx, f.size, func(ctx context.Context, i int) error { return f.Client.Create(ctx, config(i)) })
 	})
 	group.Go(func() error {
-		return f.saveProfile(groupCtx, profiler, "cpu", fmt.Sprintf("profile?seconds=%d", max(1, f.size*len(config(0).DeclaredNamespaces())/125)))
+		return f.saveProfile(groupCtx, "cpu", fmt.Sprintf("profile?seconds=%d", max(1, f.size*len(config(0).DeclaredNamespaces())/125)))
 	})
-	if err := errors.Join(group.Wait(), f.awaitIdle(ctx, f.size), f.saveProfile(ctx, profiler, "heap", "heap?gc=1")); err != nil {
+	if err := errors.Join(group.Wait(), f.awaitIdle(ctx, f.size), f.saveProfile(ctx, "heap", "heap?gc=1")); err != nil {
 		return result, err
 	}
 	events, err := f.Kubectl(ctx, "", "get", "events", "--namespace=default", "--field-selector=involvedObject.kind=UserConfig", "--output=name")
@@ -117,7 +112,12 @@ func (f *fleet) restart(ctx context.Context) (err error) {
 	if f.manager != nil {
 		f.manager.Kill()
 	}
-	f.manager, err = f.StartManager(ctx, nil)
+	var flags []string
+	if f.profiles != "" {
+		f.profiler = harness.FreeAddress()
+		flags = []string{"--pprof-bind-address", f.profiler}
+	}
+	f.manager, err = f.StartManager(ctx, nil, flags...)
 	return err
 }
 
@@ -139,11 +139,11 @@ func (f *fleet) peakMiB() (float64, error) {
 	return kib / 1024, err
 }
 
-func (f *fleet) saveProfile(ctx context.Context, address, name, path string) error {
+func (f *fleet) saveProfile(ctx context.Context, name, path string) error {
 	if f.profiles == "" {
 		return nil
 	}
-	profile, err := harness.Fetch(ctx, http.DefaultClient, "http://"+address+"/debug/pprof/"+path)
+	profile, err := harness.Fetch(ctx, http.DefaultClient, "http://"+f.profiler+"/debug/pprof/"+path)
 	if err != nil {
 		return err
 	}

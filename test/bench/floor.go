@@ -40,7 +40,7 @@ type rendered struct {
 }
 
 func renderAll(config *v1alpha1.UserConfig) (all []rendered, _ error) {
-	resolved := resolve.Config(resolve.Input{Config: config, Profile: profile(), Claim: tenancy.Decide(config, nil, ""), Team: resolve.Team{Eventual: true}})
+	resolved := resolve.Config(resolve.Input{Config: config, Profiles: resolve.NewProfiles(profile()), Claim: tenancy.Decide(config, nil, ""), Team: resolve.Team{Eventual: true}})
 	for _, ns := range resolved.Namespaces() {
 		var objects []kinds.Object
 		for _, step := range diff.Steps(*ns, render.Namespace(*ns, render.Sources{}), diff.Observed{}) {

@@ -23,7 +23,7 @@ import (
 )
 
 func main() {
-	parts := flag.String("parts", "fleet,teams,hostile,addons,policy", "What to measure, comma-separated.")
+	parts := flag.String("parts", "fleet,teams,company,hostile,addons,policy", "What to measure, comma-separated.")
 	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
 	teams := flag.Int("teams", 200, "How many teams of five namespaces to make.")
 	runs := flag.Int("runs", 3, "How often to run the floor and the manager, in turn, at each size.")
@@ -39,6 +39,8 @@ func main() {
 			err = errors.Join(err, runFleets(ctx, *sizes, bench{runs: max(*runs, 1), foreign: *foreign, profiles: *profiles}))
 		case "teams":
 			err = errors.Join(err, runTeams(ctx, max(*teams, 1), max(*runs, 1), *profiles))
+		case "company":
+			err = errors.Join(err, runCompany(ctx, max(*runs, 1), *profiles))
 		case "hostile":
 			err = errors.Join(err, runHostile(ctx, true), runHostile(ctx, false))
 		case "addons":
@@ -46,7 +48,7 @@ func main() {
 		case "policy":
 			err = errors.Join(err, runPolicy(ctx))
 		default:
-			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, teams, hostile, addons and policy", part))
+			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, teams, company, hostile, addons and policy", part))
 		}
 	}
 	stop()

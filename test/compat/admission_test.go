@@ -18,8 +18,11 @@ import (
 
 // The first release has none of these.
 var (
-	laterFields = []string{"policy", "policyWarn", "namespaces", "budget", "selfService"}
-	siblings    = regexp.MustCompile(`,?"siblings":(null|\[[^]]*])`)
+	laterFields = []string{"policy", "policyWarn", "namespaces", "budget", "selfService", "profiles", "copies"}
+	laterForms  = regexp.MustCompile(`subject|annotations: .userconfig.myoperator.01cloud.io/mark|podSecurityWarn|anywhere|except|workloads|name: web|serviceAccountRef|clusterStoreRef`)
+	// Its profiles had none of these.
+	laterInProfiles = []string{"serviceAccounts", "deletionPolicy", "deletionGracePeriod"}
+	siblings        = regexp.MustCompile(`,?"siblings":(null|\[[^]]*])`)
 )
 
 func TestWhatTheFirstReleaseAdmittedOrRefusedStillIs(t *testing.T) {
@@ -35,14 +38,18 @@ func TestWhatTheFirstReleaseAdmittedOrRefusedStillIs(t *testing.T) {
 		candidate.Object["spec"], candidates = spec, append(candidates, candidate)
 	}
 	for seed := range 3 * fixture.Seeds {
-		add("UserConfig", fixture.AnySpec(seed))
-		if spec := fixture.AnySpec(seed); seed%4 == 0 {
-			delete(spec, "identity")
+		add("UserConfig", fixture.AnySpecWithNoLaterForm(seed))
+		if spec := fixture.AnySpecWithNoLaterForm(seed); seed%4 == 0 {
+			for _, field := range append(laterInProfiles, "identity") {
+				delete(spec, field)
+			}
 			add("TenantProfile", spec)
 		}
 	}
 	for spec := range fixture.InvalidSpecs {
-		add("UserConfig", x.Manifest(spec).Object["spec"].(fixture.Fields))
+		if !laterForms.MatchString(spec) {
+			add("UserConfig", x.Manifest(spec).Object["spec"].(fixture.Fields))
+		}
 	}
 	for _, length := range []int{253, 254} {
 		add("UserConfig", x.Manifest("namespace: {labels: {" + strings.Repeat("p", length) + "/a: b}}").Object["spec"].(fixture.Fields))

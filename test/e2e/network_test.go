@@ -41,7 +41,22 @@ namespaces:
 - {name: prod, networkPolicy: [allowTrafficFrom: {siblings: [dev, batch], ports: [{port: 8080}]}]}
 - {name: batch, networkPolicy: [allowTrafficTo: {siblings: [prod]}]}
 `), newTenant(t, "rival", teamSpec)
-	awaitReady(t, plain, neighbour, guarded, confined)
+	scraped := newTenant(t, "scraped", fmt.Sprintf(`
+networkPolicy:
+- allowTrafficFrom: {workloads: [{namespace: {kubernetes.io/metadata.name: %s}, pod: {app: listed}}], ports: [{name: metrics}]}
+`, outside))
+	public := newTenant(t, "public", "networkPolicy: [allowTrafficFrom: {anywhere: true, ports: [{port: 8080}]}]")
+	careful := newTenant(t, "careful", fmt.Sprintf(`
+networkPolicy:
+- allowTrafficTo: {cidrs: [0.0.0.0/0], except: [%s/32], ports: [{port: 8080}]}
+- allowTrafficTo: {cidrs: [%[1]s/32], except: [0.0.0.0/0]}
+`, unlisted.Status.PodIP))
+	roaming := newTenant(t, "roaming", fmt.Sprintf(`
+networkPolicy:
+- allowTrafficTo: {anywhere: true, ports: [{port: 8080}]}
+- allowTrafficTo: {workloads: [{namespace: {kubernetes.io/metadata.name: %s}, pod: {app: listed}}]}
+`, outside))
+	awaitReady(t, plain, neighbour, guarded, confined, scraped, public, careful, roaming)
 	awaitTeams(t, team, rival)
 	in := func(tenant *v1alpha1.UserConfig, short string) *corev1.Pod {
 		return startPod(t, tenant.DerivedNamespace(short), short)
@@ -52,6 +67,9 @@ namespaces:
 	front, back := startPod(t, guarded.NamespaceName(), "front"), startPod(t, guarded.NamespaceName(), "back")
 	job, cache := startPod(t, confined.NamespaceName(), "job"), startPod(t, confined.NamespaceName(), "cache")
 	stranger := startPod(t, neighbour.NamespaceName(), "stranger")
+	impostor, target, peer := startPod(t, neighbour.NamespaceName(), "listed"), startPod(t, scraped.NamespaceName(), "target"), startPod(t, scraped.NamespaceName(), "peer")
+	site, crawler, roamer := startPod(t, public.NamespaceName(), "site"), startPod(t, careful.NamespaceName(), "crawler"), startPod(t, roaming.NamespaceName(), "roamer")
+	awaitPods(t, impostor, target, peer, site, crawler, roamer)
 	awaitPods(t, web, worker, front, back, job, cache, stranger, home, dev, prod, batch, requested, rivalDev, rivalRequested)
 
 	at := func(pod *corev1.Pod, port int) string { return net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(port)) }
@@ -79,6 +97,19 @@ namespaces:
 		{"DNS works under egress rules", job, listedService, true},
 		{"egress reaches no other port", job, at(listed, 9090), false},
 		{"and no other address", job, at(unlisted, 8080), false},
+		{"a listed workload reaches the named port", listed, at(target, 9090), true},
+		{"but not the port beside it", listed, at(target, 8080), false},
+		{"another pod of its namespace is kept out", unlisted, at(target, 9090), false},
+		{"so is a pod with its labels elsewhere", impostor, at(target, 9090), false},
+		{"workloads leave the namespace's own pods alone", peer, at(target, 8080), true},
+		{"anywhere admits any pod on its port", stranger, at(site, 8080), true},
+		{"and on no other port", stranger, at(site, 9090), false},
+		{"egress reaches a range", crawler, at(listed, 8080), true},
+		{"but not its exception", crawler, at(unlisted, 8080), false},
+		{"a range that is all left out allows nothing", crawler, at(listed, 9090), false},
+		{"egress to anywhere reaches any pod on its port", roamer, at(unlisted, 8080), true},
+		{"egress reaches a listed workload", roamer, at(listed, 9090), true},
+		{"and no other pod on that port", roamer, at(unlisted, 9090), false},
 		{"a team's namespaces are closed to each other", rivalRequested, at(rivalDev, 8080), false},
 		{"and home to them all", dev, at(home, 8080), false},
 		{"a listed sibling reaches the listed port", dev, at(prod, 8080), true},

@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// startPod starts busybox with the label app=name. It answers HTTP on 8080 and 9090 with the files in /tmp.
+// startPod starts busybox with the label app=name. It answers HTTP on 8080, and on 9090, which it names metrics, with the files in /tmp.
 func startPod(t *testing.T, namespace, name string) *corev1.Pod {
 	t.Helper()
 	pod := &corev1.Pod{
@@ -24,7 +24,7 @@ func startPod(t *testing.T, namespace, name string) *corev1.Pod {
 				RunAsNonRoot: new(true), SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 			},
 			Containers: []corev1.Container{{
-				Name: "shell", Image: shipped.shell,
+				Name: "shell", Image: shipped.shell, Ports: []corev1.ContainerPort{{Name: "metrics", ContainerPort: 9090}},
 				Command: []string{"sh", "-c", "hostname >/tmp/index.html && httpd -h /tmp -p 9090 && exec httpd -f -h /tmp -p 8080"},
 				SecurityContext: &corev1.SecurityContext{
 					AllowPrivilegeEscalation: new(false), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},

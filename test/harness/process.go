@@ -130,10 +130,10 @@ func FreeAddress() string {
 	for {
 		address := net.JoinHostPort(Loopback, strconv.Itoa(firstPort+ports.next%(portsInBlock*portBlocks)))
 		startsBlock := ports.next%portsInBlock == 0
-		ports.next++
+		ports.next += 2 // Vault also listens on the port after the one that it is given.
 		switch listener, err := net.Listen("tcp", address); {
 		case startsBlock && err != nil:
-			ports.next += portsInBlock - 1
+			ports.next += portsInBlock - 2
 		case startsBlock:
 			ports.claims = append(ports.claims, listener)
 		case err == nil && listener.Close() == nil:

@@ -62,7 +62,7 @@ func (f *forecast) noteFixedNames(file string, k *types.Kustomization) {
 	}
 	var fixed warnings
 	fixed.add(v1alpha1.WarningAddonFieldIgnored, "%s: disableNameSuffixHash is ignored for %s, since every ConfigMap of an add-on is named by its content, "+
-		"and the add-on's own references follow. Remove the option. If others need a ConfigMap under a fixed name, create it outside the add-on",
+		"and the add-on's own references follow. Remove the option. If others need a ConfigMap under a fixed name, keep it outside the add-on, and list it in copies",
 		clip(file, longestQuote), clip(fmt.Sprintf("%q", names), longestQuote))
 	if !slices.Contains(f.warnings, fixed[0]) {
 		f.warnings = append(f.warnings, fixed...)

@@ -64,6 +64,9 @@ func TestEveryDocumentedFormIsAdmitted(t *testing.T) {
 			requests.nvidia.com/gpu: 2, hugepages-2Mi: 1Gi, gold.storageclass.storage.k8s.io/requests.storage: 1.5Ti, services.nodeports: 0}`,
 		fixture.Limit(`max: {cpu: "2", memory: 2Gi}, min: {cpu: 100m, memory: 100Mi}, default: {cpu: 500m, memory: 500Mi}`),
 		`networkPolicy: [{allowTrafficFrom: {pods: [{app: frontend}], namespaces: [{environment: prod}]}}, {allowTrafficTo: {pods: [{app: database}]}}]`,
+		fixture.Inbound(`anywhere: true, ports: [{name: http-2, protocol: UDP}, {port: 80}]`),
+		fixture.ExternalEntry(`clusterStoreRef: {name: company}`),
+		"limitRange: {claims: {min: 1Gi, max: 1073741824}}",
 		fixture.Inbound(`cidrs: ["2001:db8::/32", 0.0.0.0/0]`),
 	} {
 		require.NoError(t, admit(x, spec), spec)
@@ -76,7 +79,7 @@ func TestACommonMistakeGetsASentenceFromTheServerAndFromPlan(t *testing.T) {
 		"resourceQuota: {memory: 8GB}":                                      `"8GB" is not an amount such as 20, 500m, 8G or 8Gi`,
 		fixture.Limit("max: {memory: 512 Mi}"):                              `"512 Mi" is not an amount`,
 		"deletionGracePeriod: 1w":                                           "must be a duration in whole days, hours, minutes or seconds, such as 90m, 72h or 7d",
-		fixture.Identity("username: a@example.com, contact: a@example.com"): "to give access to an email address, add it to members",
+		fixture.Identity("username: a@example.com, contact: a@example.com"): "to give access to an email address, set identity.subject or add it to members",
 		`policy: {registries: ["https://registry.example.com"]}`:            "must start with a registry's host",
 		"policy: {registries: [nginx]}":                                     "must start with a registry's host",
 		"policyWarn: {hostnames: [Pay.example.com]}":                        "must be a host name in lower case",

@@ -26,6 +26,8 @@ func TestTheServerAndPlanJudgeAmountsInEveryLayerAndInTheBudget(t *testing.T) {
 			"resourceQuota: {limits.example.com/gpu: 500m}":   ".resourceQuota: limits.example.com/gpu takes a whole number",
 			fixture.Limit("max: {memory: 512 Mi}"):            `.limitRange.limits[0].max.memory: "512 Mi" is not an amount`,
 			fixture.Limit("min: {cpu: 1K}, max: {cpu: 1}"):    `.limitRange.limits[0].min.cpu: "1K" is not an amount`,
+			"limitRange: {claims: {max: 8GB}}":                `.limitRange.claims.max: "8GB" is not an amount`,
+			"limitRange: {claims: {min: 1Gi, max: 1G}}":       ".limitRange.claims.min: must not be above max",
 			fixture.Limit("default: {cpu: 2}, max: {cpu: 1}"): ".limitRange.limits[0].default: must not be above max",
 		} {
 			sentences[fmt.Sprintf(around, mistake)] = layer + sentence
@@ -57,10 +59,12 @@ func TestATeamWithEveryAmountThatItCanHaveIsJudgedInFull(t *testing.T) {
 		return keys
 	}
 	admitWith := func(amount, last string) error {
-		both := fixture.Fields{"cpu": longest, "memory": longest}
+		all := fixture.Fields{"cpu": longest, "memory": longest, "ephemeral-storage": longest}
 		layer := func(fields fixture.Fields) fixture.Fields {
 			fields["resourceQuota"] = quota(amount)
-			fields["limitRange"] = fixture.Fields{"limits": []fixture.Fields{{"type": "Container", "min": both, "defaultRequest": both, "default": both, "max": both}}}
+			fields["limitRange"] = fixture.Fields{
+				"limits": []fixture.Fields{{"type": "Container", "min": all, "defaultRequest": all, "default": all, "max": all}}, "claims": fixture.Fields{"min": longest, "max": longest},
+			}
 			return fields
 		}
 		var entries []fixture.Fields

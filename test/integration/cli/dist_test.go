@@ -28,8 +28,8 @@ func TestTheReleaseArchiveAndInstallManifestWork(t *testing.T) {
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "samples"), os.DirFS(filepath.Join(toolbox.Root(), "config", "samples"))))
 	kubectl, err := toolbox.Path(t.Context(), "kubectl")
 	require.NoError(t, err)
-	require.Contains(t, run(dir, "./zoperator", "plan", "-f", "samples"), "Tenants: 2 to create")
-	require.Contains(t, run(dir, kubectl, "zoperator", "plan", "-f", "samples"), "Tenants: 2 to create")
+	require.Contains(t, run(dir, "./zoperator", "plan", "-f", "samples"), "Tenants: 5 to create")
+	require.Contains(t, run(dir, kubectl, "zoperator", "plan", "-f", "samples"), "Tenants: 5 to create")
 
 	e.MustKubectl(t, "delete", "-k", filepath.Join(toolbox.Root(), "config", "default"), "--ignore-not-found")
 	e.MustKubectl(t, "apply", "-f", filepath.Join(dir, "install.yaml"))

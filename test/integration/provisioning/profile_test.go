@@ -2,16 +2,13 @@ package provisioning
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -139,14 +136,7 @@ func TestAProfileThatTheCacheLacksOrHasStaleDoesNoHarm(t *testing.T) {
 	stale := e.Profile(t, "members: [{kind: User, name: leaver, role: admin}]")
 	first := e.Tenant(t, "profile: "+stale.Name)
 	first.Revisit()
-	e.Proxy.Intercept(func(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if asked.Resource == "tenantprofiles" && asked.Verb != "get" {
-			harness.Refuse(w, http.StatusInternalServerError, metav1.StatusReasonInternalError)
-		} else {
-			next.ServeHTTP(w, r)
-		}
-	})
-	e.Proxy.CutWatches()
+	e.FreezeCache("tenantprofiles")
 
 	second := e.Tenant(t, "profile: "+e.Profile(t, "resourceQuota: {pods: 5}").Name)
 	second.Child("ResourceQuota/zoperator").Get()

@@ -81,7 +81,7 @@ func TestPlanSaysThatAGrantBringsTheGuard(t *testing.T) {
 	}
 	require.NotContains(t, text("clusterRoles: [admin]"), "guard")
 	require.Regexp(t, `(?s)The guard comes on.*User olga gains the role owner`, text(withOwner))
-	require.Regexp(t, `(?s)The guard comes on.*User dba gains the ClusterRole db:`, text(dba(x, "")))
+	require.Regexp(t, `(?s)The guard comes on.*User dba gains the ClusterRole db:`, text(dba(x)))
 	guarded := e.Tenant(t, withOwner)
 	again := e.Plan(t, fixture.AsJSON(t, guarded.Manifest("clusterRoles: [admin]")), "--live").Tenants[0]
 	require.True(t, again.Guarded && !again.GuardBegins)
@@ -92,7 +92,7 @@ func TestPlanSaysThatAGrantBringsTheGuard(t *testing.T) {
 	require.Regexp(t, gains, e.MustZoperator(t, "plan", "-f", helm, "--live"))
 	require.Regexp(t, gains, e.MustZoperator(t, "plan", "-f", helm, "-f", tenant, "--from", tenant))
 	require.Contains(t, e.MustZoperator(t, "plan", "-f", tenant, "--from", tenant, "--from", helm), "Group developers loses the ClusterRole zoperator-extension-helm")
-	require.Contains(t, text(dba(x, "")+"\nfrozen: true"), "User dba gains the reads of the ClusterRole db:")
+	require.Contains(t, text(dba(x)+"\nfrozen: true"), "User dba gains the reads of the ClusterRole db:")
 }
 
 func verified(c require.TestingT, x *fixture.Tenant) (failures map[string]string, passed []string) {
@@ -101,9 +101,10 @@ func verified(c require.TestingT, x *fixture.Tenant) (failures map[string]string
 	require.NoError(c, json.Unmarshal([]byte(stdout), &report), stderr)
 	failures = map[string]string{}
 	for _, check := range report.Checks {
-		if check.Result == verify.Fail {
+		switch check.Result {
+		case verify.Fail:
 			failures[check.Name] = check.Detail
-		} else if check.Result == verify.Pass {
+		case verify.Pass:
 			passed = append(passed, check.Name)
 		}
 	}

@@ -18,14 +18,14 @@ const databases = `rules:
 - {apiGroups: [""], resources: [secrets], resourceNames: [db], verbs: [get, update]}
 - {nonResourceURLs: [/metrics], verbs: [get]}`
 
-func dba(x *fixture.Tenant, more string) string {
-	return fmt.Sprintf("members: [{kind: User, name: dba, clusterRole: 'db:%s'%s}]", x.Name, more)
+func dba(x *fixture.Tenant) string {
+	return fmt.Sprintf("members: [{kind: User, name: dba, clusterRole: 'db:%s'}]", x.Name)
 }
 
 func TestAMembersClusterRoleIsBoundInTheTenantsNamespacesAlone(t *testing.T) {
 	e := fixture.Shared(t)
 	x, other := e.Pick(t), e.Tenant(t, "")
-	x.Apply(dba(x, "")+"\nnamespaces: [{name: dev}]").Fails(v1alpha1.ReasonClusterRoleMissing, "db:"+x.Name, "members[].clusterRole")
+	x.Apply(dba(x)+"\nnamespaces: [{name: dev}]").Fails(v1alpha1.ReasonClusterRoleMissing, "db:"+x.Name, "members[].clusterRole")
 	role := clusterRole(x, databases)
 	member := x.Ready().HasNoWarning().As("dba").May("create databases.db.example.com").MayNot("list pods", "get namespaces")
 	member.In(x.Further("dev")).May("create databases.db.example.com")
@@ -45,7 +45,7 @@ func TestAMembersClusterRoleIsBoundInTheTenantsNamespacesAlone(t *testing.T) {
 func TestAFrozenClusterRoleKeepsOnlyItsPlainReads(t *testing.T) {
 	x := fixture.Shared(t).Pick(t)
 	role := clusterRole(x, databases)
-	member := x.Apply(dba(x, "")).Ready().As("dba").May("get pods/exec", "get deployments.apps")
+	member := x.Apply(dba(x)).Ready().As("dba").May("get pods/exec", "get deployments.apps")
 	neverDenied := member.KeepsAsking("list databases.db.example.com", nil)
 	x.Edit("frozen: true").Ready()
 	member.May("watch databases.db.example.com", "get databases.db.example.com/status", "get pods/log").MayNot(
@@ -97,7 +97,7 @@ func TestABindingThatNoRecordListsIsStillRevoked(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t)
 	x := e.Pick(t)
 	clusterRole(x, databases)
-	member := x.Apply(dba(x, "")).Ready().As("dba").May("get databases.db.example.com")
+	member := x.Apply(dba(x)).Ready().As("dba").May("get databases.db.example.com")
 	e.Manager.Kill()
 	x.Space().Patch("metadata: {annotations: {" + v1alpha1.AnnotationInventory + ": null}}")
 	e.MustKubectl(t, "patch", "userconfig", x.Name, "--subresource=status", "--type=merge", "--patch", `{"status": {"resources": null}}`)
@@ -110,7 +110,7 @@ func TestAClusterRoleThatCanLiftItsConfinementIsWarnedOf(t *testing.T) {
 	e := fixture.Shared(t)
 	x := e.Pick(t)
 	role := clusterRole(x, "rules: [{apiGroups: [''], resources: [namespaces, resourcequotas], verbs: [get, list]}]")
-	x.Apply(dba(x, "")).Ready().HasNoWarning()
+	x.Apply(dba(x)).Ready().HasNoWarning()
 	for rule, words := range map[string]string{
 		"{apiGroups: [''], resources: [namespaces], resourceNames: [a], verbs: [patch]}":     "can write the Namespace.",
 		"{apiGroups: [project.openshift.io], resources: [projects], verbs: [delete]}":        "which the guard does not stop",

@@ -49,16 +49,24 @@ func TestEveryProvidersObjectsAreAcceptedByExternalSecretsCRDs(t *testing.T) {
 		entry("aws", `provider: aws, secretPath: "arn:aws:secretsmanager:us-east-2:1:secret:api", credentials: {accessKey: id, secretKey: s}`),
 		entry("vault", `provider: vault, endpoint: "https://vault.example.com", secretPath: api, credentials: {accessKey: id, secretKey: s},
 			vault: {mount: teams/kv, version: v1, namespace: eu, caBundle: pem}`),
+		entry("irsa", `provider: aws, region: us-east-2, secretPath: api, serviceAccountRef: {name: default, role: "arn:aws:iam::1:role/reader"}`),
+		entry("gke", `provider: gcp, project: p, secretPath: api, serviceAccountRef: {name: default, cluster: {name: c, location: europe-west1, project: q}}`),
+		entry("gke-plain", `provider: gcp, project: p, secretPath: api, serviceAccountRef: {name: default}`),
+		entry("aks", `provider: azure, endpoint: "https://team.vault.azure.net", tenantId: t, secretPath: api, serviceAccountRef: {name: default, audiences: [a]}`),
 	)).Fails(v1alpha1.ReasonComponentMissing, "install External Secrets")
 
 	require.NoError(t, e.InstallCRDs(t.Context(), harness.ExternalSecretsCRDs))
 	x.Is(v1alpha1.Deploying, v1alpha1.ReasonProgressing, "waiting for the External Secrets controller")
 	for name, want := range map[string]map[string]string{
-		"gcp":      {"gcpsm.projectID": "from-key", "gcpsm.auth.secretRef.secretAccessKeySecretRef.key": "secretKey"},
-		"regional": {"gcpsm.projectID": "p", "gcpsm.location": "europe-west1"},
-		"azure":    {"azurekv.environmentType": "ChinaCloud", "azurekv.tenantId": "t", "azurekv.authSecretRef.clientId.key": "accessKey"},
-		"aws":      {"aws.region": "us-east-2", "aws.auth.secretRef.accessKeyIDSecretRef.key": "accessKey"},
-		"vault":    {"vault.path": "teams/kv", "vault.version": "v1", "vault.caBundle": "cGVt", "vault.auth.appRole.roleRef.key": "accessKey"},
+		"gcp":       {"gcpsm.projectID": "from-key", "gcpsm.auth.secretRef.secretAccessKeySecretRef.key": "secretKey"},
+		"regional":  {"gcpsm.projectID": "p", "gcpsm.location": "europe-west1"},
+		"azure":     {"azurekv.environmentType": "ChinaCloud", "azurekv.tenantId": "t", "azurekv.authSecretRef.clientId.key": "accessKey"},
+		"aws":       {"aws.region": "us-east-2", "aws.auth.secretRef.accessKeyIDSecretRef.key": "accessKey"},
+		"vault":     {"vault.path": "teams/kv", "vault.version": "v1", "vault.caBundle": "cGVt", "vault.auth.appRole.roleRef.key": "accessKey"},
+		"irsa":      {"aws.role": "arn:aws:iam::1:role/reader", "aws.auth": "map[jwt:map[serviceAccountRef:map[name:default]]]"},
+		"gke":       {"gcpsm.auth": "map[workloadIdentity:map[clusterLocation:europe-west1 clusterName:c clusterProjectID:q serviceAccountRef:map[name:default]]]"},
+		"gke-plain": {"gcpsm.auth": "map[workloadIdentity:map[serviceAccountRef:map[name:default]]]"},
+		"aks":       {"azurekv.authType": "WorkloadIdentity", "azurekv.serviceAccountRef": "map[audiences:[a] name:default]", "azurekv.authSecretRef": "<nil>"},
 	} {
 		store := x.Child("SecretStore/" + name)
 		store.Appears()
