@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
@@ -44,6 +45,11 @@ func (r Result) Passing() bool { return r.Err != nil && !diff.Refused(r.Err) }
 
 // Terminating is the health of a namespace that is being deleted, with what holds it up.
 func Terminating(namespace *corev1.Namespace) kinds.Health { return diff.Terminating(namespace, nil) }
+
+// Profile returns a TenantProfile, or nil if there is none. It must not be changed.
+func (p *Pass) Profile(ctx context.Context, name string) (*v1alpha1.TenantProfile, error) {
+	return readShared[v1alpha1.TenantProfile](ctx, p, &p.cluster.profiles, "TenantProfile", name)
+}
 
 func (p *Pass) observing(ref kinds.Ref, found diff.Found) diff.Observed {
 	return diff.Observed{Objects: map[kinds.Ref]diff.Found{ref: found}, Known: p.known, Secrets: map[string]diff.Found{}}

@@ -14,21 +14,28 @@ import (
 // +kubebuilder:rbac:groups=myoperator.01cloud.io,resources=tenantprofiles;tenantaddons,verbs=get;list;watch
 
 // Addon returns a TenantAddon, or nil if there is none. Tenants share it, so it must not be changed.
-// It asks the API server on a miss, which may only mean that the cache is behind.
 func (p *Pass) Addon(ctx context.Context, name string) (*v1alpha1.TenantAddon, error) {
-	addon, found := p.cluster.addons.get("", name).(*v1alpha1.TenantAddon)
+	return readShared[v1alpha1.TenantAddon](ctx, p, &p.cluster.addons, "TenantAddon", name)
+}
+
+// readShared asks the API server on a miss, which may only mean that the cache is behind.
+func readShared[T any, P interface {
+	*T
+	client.Object
+}](ctx context.Context, p *Pass, from *store, kind, name string) (P, error) {
+	object, found := from.get("", name).(P)
 	if !found || p.Uncached {
-		addon = &v1alpha1.TenantAddon{}
-		if err := p.cluster.API.Get(ctx, client.ObjectKey{Name: name}, addon); meta.IsNoMatchError(err) {
+		object = P(new(T))
+		if err := p.cluster.API.Get(ctx, client.ObjectKey{Name: name}, object); meta.IsNoMatchError(err) {
 			return nil, nil
 		} else if err != nil {
 			return nil, client.IgnoreNotFound(err)
 		}
 	}
-	seen := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: name, ResourceVersion: addon.ResourceVersion}}
-	seen.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("TenantAddon"))
+	seen := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: name, ResourceVersion: object.GetResourceVersion()}}
+	seen.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind))
 	p.shared = append(p.shared, seen)
-	return addon, nil
+	return object, nil
 }
 
 // ConfirmShared returns ErrStale if an add-on has changed since the pass read it.

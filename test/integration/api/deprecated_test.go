@@ -21,6 +21,9 @@ func TestTheGoNamesOfTheFirstReleaseStillWork(t *testing.T) {
 	cluster, err := live.Connect(ctx, e.Config)
 	require.NoError(t, err)
 	pass := cluster.NewPass(x.NS, nil)
+	profile, err := pass.Profile(ctx, e.Profile(t, "resourceQuota: {pods: 5}").Name)
+	require.NoError(t, err)
+	require.Len(t, profile.Spec.ResourceQuota, 1)
 	rendered := func(members ...string) render.Output {
 		config := &v1alpha1.UserConfig{ObjectMeta: metav1.ObjectMeta{Name: x.Name}, Spec: v1alpha1.UserConfigSpec{ClusterRoles: []v1alpha1.TenantRole{}}}
 		for _, name := range members {
