@@ -30,10 +30,11 @@ type installation struct {
 	metrics     *metrics.Collector
 	serving     *serving
 	dependents  *dependents
+	deletions   *deletions
 }
 
 func newInstallation(cluster *live.Cluster, options Options) installation {
-	return installation{cluster: cluster, options: options, serving: &serving{}, dependents: &dependents{}}
+	return installation{cluster: cluster, options: options, serving: &serving{}, dependents: &dependents{}, deletions: newDeletions()}
 }
 
 // BeginUninstall tells the manager that runs in that namespace, also after a

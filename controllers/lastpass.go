@@ -21,6 +21,8 @@ type lastPass struct {
 	team string
 	// copied has the content of each source, which is replaced when that changes.
 	copied map[render.Source]render.Shareable
+	// accessInPlace says that it left no grant or revocation for later.
+	accessInPlace bool
 }
 
 func (p lastPass) equal(other lastPass) bool {

@@ -54,6 +54,8 @@ type inputs struct {
 	profilesUnread bool
 	// confirmed is when the API server showed the UserConfig and the Namespaces, if it has.
 	confirmed time.Time
+	// audit is set while the namespaces are served.
+	audit *trail
 }
 
 // passOver starts the reads and writes in one namespace.

@@ -3,6 +3,8 @@ package controllers
 import (
 	"fmt"
 
+	"github.com/go-logr/logr"
+
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render"
 )
@@ -14,6 +16,8 @@ type Options struct {
 	// Namespace is the operator's own, which no tenant may have.
 	Namespace               string
 	MaxConcurrentReconciles int
+	// AuditLog gets a line for each change to access, and so must drop none. The default is the manager's logger.
+	AuditLog logr.Logger
 }
 
 // UninstallPolicy says what becomes of tenants when the operator or its CRD is removed.

@@ -35,6 +35,10 @@ const (
 func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant resolve.Tenant, all []served) (followUp, error) {
 	team := status.Team{Config: in.Config, Tenant: tenant, Trouble: in.trouble, Patient: in.reads.Patient}
 	next, names := followUp{recheck: in.reads.Recheck(), expiry: tenant.NextDeadline()}, namesOf(&tenant)
+	// The revocation queue goes first. This pass is for the warning.
+	if expiry := tenant.NextMemberExpiry(); !expiry.IsZero() {
+		next.add(followUp{expiry: expiry.Add(revocationLead)})
+	}
 	finished := true
 	var departures []status.Event
 	for i, done := range all {

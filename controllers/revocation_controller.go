@@ -140,9 +140,12 @@ func (r *revocationReconciler) revoke(ctx context.Context, key reconcile.Request
 		}
 		// The inputs are confirmed only now: a grant that was observed may rest on newer ones.
 		(&freshness{tenant: &tenantFreshness{installation: r.installation, in: in}, pass: work, ns: ns, revokesOnly: true}).guard(ctx)
-		unchanged := r.serving.lastPass(in.Config, ns.Name).spec == spec
+		last := r.serving.lastPass(in.Config, ns.Name)
 		results, _ := work.Run(ctx, steps, observed)
-		pass := status.Pass{Home: ns, Observed: observed, Results: results, Unchanged: unchanged}
+		pass := status.Pass{Home: ns, Observed: observed, Results: results, Unchanged: last.spec == spec, AccessWasInPlace: last.accessInPlace}
+		audit := &trail{installation: r.installation, config: in.Config}
+		audit.record(pass)
+		audit.end()
 		if r.announce(in.Config, pass.Writes()); anyStale(results) {
 			return next, live.ErrStale
 		}

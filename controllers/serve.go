@@ -39,14 +39,17 @@ func (r *UserConfigReconciler) serve(ctx context.Context, in inputs, ns resolve.
 	results, finished := work.Run(ctx, steps, observed)
 
 	seen := lastPass{spec: summarize(in, ns), team: summarizeTeam(ns), renderings: renderingsOf(desired), copied: sources.Copies}
+	last := r.serving.lastPass(in.Config, ns.Name)
 	pass := status.Pass{
 		Home: ns, Desired: desired, Observed: observed, Results: results, Trouble: unread, Patient: work.Patient,
-		Unchanged: r.serving.lastPass(in.Config, ns.Name).equal(seen),
+		Unchanged: last.equal(seen), AccessWasInPlace: last.accessInPlace,
 	}
+	in.audit.record(pass)
 	r.announce(in.Config, pass.Writes())
 	if !work.Uncached && anyStale(results) {
 		return served{stale: true}
 	}
+	seen.accessInPlace = pass.AccessInPlace()
 	r.serving.with(in.Config.Name, ns.Name, func(known *memory) { known.last = seen })
 	r.cluster.Await(awaiter(in.Config.Name, ns.Name), work)
 

@@ -40,6 +40,8 @@ func (r *UserConfigReconciler) paceIfNewTeam(name string) (done func()) {
 
 // serveAll returns what came of each of the tenant's namespaces, in their order.
 func (r *UserConfigReconciler) serveAll(ctx context.Context, in inputs, tenant *resolve.Tenant) []served {
+	in.audit = &trail{installation: r.installation, config: in.Config}
+	defer in.audit.end()
 	fresh := &tenantFreshness{installation: r.installation, in: in, confirmed: in.confirmed}
 	if len(tenant.Further) == 0 && len(in.Team.Busy) == 0 {
 		return []served{r.serve(ctx, in, tenant.Home, fresh)}

@@ -10,6 +10,8 @@ const (
 	ConditionStalled = "Stalled"
 	// ConditionPaused is true while AnnotationPaused is set.
 	ConditionPaused = "Paused"
+	// ConditionFrozen is true while spec.frozen is set and has taken effect in every namespace.
+	ConditionFrozen = "Frozen"
 )
 
 // Reasons of conditions.
@@ -20,6 +22,8 @@ const (
 	ReasonProgressing = "Progressing"
 	// ReasonPaused means that reconciliation is paused.
 	ReasonPaused = "Paused"
+	// ReasonFrozen means that members can only read.
+	ReasonFrozen = "Frozen"
 	// ReasonUninstalled means that the operator has let go of the tenant, and no longer knows how it stands.
 	ReasonUninstalled = "OperatorUninstalled"
 	// ReasonReleased means that the operator is done with a deleted UserConfig, which others' finalizers still hold.
@@ -128,6 +132,48 @@ const (
 	WarningStatusTruncated = "StatusTruncated"
 )
 
+// Reasons of warnings about a spec that is well-formed, but does nothing or not what it seems to.
+const (
+	// WarningQuotaKeyUnused means that Kubernetes counts nothing for a key of a quota or a budget.
+	WarningQuotaKeyUnused = "QuotaKeyUnused"
+	// WarningQuotaKeyShadowed means that a quota is never reached, since another key limits the same thing more.
+	WarningQuotaKeyShadowed = "QuotaKeyShadowed"
+	// WarningQuotaWithoutDefaults means that a quota refuses, or does not count, the pods that ask for nothing.
+	WarningQuotaWithoutDefaults = "QuotaWithoutDefaults"
+	// WarningDefaultAboveQuota means that what limitRange gives a pod, or demands of a claim, is more than the whole quota.
+	WarningDefaultAboveQuota = "DefaultAboveQuota"
+	// WarningUnitUnlikely means that an amount or a duration is absurd in the unit that it has.
+	WarningUnitUnlikely = "UnitUnlikely"
+	// WarningPeersNotCombined means that a network rule has both namespaces and pods, which do not narrow each other.
+	WarningPeersNotCombined = "PeersNotCombined"
+	// WarningRangeIncludesPods means that a network rule's range is likely to hold other tenants' pods.
+	WarningRangeIncludesPods = "RangeIncludesPods"
+	// WarningExpiredMember means that a member's expiresAt has passed.
+	WarningExpiredMember = "ExpiredMember"
+	// WarningMemberRedundant means that a member's smaller role, or its expiry, takes nothing away.
+	WarningMemberRedundant = "MemberRedundant"
+	// WarningPermissionRedundant means that clusterRoles allows all that an entry of permissions does.
+	WarningPermissionRedundant = "PermissionRedundant"
+	// WarningSubjectUnlikely means that no login is likely to have a subject's name.
+	WarningSubjectUnlikely = "SubjectUnlikely"
+	// WarningNotSealed means that a sealed secret has a value that is no ciphertext.
+	WarningNotSealed = "NotSealed"
+	// WarningInlineCredentials means that an external secret has its login in clear text.
+	WarningInlineCredentials = "InlineCredentials"
+	// WarningVaultPathAmbiguous means that data, in a Vault path, can be read as a folder or as part of the API's path.
+	WarningVaultPathAmbiguous = "VaultPathAmbiguous"
+	// WarningUnprovidedPullSecret means that no secret or copy provides a service account's pull secret.
+	WarningUnprovidedPullSecret = "UnprovidedPullSecret"
+	// WarningPlaceholderLeft means that a value has a variable that nothing has filled in.
+	WarningPlaceholderLeft = "PlaceholderLeft"
+	// WarningClusterIPRefused means that policy.serviceTypes allows some types, but not the ordinary one.
+	WarningClusterIPRefused = "ClusterIPRefused"
+	// WarningMetadataIgnored means that the UserConfig has one of the operator's labels or annotations in a place or form that has no effect.
+	WarningMetadataIgnored = "MetadataIgnored"
+	// WarningFieldUnused means that a field has no effect, given the rest of the spec.
+	WarningFieldUnused = "FieldUnused"
+)
+
 // Reasons of Events, beside the reasons of conditions.
 const (
 	// EventAdopted reports that an existing namespace was adopted.
@@ -138,6 +184,8 @@ const (
 	EventDriftCorrected = "DriftCorrected"
 	// EventPruned reports that an object no longer declared was removed.
 	EventPruned = "Pruned"
+	// EventAccessChanged reports the grants and revocations of one pass.
+	EventAccessChanged = "AccessChanged"
 	// EventOrphaned reports that a deleted UserConfig left its namespace in place.
 	EventOrphaned = "NamespaceOrphaned"
 	// EventDeletionScheduled reports the start of a grace period.

@@ -2509,7 +2509,8 @@ spec:
           lag them by five seconds.
         displayName: Used
         path: budget.used
-      - description: Ready, and while they are true Reconciling, Stalled and Paused.
+      - description: Ready, and while they are true Reconciling, Stalled, Paused and
+          Frozen.
         displayName: Conditions
         path: conditions
         x-descriptors:

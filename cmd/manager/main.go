@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"go.uber.org/zap/zapcore"
 	// Lets a kubeconfig use OIDC when the manager runs outside the cluster.
 	_ "k8s.io/client-go/plugin/pkg/client/auth"
 	"k8s.io/klog/v2"
@@ -48,6 +49,8 @@ func main() {
 		os.Exit(2)
 	}
 	logger := zap.New(zap.UseFlagOptions(&settings.logging))
+	// At any higher level, the logger keeps only a sample of the lines once there are 100 in a second.
+	settings.AuditLog = zap.New(zap.UseFlagOptions(&settings.logging), zap.Level(zapcore.DebugLevel-1))
 	ctrl.SetLogger(logger)
 	klog.SetLogger(logger)
 	if err := run(ctx, settings, subscribed); err != nil {

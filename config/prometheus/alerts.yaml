@@ -16,6 +16,12 @@ spec:
       annotations:
         summary: No manager is leading, or it cannot be scraped.
         description: Revocations and expiries may be waiting, and no alert about a tenant can fire.
+    - alert: ZoperatorNamespaceAboutToBeDeleted
+      expr: max by (name, tenant_namespace) (zoperator_namespace_deletion_timestamp_seconds) - time() < 24 * 3600
+      labels: {severity: warning}
+      annotations:
+        summary: The namespace {{ $labels.tenant_namespace }} will be deleted with all its data within a day.
+        description: To keep it, apply the UserConfig {{ $labels.name }} again, with its entry. zoperator status --kept shows the deadline.
     - alert: ZoperatorTenantFailing
       expr: max by (name) (zoperator_userconfig_state{state="Error"}) == 1
       for: 10m

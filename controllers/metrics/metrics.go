@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
@@ -19,6 +20,8 @@ var (
 		"1 for the state that a tenant is in, and 0 for the others.", []string{"name", "state"}, nil)
 	conditionDesc = prometheus.NewDesc("zoperator_userconfig_condition",
 		"1 for each condition that a tenant has, with its present status.", []string{"name", "type", "status"}, nil)
+	warningDesc = prometheus.NewDesc("zoperator_userconfig_warning",
+		"1 for each reason among a tenant's warnings.", []string{"name", "reason"}, nil)
 	objectsDesc = prometheus.NewDesc("zoperator_managed_objects",
 		"The number of managed objects.", []string{"kind", "status"}, nil)
 	addonsDesc = prometheus.NewDesc("zoperator_addons",
@@ -69,7 +72,9 @@ func (c *Collector) FirstReady(took time.Duration) { c.timeToReady.Observe(took.
 func (c *Collector) Describe(out chan<- *prometheus.Desc) {
 	c.drift.Describe(out)
 	c.timeToReady.Describe(out)
-	for _, desc := range []*prometheus.Desc{stateDesc, conditionDesc, quotaDesc, furtherQuotaDesc, budgetDesc, objectsDesc, addonsDesc, renderingsDesc} {
+	for _, desc := range []*prometheus.Desc{
+		stateDesc, conditionDesc, warningDesc, quotaDesc, furtherQuotaDesc, budgetDesc, keptDesc, deletionDesc, objectsDesc, addonsDesc, renderingsDesc,
+	} {
 		out <- desc
 	}
 }
@@ -84,6 +89,7 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	default:
 		return
 	}
+	c.collectKept(out)
 	objects, addons := map[[2]string]float64{}, map[[3]string]float64{}
 	for _, tenant := range c.cluster.CachedTenants() {
 		collectStatus(out, tenant)
@@ -114,6 +120,13 @@ func collectStatus(out chan<- prometheus.Metric, tenant *v1alpha1.UserConfig) {
 	}
 	for _, condition := range tenant.Status.Conditions {
 		out <- gauge(conditionDesc, 1, tenant.Name, condition.Type, string(condition.Status))
+	}
+	reasons := sets.Set[string]{}
+	for _, warning := range tenant.Status.Warnings {
+		reasons.Insert(warning.Reason)
+	}
+	for reason := range reasons {
+		out <- gauge(warningDesc, 1, tenant.Name, reason)
 	}
 }
 

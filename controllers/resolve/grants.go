@@ -33,22 +33,11 @@ func declaredGrants(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
 	if len(grants.Rules) > 0 {
 		grants.add(Grant{Subject: user, Role: RolePermissions})
 	}
-	roles := spec.ClusterRoles
-	if roles == nil {
-		roles = []v1alpha1.TenantRole{v1alpha1.RoleViewer}
-	}
-	for _, role := range roles {
+	for _, role := range rolesOf(spec) {
 		grants.add(Grant{Subject: user, Role: role})
 	}
 	for _, member := range spec.Members {
-		grant := Grant{Subject: subjectOf(member, config.NamespaceName()), Role: member.Role}
-		if member.ClusterRole != "" {
-			grant.Role, _ = CustomRoles(member.ClusterRole)
-		}
-		if member.ExpiresAt != nil {
-			grant.Until = member.ExpiresAt.UTC()
-		}
-		grants.add(grant)
+		grants.add(grantOf(member, config.NamespaceName()))
 	}
 	if spec.SelfService != nil {
 		least := slices.Index(ladder, cmp.Or(spec.SelfService.Role, v1alpha1.RoleDeveloper))
@@ -59,6 +48,24 @@ func declaredGrants(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
 		}
 	}
 	return grants
+}
+
+func rolesOf(spec *v1alpha1.UserConfigSpec) []v1alpha1.TenantRole {
+	if spec.ClusterRoles == nil {
+		return []v1alpha1.TenantRole{v1alpha1.RoleViewer}
+	}
+	return spec.ClusterRoles
+}
+
+func grantOf(member v1alpha1.Member, namespace string) Grant {
+	grant := Grant{Subject: subjectOf(member, namespace), Role: member.Role}
+	if member.ClusterRole != "" {
+		grant.Role, _ = CustomRoles(member.ClusterRole)
+	}
+	if member.ExpiresAt != nil {
+		grant.Until = member.ExpiresAt.UTC()
+	}
+	return grant
 }
 
 // grantsOf returns what a merged spec declares, within the namespace's ceiling if it has one, and the extensions of that.

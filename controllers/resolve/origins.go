@@ -38,8 +38,8 @@ func (ns Namespace) Origins() (origins []Origin) {
 	return origins
 }
 
-// Offered resolves the namespace that a request would get. Its name ends in the short name requested.
-func Offered(in Input) Namespace {
+// offered resolves the namespace that a request would get. Its name ends in the short name requested.
+func offered(in Input) Namespace {
 	short := v1alpha1.SiblingsRequested
 	claim := tenancy.Claim{Verdict: tenancy.Create, Origin: v1alpha1.OriginCreated}
 	return new(Tenant).resolveFurther(in, place{name: in.Config.DerivedNamespace(short), short: short, accepted: &tenancy.Acceptance{}, claim: claim})

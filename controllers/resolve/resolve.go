@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -47,6 +48,8 @@ type Tenant struct {
 	// Further has the entries' namespaces in the spec's order, and then the dropped and the requested ones by name.
 	Further []Namespace
 	Clashes []Clash
+	// Offer is the namespace that a request would get, and nil without selfService.
+	Offer *Namespace
 	// Reservations are the accepted requests that hold a place, and get no namespace in this pass.
 	// A namespace is made only for a request that the status lists, so that no race can pass the limit.
 	Reservations []v1alpha1.NamespaceStatus
@@ -114,6 +117,7 @@ type Namespace struct {
 	own, tenant *v1alpha1.UserConfig
 	last        layer
 
+	user         rbacv1.Subject
 	fate         Fate
 	ceiling      []v1alpha1.Member
 	homeAccounts map[string]string
@@ -138,7 +142,9 @@ func Config(in Input) Tenant {
 	tenant.addFurther(in, tenant.admit(in, waiting, taken))
 	tenant.handOutShares(in)
 	tenant.introduceSiblings(in)
-	tenant.Fate = tenant.fate()
+	if tenant.Fate = tenant.fate(); in.Config.Spec.SelfService != nil {
+		tenant.Offer = new(offered(in))
+	}
 	return tenant
 }
 
@@ -192,7 +198,7 @@ func namespaceOf(in Input, s standing) Namespace {
 	ns := Namespace{
 		Name: in.Config.NamespaceName(), Config: in.Config, Claim: in.Claim, Live: in.Namespace, Previous: previous, Now: in.Now, ClusterRoles: in.ClusterRoles,
 		ProfileProblem: s.profiles.problem, DeletedDefaults: s.profiles.deleted, HeldAddons: s.profiles.heldAddons(own),
-		Undecodable: undecodable(own, s.profiles), profiles: s.profiles, own: own,
+		Undecodable: undecodable(own, s.profiles), profiles: s.profiles, own: own, user: userOf(in.Config, in.UsernamePrefix),
 		Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling, homeAccounts: s.homeAccounts,
 	}
 	terminating := in.Namespace != nil && in.Namespace.DeletionTimestamp != nil

@@ -157,9 +157,10 @@ func Transitions(before, after *v1alpha1.UserConfigStatus) (events []Event) {
 	case after.DeploymentStatus == v1alpha1.Success && before.DeploymentStatus != v1alpha1.Success:
 		events = append(events, event(corev1.EventTypeNormal, ready.Reason, "%s", ready.Message))
 	}
-	if paused := meta.FindStatusCondition(after.Conditions, v1alpha1.ConditionPaused); paused != nil &&
-		!meta.IsStatusConditionTrue(before.Conditions, v1alpha1.ConditionPaused) {
-		events = append(events, event(corev1.EventTypeNormal, paused.Reason, "%s", paused.Message))
+	for _, conditionType := range []string{v1alpha1.ConditionPaused, v1alpha1.ConditionFrozen} {
+		if begun := meta.FindStatusCondition(after.Conditions, conditionType); begun != nil && !meta.IsStatusConditionTrue(before.Conditions, conditionType) {
+			events = append(events, event(corev1.EventTypeNormal, begun.Reason, "%s", begun.Message))
+		}
 	}
 	return events
 }

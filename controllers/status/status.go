@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -30,6 +31,8 @@ type Pass struct {
 	Patient bool
 	// Unchanged says that the last pass had the same inputs, so that any write in this one repaired drift.
 	Unchanged bool
+	// AccessWasInPlace is what AccessInPlace said of the last pass.
+	AccessWasInPlace bool
 }
 
 // Report is all that the tenant's status needs of a pass over one namespace. It holds no object.
@@ -41,6 +44,10 @@ type Report struct {
 	Resources []v1alpha1.ResourceStatus
 	// Held says that the namespace is the tenant's.
 	Held bool
+	// UnservedKeys are the quota's count/ keys whose resource the cluster lacks.
+	UnservedKeys []string
+	// Frozen says that the spec has frozen, and that nobody is left with more than reads here.
+	Frozen bool
 }
 
 // Report sums the pass up.
@@ -51,6 +58,8 @@ func (p Pass) Report() Report {
 		Warnings:  append(Warnings(p.Home, p.namespace(), p.Observed), AddonWarnings(p.Desired, p.Observed)...),
 		Addons:    p.addons(words),
 		Resources: p.resources(words),
+
+		UnservedKeys: unservedKeys(p.Observed), Frozen: p.frozen(),
 	}
 	if !report.Health.OK() {
 		report.Health.Message = words.fit(report.Health.Message, 2*longestMessage)
@@ -66,6 +75,7 @@ func (p Pass) Report() Report {
 func Unfinished(ns resolve.Namespace) Report {
 	before := &ns.Config.Status
 	report := Report{Health: kinds.Waiting("its requests are taking long"), Held: ns.Claim.Held()}
+	report.Frozen = ns.Config.Spec.Frozen && meta.IsStatusConditionTrue(before.Conditions, v1alpha1.ConditionFrozen)
 	report.Entry = entryOf(ns, report.Health)
 	if report.Entry.Guarded = report.Held && (Pass{Home: ns}).guarded(); ns.IsHome() {
 		report.Addons, report.Resources = before.Addons, before.Resources

@@ -68,7 +68,10 @@ func (t Team) Status() *v1alpha1.UserConfigStatus {
 	default:
 		status.State = v1alpha1.StateActive
 	}
-	setConditions(&status.Conditions, config.Generation, overall, config.Paused())
+	// A tenant that holds no namespace has frozen nobody, such as the members that a former tenant left in its home.
+	frozen := slices.ContainsFunc(t.Reports, func(report Report) bool { return report.Held }) &&
+		!slices.ContainsFunc(t.Reports, func(report Report) bool { return !report.Frozen })
+	setConditions(&status.Conditions, config.Generation, overall, config.Paused(), frozen)
 	return status
 }
 
@@ -174,7 +177,7 @@ func (t Team) bearsOnReadiness(ns resolve.Namespace, health kinds.Health) bool {
 	}
 }
 
-func setConditions(conditions *[]metav1.Condition, generation int64, overall kinds.Health, paused bool) {
+func setConditions(conditions *[]metav1.Condition, generation int64, overall kinds.Health, paused, frozen bool) {
 	set := func(conditionType string, holds bool, reason, message string) {
 		condition := metav1.Condition{Type: conditionType, Status: metav1.ConditionTrue, Reason: reason, Message: message, ObservedGeneration: generation}
 		switch {
@@ -191,6 +194,7 @@ func setConditions(conditions *[]metav1.Condition, generation int64, overall kin
 	set(v1alpha1.ConditionReconciling, overall.Status == v1alpha1.Deploying, overall.Reason, overall.Message)
 	set(v1alpha1.ConditionStalled, overall.Status == v1alpha1.Failure, overall.Reason, overall.Message)
 	set(v1alpha1.ConditionPaused, paused, v1alpha1.ReasonPaused, "Remove the annotation "+v1alpha1.AnnotationPaused+" to resume")
+	set(v1alpha1.ConditionFrozen, frozen, v1alpha1.ReasonFrozen, "Members can only read. Remove spec.frozen to give back their roles")
 }
 
 // Released returns the status for a UserConfig that outlives our finalizer, so that it does not go on claiming to be ready.

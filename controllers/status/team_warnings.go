@@ -30,6 +30,7 @@ func (t Team) Warnings() []v1alpha1.Warning {
 			}
 		}
 	}
+	found.addSpec(t)
 	if more := len(found) - mostWarnings; more > 0 {
 		found = found[:mostWarnings]
 		found[mostWarnings-1].Message += fmt.Sprintf(" (and %d more warnings)", more)

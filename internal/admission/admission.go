@@ -22,6 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/yaml"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -76,6 +77,14 @@ func load(name string) (string, judge, error) {
 		j.layerLists = entryValidatorsOf(entry)
 	}
 	return kind, j, err
+}
+
+// Schema returns a copy of the schema of one of our kinds, and nil for any other.
+func Schema(kind string) *spec.Schema {
+	if j, ours := judges()[kind]; ours {
+		return j.schema.ToKubeOpenAPI()
+	}
+	return nil
 }
 
 // Admit leaves object as the API server would store it, less its status and

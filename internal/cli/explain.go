@@ -1,21 +1,19 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/plan"
 	"github.com/zoperator/zoperator/internal/textfile"
 )
 
 type explainCommand struct {
 	connection
-	files   []string
+	sources sources
 	options plan.Options
 	output  *choice
 }
@@ -23,15 +21,15 @@ type explainCommand struct {
 func newExplainCommand(connection connection) *cobra.Command {
 	e := &explainCommand{connection: connection}
 	cmd := &cobra.Command{
-		Use:   "explain NAME [-f FILE]",
+		Use:   "explain NAME [-f FILE | -k DIR]",
 		Short: "Show each of a tenant's merged specs, with the layer that each value came from",
-		Long: `Reads the tenant and its profiles from the cluster, or with -f from the files alone.
+		Long: `Reads the tenant and its profiles from the cluster, or with -f or -k from the files alone.
 It changes nothing and prints no secret.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: connection.completeTenant,
 		RunE:              e.run,
 	}
-	cmd.Flags().StringArrayVarP(&e.files, "filename", "f", nil, "A file, a folder with all below it, or - for standard input; may be repeated")
+	e.sources.addFlags(cmd)
 	cmd.Flags().StringVar(&e.options.UsernamePrefix, "username-prefix", "", "As the manager's flag")
 	e.output = outputFlag(cmd, "text", "json", "yaml")
 	return cmd
@@ -48,13 +46,13 @@ func (e *explainCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func (e *explainCommand) world(cmd *cobra.Command, name string) (plan.World, error) {
-	if len(e.files) > 0 {
-		world, problems := plan.Admit(cmd.Context(), manifests.Read(e.files, cmd.InOrStdin()), plan.NewWorld())
-		var all []error
-		for _, problem := range problems {
-			all = append(all, problem)
+	if e.sources.given() {
+		input := e.sources.read(cmd)
+		for _, notice := range input.Notices {
+			warn(cmd, notice.Message)
 		}
-		return world, errors.Join(all...)
+		world, problems := plan.Admit(cmd.Context(), input, plan.NewWorld())
+		return world, joinProblems(problems)
 	}
 	api, err := e.client()
 	if err != nil {

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v2"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/zoperator/zoperator/internal/textfile"
 )
 
 // choice is a flag that takes one of a few words.
@@ -39,6 +41,10 @@ func (c *choice) Set(value string) error {
 	}
 	c.value = value
 	return nil
+}
+
+func warn(cmd *cobra.Command, message string) {
+	cmd.PrintErrln("warning:", textfile.Printable(message))
 }
 
 // encode writes a value as json, or else as yaml.

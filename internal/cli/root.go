@@ -50,6 +50,8 @@ func newRoot() *cobra.Command {
 		newPlanCommand(connection),
 		newExplainCommand(connection),
 		newStatusCommand(connection),
+		newAccessCommand(connection),
+		newUsageCommand(connection),
 		newVerifyCommand(connection),
 		newSealCommand(connection),
 		newKubeconfigCommand(connection),

@@ -82,6 +82,9 @@ func (s *sealCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	for _, doubt := range values.Doubts(s.secretType.value) {
+		warn(cmd, doubt)
+	}
 	if assumed && s.scope.value != "cluster-wide" {
 		setting := "the tenant sets spec.namespace.name"
 		if s.entry != "" {

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -16,14 +13,14 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/duration"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/fleet"
 	"github.com/zoperator/zoperator/internal/plan"
-	"github.com/zoperator/zoperator/internal/textfile"
 )
 
 // tenantStatus is the JSON form of status. It leaves out the spec, which may hold credentials.
@@ -32,6 +29,7 @@ type tenantStatus struct {
 	// UpToDate is false while the status is about an earlier spec.
 	UpToDate bool                      `json:"upToDate"`
 	Frozen   bool                      `json:"frozen,omitempty"`
+	Paused   bool                      `json:"paused,omitempty"`
 	Created  metav1.Time               `json:"created"`
 	Status   v1alpha1.UserConfigStatus `json:"status"`
 	// Access and Quota are read from the live objects, and only for a single tenant.
@@ -51,6 +49,7 @@ type furtherStatus struct {
 func newStatusCommand(connection connection) *cobra.Command {
 	var output *choice
 	var namespace string
+	var onlyKept bool
 	cmd := &cobra.Command{
 		Use:   "status [NAME]",
 		Short: "Show all tenants as a table, or one with its health, namespaces, access, budget and quota use",
@@ -63,27 +62,51 @@ the namespaces that are open to it, with its access and the quota in each.`,
 			if err != nil {
 				return err
 			}
-			if len(args) == 1 {
-				var tenant v1alpha1.UserConfig
-				if err := api.Get(cmd.Context(), client.ObjectKey{Name: args[0]}, &tenant); apierrors.IsForbidden(err) {
-					own, err := connection.readMemberStatus(cmd.Context(), api, args[0], namespace)
-					return show(cmd, output, own, memberTree, err)
-				} else if err != nil {
-					return err
-				}
-				one, err := readStatus(cmd.Context(), api, &tenant)
-				return show(cmd, output, one, statusTree, err)
+			name := strings.Join(args, "")
+			switch {
+			case onlyKept:
+				kept, err := fleet.Kept(cmd.Context(), api, name)
+				return show(cmd, output, kept, keptTable, err)
+			case len(args) == 0:
+				return showFleet(cmd, api, output)
 			}
-			all, err := listStatuses(cmd.Context(), api)
-			if apierrors.IsForbidden(err) {
-				err = fmt.Errorf("%w; as a member, name your tenant: zoperator status NAME", err)
+			var tenant v1alpha1.UserConfig
+			switch err := api.Get(cmd.Context(), client.ObjectKey{Name: name}, &tenant); {
+			case apierrors.IsForbidden(err):
+				own, err := connection.readMemberStatus(cmd.Context(), api, name, namespace)
+				return show(cmd, output, own, memberTree, err)
+			case apierrors.IsNotFound(err):
+				return fmt.Errorf("%w; zoperator status --kept lists the namespaces that deleted tenants have left", err)
+			case err != nil:
+				return err
 			}
-			return show(cmd, output, all, statusTable, err)
+			one, err := readStatus(cmd.Context(), api, &tenant)
+			return show(cmd, output, one, statusTree, err)
 		},
 	}
 	cmd.Flags().StringVarP(&namespace, "namespace", "n", "", "For a member: one of the tenant's namespaces, if home is not NAME-namespace or is closed to you")
+	cmd.Flags().BoolVar(&onlyKept, "kept", false, "Show only the namespaces that are orphaned, dropped or in a grace period")
 	output = outputFlag(cmd, "text", "json", "yaml")
 	return cmd
+}
+
+func showFleet(cmd *cobra.Command, api client.Reader, output *choice) error {
+	all, err := listStatuses(cmd.Context(), api)
+	if apierrors.IsForbidden(err) {
+		err = fmt.Errorf("%w; as a member, name your tenant: zoperator status NAME", err)
+	}
+	if err = show(cmd, output, all, statusTable, err); err != nil || output.value != "text" {
+		return err
+	}
+	kept, err := fleet.Kept(cmd.Context(), api, "")
+	if apierrors.IsForbidden(err) {
+		warn(cmd, "you may not list Namespaces, so those that are orphaned, dropped or in a grace period are not shown")
+		return nil
+	}
+	if len(kept) == 0 {
+		return err
+	}
+	return show(cmd, output, kept, func(kept []tenancy.Kept) string { return "\n" + keptTable(kept) }, err)
 }
 
 func show[T any](cmd *cobra.Command, output *choice, value T, asText func(T) string, err error) error {
@@ -103,16 +126,15 @@ func show[T any](cmd *cobra.Command, output *choice, value T, asText func(T) str
 func statusOf(tenant *v1alpha1.UserConfig) tenantStatus {
 	return tenantStatus{
 		Name: tenant.Name, UpToDate: tenant.Status.ObservedGeneration == tenant.Generation,
-		Frozen: tenant.Spec.Frozen, Created: tenant.CreationTimestamp, Status: tenant.Status,
+		Frozen: tenant.Spec.Frozen, Paused: tenant.Paused(), Created: tenant.CreationTimestamp, Status: tenant.Status,
 	}
 }
 
 func listStatuses(ctx context.Context, api client.Reader) ([]tenantStatus, error) {
-	var tenants v1alpha1.UserConfigList
-	err := api.List(ctx, &tenants)
-	statuses := make([]tenantStatus, len(tenants.Items))
-	for i := range tenants.Items {
-		statuses[i] = statusOf(&tenants.Items[i])
+	tenants, err := fleet.Tenants(ctx, api, fleet.Selection{})
+	statuses := make([]tenantStatus, len(tenants))
+	for i, tenant := range tenants {
+		statuses[i] = statusOf(tenant)
 	}
 	return statuses, err
 }
@@ -186,34 +208,6 @@ func (s tenantStatus) ready() metav1.Condition {
 		return *ready
 	}
 	return metav1.Condition{Status: metav1.ConditionUnknown, Reason: "NotObserved", Message: "The operator has not seen the present spec yet"}
-}
-
-// remarks names what is unusual about a tenant that is ready.
-func (s tenantStatus) remarks() string {
-	var remarks []string
-	if s.Frozen {
-		remarks = append(remarks, "Frozen")
-	}
-	for _, warning := range s.Status.Warnings {
-		if !slices.Contains(remarks, warning.Reason) {
-			remarks = append(remarks, warning.Reason)
-		}
-	}
-	return strings.Join(remarks, ", ")
-}
-
-func statusTable(all []tenantStatus) string {
-	var text strings.Builder
-	text.WriteString("NAME\tNAMESPACE\tSTATE\tREADY\tREASON\tAGE\tMESSAGE\n")
-	for _, s := range all {
-		ready := s.ready()
-		if ready.Status == metav1.ConditionTrue {
-			ready.Message = s.remarks()
-		}
-		fmt.Fprintf(&text, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", s.Name, cmp.Or(s.Status.Namespace, "-"), s.Status.State, ready.Status, ready.Reason,
-			duration.HumanDuration(time.Since(s.Created.Time)), textfile.Printable(ready.Message))
-	}
-	return text.String()
 }
 
 func (c connection) completeTenant(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {

@@ -39,6 +39,9 @@ func statusTree(s tenantStatus) string {
 	if s.Frozen {
 		t.WriteString("The spec has frozen: true, which lets members only read\n")
 	}
+	if s.Paused {
+		t.WriteString("The tenant is paused, so edits wait until it is resumed\n")
+	}
 	if len(s.Status.Namespaces) == 1 && s.Status.Namespaces[0].Guarded {
 		t.WriteString("The namespace is under the guard\n")
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
-// lostFields is an annotation that exists only in memory.
-const lostFields = v1alpha1.Domain + "/undecodable"
+// Annotation lists the lost fields. It exists only in memory.
+const Annotation = v1alpha1.Domain + "/undecodable"
 
 // Decode fills the object. If part of it is lost, the object must not be written back.
 func Decode(data []byte, into metav1.Object) error {
@@ -25,7 +25,7 @@ func Decode(data []byte, into metav1.Object) error {
 		return json.Unmarshal(data, into)
 	}
 	if decode(data) == nil {
-		delete(into.GetAnnotations(), lostFields)
+		delete(into.GetAnnotations(), Annotation)
 		return nil
 	}
 	var whole map[string]any
@@ -45,7 +45,7 @@ func Decode(data []byte, into metav1.Object) error {
 	lost = slices.DeleteFunc(lost, func(path string) bool { return !strings.HasPrefix(path, "spec") })
 	annotations := map[string]string{}
 	maps.Copy(annotations, into.GetAnnotations())
-	annotations[lostFields] = strings.Join(lost, ",")
+	annotations[Annotation] = strings.Join(lost, ",")
 	into.SetAnnotations(annotations)
 	return err
 }
@@ -81,7 +81,7 @@ func dropMisfits(object map[string]any, prefix string, fits func(any) bool) (los
 
 // Lost returns the paths in the spec that Decode left out, such as spec.members[2].
 func Lost(object metav1.Object) []string {
-	if lost := object.GetAnnotations()[lostFields]; lost != "" {
+	if lost := object.GetAnnotations()[Annotation]; lost != "" {
 		return strings.Split(lost, ",")
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 )
 
 func decoded(t *testing.T, fields string) *v1alpha1.UserConfig {
-	data, err := yaml.YAMLToJSON([]byte("{metadata: {name: a, annotations: {" + lostFields + ": forged}}, " + fields + "}"))
+	data, err := yaml.YAMLToJSON([]byte("{metadata: {name: a, annotations: {" + Annotation + ": forged}}, " + fields + "}"))
 	require.NoError(t, err)
 	config := &v1alpha1.UserConfig{Spec: v1alpha1.UserConfigSpec{Profile: "left-over"}}
 	require.NoError(t, Decode(data, config))

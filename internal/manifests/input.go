@@ -63,15 +63,17 @@ type Input struct {
 	Manifests []Manifest
 	Sources   []Source
 	Problems  []Problem
+	Notices   []Notice
 }
 
 func (in *Input) refuse(place Place, format string, args ...any) {
 	in.Problems = append(in.Problems, Problem{Place: place, Message: fmt.Sprintf(format, args...)})
 }
 
-func (in *Input) add(other Input) {
+// Add appends what other files hold.
+func (in *Input) Add(other Input) {
 	in.Manifests, in.Problems = append(in.Manifests, other.Manifests...), append(in.Problems, other.Problems...)
-	in.Sources = append(in.Sources, other.Sources...)
+	in.Sources, in.Notices = append(in.Sources, other.Sources...), append(in.Notices, other.Notices...)
 }
 
 // Fatal returns the problem of input that cannot be read, or is past a limit.

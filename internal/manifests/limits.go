@@ -38,7 +38,7 @@ func pastLimit(limit int, unit string) error {
 }
 
 // cost is what decoding some documents would take.
-type cost struct{ nodes, growth int64 }
+type cost struct{ nodes, growth, objects int64 }
 
 func (c *cost) add(other cost) error {
 	c.nodes, c.growth = c.nodes+other.nodes, c.growth+other.growth

@@ -20,13 +20,9 @@ func parse(files []file) Input {
 	var documents []*document
 	var punctuation int64
 	for _, file := range files {
-		text, err := textfile.Decode(file.content)
-		// Files that were joined keep their byte-order marks.
-		if mark := []byte("\n\uFEFF"); bytes.Contains(text, mark) {
-			text = bytes.ReplaceAll(text, mark, []byte("\n"))
-		}
+		text, err := decodeText(file.content)
 		if err != nil {
-			input.add(refused(Place{File: file.name}, err))
+			input.Add(refused(Place{File: file.name}, err))
 			continue
 		}
 		for document := range split(file.name, text) {
@@ -41,8 +37,17 @@ func parse(files []file) Input {
 	if problem := measureAll(documents); problem != nil {
 		return Input{Problems: []Problem{*problem}}
 	}
-	input.add(decodeAll(documents))
+	input.Add(decodeAll(documents))
 	return input
+}
+
+func decodeText(content []byte) ([]byte, error) {
+	text, err := textfile.Decode(content)
+	// Files that were joined keep their byte-order marks.
+	if mark := []byte("\n\uFEFF"); bytes.Contains(text, mark) {
+		text = bytes.ReplaceAll(text, mark, []byte("\n"))
+	}
+	return text, err
 }
 
 // punctuation tells of far too much YAML in less time than measuring it would take.
@@ -114,7 +119,7 @@ func (d *document) measure() (cost, error) {
 	case growth > mostDocumentGrowth:
 		return cost{}, fmt.Errorf("grows by more than %d MiB with its aliases expanded", mostDocumentGrowth>>20)
 	default:
-		return cost{size.Nodes, growth}, nil
+		return cost{size.Nodes, growth, size.Objects}, nil
 	}
 }
 
@@ -133,7 +138,7 @@ func decodeAll(documents []*document) Input {
 		defer mu.Unlock()
 		return found, running.add(found) == nil
 	}) {
-		input.add(found)
+		input.Add(found)
 		if err := total.add(found); err != nil {
 			listed := input.Problems[:min(len(input.Problems), MostProblems)]
 			return Input{Problems: append(listed, Fatal(Place{File: documents[i].File}, err))}

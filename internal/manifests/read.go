@@ -23,26 +23,29 @@ func Read(paths []string, stdin io.Reader) Input {
 	for _, path := range paths {
 		names, err := list(path, mostFiles-len(files))
 		if err != nil {
-			input.add(refused(Place{File: path}, err))
+			input.Add(refused(Place{File: path}, err))
 			if errors.Is(err, errTooManyFiles) {
 				return input
 			}
 		}
 		for _, name := range names {
-			files = append(files, file{name: name})
+			if input.notice(name); filepath.Base(name) != "Kustomization" || name == path {
+				files = append(files, file{name: name})
+			}
 		}
+		input.noticeAbove(path)
 	}
 	// All is read before any is parsed, so that too much is refused at once.
 	left := int64(mostBytes)
 	for i := range files {
 		content, err := readFile(files[i].name, stdin, left)
 		if err != nil {
-			input.add(refused(Place{File: files[i].name}, err))
+			input.Add(refused(Place{File: files[i].name}, err))
 			return input
 		}
 		files[i].content, left = content, left-int64(len(content))
 	}
-	input.add(parse(files))
+	input.Add(parse(files))
 	return input
 }
 
@@ -84,6 +87,10 @@ func list(root string, left int) ([]string, error) {
 	return names, nil
 }
 
+func hasManifestExtension(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+}
+
 func walk(root string, found func(name string) error) error {
 	return fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
@@ -91,7 +98,7 @@ func walk(root string, found func(name string) error) error {
 			return err
 		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
-		case entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+		case entry.IsDir() || !hasManifestExtension(path) && !isKustomization(path):
 			return nil
 		}
 		name := filepath.Join(root, path)

@@ -8,12 +8,14 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/reach"
 )
 
 // right is the smallest part of a grant that is worth showing.
 type right struct {
 	subject              rbacv1.Subject
 	role, resource, verb string
+	via                  string
 	until                time.Time
 }
 
@@ -36,10 +38,9 @@ func rightsOf(grants resolve.Grants) (rights []right) {
 }
 
 // AccessOf lists all that the grants give.
-func AccessOf(grants resolve.Grants) []Access { return compareAccess(resolve.Grants{}, grants) }
+func AccessOf(grants resolve.Grants) []Access { return compareRights(nil, rightsOf(grants)) }
 
-func compareAccess(was, will resolve.Grants) []Access {
-	before, after := rightsOf(was), rightsOf(will)
+func compareRights(before, after []right) []Access {
 	return append(onlyIn(after, before, true), onlyIn(before, after, false)...)
 }
 
@@ -56,7 +57,7 @@ func onlyIn(these, others []right, gained bool) (list []Access) {
 		verb := one.verb
 		if one.verb = ""; one != last {
 			list = append(list, Access{
-				Gained: gained, Kind: one.subject.Kind, Name: subjectName(one.subject), Role: one.role, Resource: one.resource, Until: one.until,
+				Gained: gained, Kind: one.subject.Kind, Name: reach.Name(one.subject), Role: one.role, Resource: one.resource, Until: one.until, Via: one.via,
 			})
 		}
 		if last = one; verb != "" {
@@ -64,13 +65,6 @@ func onlyIn(these, others []right, gained bool) (list []Access) {
 		}
 	}
 	return list
-}
-
-func subjectName(subject rbacv1.Subject) string {
-	if subject.Namespace != "" {
-		return subject.Namespace + "/" + subject.Name
-	}
-	return subject.Name
 }
 
 // Right words what is gained or lost.
@@ -85,6 +79,9 @@ func (a Access) Right() string {
 	}
 	if !a.Until.IsZero() {
 		text += " until " + a.Until.Format(time.RFC3339)
+	}
+	if a.Via != "" {
+		text += " through the service account " + a.Via
 	}
 	return text
 }

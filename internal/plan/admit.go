@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -13,6 +14,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/admission"
 	"github.com/zoperator/zoperator/internal/amounts"
+	"github.com/zoperator/zoperator/internal/apply"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/parallel"
 )
@@ -31,6 +33,7 @@ type candidate struct {
 type verdict struct {
 	object   client.Object
 	problems []manifests.Problem
+	kept     []Change
 }
 
 // Admit returns the resources in the input as the API server would store them
@@ -39,19 +42,18 @@ func Admit(ctx context.Context, input manifests.Input, before World) (World, []m
 	var found atomic.Int64
 	world, problems := NewWorld(), input.Problems
 	for i, verdict := range parallel.Map(candidates(input, before), func(c candidate) (verdict, bool) {
-		if c.Kind == manifests.ClusterRole {
-			return verdict{object: c.clusterRole()}, true
+		v := c.applyOnto(ctx, before)
+		if c.earlier != nil && c.Kind != manifests.ClusterRole {
+			v.problems = append(v.problems, manifests.Problem{Place: c.Within("metadata.name"), Message: c.Kind + "/" + c.Name + " is also at " + c.earlier.String()})
 		}
-		object, problems := c.admit(ctx)
-		if c.earlier != nil {
-			problems = append(problems, manifests.Problem{Place: c.Within("metadata.name"), Message: c.Kind + "/" + c.Name + " is also at " + c.earlier.String()})
-		}
-		return verdict{object, problems}, found.Add(int64(len(problems))) <= manifests.MostProblems
+		return v, found.Add(int64(len(v.problems))) <= manifests.MostProblems
 	}) {
 		if problems = append(problems, verdict.problems...); len(problems) > manifests.MostProblems {
 			return world, append(problems[:manifests.MostProblems], manifests.Fatal(manifests.Place{File: input.Manifests[i].File}, manifests.ErrTooManyProblems))
 		}
-		world.put(verdict.object)
+		if world.put(verdict.object); len(verdict.kept) > 0 {
+			world.Kept = append(world.Kept, Kept{Kind: input.Manifests[i].Kind, Name: input.Manifests[i].Name, Fields: verdict.kept})
+		}
 	}
 	return world, problems
 }
@@ -80,6 +82,36 @@ func candidates(input manifests.Input, before World) []candidate {
 		}
 	}
 	return all
+}
+
+// applyOnto judges the object that applying the manifest leaves.
+func (c candidate) applyOnto(ctx context.Context, before World) verdict {
+	stored, manifest := before.stored[c.Kind+"/"+c.Name], c.JSON
+	if stored == nil || c.earlier != nil && c.Kind != manifests.ClusterRole {
+		return c.judge(ctx)
+	}
+	merged, err := before.applying.Onto(stored, manifest)
+	if err != nil {
+		// A mistake in the file has the better message.
+		if alone := c.judge(ctx); alone.problems != nil && !errors.Is(err, apply.ErrConflict) {
+			return alone
+		}
+		return verdict{problems: []manifests.Problem{{Place: c.Place, Message: err.Error()}}}
+	}
+	c.JSON = merged
+	v := c.judge(ctx)
+	if v.problems == nil {
+		v.kept = keptOf(c.Kind, manifest, merged)
+	}
+	return v
+}
+
+func (c candidate) judge(ctx context.Context) verdict {
+	if c.Kind == manifests.ClusterRole {
+		return verdict{object: c.clusterRole()}
+	}
+	object, problems := c.admit(ctx)
+	return verdict{object: object, problems: problems}
 }
 
 // clusterRole returns nil for one that does not decode. It is not ours to judge.

@@ -53,10 +53,9 @@ func Explain(world World, name string, options Options) (Explanation, error) {
 	for _, ns := range tenant.Namespaces() {
 		explanation.Namespaces = append(explanation.Namespaces, explain(*ns))
 	}
-	if home := tenant.Home; home.Config.Spec.SelfService != nil {
-		in := resolve.Input{Config: world.Tenants[name], Profiles: p.after.profiles, Namespace: home.Live, Claim: home.Claim, Now: p.Now, UsernamePrefix: p.UsernamePrefix}
-		offered := explain(resolve.Offered(in))
-		offered.Namespace = home.Config.DerivedNamespace("*")
+	if tenant.Offer != nil {
+		offered := explain(*tenant.Offer)
+		offered.Namespace = tenant.Home.Config.DerivedNamespace("*")
 		explanation.Namespaces = append(explanation.Namespaces, offered)
 	}
 	return explanation, nil

@@ -12,8 +12,10 @@ import (
 
 // compareObjects words the manager's steps. Those that a pause holds are shown, with a warning.
 func (p *planner) compareObjects(was, will stage, observed diff.Observed) (objects []Object) {
-	last := map[kinds.Ref]diff.Step{}
+	last, revoked := map[kinds.Ref]diff.Step{}, map[kinds.Ref]bool{}
+	held := func(ref kinds.Ref) bool { return will.Mode == resolve.Paused && !revoked[ref] }
 	for _, step := range diff.Steps(will.Namespace, will.desired, observed) {
+		revoked[step.Ref] = revoked[step.Ref] || step.Revokes
 		shown := step.Action == diff.Apply || step.Action == diff.Delete || step.Action == diff.Release
 		if shown && (step.Held == "" || will.Mode == resolve.Paused) {
 			last[step.Ref] = step
@@ -29,10 +31,14 @@ func (p *planner) compareObjects(was, will stage, observed diff.Observed) (objec
 			continue
 		}
 		object.Body = step.Body
-		planned := Object{Action: Create, Kind: object.Kind.Name(), Name: object.Name}
+		planned, next := Object{Action: Create, Kind: object.Kind.Name(), Name: object.Name, Held: held(object.Ref)}, object
+		// One that was read from the cluster keeps what others have given it.
+		if old.Body != nil && old.Body.GetUID() != "" {
+			next.Body = object.Kind.Merge(old.Body, object.Body)
+		}
 		if old.Body == nil {
 			planned.Changes = confinement(object)
-		} else if planned.Action, planned.Changes = Update, compareBodies(old, object); len(planned.Changes) == 0 {
+		} else if planned.Action, planned.Changes = Update, compareBodies(old, next); len(planned.Changes) == 0 {
 			continue
 		}
 		if p.Manifests {
@@ -42,7 +48,7 @@ func (p *planner) compareObjects(was, will stage, observed diff.Observed) (objec
 	}
 	for _, ref := range slices.SortedFunc(maps.Keys(last), kinds.Ref.Compare) {
 		if action, goes := map[diff.Action]Action{diff.Delete: Delete, diff.Release: Release}[last[ref].Action]; goes {
-			objects = append(objects, Object{Action: action, Kind: ref.Kind.Name(), Name: ref.Name})
+			objects = append(objects, Object{Action: action, Kind: ref.Kind.Name(), Name: ref.Name, Held: held(ref)})
 		}
 	}
 	return objects

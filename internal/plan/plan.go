@@ -3,6 +3,7 @@ package plan
 import (
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -54,6 +55,8 @@ type planner struct {
 	deleted map[string]string
 	// hosts has each namespace's host names as the plan leaves them.
 	hosts policy.HostIndex
+	// lenders has, by tenant, a function that returns the actors in each of its namespaces.
+	lenders sync.Map
 }
 
 // Compare plans the way from one world to another. It fails only if the plan is too large.
@@ -79,7 +82,7 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 	}
 
 	plan := Refused([]manifests.Problem{})
-	plan.Valid = true
+	plan.Valid, plan.Kept = true, after.Kept
 	plan.Shared = append(plan.Shared, slices.Concat(
 		compareShared("TenantProfile", before.Profiles, after.Profiles, func(p *v1alpha1.TenantProfile) v1alpha1.TenantProfileSpec { return p.Spec }),
 		compareShared("TenantAddon", before.Addons, after.Addons, func(a *v1alpha1.TenantAddon) v1alpha1.TenantAddonSpec { return a.Spec }),
@@ -89,7 +92,7 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 	for _, tenant := range tenants {
 		*counts[tenant.Action]++
 		plan.Summary.Warnings += len(tenant.Warnings)
-		plan.Summary.DeletedNamespaces = append(plan.Summary.DeletedNamespaces, tenant.deletedNamespaces()...)
+		plan.Summary.addDeletions(tenant)
 		if tenant.Action != Unchanged || len(tenant.Warnings) > 0 {
 			plan.Tenants = append(plan.Tenants, tenant)
 		}

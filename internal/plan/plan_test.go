@@ -38,6 +38,7 @@ func TestAReviewerSeesWhatChangesWhoGainsAndWhatGoes(t *testing.T) {
 
 - Tenant gone (namespace gone-namespace): delete
 -   Access ends at once. THE NAMESPACE AND ALL ITS DATA ARE DELETED after 3d.
+!   That is, unless the namespace was adopted: then it stays, and its members keep their access. The files cannot tell; --live can.
 -   delete Namespace/gone-namespace
 -   delete NetworkPolicy/zoperator
 -   delete RoleBinding/zoperator-viewer
@@ -45,11 +46,13 @@ func TestAReviewerSeesWhatChangesWhoGainsAndWhatGoes(t *testing.T) {
 
 - Tenant kept (namespace kept-namespace): delete
     The namespace stays and keeps working, but is no longer managed.
+    Its members keep their access, except where that was to expire.
     release Namespace/kept-namespace
     release NetworkPolicy/zoperator
     release RoleBinding/zoperator-viewer
 
 Tenants: 0 to create, 1 to update, 2 to delete, 1 unchanged. Warnings: 0.
+The files cannot tell if these namespaces were adopted, and so would stay: gone-namespace
 THESE NAMESPACES WILL BE DELETED WITH ALL THEIR DATA: gone-namespace
 `, result.Text(false))
 	require.Contains(t, result.Text(true), "\x1b[31m- Tenant gone")
@@ -60,15 +63,16 @@ func TestSpecsThatWillHurtAreWarnedOf(t *testing.T) {
 	const closing = "networkPolicy: [{allowTrafficTo: {cidrs: [192.0.2.0/24]}}]"
 	const pull = "serviceAccounts: [{name: a, imagePullSecrets: [r]}]\n"
 	const aws = "secrets: [{name: s, type: external, externalSecret: {provider: aws, secretPath: a, "
+	sealed := "AQ" + strings.Repeat("A", 398) // It has the frame of a ciphertext.
 	tenant := func(spec string) string { return tenantYAML("a", spec) }
 	for _, c := range []struct{ from, to, code, saying string }{
-		{"", tenant("resourceQuota: {limits.cpu: 1, memory: 1Gi}\nlimitRange: {limits: [{type: Container, min: {cpu: 1m, memory: 1Mi}}]}"), QuotaWithoutDefaults, "on limits.cpu refuses"},
+		{"", tenant("resourceQuota: {limits.cpu: 1, memory: 1Gi}\nlimitRange: {limits: [{type: Container, min: {cpu: 1m, memory: 1Mi}}]}"), "QuotaWithoutDefaults", "on limits.cpu refuses"},
 		{"", tenant("resourceQuota: {limits.cpu: 1, cpu: 1, pods: 1}\nlimitRange: {limits: [{type: Container, max: {cpu: 1}}]}"), "", ""},
-		{"", tenant(aws + "region: r, credentials: {accessKey: a, secretKey: b}}}]"), InlineCredentials, "secret s"},
+		{"", tenant(aws + "region: r, credentials: {accessKey: a, secretKey: b}}}]"), "InlineCredentials", "secret s"},
 		{"", tenant(aws + "credentialsRef: {name: c}}}]"), "SpecInvalid", "region"},
-		{"", tenant(`members: [{kind: User, name: old, role: admin, expiresAt: "2020-01-01T00:00:00Z"}]`), ExpiredMember, "User old"},
-		{"", tenant(pull), UnprovidedPullSecret, "pulls with r"},
-		{"", tenant(pull + "secrets: [{name: r, type: sealed, sealedSecret: {secretType: kubernetes.io/dockerconfigjson, encryptedData: {.dockerconfigjson: a}}}]"), "", ""},
+		{"", tenant(`members: [{kind: User, name: old, role: admin, expiresAt: "2020-01-01T00:00:00Z"}]`), "ExpiredMember", "User old"},
+		{"", tenant(pull), "UnprovidedPullSecret", "pulls with r"},
+		{"", tenant(pull + "secrets: [{name: r, type: sealed, sealedSecret: {secretType: kubernetes.io/dockerconfigjson, encryptedData: {.dockerconfigjson: " + sealed + "}}}]"), "", ""},
 		{profileYAML("") + tenant("profile: p"), profileYAML(closing) + tenant("profile: p"), EgressClosed, "the profile p closes egress"},
 		{profileYAML("") + tenant("profile: p\n"+closing), profileYAML(closing) + tenant("profile: p\n"+closing), "", ""},
 		{"", tenant("namespace: {podSecurity: privileged}"), PrivilegedPods, "take over a node"},

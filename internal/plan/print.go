@@ -15,6 +15,8 @@ type line struct {
 
 var signs = map[Action]byte{Create: '+', Update: '~', Delete: '-', Drop: '-', Release: ' ', Unchanged: ' '}
 
+var onceResumed = map[bool]string{true: ", once it is resumed"}
+
 type lines []line
 
 func (l *lines) add(sign byte, format string, args ...any) {
@@ -39,10 +41,14 @@ func (l *lines) addDeletion(indent string, deletion *Deletion) {
 	case deletion == nil:
 	case !deletion.DeletesNamespace:
 		l.add(' ', "%sThe namespace stays and keeps working, but is no longer managed.", indent)
+		l.add(' ', "%sIts members keep their access, except where that was to expire.", indent)
 	case deletion.GracePeriod != "":
 		l.add('-', "%sAccess ends at once. THE NAMESPACE AND ALL ITS DATA ARE DELETED after %s.", indent, deletion.GracePeriod)
 	default:
 		l.add('-', "%sTHE NAMESPACE AND ALL ITS DATA ARE DELETED at once.", indent)
+	}
+	if deletion != nil && deletion.UnlessAdopted {
+		l.add('!', "%sThat is, unless the namespace was adopted: then it stays, and its members keep their access. The files cannot tell; --live can.", indent)
 	}
 }
 
@@ -54,14 +60,14 @@ func (l *lines) addGuard(indent string, begins bool) {
 
 func (l *lines) addContent(indent string, objects []Object, rights []Access) {
 	for _, object := range objects {
-		l.add(signs[object.Action], "%s%s %s/%s", indent, object.Action, object.Kind, object.Name)
+		l.add(signs[object.Action], "%s%s %s/%s%s", indent, object.Action, object.Kind, object.Name, onceResumed[object.Held])
 		l.addChanges(indent+"  ", object.Changes)
 	}
 	for _, access := range rights {
 		if access.Gained {
-			l.add('+', "%s%s %s gains %s", indent, access.Kind, access.Name, access.Right())
+			l.add('+', "%s%s %s gains %s%s", indent, access.Kind, access.Name, access.Right(), onceResumed[access.Held])
 		} else {
-			l.add('-', "%s%s %s loses %s", indent, access.Kind, access.Name, access.Right())
+			l.add('-', "%s%s %s loses %s%s", indent, access.Kind, access.Name, access.Right(), onceResumed[access.Held])
 		}
 	}
 }
@@ -132,6 +138,16 @@ func (p *Plan) lines(yield func(line) bool) {
 		}
 		tenant.lines(&l)
 	}
+	for _, kept := range p.Kept {
+		l.add('!', "%s %s keeps what is not in the files:", kept.Kind, kept.Name)
+		for _, field := range kept.Fields {
+			l.add(' ', "  %s: %s", field.Path, field.To)
+		}
+		l.add(' ', "")
+	}
+	for _, warning := range p.Warnings {
+		l.add('!', "%s: %s", warning.Code, warning.Message)
+	}
 	flush()
 }
 
@@ -151,6 +167,14 @@ func (p *Plan) alarm() string {
 	return "THESE NAMESPACES WILL BE DELETED WITH ALL THEIR DATA: " + strings.Join(p.Summary.DeletedNamespaces, ", ")
 }
 
+// doubt is empty unless the alarm may be a false one.
+func (p *Plan) doubt() string {
+	if len(p.Summary.UnlessAdopted) == 0 {
+		return ""
+	}
+	return "The files cannot tell if these namespaces were adopted, and so would stay: " + strings.Join(p.Summary.UnlessAdopted, ", ")
+}
+
 var colours = map[byte]string{'+': "32", '-': "31", '~': "33", '!': "1;35"}
 
 // Text returns the plan for a person. It ends with what matters most, where a terminal leaves off.
@@ -165,7 +189,9 @@ func (p *Plan) Text(colour bool) string {
 	for line := range p.lines {
 		write(colours[line.sign], string(line.sign)+" "+line.text)
 	}
-	write("", p.summary())
+	if write("", p.summary()); p.doubt() != "" {
+		write("", p.doubt())
+	}
 	if alarm := p.alarm(); alarm != "" {
 		write("1;37;41", alarm)
 	}
@@ -179,6 +205,9 @@ func (p *Plan) Markdown() string {
 	out.WriteString("### zoperator plan\n\n")
 	if alarm := p.alarm(); alarm != "" {
 		fmt.Fprintf(&out, "> [!CAUTION]\n> **%s**\n\n", alarm)
+	}
+	if doubt := p.doubt(); doubt != "" {
+		out.WriteString(doubt + "\n\n")
 	}
 	out.WriteString(p.summary() + "\n")
 	for line := range p.lines {

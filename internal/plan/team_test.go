@@ -107,13 +107,13 @@ func TestTeamsThatWillHurtAreWarnedOf(t *testing.T) {
 		want     []string
 	}{
 		{"", tenant("budget: {pods: 3}\nnamespaces: [{name: dev, resourceQuota: {pods: 4}}]"), []string{"BudgetExceeded: .*come to 4, above the budget of 3.*add-ons wait in home, dev$"}},
-		{"", tenant("budget: {pods: 3}\nselfService: {maxNamespaces: 1}"), []string{"SpecInvalid: .*needs a share of pods"}},
+		{"", tenant("budget: {pods: 3}\nselfService: {maxNamespaces: 1, role: viewer}"), []string{"SpecInvalid: .*needs a share of pods"}},
 		{"", tenant("budget: {requests.cpu: 3}\nnamespaces: [{name: dev}]"), []string{"QuotaWithoutDefaults: the quota on requests.cpu"}},
 		{dev(""), tenant("budget: {pods: 3}"), []string{"NamespaceDropped: .*a--dev", `BudgetNotEnforced: .*a--dev \(pods\)`}},
 		{"", dev("networkPolicy: [{allowTrafficFrom: {siblings: [prod]}}]"), []string{"SiblingUnknown: .*prod"}},
 		{dev(""), dev(closing), []string{`EgressClosed: in the namespace a--dev, spec.namespaces\[dev\].networkPolicy closes`}},
 		{"", dev("namespace: {podSecurity: privileged}"), []string{"PrivilegedPods: in the namespace a--dev"}},
-		{"", tenant("selfService: {maxNamespaces: 1, template: {namespace: {podSecurity: privileged}}}"), []string{"PrivilegedPods: selfService.template"}},
+		{"", tenant("selfService: {maxNamespaces: 1, role: viewer, template: {namespace: {podSecurity: privileged}}}"), []string{"PrivilegedPods: selfService.template"}},
 		{"", dev("addons: [{name: x, channel: stable}]"), []string{"AddonInvalid: in the namespace a--dev, TenantAddon/x"}},
 		{"", tenant("profile: p\nnamespaces: [{name: dev}]"), []string{"ProfileUnavailable: TenantProfile/p"}},
 		{"", dev("namespace: {name: kube-system}"), []string{"NamespaceConflict: .*kube-system is reserved"}},

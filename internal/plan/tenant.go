@@ -9,13 +9,32 @@ import (
 	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
+// tenant plans by what is declared. If that shows a change to a tenant that is paused or not ready, it starts again from what the cluster holds.
 func (p *planner) tenant(name string) Tenant {
 	c := p.follow(name, p.stage)
-	home := p.namespace(c.moves[0])
-	tenant := Tenant{Name: name, Namespace: home.Namespace, Action: Delete, Deletion: home.Deletion, Guarded: home.Guarded, GuardBegins: home.GuardBegins, Objects: home.Objects, Access: home.Access}
-	for _, m := range c.moves[1:] {
-		if further := p.namespace(m); further.Action != Unchanged {
-			tenant.Namespaces = append(tenant.Namespaces, further)
+	tenant := p.word(name, c)
+	unsettled := slices.ContainsFunc(c.moves, func(m move) bool { return p.before.present[m.will.Name] != nil })
+	if !unsettled || tenant.Action == Unchanged && !slices.ContainsFunc(c.moves, func(m move) bool { return m.was.Mode == resolve.Incomplete && m.will.Mode != m.was.Mode }) {
+		return tenant
+	}
+	for i, m := range c.moves {
+		c.moves[i] = m.fromPresent(p.before.present[m.will.Name])
+	}
+	return p.word(name, c)
+}
+
+func (p *planner) word(name string, c course) Tenant {
+	tenant := Tenant{Name: name, Action: Delete}
+	for i, m := range c.moves {
+		planned := p.namespace(m)
+		if change, tightens := p.tightening(m, planned.Objects); tightens {
+			tenant.tightenings = append(tenant.tightenings, change)
+		}
+		if i == 0 {
+			tenant.Namespace, tenant.Deletion, tenant.Objects, tenant.Access = planned.Namespace, planned.Deletion, planned.Objects, planned.Access
+			tenant.Guarded, tenant.GuardBegins = planned.Guarded, planned.GuardBegins
+		} else if planned.Action != Unchanged {
+			tenant.Namespaces = append(tenant.Namespaces, planned)
 		}
 	}
 	if c.next == nil {
@@ -30,9 +49,9 @@ func (p *planner) tenant(name string) Tenant {
 	case c.old == nil:
 		tenant.Action = Create
 	case len(tenant.Settings)+len(tenant.Objects)+len(tenant.Access)+len(tenant.Namespaces) > 0:
-		tenant.Action = Update
+		tenant.Action, tenant.Warnings = Update, append(tenant.Warnings, presentFailure(c.old, true)...)
 	default:
-		tenant.Action = Unchanged
+		tenant.Action, tenant.Warnings = Unchanged, append(tenant.Warnings, presentFailure(c.old, false)...)
 	}
 	return tenant
 }
@@ -43,11 +62,11 @@ func (p *planner) namespace(m move) Namespace {
 	if will.Claim.Verdict == tenancy.Conflict || m.leaves && !will.Claim.Held() {
 		return planned
 	}
-	planned.Access, planned.Guarded = compareAccess(was.Grants, will.grants(was.Grants)), will.Record.Guarded && !m.deletes()
+	planned.Access, planned.Guarded = p.access(m), will.Record.Guarded && !m.deletes()
 	planned.GuardBegins = planned.Guarded && !will.Previous.Guarded
 	switch {
 	case m.deletes():
-		planned.Action, planned.Deletion, planned.Objects = Delete, &Deletion{DeletesNamespace: true}, each(Delete, was.objects())
+		planned.Action, planned.Deletion, planned.Objects = Delete, &Deletion{DeletesNamespace: true, UnlessAdopted: p.unlessAdopted(m)}, each(Delete, was.objects())
 		if will.Mode != resolve.Deleting {
 			planned.Deletion.GracePeriod = string(will.spec().DeletionGracePeriod)
 		}
@@ -57,6 +76,9 @@ func (p *planner) namespace(m move) Namespace {
 		access := slices.DeleteFunc(slices.Clone(was.objects()), func(object render.Object) bool { return object.Kind.Stage != kinds.Access })
 		planned.Action, planned.Objects = Drop, each(Delete, access)
 	case will.Dropped:
+		if len(planned.Access) > 0 {
+			planned.Action = Drop
+		}
 	case was.Config == nil, was.Dropped:
 		planned.Action, planned.Objects = Create, p.compareObjects(was, will, m.observed)
 	default:
@@ -74,15 +96,25 @@ func each(action Action, objects []render.Object) (planned []Object) {
 	return planned
 }
 
-// deletedNamespaces names those that go with all in them.
-func (t Tenant) deletedNamespaces() (names []string) {
-	if t.Deletion != nil && t.Deletion.DeletesNamespace {
-		names = append(names, t.Namespace)
+// unlessAdopted reports whether a deletion rests on the assumption that the operator made the namespace.
+func (p *planner) unlessAdopted(m move) bool {
+	if p.before.Namespaces != nil {
+		return false
 	}
-	for _, further := range t.Namespaces {
-		if further.Action == Delete {
-			names = append(names, further.Namespace)
+	if m.will.IsHome() {
+		return m.will.spec().DeletionPolicy == ""
+	}
+	return m.will.Record.Entry.DeletionPolicy == ""
+}
+
+// addDeletions names the namespaces that go with all in them.
+func (s *Summary) addDeletions(tenant Tenant) {
+	for _, planned := range append([]Namespace{{Namespace: tenant.Namespace, Deletion: tenant.Deletion}}, tenant.Namespaces...) {
+		if planned.Deletion == nil || !planned.Deletion.DeletesNamespace {
+			continue
+		}
+		if s.DeletedNamespaces = append(s.DeletedNamespaces, planned.Namespace); planned.Deletion.UnlessAdopted {
+			s.UnlessAdopted = append(s.UnlessAdopted, planned.Namespace)
 		}
 	}
-	return names
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/zoperator/zoperator/internal/impact"
 	"github.com/zoperator/zoperator/internal/manifests"
 )
 
@@ -20,6 +21,18 @@ type Plan struct {
 	Shared []Object `json:"shared"`
 	// Tenants lists, by name, those with a change or a warning.
 	Tenants []Tenant `json:"tenants"`
+	// Kept lists what was set in the cluster, is not in the files, and stays.
+	Kept []Kept `json:"kept,omitempty"`
+	// Warnings are about the input, or about what could not be checked.
+	Warnings []Warning `json:"warnings,omitempty"`
+}
+
+// Kept is the part of one object that applying leaves in place.
+type Kept struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Fields have their values in To.
+	Fields []Change `json:"fields"`
 }
 
 // Summary counts tenants by their action.
@@ -31,6 +44,8 @@ type Summary struct {
 	Warnings  int `json:"warnings"`
 	// DeletedNamespaces would go with all in them, at once or after a grace period.
 	DeletedNamespaces []string `json:"deletedNamespaces"`
+	// UnlessAdopted are those among them whose Deletion says so.
+	UnlessAdopted []string `json:"unlessAdopted,omitempty"`
 }
 
 // Action is what happens to a tenant, a namespace or an object.
@@ -68,6 +83,8 @@ type Tenant struct {
 	// Budget has one entry for each key, unless the budget cannot be divided.
 	Budget   []Division `json:"budget,omitempty"`
 	Warnings []Warning  `json:"warnings,omitempty"`
+
+	tightenings []impact.Change
 }
 
 // Namespace is what happens to one of a tenant's namespaces.
@@ -105,6 +122,8 @@ type Share struct {
 type Deletion struct {
 	DeletesNamespace bool   `json:"deletesNamespace"`
 	GracePeriod      string `json:"gracePeriod,omitempty"`
+	// UnlessAdopted says that the files cannot tell: a namespace that was adopted stays.
+	UnlessAdopted bool `json:"unlessAdopted,omitempty"`
 }
 
 // Object is what happens to one object.
@@ -113,6 +132,8 @@ type Object struct {
 	Kind    string   `json:"kind"`
 	Name    string   `json:"name"`
 	Changes []Change `json:"changes,omitempty"`
+	// Held says that this waits until the tenant is resumed.
+	Held bool `json:"held,omitempty"`
 	// Manifest is the object as declared, with secrets hidden. Only Options.Manifests fills it.
 	Manifest json.RawMessage `json:"manifest,omitempty"`
 }
@@ -135,6 +156,10 @@ type Access struct {
 	Verbs    []string  `json:"verbs,omitempty"`
 	Resource string    `json:"resource,omitempty"`
 	Until    time.Time `json:"until,omitzero"`
+	// Via is the service account, as namespace/name, that has the right and that the subject can act as.
+	Via string `json:"via,omitempty"`
+	// Held says that this waits until the tenant is resumed.
+	Held bool `json:"held,omitempty"`
 }
 
 // Warning is about a spec that is valid, but will hurt.

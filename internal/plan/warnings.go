@@ -1,13 +1,9 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render"
@@ -19,14 +15,11 @@ import (
 
 // Warnings that foretell an Error have that reason as their code. These are the others.
 const (
-	QuotaWithoutDefaults = "QuotaWithoutDefaults"
-	InlineCredentials    = "InlineCredentials"
-	ExpiredMember        = "ExpiredMember"
-	UnprovidedPullSecret = "UnprovidedPullSecret"
-	EgressClosed         = "EgressClosed"
-	PrivilegedPods       = "PrivilegedPods"
-	Resumed              = "Resumed"
-	ExistingNamespace    = "ExistingNamespace"
+	EgressClosed      = "EgressClosed"
+	PrivilegedPods    = "PrivilegedPods"
+	Resumed           = "Resumed"
+	ExistingNamespace = "ExistingNamespace"
+	InErrorNow        = "InErrorNow"
 )
 
 type warnings []Warning
@@ -39,7 +32,7 @@ func (w *warnings) add(code, format string, args ...any) {
 func (p *planner) warnings(c course, changes bool) (found warnings) {
 	home := p.warningsOf(c, c.moves[0])
 	if c.moves[0].will.Claim.Verdict != tenancy.Conflict || len(c.moves) > 1 {
-		found.addPause(c.old, c.next, changes)
+		found.addPause(c.old, c.next, changes, p.before.present != nil)
 	}
 	found = append(found, home...)
 	for _, m := range c.moves[1:] {
@@ -83,13 +76,7 @@ func (p *planner) warningsOf(c course, m move) (found warnings) {
 		found.add(v1alpha1.ReasonNamespaceConflict, "waits until the namespace has been deleted with the tenant %s, and then gets a new, empty one", m.awaits)
 	}
 	found.addFailures(will)
-	found.addQuota(will)
-	found.addSecrets(will.spec())
-	for _, member := range will.spec().Members {
-		if member.ExpiresAt != nil && !member.ExpiresAt.After(p.Now) {
-			found.add(ExpiredMember, "the role %s of %s %s expired at %s, and is not granted", cmp.Or(string(member.Role), member.ClusterRole), member.Kind, member.Name, member.ExpiresAt.UTC().Format(time.RFC3339))
-		}
-	}
+	found.addRefusals(will, p.before.served)
 	hasPods := will.Claim.Verdict != tenancy.Create
 	if hasPods && render.RestrictsEgress(will.spec().NetworkPolicy) && !render.RestrictsEgress(was.spec().NetworkPolicy) && !was.Dropped {
 		found.add(EgressClosed, "%s closes egress, which was open: pods will reach only the listed peers, their own namespace and DNS", egressCloser(will))
@@ -115,15 +102,18 @@ func (p *planner) statusWarnings(c course) []v1alpha1.Warning {
 		team.Reports = append(team.Reports, status.Report{
 			Entry:    v1alpha1.NamespaceStatus{Namespace: m.will.Name},
 			Warnings: append(status.Warnings(m.will.Namespace, m.will.Live, m.observed), status.AddonWarnings(m.will.desired, m.observed)...),
+
+			UnservedKeys: p.before.served.unservedKeys(m.will),
 		})
 	}
 	found := team.Warnings()
 	if c.old == nil {
 		return found
 	}
-	// The plan reads no request, and no edit of the tenant brings one back.
+	// These come from members' objects, which the plan does not read.
+	restricted := slices.ContainsFunc(c.moves, func(m move) bool { return render.RestrictsEgress(m.will.spec().NetworkPolicy) })
 	for _, warning := range c.old.Status.Warnings {
-		if warning.Reason == v1alpha1.WarningRequestMissing {
+		if reason := warning.Reason; reason == v1alpha1.WarningRequestMissing || reason == v1alpha1.WarningRolesClosed || reason == v1alpha1.WarningEgressWidened && restricted {
 			found = append(found, warning)
 		}
 	}
@@ -157,12 +147,15 @@ func egressCloser(will stage) string {
 	return "networkPolicy"
 }
 
-func (w *warnings) addPause(old, next *v1alpha1.UserConfig, changes bool) {
+func (w *warnings) addPause(old, next *v1alpha1.UserConfig, changes, presentKnown bool) {
 	switch {
 	case next.Paused() && changes:
 		w.add(v1alpha1.ReasonPaused, "the tenant is paused, so all but expiry and freezing waits until it is resumed")
 	case !next.Paused() && old != nil && old.Paused():
 		message := "every edit made during the pause takes effect now, grants included, and is not shown here"
+		if presentKnown {
+			message = "every edit made during the pause takes effect now. They are shown here, except for changes within a service account, a secret, a copy or an add-on"
+		}
 		for _, resource := range old.Status.Resources {
 			if resource.Status != v1alpha1.Success {
 				message += "; " + resource.Kind + "/" + resource.Name + " is waiting"
@@ -185,81 +178,4 @@ func offersPrivileged(tenant *v1alpha1.UserConfig) bool {
 	}
 	template := tenant.Spec.SelfService.Template
 	return template != nil && template.Namespace != nil && template.Namespace.PodSecurity == "privileged"
-}
-
-func (w *warnings) addFailures(will stage) {
-	if problem := will.ProfileProblem; problem != nil {
-		w.add(problem.Reason, "%s", problem.Message)
-	}
-	if problem := status.MissingClusterRoles(will.Namespace); problem != nil {
-		w.add(problem.Reason, "%s", problem.Message)
-	}
-	for _, addon := range will.desired.Addons {
-		if addon.Problem != nil && !addon.Kept {
-			w.add(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", addon.Name, addon.Problem)
-		}
-	}
-	for _, object := range will.desired.Objects {
-		if object.Problem != nil {
-			message := object.Problem.Message
-			if object.Problem.Reason == v1alpha1.ReasonSourceUnavailable {
-				message = object.String() + " " + message
-			}
-			w.add(object.Problem.Reason, "%s", message)
-		}
-	}
-}
-
-func (w *warnings) addQuota(will stage) {
-	var share corev1.ResourceList
-	if will.Share != nil {
-		share = will.Share.Due
-	}
-	var defaults corev1.LimitRangeItem
-	for _, object := range will.desired.Objects {
-		if limits, ok := object.Body.(*corev1.LimitRange); ok {
-			defaults = limits.Spec.Limits[0]
-		}
-	}
-	var undefaulted []string
-	for _, key := range []string{"cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory"} {
-		given := defaults.DefaultRequest
-		if strings.HasPrefix(key, "limits.") {
-			given = defaults.Default
-		}
-		_, shared := share[corev1.ResourceName(key)]
-		if _, defaulted := given[corev1.ResourceName(key[strings.Index(key, ".")+1:])]; !defaulted && (shared || will.spec().ResourceQuota[key] != "") {
-			undefaulted = append(undefaulted, key)
-		}
-	}
-	if undefaulted != nil {
-		w.add(QuotaWithoutDefaults, "the quota on %s refuses every pod that sets none itself; give limitRange a default", strings.Join(undefaulted, ", "))
-	}
-}
-
-func (w *warnings) addSecrets(spec *v1alpha1.UserConfigSpec) {
-	types := map[string]v1alpha1.SecretType{}
-	for _, one := range spec.Copies {
-		if one.Kind == "Secret" {
-			types[one.Target()] = v1alpha1.SecretType(corev1.SecretTypeDockerConfigJson) // The plan does not read its type.
-		}
-	}
-	for _, secret := range spec.Secrets {
-		if secret.SealedSecret != nil {
-			types[secret.Name] = secret.SealedSecret.SecretType
-			continue
-		}
-		types[secret.Name] = secret.ExternalSecret.SecretType
-		if secret.ExternalSecret.Credentials != nil {
-			w.add(InlineCredentials, "the secret %s has its credentials in clear text; seal them, and name that secret in credentialsRef", secret.Name)
-		}
-	}
-	for _, account := range spec.ServiceAccounts {
-		for _, name := range account.ImagePullSecrets {
-			if corev1.SecretType(types[string(name)]) != corev1.SecretTypeDockerConfigJson {
-				w.add(UnprovidedPullSecret, "the service account %s pulls with %s, but that is no copy, and no entry of secrets provides it with the secretType %s",
-					account.Name, name, corev1.SecretTypeDockerConfigJson)
-			}
-		}
-	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/apply"
 	"github.com/zoperator/zoperator/internal/manifests"
 )
 
@@ -31,6 +32,14 @@ type World struct {
 	Sources map[render.Source]render.Shareable
 	// Quotas has the operator's ResourceQuota of each namespace. Only ReadQuotas fills it.
 	Quotas map[string]*corev1.ResourceQuota
+	// Kept is what Admit found that applying leaves in place.
+	Kept []Kept
+
+	// stored has, by Kind/name, the objects that the input is applied onto, in the way that applying says.
+	stored   map[string]apply.Stored
+	applying apply.Options
+	present  map[string]present
+	served   *served
 }
 
 // NewWorld returns an empty world.
@@ -57,6 +66,7 @@ func (w World) put(object client.Object) {
 // Overlay returns the world as it would be with top applied to it.
 func (w World) Overlay(top World) World {
 	merged := NewWorld()
+	merged.Kept = top.Kept
 	for _, layer := range []World{w, top} {
 		maps.Copy(merged.Tenants, layer.Tenants)
 		maps.Copy(merged.Profiles, layer.Profiles)

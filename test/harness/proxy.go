@@ -23,6 +23,8 @@ import (
 type Request struct {
 	request.RequestInfo
 	DryRun bool
+	// Continues says that it asks for a further page of a list.
+	Continues bool
 }
 
 // IsWrite reports a change to an object, leaving out Events, leases and reviews.
@@ -83,7 +85,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	asked := Request{*info, r.URL.Query().Has("dryRun")}
+	asked := Request{*info, r.URL.Query().Has("dryRun"), r.URL.Query().Get("continue") != ""}
 	ctx, cut := context.WithCancel(r.Context())
 	defer cut()
 	p.mu.Lock()

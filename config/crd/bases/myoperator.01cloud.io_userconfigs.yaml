@@ -40,6 +40,9 @@ spec:
       name: Message
       priority: 1
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Frozen")].status
+      name: Frozen
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -4400,8 +4403,8 @@ spec:
                     type: object
                 type: object
               conditions:
-                description: Ready, and while they are true Reconciling, Stalled and
-                  Paused.
+                description: Ready, and while they are true Reconciling, Stalled,
+                  Paused and Frozen.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -149,3 +149,20 @@ tests:
       exp_annotations:
         summary: Something keeps changing managed objects of the kind RoleBinding.
         description: Events with the reason DriftCorrected name the objects.
+
+- name: a namespace alerts once, on the last day of its grace period, and no longer once it is taken back
+  interval: 1m
+  input_series:
+  - {series: 'zoperator_namespace_deletion_timestamp_seconds{name="left", tenant_namespace="left--prod", pod="a"}', values: 87000x20 stale}
+  - {series: 'zoperator_namespace_deletion_timestamp_seconds{name="left", tenant_namespace="left--prod", pod="b"}', values: 87000x20 stale}
+  - {series: 'zoperator_namespace_deletion_timestamp_seconds{name="later", tenant_namespace="later-namespace", pod="a"}', values: 600000x30}
+  alert_rule_test:
+  - {eval_time: 9m, alertname: ZoperatorNamespaceAboutToBeDeleted}
+  - eval_time: 11m
+    alertname: ZoperatorNamespaceAboutToBeDeleted
+    exp_alerts:
+    - exp_labels: {severity: warning, name: left, tenant_namespace: left--prod}
+      exp_annotations:
+        summary: The namespace left--prod will be deleted with all its data within a day.
+        description: To keep it, apply the UserConfig left again, with its entry. zoperator status --kept shows the deadline.
+  - {eval_time: 23m, alertname: ZoperatorNamespaceAboutToBeDeleted}

@@ -53,8 +53,8 @@ func TestAnExpiryActsOnAPausedTenantAlsoIfTheRoleChangedWithIt(t *testing.T) {
 
 func TestARemovalThatAPauseHoldsIsWarnedOf(t *testing.T) {
 	e := fixture.Shared(t)
-	x := e.Tenant(t, fixture.FullSpec+leaverAndStayer).Pause().HasNoWarning()
-	x.Edit(stayerAlone+", permissions: {resources: [{resource: deployment, level: R}]}").
+	x := e.Tenant(t, "permissions: {resources: [{resource: deployment, level: editor}]}\n"+leaverAndStayer).Pause().HasNoWarning()
+	x.Edit(stayerAlone+", permissions: {resources: [{resource: deployment, level: RU}]}").
 		Warns(v1alpha1.WarningRemovalHeld, "User leaver (admin)", "User "+x.Name+" (permissions)").StaysQuiet()
 	require.NotContains(t, x.Status().Warnings[0].Message, "stayer")
 	require.Regexp(t, "Warnings\n.*RemovalHeld.*leaver", e.MustZoperator(t, "status", x.Name))

@@ -1,12 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -65,12 +67,33 @@ func TestEveryManifestInTheManualIsAdmitted(t *testing.T) {
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	pages := manual(t)
 	for path, page := range pages {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`).FindAllStringSubmatch(page, -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(path), link[1]))
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(page, -1) {
+			target := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path)))
+			_, err := os.Stat(target)
 			require.NoError(t, err, path)
+			if link[2] != "" {
+				assert.Contains(t, anchorsOf(pages[target]), link[2], "%s links to %s", path, target)
+			}
 		}
 		if filepath.Base(path) != "README.md" {
 			require.Contains(t, pages[filepath.Join(toolbox.Root(), "README.md")], "docs/"+filepath.Base(path))
 		}
+	}
+}
+
+func anchorsOf(page string) (anchors []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
+		anchors = append(anchors, strings.ReplaceAll(regexp.MustCompile(`[^-\w ]`).ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return anchors
+}
+
+func TestEveryWarningHasALineWithItsRemedy(t *testing.T) {
+	source, err := os.ReadFile(filepath.Join(toolbox.Root(), "api", "v1alpha1", "conditions.go"))
+	require.NoError(t, err)
+	page, reasons := manual(t)[filepath.Join(toolbox.Root(), "docs", "warnings.md")], regexp.MustCompile(`\tWarning\w+ += "(\w+)"`).FindAllSubmatch(source, -1)
+	require.Greater(t, len(reasons), 30)
+	for _, reason := range reasons {
+		assert.True(t, regexp.MustCompile("(?m)^\\| [^|]*`"+string(reason[1])+"`[^|]*\\|[^|]+\\|[^|]+\\|$").MatchString(page), "%s", reason[1])
 	}
 }

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -51,9 +53,12 @@ func TestPlanAcceptsAndRefusesTheTeamsThatTheAPIServerDoes(t *testing.T) {
 	requireSameVerdicts(t, e, candidates)
 }
 
-// foretell returns what plan --live says of a tenant that is to have that spec.
+// foretell returns what plan --live says of a tenant that is to have that spec, and whose present one came from kubectl apply too.
 func foretell(x *fixture.Tenant, spec string) plan.Tenant {
 	x.T.Helper()
+	if stored := x.Blank(); x.API.Get(x.T.Context(), client.ObjectKeyFromObject(stored), stored) == nil {
+		x.Annotate(corev1.LastAppliedConfigAnnotation, strconv.Quote(fixture.AsJSON(x.T, fixture.Fields{"spec": stored.Object["spec"]})))
+	}
 	result := x.Env.Plan(x.T, fixture.AsJSON(x.T, x.Manifest(spec).Object), "--live")
 	require.Empty(x.T, result.Errors)
 	if i := slices.IndexFunc(result.Tenants, func(tenant plan.Tenant) bool { return tenant.Name == x.Name }); i >= 0 {
@@ -180,7 +185,8 @@ func TestPlanLiveKnowsWhoseEachNamespaceIsAndWhichGoWithTheirTenant(t *testing.T
 	require.Equal(t, map[string]plan.Action{"made": plan.Delete, "dropped": plan.Delete, "pr": plan.Delete, "adopted": plan.Release}, actionsOf(planned))
 	require.Subset(t, result.Summary.DeletedNamespaces, []string{x.NS, x.Further("made").NS, x.Further("dropped").NS, x.Further("pr").NS})
 	borrower := result.Tenants[slices.IndexFunc(result.Tenants, func(tenant plan.Tenant) bool { return tenant.Name == other.Name })]
-	require.Equal(t, []plan.Access{{Kind: "ServiceAccount", Name: x.Further("made").NS + "/ci", Role: "admin"}}, borrower.Access)
+	account := x.Further("made").NS + "/ci"
+	require.Equal(t, []plan.Access{{Kind: "ServiceAccount", Name: account, Role: "admin"}, {Kind: "Group", Name: "developers", Role: "admin", Via: account}}, borrower.Access)
 
 	x.Delete()
 	x.Goes()

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -17,6 +18,7 @@ func TestMetrics(t *testing.T) {
 	e := fixture.Dedicated(t).RunManager(t, "--leader-elect")
 	t.Run("each has the right value", func(t *testing.T) { metricsHaveTheRightValues(t, e) })
 	t.Run("a team has its budget and each namespace's quota", func(t *testing.T) { metricsCoverATeam(t, e) })
+	t.Run("a grace period has its deadline", func(t *testing.T) { metricsCoverAGracePeriod(t, e) })
 	t.Run("the alerts and the dashboard ask for what is exported", func(t *testing.T) { shippedQueriesAskForWhatIsExported(t, e) })
 	t.Run("none names a tenant that is gone", func(t *testing.T) { noSeriesOutlivesItsTenant(t, e) })
 	t.Run("a standby reports no tenants until it takes over", func(t *testing.T) { onlyTheLeaderReportsTenants(t, e) })
@@ -38,6 +40,8 @@ func metricsHaveTheRightValues(t *testing.T, e *fixture.Env) {
 		`zoperator_userconfig_state{name="working",state="Error"} 0`,
 		`zoperator_userconfig_state{name="working",state="Pending"} 0`,
 		`zoperator_userconfig_condition{name="working",status="True",type="Ready"} 1`,
+		`zoperator_userconfig_warning{name="working",reason="QuotaWithoutDefaults"} 1`,
+		`zoperator_userconfig_warning{name="working",reason="UnitUnlikely"} 1`,
 		`zoperator_tenant_quota{name="working",resource="requests.cpu",type="hard"} 1.5`,
 		`zoperator_tenant_quota{name="working",resource="requests.cpu",type="used"} 0`,
 		`zoperator_tenant_quota{name="working",resource="requests.memory",type="hard"} 1024`,
@@ -107,6 +111,18 @@ func metricsCoverATeam(t *testing.T, e *fixture.Env) {
 		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="shop",type="hard"} 5`)
 }
 
+// metricsCoverAGracePeriod leaves the namespace in place too.
+func metricsCoverAGracePeriod(t *testing.T, e *fixture.Env) {
+	x := e.Named(t, "leaving").Apply("deletionGracePeriod: 2d").Ready()
+	x.Delete()
+	x.Goes()
+	deadline, err := time.Parse(time.RFC3339, x.Space().Get().GetAnnotations()[v1alpha1.AnnotationDeleteAfter])
+	require.NoError(t, err)
+	fixture.Reports(t, e.Manager, `name="leaving"`,
+		fmt.Sprintf(`zoperator_namespace_deletion_timestamp_seconds{name="leaving",tenant_namespace=%q} %g`, x.NS, float64(deadline.Unix())),
+		fmt.Sprintf(`zoperator_namespace_kept{name="leaving",state="GracePeriod",tenant_namespace=%q} 1`, x.NS))
+}
+
 func noSeriesOutlivesItsTenant(t *testing.T, e *fixture.Env) {
 	reported := func(spec string) *fixture.Tenant {
 		x := e.Tenant(t, "budget: {pods: 2}\nnamespaces: [{name: dev}]\n"+spec)
@@ -123,10 +139,16 @@ func noSeriesOutlivesItsTenant(t *testing.T, e *fixture.Env) {
 	forced.Space().Patch(`metadata: {finalizers: [example.com/slow]}`)
 	forced.Delete()
 	forced.Is(v1alpha1.Deploying, v1alpha1.ReasonNamespaceTerminating).Patch(`metadata: {finalizers: null}`)
-	for _, x := range []*fixture.Tenant{normal, orphan, forced} {
+	for _, x := range []*fixture.Tenant{normal, forced} {
 		x.Goes()
 		fixture.Reports(t, e.Manager, x.Name)
 	}
+	orphan.Goes()
+	const kept = `zoperator_namespace_kept{name=%q,state="Orphaned",tenant_namespace=%q} 1`
+	fixture.Reports(t, e.Manager, orphan.Name, fmt.Sprintf(kept, orphan.Name, orphan.NS), fmt.Sprintf(kept, orphan.Name, orphan.Further("dev").NS))
+	orphan.Space().Delete()
+	orphan.Further("dev").Space().Delete()
+	fixture.Reports(t, e.Manager, orphan.Name)
 
 	mend := e.BreakWatches(t, "userconfigs")
 	unseen.Patch(`metadata: {finalizers: null}`)

@@ -51,7 +51,7 @@ func TestNetworkRulesAreStoredAsMeant(t *testing.T) {
 		- allowTrafficFrom: {workloads: [{namespace: {team: monitoring}, pod: {app: scraper}}], ports: [{name: metrics}]}
 		- allowTrafficTo: {cidrs: [0.0.0.0/0, "::/0", 10.1.0.0/16], except: [10.0.0.0/8, "fd00::/8"]}
 		- allowTrafficTo: {cidrs: [192.0.2.0/24], except: [192.0.2.0/24]}
-		- allowTrafficTo: {anywhere: true, ports: [{port: 6443}]}`).HasNoWarning()
+		- allowTrafficTo: {anywhere: true, ports: [{port: 6443}]}`).Warns(v1alpha1.WarningFieldUnused, "10.1.0.0/16")
 	policy := x.Child("NetworkPolicy/zoperator").Get()
 	require.Equal(t, "[map[from:[map[namespaceSelector:map[matchLabels:map[team:monitoring]] podSelector:map[matchLabels:map[app:scraper]]]] ports:[map[port:metrics protocol:TCP]]] "+
 		"map[from:[map[podSelector:map[]]]]]", fixture.Field(policy, "spec.ingress"))

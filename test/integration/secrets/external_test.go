@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,6 +39,21 @@ func TestValuesArriveFromVaultByTokenAndFollowRotation(t *testing.T) {
 
 	x.Edit("secrets: null").Ready().Child("SecretStore/api").IsAbsent()
 	x.Child("Secret/api").Goes()
+}
+
+func TestAVaultPathWithDataInItIsReadAsItsWarningSays(t *testing.T) {
+	s := fixture.WithSecrets(t)
+	x := s.Pick(t)
+	token := s.VaultToken(x)
+	s.Vault(t, "sys/policies/acl/"+x.Name, fixture.Fields{"policy": `path "secret/data/*" { capabilities = ["read"] }`})
+	s.PutInVault(x, "db", fixture.Fields{"from": "top"})
+	s.Vault(t, "secret/data/data/"+x.Name+"/db", fixture.Fields{"data": fixture.Fields{"from": "folder"}})
+	entry := func(name, before string) string {
+		return strings.Replace(strings.Replace(s.VaultEntry(x, "db", "credentials: {secretKey: "+token+"}"), "secret/", before, 1), "name: db", "name: "+name, 1)
+	}
+	x.Apply(fixture.Secrets(entry("ambiguous", "secret/data/"), entry("folder", "secret/data/data/"))).Ready().
+		Warns(v1alpha1.WarningVaultPathAmbiguous, "the secret ambiguous", "for the folder, write secret/data/data/"+x.Name+"/db").
+		Holds("ambiguous", data{"from": "top"}).Holds("folder", data{"from": "folder"})
 }
 
 func TestValuesArriveFromVaultByAppRole(t *testing.T) {

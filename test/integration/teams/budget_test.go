@@ -127,7 +127,10 @@ func TestAnOrphanThatTheNextUserConfigDoesNotDeclareIsOutsideItsBudget(t *testin
 }
 
 func TestAShareCountsUnderEitherSpellingAndOneOfZeroIsPointedOut(t *testing.T) {
-	x := fixture.Shared(t).Tenant(t, "budget: {requests.cpu: 4}\nnamespaces: [{name: a, resourceQuota: {cpu: 3}}]").HasNoWarning()
+	x := fixture.Shared(t).Tenant(t, `
+		budget: {requests.cpu: 4}
+		limitRange: {limits: [{type: Container, default: {cpu: 100m}}]}
+		namespaces: [{name: a, resourceQuota: {cpu: 3}}]`).HasNoWarning()
 	require.Contains(t, fixture.AsJSON(t, x.Child("ResourceQuota/zoperator").Get().Object["spec"]), `"requests.cpu":"1"`)
 	x.Edit("budget: {requests.cpu: 3}").Warns(v1alpha1.WarningShareIsZero, x.NS+" (requests.cpu)").Ready()
 	x.Edit("resourceQuota: {requests.cpu: 0}, namespaces: [{name: a, resourceQuota: {requests.cpu: 3}}]").Ready().HasNoWarning()

@@ -90,5 +90,6 @@ func TestTheStatusAndThePlanNameWhatAThawDeletes(t *testing.T) {
 		return e.Plan(t, fixture.AsJSON(t, x.Manifest(spec).Object), "--live").Summary.DeletedNamespaces
 	}
 	require.Empty(t, deletedBy(offering+"frozen: true"))
-	require.ElementsMatch(t, []string{expiring.For.NS, deleted.For.NS}, deletedBy(offering))
+	require.Empty(t, deletedBy(offering), "a freeze that was set by hand stays")
+	require.ElementsMatch(t, []string{expiring.For.NS, deleted.For.NS}, deletedBy(offering+"frozen: false"))
 }

@@ -1,0 +1,64 @@
+package resolve
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+)
+
+// Gives reports whether the spec gives anyone that role or a larger one now, frozen or not.
+func (ns Namespace) Gives(role v1alpha1.TenantRole) bool {
+	return slices.ContainsFunc(ns.declared.At(ns.Now).List, func(grant Grant) bool { return slices.Index(ladder, grant.Role) >= slices.Index(ladder, role) })
+}
+
+// OutdoneMembers yields each member that adds nothing, with the role that its subject has anyway for at least as long.
+func (ns Namespace) OutdoneMembers() iter.Seq2[v1alpha1.Member, v1alpha1.TenantRole] {
+	return func(yield func(v1alpha1.Member, v1alpha1.TenantRole) bool) {
+		for _, member := range ns.Config.Spec.Members {
+			own := grantOf(member, ns.Name)
+			if !own.Until.IsZero() && !own.Until.After(ns.Now) {
+				continue
+			}
+			rank := slices.Index(ladder, own.Role)
+			i := slices.IndexFunc(ns.declared.List, func(other Grant) bool {
+				return other.Subject == own.Subject && (other.Role == own.Role && endsBefore(own.Until, other.Until) ||
+					rank >= 0 && slices.Index(ladder, other.Role) > rank && !endsBefore(other.Until, own.Until))
+			})
+			if i >= 0 && !yield(member, ns.declared.List[i].Role) {
+				return
+			}
+		}
+	}
+}
+
+// OutdonePermissions returns the largest of clusterRoles, and the resources whose permissions add nothing to it.
+func OutdonePermissions(spec *v1alpha1.UserConfigSpec) (largest v1alpha1.TenantRole, resources []string) {
+	if spec.Permissions == nil {
+		return "", nil
+	}
+	for _, role := range ladder {
+		if slices.Contains(rolesOf(spec), role) {
+			largest = role
+		}
+	}
+	for _, permission := range spec.Permissions.Resources {
+		if covers(clusterRoleRules()[largest], permissionRules(&v1alpha1.Permissions{Resources: []v1alpha1.ResourcePermission{permission}})) {
+			resources = append(resources, permission.Resource)
+		}
+	}
+	return largest, resources
+}
+
+// NextMemberExpiry returns when the next entry of members expires, also one that ends no access, or zero if none will.
+func (t *Tenant) NextMemberExpiry() (next time.Time) {
+	for _, ns := range t.Namespaces() {
+		for _, member := range ns.Config.Spec.Members {
+			if member.ExpiresAt != nil && member.ExpiresAt.After(ns.Now) {
+				next = earlier(next, member.ExpiresAt.Time)
+			}
+		}
+	}
+	return next
+}

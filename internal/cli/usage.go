@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/zoperator/zoperator/internal/fleet"
+)
+
+func newUsageCommand(connection connection) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "usage [NAME]",
+		Short:             "Show what tenants use of their budgets, and each namespace of its quota",
+		Example:           "  zoperator usage payments\n  zoperator usage -l tier=gold -o csv",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: connection.completeTenant,
+	}
+	selection, output := selectorFlag(cmd), outputFlag(cmd, "text", "csv", "json", "yaml")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		selected, err := selection(args)
+		if err != nil {
+			return err
+		}
+		api, err := connection.client()
+		if err != nil {
+			return err
+		}
+		uses, err := fleet.Usage(cmd.Context(), api, selected)
+		if err == nil && output.value == "csv" {
+			return writeCSV(cmd.OutOrStdout(), usageRecords(uses))
+		}
+		return show(cmd, output, uses, usageTable, err)
+	}
+	return cmd
+}
+
+// percentOf is empty if there is nothing to divide.
+func percentOf(use fleet.Use) string {
+	if use.Used == nil || use.Hard == nil || use.Hard.IsZero() {
+		return ""
+	}
+	return strconv.FormatFloat(100*use.Used.AsApproximateFloat64()/use.Hard.AsApproximateFloat64(), 'f', 0, 64)
+}
+
+func usageTable(uses []fleet.Use) string {
+	rows := [][]string{{"TENANT", "NAMESPACE", "RESOURCE", "USED", "HARD", "USE"}}
+	for _, use := range uses {
+		row := []string{use.Tenant, cmp.Or(use.Namespace, "(budget)"), cmp.Or(use.Resource, "(no quota)"), "", "", percentOf(use)}
+		for i, amount := range []*resource.Quantity{use.Used, use.Hard} {
+			if amount != nil {
+				row[3+i] = amount.String()
+			}
+		}
+		if row[5] != "" {
+			row[5] += "%"
+		}
+		rows = append(rows, row)
+	}
+	return asTable(rows)
+}
+
+func usageRecords(uses []fleet.Use) [][]string {
+	rows := [][]string{{"tenant", "scope", "namespace", "resource", "used", "hard", "percent"}}
+	for _, use := range uses {
+		rows = append(rows, []string{textCell(use.Tenant), use.Scope, textCell(use.Namespace), textCell(use.Resource), plainNumber(use.Used), plainNumber(use.Hard), percentOf(use)})
+	}
+	return rows
+}
+
+// plainNumber is in cores, bytes or counts, so that a spreadsheet can add it up.
+func plainNumber(amount *resource.Quantity) string {
+	if amount == nil {
+		return ""
+	}
+	number := new(amount.DeepCopy()).AsDec().String()
+	if strings.Contains(number, ".") {
+		number = strings.TrimSuffix(strings.TrimRight(number, "0"), ".")
+	}
+	return number
+}

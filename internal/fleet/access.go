@@ -1,0 +1,216 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/reach"
+)
+
+// Everywhere stands for the tenant and the namespace of a ClusterRoleBinding.
+const Everywhere = "*"
+
+// Report is who can do what. Its JSON form is public.
+type Report struct {
+	Access []Access `json:"access"`
+	// Roles has the rules of each RoleRef in Access.
+	Roles map[string][]rbacv1.PolicyRule `json:"roles"`
+}
+
+// Access is one subject's role in one namespace, as a live binding gives it.
+type Access struct {
+	Tenant    string `json:"tenant"`
+	Namespace string `json:"namespace"`
+	// Kind is User, Group or ServiceAccount; the last one's Name is namespace/name.
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Role is as in a plan, or Kind/name if the binding is foreign.
+	Role    string    `json:"role"`
+	RoleRef string    `json:"roleRef"`
+	Binding string    `json:"binding"`
+	Until   time.Time `json:"until,omitzero"`
+	// Layer is where the grant is declared. It is empty if no spec declares it now.
+	Layer string `json:"layer,omitempty"`
+	// Foreign says that the binding is not the operator's.
+	Foreign bool `json:"foreign,omitempty"`
+	// Via is the service account that has the role, and that the subject can act as.
+	Via string `json:"via,omitempty"`
+
+	subject rbacv1.Subject
+	rules   []rbacv1.PolicyRule
+}
+
+// Question says what a Report is to hold.
+type Question struct {
+	Selection
+	// Subjects are NAME or KIND:NAME. With none, all are listed.
+	Subjects []string
+	// System includes the ClusterRoleBindings of Kubernetes' own components.
+	System         bool
+	UsernamePrefix string
+	Now            time.Time
+}
+
+// Ask reads the cluster's bindings. It goes by those, and by the specs only to name the layers.
+func Ask(ctx context.Context, api client.Reader, question Question) (Report, error) {
+	c, err := readCluster(ctx, api)
+	if err != nil {
+		return Report{}, err
+	}
+	a := &answer{cluster: c, Question: question, filter: newSubjectFilter(question.Subjects), actors: map[string][]reach.Actor{}, covering: map[[2]string]bool{}}
+	a.Access, a.Roles = []Access{}, map[string][]rbacv1.PolicyRule{}
+	a.known.profiles, a.known.roles = resolve.NewProfiles(c.profiles...), resolve.NewClusterRoles(slices.Collect(maps.Values(c.clusterRoles)))
+	found := c.tenants[question.Name] != nil
+	for _, namespace := range c.namespaces {
+		if owner := tenancy.Read(namespace).Owner; owner != "" && kinds.Namespace.Marked(namespace) && question.has(owner, c.tenants[owner]) {
+			a.addNamespace(owner, namespace)
+			found = true
+		}
+	}
+	if question.Name != "" && !found {
+		return Report{}, fmt.Errorf("there is no UserConfig named %q, and no namespace that one has left", question.Name)
+	}
+	slices.SortStableFunc(a.Access, func(a, b Access) int { return strings.Compare(a.Tenant, b.Tenant) })
+	if found {
+		a.addClusterWide()
+	}
+	return a.Report, nil
+}
+
+type answer struct {
+	*cluster
+	Question
+	Report
+	filter subjectFilter
+	known  struct {
+		profiles *resolve.Profiles
+		roles    *resolve.ClusterRoles
+	}
+	actors   map[string][]reach.Actor
+	covering map[[2]string]bool
+}
+
+// direct returns what the bindings of a namespace give.
+func (a *answer) direct(namespace string) (rows []Access) {
+	for _, binding := range a.bindings[namespace] {
+		row := Access{Namespace: namespace, Binding: "RoleBinding/" + binding.Name}
+		row.Foreign = !kinds.RoleBinding.Marked(binding) || !render.IsAccess(kinds.Ref{Kind: kinds.RoleBinding, Name: binding.Name})
+		row.RoleRef, row.rules = a.rulesOf(namespace, binding.RoleRef)
+		for _, grant := range render.GrantsIn(binding).List {
+			if row.subject, row.Role, row.Until = grant.Subject, string(grant.Role), grant.Until; row.Foreign {
+				row.Role, row.Until = binding.RoleRef.Kind+"/"+binding.RoleRef.Name, time.Time{}
+			}
+			if row.subject.Kind == rbacv1.ServiceAccountKind {
+				row.subject.Namespace = cmp.Or(row.subject.Namespace, namespace)
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (a *answer) actorsIn(namespace string) []reach.Actor {
+	if _, known := a.actors[namespace]; !known {
+		a.actors[namespace] = nil
+		for _, row := range a.direct(namespace) {
+			if resolve.ReachesAccounts(row.rules) {
+				a.actors[namespace] = append(a.actors[namespace], reach.Actor{Subject: row.subject, Until: row.Until})
+			}
+		}
+	}
+	return a.actors[namespace]
+}
+
+func (a *answer) addNamespace(tenant string, namespace *corev1.Namespace) {
+	layerOf := a.layersIn(tenant, namespace)
+	rows := a.direct(namespace.Name)
+	bySubject := map[rbacv1.Subject][]Access{}
+	for _, row := range rows {
+		bySubject[row.subject] = append(bySubject[row.subject], row)
+	}
+	for _, row := range rows {
+		if row.Tenant = tenant; !row.Foreign {
+			row.Layer = layerOf(resolve.Grant{Subject: row.subject, Role: v1alpha1.TenantRole(row.Role)})
+		}
+		a.add(row, bySubject)
+	}
+}
+
+// layersIn names no layer for a grant that the spec does not give: one that a pause holds, or that has outlived its tenant.
+func (a *answer) layersIn(tenant string, namespace *corev1.Namespace) func(resolve.Grant) string {
+	config := a.tenants[tenant]
+	if config == nil {
+		return func(resolve.Grant) string { return "" }
+	}
+	in := resolve.Input{
+		Config: config, Profiles: a.known.profiles, ClusterRoles: a.known.roles, Now: a.Now, UsernamePrefix: a.UsernamePrefix,
+		Team: resolve.Team{Namespaces: map[string]*corev1.Namespace{namespace.Name: namespace}, OperatorNamespace: tenancy.DefaultOperatorNamespace},
+	}
+	if namespace.Name == config.NamespaceName() {
+		in.Namespace, in.Claim = namespace, tenancy.Decide(config, namespace, tenancy.DefaultOperatorNamespace)
+	}
+	ns, ofTenant := resolve.One(in, namespace.Name)
+	if !ofTenant {
+		return func(resolve.Grant) string { return "" }
+	}
+	layerOf := ns.Layers()
+	return func(grant resolve.Grant) string {
+		if !ns.Grants.Has(grant) {
+			return ""
+		}
+		return layerOf(grant)
+	}
+}
+
+func (a *answer) addClusterWide() {
+	for _, binding := range a.clusterBindings {
+		row := Access{Tenant: Everywhere, Namespace: Everywhere, Binding: "ClusterRoleBinding/" + binding.Name, Foreign: true}
+		row.RoleRef, row.rules = a.rulesOf("", binding.RoleRef)
+		for _, row.subject = range binding.Subjects {
+			if row.Role = row.RoleRef; a.System || !isControlPlane(binding, row.subject) {
+				a.add(row, nil)
+			}
+		}
+	}
+}
+
+// add lists a row, and then those who have its role only through its subject. beside has the namespace's own rows.
+func (a *answer) add(row Access, beside map[rbacv1.Subject][]Access) {
+	list := func(row Access) {
+		if row.Kind, row.Name = row.subject.Kind, reach.Name(row.subject); a.filter.matches(row.Kind, row.Name) {
+			a.Access, a.Roles[row.RoleRef] = append(a.Access, row), append([]rbacv1.PolicyRule{}, row.rules...)
+		}
+	}
+	list(row)
+	for _, actor := range reach.Through(row.subject, row.Until, a.actorsIn) {
+		if slices.ContainsFunc(beside[actor.Subject], func(own Access) bool { return actor.EndsBy(own.Until) && a.covers(own, row) }) {
+			continue
+		}
+		borrowed := row
+		borrowed.subject, borrowed.Until, borrowed.Via = actor.Subject, actor.Until, reach.Name(row.subject)
+		list(borrowed)
+	}
+}
+
+// covers judges each pair of roles once.
+func (a *answer) covers(larger, smaller Access) bool {
+	pair := [2]string{larger.RoleRef, smaller.RoleRef}
+	if _, known := a.covering[pair]; !known {
+		a.covering[pair] = pair[0] == pair[1] || covers(larger.rules, smaller.rules)
+	}
+	return a.covering[pair]
+}

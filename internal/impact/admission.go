@@ -1,0 +1,56 @@
+package impact
+
+import (
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	podsecurity "k8s.io/pod-security-admission/api"
+	checks "k8s.io/pod-security-admission/policy"
+
+	"github.com/zoperator/zoperator/internal/policy"
+)
+
+var podSecurityChecks = sync.OnceValue(func() checks.Evaluator {
+	evaluator, err := checks.NewEvaluator(checks.DefaultChecks(), nil)
+	utilruntime.Must(err)
+	return evaluator
+})
+
+func byPodSecurity(namespace *corev1.Namespace) judge {
+	// A label that does not parse counts as restricted, as in the API server.
+	levels, _ := podsecurity.PolicyToEvaluate(namespace.Labels, podsecurity.Policy{
+		Enforce: podsecurity.LevelVersion{Level: podsecurity.LevelPrivileged, Version: podsecurity.LatestVersion()},
+	})
+	return func(object running) string {
+		if object.pod == nil {
+			return ""
+		}
+		result := checks.AggregateCheckResults(podSecurityChecks().EvaluatePod(levels.Enforce, &object.pod.ObjectMeta, &object.pod.Spec))
+		return result.ForbiddenReason()
+	}
+}
+
+func byPolicy(namespace *corev1.Namespace, addsNodeSelectors bool) judge {
+	return func(object running) string {
+		if namespace.Labels[policy.Deny.Label()] != "true" {
+			return ""
+		}
+		kind, judged := object.kind, runtime.Object(object.other)
+		if object.pod != nil {
+			// Any kind with a template will do, and spares the pod's own rules about what is added to it later.
+			template := *object.pod
+			if object.admitted {
+				template.Spec.NodeSelector = map[string]string{}
+				for _, entry := range policy.Deny.ListOn(namespace, "nodeSelector") {
+					key, value, _ := strings.Cut(entry, "=")
+					template.Spec.NodeSelector[key] = value
+				}
+			}
+			kind, judged = "ReplicationController", &corev1.ReplicationController{Spec: corev1.ReplicationControllerSpec{Template: &template}}
+		}
+		return PolicyRefusal(namespace, kind, judged, addsNodeSelectors)
+	}
+}

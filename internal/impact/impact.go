@@ -1,0 +1,83 @@
+// Package impact finds what is running in a namespace, and would be hit by stricter guardrails. It only reads.
+package impact
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/internal/parallel"
+)
+
+// The codes of hits.
+const (
+	QuotaBelowUse    = "QuotaBelowUse"
+	WorkloadsRefused = "WorkloadsRefused"
+)
+
+// mostNamed bounds the workloads that one hit names.
+const mostNamed = 20
+
+// Change is a Namespace before and after, with the quota and the limits that it will have.
+type Change struct {
+	Before, After *corev1.Namespace
+	Hard          corev1.ResourceList
+	Limits        []corev1.LimitRangeItem
+	// Shares are the part of Hard that a budget decides. Those have a warning of their own.
+	Shares corev1.ResourceList
+}
+
+// Hit is one way in which a change bears on what runs.
+type Hit struct{ Namespace, Code, Message string }
+
+// Find returns the hits in the order of the changes. addsNodeSelectors says that the cluster has MutatingAdmissionPolicy.
+func Find(ctx context.Context, api client.Reader, changes []Change, addsNodeSelectors bool) ([]Hit, error) {
+	contents, err := read(ctx, api, changes)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(parallel.Map(changes, func(change Change) ([]Hit, bool) {
+		return change.hits(contents[change.After.Name], addsNodeSelectors), true
+	})...), nil
+}
+
+// judge says why admission refuses an object in a namespace, and is empty if it does not.
+type judge func(object running) string
+
+func (c Change) hits(in *content, addsNodeSelectors bool) (hits []Hit) {
+	if over := c.overuse(in); over != nil {
+		hits = append(hits, Hit{c.After.Name, QuotaBelowUse, "the quota is below what is in use: " + strings.Join(over, ", ") +
+			". What runs goes on, but nothing that counts is admitted, not even a pod's replacement, until the use has fallen"})
+	}
+	for _, guardrail := range []struct {
+		name          string
+		before, after judge
+	}{
+		{"the quota and limitRange refuse", byLimits(in.hard, in.limits), byLimits(c.Hard, c.Limits)},
+		{"Pod Security refuses", byPodSecurity(c.Before), byPodSecurity(c.After)},
+		{"policy refuses", byPolicy(c.Before, addsNodeSelectors), byPolicy(c.After, addsNodeSelectors)},
+	} {
+		var refused []string
+		named := map[string]bool{}
+		for _, object := range in.objects {
+			if named[object.name] {
+				continue
+			}
+			if why := guardrail.after(object); why != "" && why != guardrail.before(object) {
+				named[object.name], refused = true, append(refused, object.name+" ("+why+")")
+			}
+		}
+		if slices.Sort(refused); len(refused) > mostNamed {
+			refused = append(refused[:mostNamed], fmt.Sprintf("and %d more", len(refused)-mostNamed))
+		}
+		if refused != nil {
+			hits = append(hits, Hit{c.After.Name, WorkloadsRefused, guardrail.name + " what is there now: " + strings.Join(refused, ", ") +
+				". It goes on working, but cannot be made again, and a workload gets no new pod"})
+		}
+	}
+	return hits
+}

@@ -1,0 +1,149 @@
+package impact
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	helpers "k8s.io/component-helpers/resource"
+)
+
+func (c *content) usePod(pod *corev1.Pod) {
+	c.count("pods")
+	for name, amount := range helpers.PodRequests(pod, helpers.PodResourcesOptions{}) {
+		if c.use("requests."+string(name), amount); !strings.Contains(string(name), "/") {
+			c.use(string(name), amount)
+		}
+	}
+	for name, amount := range helpers.PodLimits(pod, helpers.PodResourcesOptions{}) {
+		if !strings.Contains(string(name), "/") {
+			c.use("limits."+string(name), amount)
+		}
+	}
+}
+
+func (c *content) addService(service *corev1.Service) {
+	c.addOther("Service", service)
+	if c.count("services"); service.Spec.Type == corev1.ServiceTypeLoadBalancer {
+		c.count("services.loadbalancers")
+	}
+	for _, port := range service.Spec.Ports {
+		if port.NodePort != 0 {
+			c.count("services.nodeports")
+		}
+	}
+}
+
+func (c *content) addClaim(claim *corev1.PersistentVolumeClaim) {
+	c.addOther("PersistentVolumeClaim", claim)
+	prefixes := []string{""}
+	if class := claim.Spec.StorageClassName; class != nil {
+		prefixes = append(prefixes, *class+".storageclass.storage.k8s.io/")
+	}
+	for _, prefix := range prefixes {
+		c.count(prefix + "persistentvolumeclaims")
+		c.use(prefix+"requests.storage", claim.Spec.Resources.Requests[corev1.ResourceStorage])
+	}
+}
+
+// overuse words each key that is new or changed, and below its use.
+func (c Change) overuse(in *content) (over []string) {
+	for _, key := range slices.Sorted(maps.Keys(c.Hard)) {
+		hard := c.Hard[key]
+		former, limited := in.hard[key]
+		used, counted := in.counted[key]
+		if _, shared := c.Shares[key]; shared && counted || limited && former.Equal(hard) {
+			continue
+		}
+		if !counted {
+			used = in.used[key]
+		}
+		if used.Cmp(hard) > 0 {
+			over = append(over, fmt.Sprintf("%s of %s for %s", &used, &hard, key))
+		}
+	}
+	return over
+}
+
+// byLimits judges a pod as LimitRanger and the quota's own check do. A workload's pod is left to its template.
+func byLimits(hard corev1.ResourceList, limits []corev1.LimitRangeItem) judge {
+	of := func(limitType corev1.LimitType) corev1.LimitRangeItem {
+		if i := slices.IndexFunc(limits, func(item corev1.LimitRangeItem) bool { return item.Type == limitType }); i >= 0 {
+			return limits[i]
+		}
+		return corev1.LimitRangeItem{}
+	}
+	return func(object running) string {
+		if claim, isClaim := object.other.(*corev1.PersistentVolumeClaim); isClaim {
+			return outside(of(corev1.LimitTypePersistentVolumeClaim), claim.Spec.Resources.Requests)
+		}
+		if object.pod == nil || object.admitted {
+			return ""
+		}
+		for _, container := range slices.Concat(object.pod.Spec.InitContainers, object.pod.Spec.Containers) {
+			limit := of(corev1.LimitTypeContainer)
+			// A container's own limit is its request before any default is.
+			asked := corev1.ResourceRequirements{
+				Limits:   overlaid(limit.Default, container.Resources.Limits),
+				Requests: overlaid(limit.DefaultRequest, container.Resources.Limits, container.Resources.Requests),
+			}
+			why := cmp.Or(outside(limit, asked.Requests), outside(limit, asked.Limits), aboveOwnLimit(asked))
+			if why == "" && object.pod.Spec.Resources == nil {
+				why = unspecified(hard, asked)
+			}
+			if why != "" {
+				return "the container " + container.Name + " " + why
+			}
+		}
+		return ""
+	}
+}
+
+func overlaid(lists ...corev1.ResourceList) corev1.ResourceList {
+	all := corev1.ResourceList{}
+	for _, list := range lists {
+		maps.Copy(all, list)
+	}
+	return all
+}
+
+func outside(limit corev1.LimitRangeItem, amounts corev1.ResourceList) string {
+	for _, name := range slices.Sorted(maps.Keys(amounts)) {
+		amount := amounts[name]
+		if most, set := limit.Max[name]; set && amount.Cmp(most) > 0 {
+			return fmt.Sprintf("has %s %s, above the max of %s", name, &amount, &most)
+		}
+		if least, set := limit.Min[name]; set && amount.Cmp(least) < 0 {
+			return fmt.Sprintf("has %s %s, below the min of %s", name, &amount, &least)
+		}
+	}
+	return ""
+}
+
+func aboveOwnLimit(asked corev1.ResourceRequirements) string {
+	for _, name := range slices.Sorted(maps.Keys(asked.Limits)) {
+		if request, limit := asked.Requests[name], asked.Limits[name]; request.Cmp(limit) > 0 {
+			return fmt.Sprintf("requests %s %s, above its default limit of %s", name, &request, &limit)
+		}
+	}
+	return ""
+}
+
+func unspecified(hard corev1.ResourceList, asked corev1.ResourceRequirements) string {
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		for _, key := range []corev1.ResourceName{name, "requests." + name, "limits." + name} {
+			given := asked.Requests
+			if key == "limits."+name {
+				given = asked.Limits
+			}
+			_, limited := hard[key]
+			if _, set := given[name]; limited && !set {
+				return "sets nothing for the quota on " + string(key)
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/status"
+	"github.com/zoperator/zoperator/internal/impact"
+)
+
+func (w *warnings) addFailures(will stage) {
+	if problem := will.ProfileProblem; problem != nil {
+		w.add(problem.Reason, "%s", problem.Message)
+	}
+	if problem := status.MissingClusterRoles(will.Namespace); problem != nil {
+		w.add(problem.Reason, "%s", problem.Message)
+	}
+	for _, addon := range will.desired.Addons {
+		if addon.Problem != nil && !addon.Kept {
+			w.add(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", addon.Name, addon.Problem)
+		}
+	}
+	for _, object := range will.desired.Objects {
+		if object.Problem != nil {
+			message := object.Problem.Message
+			if object.Problem.Reason == v1alpha1.ReasonSourceUnavailable {
+				message = object.String() + " " + message
+			}
+			w.add(object.Problem.Reason, "%s", message)
+		}
+	}
+}
+
+// addRefusals foretells the objects that the API server will not take: for want of their kind, or by the tenant's own policy.
+func (w *warnings) addRefusals(will stage, cluster *served) {
+	namespace, rendered := will.desired.Namespace.Body.(*corev1.Namespace)
+	for _, object := range will.desired.Objects {
+		switch kind := object.Kind; {
+		case object.Body == nil:
+		case cluster.lacks(kind):
+			w.add(v1alpha1.ReasonComponentMissing, "%s: the cluster does not serve %s %s; install %s", object.Ref, kind.GroupVersion(), kind.Resource, kind.Component)
+		case rendered && will.spec().Policy != nil && slices.Contains([]*kinds.Kind{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Job, kinds.CronJob}, kind):
+			if refusal := impact.PolicyRefusal(namespace, kind.Name(), object.Body, cluster.addsNodeSelectors()); refusal != "" {
+				w.add(v1alpha1.ReasonRequestFailed, "%s of an add-on cannot be made: %s", object.Ref, refusal)
+			}
+		}
+	}
+}
+
+// presentFailure tells of an Error that only the tenant's status knows of. It stays unless the tenant changes.
+func presentFailure(tenant *v1alpha1.UserConfig, changes bool) (found warnings) {
+	switch stalled := meta.FindStatusCondition(tenant.Status.Conditions, v1alpha1.ConditionStalled); {
+	case stalled == nil || stalled.ObservedGeneration != tenant.Generation || !slices.Contains(unforeseen, stalled.Reason):
+	case changes:
+		found.add(InErrorNow, "is in Error now, and the plan cannot tell if this change mends it: %s: %s", stalled.Reason, stalled.Message)
+	default:
+		found.add(stalled.Reason, "is in Error now, and nothing here changes it: %s", stalled.Message)
+	}
+	return found
+}

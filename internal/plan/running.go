@@ -1,0 +1,55 @@
+package plan
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/internal/impact"
+)
+
+// tightening returns the change to a namespace that exists, if its objects include one that admission goes by.
+func (p *planner) tightening(m move, objects []Object) (_ impact.Change, changes bool) {
+	live, body := p.before.Namespaces[m.will.Name], m.will.desired.Namespace.Body
+	changed := func(kind *kinds.Kind) bool {
+		return slices.ContainsFunc(objects, func(object Object) bool { return object.Kind == kind.Name() })
+	}
+	if live == nil || body == nil || m.awaits != "" || m.leaves || m.deletes() || !changed(kinds.Namespace) && !changed(kinds.ResourceQuota) && !changed(kinds.LimitRange) {
+		return impact.Change{}, false
+	}
+	change := impact.Change{Before: live, After: kinds.Namespace.Merge(live, body).(*corev1.Namespace)}
+	if quota, declared := m.will.body(kinds.ResourceQuota).(*corev1.ResourceQuota); declared {
+		change.Hard = quota.Spec.Hard
+	}
+	if limits, declared := m.will.body(kinds.LimitRange).(*corev1.LimitRange); declared {
+		change.Limits = limits.Spec.Limits
+	}
+	if m.will.Share != nil && m.will.Share.Present != nil {
+		change.Shares = m.will.Share.Due
+	}
+	return change, true
+}
+
+// AddImpact names what is running in the cluster, and would be hit by the plan's quotas, limits, Pod Security levels and policies.
+func (p *Plan) AddImpact(ctx context.Context, api client.Reader, cluster World) error {
+	var changes []impact.Change
+	owners := map[string]*Tenant{}
+	for i := range p.Tenants {
+		for _, change := range p.Tenants[i].tightenings {
+			changes, owners[change.After.Name] = append(changes, change), &p.Tenants[i]
+		}
+	}
+	hits, err := impact.Find(ctx, api, changes, cluster.served.addsNodeSelectors())
+	for _, hit := range hits {
+		tenant := owners[hit.Namespace]
+		if hit.Namespace != tenant.Namespace {
+			hit.Message = "in the namespace " + hit.Namespace + ", " + hit.Message
+		}
+		tenant.Warnings = append(tenant.Warnings, Warning{hit.Code, hit.Message})
+		p.Summary.Warnings++
+	}
+	return err
+}

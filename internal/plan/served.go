@@ -1,0 +1,81 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/render"
+)
+
+// served is what a cluster's discovery lists. A nil one says that nobody has asked.
+type served struct {
+	versions   map[schema.GroupVersionResource]bool
+	namespaced map[schema.GroupResource]bool
+	// unknown has the groups that did not answer.
+	unknown map[string]bool
+}
+
+// ReadServed adds which resources the cluster has.
+func (w *World) ReadServed(api discovery.DiscoveryInterface) error {
+	_, lists, err := api.ServerGroupsAndResources()
+	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
+	if err != nil && !partial {
+		return err
+	}
+	w.served = &served{map[schema.GroupVersionResource]bool{}, map[schema.GroupResource]bool{}, map[string]bool{}}
+	for version := range failed {
+		w.served.unknown[version.Group] = true
+	}
+	for _, list := range lists {
+		version, err := schema.ParseGroupVersion(list.GroupVersion)
+		if err != nil {
+			return err
+		}
+		for _, resource := range list.APIResources {
+			named := version.WithResource(resource.Name)
+			w.served.versions[named], w.served.namespaced[named.GroupResource()] = true, resource.Namespaced
+		}
+	}
+	return nil
+}
+
+func (s *served) lacks(kind *kinds.Kind) bool {
+	return s != nil && kind.Component != "" && !s.unknown[kind.Group] && !s.versions[kind.GroupVersionResource()]
+}
+
+// addsNodeSelectors takes a cluster that nobody has asked for one that does, so that nothing is foretold in error.
+func (s *served) addsNodeSelectors() bool {
+	policies := schema.GroupResource{Group: "admissionregistration.k8s.io", Resource: "mutatingadmissionpolicies"}
+	return s == nil || s.versions[policies.WithVersion("v1")] || s.versions[policies.WithVersion("v1beta1")]
+}
+
+// unservedKeys returns the count/ keys of a stage's quota that name no namespaced resource.
+func (s *served) unservedKeys(will stage) (keys []string) {
+	quota, declared := will.body(kinds.ResourceQuota).(*corev1.ResourceQuota)
+	if s == nil || !declared {
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(quota.Spec.Hard)) {
+		name, counts := strings.CutPrefix(string(key), "count/")
+		if resource := schema.ParseGroupResource(name); counts && !s.namespaced[resource] && !s.unknown[resource.Group] {
+			keys = append(keys, string(key))
+		}
+	}
+	return keys
+}
+
+// body returns one of the stage's guardrails, or nil.
+func (s stage) body(kind *kinds.Kind) kinds.Object {
+	for _, object := range s.desired.Objects {
+		if object.Ref == (kinds.Ref{Kind: kind, Name: render.GuardrailName}) {
+			return object.Body
+		}
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+func TestATenantThatIsDroppedFromItsKustomizationIsPlannedAsDeleted(t *testing.T) {
+	e := fixture.Exclusive(t).RunManager(t)
+	stays, goes := e.Pick(t), e.Pick(t)
+	folder := func(kustomization string) string {
+		dir := filepath.Dir(fixture.WriteFile(t, "kustomization.yaml", kustomization))
+		for name, x := range map[string]*fixture.Tenant{"stays.yaml": stays, "goes.yaml": goes} {
+			require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(fixture.AsJSON(t, x.Manifest("").Object)), 0o600))
+		}
+		return dir
+	}
+	old := folder("resources: [stays.yaml, goes.yaml]")
+	next := folder(`{resources: [stays.yaml], patches: [{target: {kind: UserConfig}, patch: '[{"op": "add", "path": "/spec/clusterRoles", "value": ["admin"]}]'}]}`)
+	e.MustKubectl(t, "apply", "-k", old)
+	stays.Ready()
+	goes.Ready()
+
+	for _, against := range [][]string{{"--from", old}, {"--from", filepath.Join(old, "kustomization.yaml")}, {"--live", "--prune"}} {
+		planned := e.MustZoperator(t, append([]string{"plan", "-k", next, "--strict"}, against...)...)
+		require.Contains(t, planned, "WILL BE DELETED WITH ALL THEIR DATA: "+goes.NS+"\n")
+		require.Contains(t, planned, "User "+stays.Name+" gains the role admin")
+	}
+	require.Regexp(t, `clusterRoles +spec +\["admin"\]`, e.MustZoperator(t, "explain", stays.Name, "-k", next))
+
+	_, stderr, exit := e.Zoperator(t, "", "plan", "-f", next, "--from", old, "-o", "json", "--strict")
+	require.Equal(t, 1, exit)
+	require.Contains(t, stderr, "may show as unchanged. Use -k "+next)
+}
+
+func TestTheSamplesDrawNoWarning(t *testing.T) {
+	e := fixture.Shared(t)
+	for _, folder := range []string{".", "company"} {
+		e.MustZoperator(t, "plan", "--strict", "-k", filepath.Join(toolbox.Root(), "config", "samples", folder))
+	}
+}
