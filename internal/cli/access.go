@@ -3,9 +3,11 @@ package cli
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/zoperator/zoperator/internal/fleet"
@@ -45,6 +47,11 @@ A ClusterRoleBinding reaches every namespace, and is listed once, with * for the
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if question.Selection, err = selection(args); err != nil {
 			return err
+		}
+		for _, subject := range question.Subjects {
+			if kind, name, _ := strings.Cut(subject, ":"); strings.EqualFold(kind, rbacv1.ServiceAccountKind) && !strings.ContainsAny(name, "/:") {
+				return fmt.Errorf("--subject %q: a service account needs its namespace, as in ServiceAccount:ci-namespace/deployer", subject)
+			}
 		}
 		api, err := connection.client()
 		if err != nil {

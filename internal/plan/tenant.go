@@ -3,14 +3,39 @@ package plan
 import (
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
-// tenant plans by what is declared. If that shows a change to a tenant that is paused or not ready, it starts again from what the cluster holds.
+// tenant leaves out what the files have no part in: the present warnings of a tenant that they neither hold nor change.
 func (p *planner) tenant(name string) Tenant {
+	old, next := p.before.Tenants[name], p.after.Tenants[name]
+	if old != nil && next != nil && old.DeletionTimestamp != nil {
+		tenant := Tenant{Name: name, Namespace: old.NamespaceName(), Action: Unchanged}
+		if old != next {
+			tenant.Warnings = []Warning{{BeingDeleted, "is being deleted, and applying it does not stop that. Apply it again once it is gone"}}
+		}
+		return tenant
+	}
+	tenant := p.changes(name)
+	if old == next && tenant.Action == Unchanged {
+		tenant.Warnings = slices.DeleteFunc(tenant.Warnings, func(warning Warning) bool { return hasReason(&old.Status, warning.Code) })
+	}
+	return tenant
+}
+
+func hasReason(status *v1alpha1.UserConfigStatus, reason string) bool {
+	return slices.ContainsFunc(status.Warnings, func(warning v1alpha1.Warning) bool { return warning.Reason == reason }) ||
+		slices.ContainsFunc(status.Conditions, func(condition metav1.Condition) bool { return condition.Reason == reason })
+}
+
+// changes plans by what is declared. If that shows a change to a tenant that is paused or not ready, it starts again from what the cluster holds.
+func (p *planner) changes(name string) Tenant {
 	c := p.follow(name, p.stage)
 	tenant := p.word(name, c)
 	unsettled := slices.ContainsFunc(c.moves, func(m move) bool { return p.before.present[m.will.Name] != nil })

@@ -20,6 +20,7 @@ const (
 	Resumed           = "Resumed"
 	ExistingNamespace = "ExistingNamespace"
 	InErrorNow        = "InErrorNow"
+	BeingDeleted      = "BeingDeleted"
 )
 
 type warnings []Warning
@@ -151,6 +152,8 @@ func (w *warnings) addPause(old, next *v1alpha1.UserConfig, changes, presentKnow
 	switch {
 	case next.Paused() && changes:
 		w.add(v1alpha1.ReasonPaused, "the tenant is paused, so all but expiry and freezing waits until it is resumed")
+	case next.Paused() && old != nil && old.Status.DeploymentStatus == v1alpha1.Deploying:
+		w.add(v1alpha1.ReasonPaused, "the tenant is paused, and earlier edits still wait. To see them, plan with the annotation %s set to \"false\"", v1alpha1.AnnotationPaused)
 	case !next.Paused() && old != nil && old.Paused():
 		message := "every edit made during the pause takes effect now, grants included, and is not shown here"
 		if presentKnown {

@@ -27,7 +27,7 @@ func (v Values) Doubts(secretType string) (doubts []string) {
 				doubt("%s is sealed as an Opaque secret, which no pod can pull with; add --type " + string(corev1.SecretTypeDockerConfigJson))
 			} else if !holdsLogin(line) {
 				doubt("%s holds no login, or a registry without one: Docker may keep it in a credential helper, which the cluster does not have. " +
-					"Make the file with kubectl create secret docker-registry --dry-run=client")
+					`Write it as {"auths": {"REGISTRY": {"username": "NAME", "password": "TOKEN"}}}`)
 			}
 			if variable.Match(line) {
 				doubt("the value of %s has a variable such as ${NAME}, which is sealed as it is written; fill it in first")
