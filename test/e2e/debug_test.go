@@ -25,7 +25,7 @@ func TestAnOwnerDebugsARealPod(t *testing.T) {
 	}
 
 	require.ErrorContains(t, debug(tenant.Spec.Identity.Username, "restricted"), "pods/ephemeralcontainers", "a developer may not")
-	require.ErrorContains(t, debug("olga", "sysadmin"), "violates PodSecurity")
+	require.ErrorContains(t, debug("olga", "netadmin"), "violates PodSecurity")
 	require.NoError(t, debug("olga", "restricted"))
 	eventually(t, "the debug container sees the pod's processes and its port", func(c *assert.CollectT) {
 		processes, err := as("olga", "logs", pod.Name, "--container", "probe")
