@@ -59,7 +59,7 @@ func (p Pass) accessAfter() map[kinds.Ref]kinds.Object {
 // AccessInPlace reports whether the pass has left no grant or revocation for later, as a pause or a failed write does.
 func (p Pass) AccessInPlace() bool {
 	return p.Home.Mode == resolve.Active && !slices.ContainsFunc(p.Results, func(result diff.Result) bool {
-		return result.Kind.Stage == kinds.Access && !result.Health.OK()
+		return result.Kind.Stage == kinds.Access && !result.OK()
 	})
 }
 

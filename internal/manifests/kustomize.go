@@ -113,5 +113,5 @@ func briefly(err error) error {
 	for _, quote := range []string{"{", "map[", " [", "`"} {
 		message, _, _ = strings.Cut(message, quote)
 	}
-	return errors.New("Kustomize cannot build it: " + message) //nolint:staticcheck // It is a name.
+	return errors.New("Kustomize cannot build it: " + message)
 }

@@ -62,7 +62,7 @@ func (d *screenedDisk) screen(path string, content []byte) ([]byte, error) {
 	if isKustomization(path) || hasManifestExtension(path) {
 		content = text
 	} else if err != nil {
-		return content, nil //nolint:nilerr // It is binary.
+		return content, nil // It is binary.
 	}
 	if err != nil {
 		return nil, err

@@ -90,9 +90,9 @@ func (f *findings) addBytes(field string, text v1alpha1.Quantity) {
 	if !valid || amount.IsZero() || amount.CmpInt64(mebibyte) >= 0 {
 		return
 	}
-	switch number, unit := splitUnit(text); {
-	case unit == "M" || unit == "Mi":
-	case unit == "m":
+	switch number, unit := splitUnit(text); unit {
+	case "M", "Mi":
+	case "m":
 		f.add(v1alpha1.WarningUnitUnlikely, "%s: %s is in thousandths of a byte. Write %sMi", field, text, number)
 	default:
 		f.add(v1alpha1.WarningUnitUnlikely, "%s: %s is only %d bytes. Give it a unit, such as %[4]sMi or %[4]sGi", field, text, amount.Value(), number)
