@@ -44,10 +44,10 @@ func (i installation) clusterRoleHandler(priority int, wait time.Duration) handl
 	}
 }
 
-// mayBind reports whether a member may have the ClusterRole. A paused tenant's bindings, and a missing profile's, are in no spec.
+// mayBind reports whether a member may have the ClusterRole. A paused tenant's bindings, the responders', and a missing profile's, are in no layer.
 func (i installation) mayBind(tenant *v1alpha1.UserConfig, clusterRole string) bool {
 	names := func(layer v1alpha1.Layer) bool {
 		return slices.ContainsFunc(layer.Members, func(member v1alpha1.Member) bool { return member.ClusterRole == clusterRole })
 	}
-	return tenant.Paused() || i.anyLayerOrProfile(tenant, names)
+	return tenant.Paused() || tenant.Quarantined() || i.anyLayerOrProfile(tenant, names)
 }

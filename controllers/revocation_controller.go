@@ -46,7 +46,7 @@ const (
 )
 
 // revocationReconciler takes access away. It has a queue and workers of its own, and
-// runs the same resolve and diff as the full pass, on the Roles and bindings alone.
+// runs the same resolve and diff as the full pass, on the Roles and bindings alone, and in a quarantine on the NetworkPolicy.
 // A key names a tenant and one further namespace. A key with none stands for home, and brings the others' keys.
 type revocationReconciler struct {
 	installation
@@ -215,7 +215,7 @@ func (r *revocationReconciler) configHandler() handler.EventHandler {
 			if !sameInputs(after, before) {
 				enqueue(queue, after.Name, priorityEdit)
 			}
-			if before.Generation != after.Generation && after.DeletionTimestamp != nil {
+			if before.Generation != after.Generation && after.DeletionTimestamp != nil || before.Quarantined() != after.Quarantined() {
 				for _, namespace := range append(r.cluster.FurtherNamespaces(after), after.NamespaceName()) {
 					r.neighbourChanged(namespace, queue)
 				}

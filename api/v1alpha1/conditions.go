@@ -12,6 +12,8 @@ const (
 	ConditionPaused = "Paused"
 	// ConditionFrozen is true while spec.frozen is set and has taken effect in every namespace.
 	ConditionFrozen = "Frozen"
+	// ConditionQuarantined is true while spec.quarantine is set and has taken effect in every namespace.
+	ConditionQuarantined = "Quarantined"
 )
 
 // Reasons of conditions.
@@ -24,6 +26,8 @@ const (
 	ReasonPaused = "Paused"
 	// ReasonFrozen means that members can only read.
 	ReasonFrozen = "Frozen"
+	// ReasonQuarantined means that the tenant is in quarantine, which holds every edit back.
+	ReasonQuarantined = "Quarantined"
 	// ReasonUninstalled means that the operator has let go of the tenant, and no longer knows how it stands.
 	ReasonUninstalled = "OperatorUninstalled"
 	// ReasonReleased means that the operator is done with a deleted UserConfig, which others' finalizers still hold.
@@ -86,6 +90,8 @@ const (
 	WarningDeletionHeld = "DeletionHeld"
 	// WarningRemovalHeld means that a pause keeps access in place that the spec no longer gives.
 	WarningRemovalHeld = "RemovalHeld"
+	// WarningQuarantineIncomplete means that something which is not the operator's still gives access or allows traffic.
+	WarningQuarantineIncomplete = "QuarantineIncomplete"
 	// WarningAccountWithheld means that another tenant's service account is a member, but gets no access.
 	WarningAccountWithheld = "AccountWithheld"
 	// WarningAccountNamespaceMissing means that a member is a service account of a namespace that does not exist.

@@ -95,6 +95,8 @@ const (
 	AnnotationObjects = Domain + "/objects"
 	// AnnotationShare holds, as JSON, the namespace's share of the budget, which it keeps until it is gone.
 	AnnotationShare = Domain + "/share"
+	// AnnotationQuarantined is "true" on a Namespace in quarantine. It stays if the UserConfig goes.
+	AnnotationQuarantined = Domain + "/quarantined"
 	// AnnotationGuarded is "true" once the guard has been on, so that a removed LabelGuard is put back.
 	AnnotationGuarded = Domain + "/guarded"
 	// AnnotationEgress is "restricted" on a guarded Namespace whose NetworkPolicy restricts egress.

@@ -37,7 +37,7 @@ type UserConfigStatus struct {
 	// +optional
 	NamespaceOrigin NamespaceOrigin `json:"namespaceOrigin,omitempty"`
 
-	// Ready, and while they are true Reconciling, Stalled, Paused and Frozen.
+	// Ready, and while they are true Reconciling, Stalled, Paused, Frozen and Quarantined.
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=map
 	// +listMapKey=type

@@ -15,6 +15,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Rollout",type=string,JSONPath=`.status.deploymentStatus`,priority=1
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
 // +kubebuilder:printcolumn:name="Frozen",type=string,JSONPath=`.status.conditions[?(@.type=="Frozen")].status`
+// +kubebuilder:printcolumn:name="Quarantined",type=string,JSONPath=`.status.conditions[?(@.type=="Quarantined")].status`
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 53 && !self.metadata.name.contains('.')",message="metadata.name must be a DNS label (no dots) of at most 53 characters"
 // +kubebuilder:validation:XValidation:rule="!has(self.spec.namespaces) || self.spec.namespaces.all(n, self.metadata.name.size() + n.name.size() <= 61)",message="each name must fit in 63 characters as <UserConfig name>--<name>",fieldPath=".spec.namespaces"
 type UserConfig struct {
@@ -67,6 +68,11 @@ type UserConfigSpec struct {
 	// Leaves every subject only the reads that it had. Pods keep running.
 	// +optional
 	Frozen bool `json:"frozen,omitempty"`
+
+	// Ends all access but the responders', and all traffic, in every namespace of the tenant.
+	// Pods keep running, and nothing is pruned, rolled or expired until this is removed.
+	// +optional
+	Quarantine *Quarantine `json:"quarantine,omitempty"`
 
 	// Hard limits for each namespace, by quota key, such as
 	// requests.cpu, pods or count/deployments.apps. A key that counts objects takes a whole number of at most 15 digits.

@@ -45,6 +45,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Frozen")].status
       name: Frozen
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Quarantined")].status
+      name: Quarantined
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -2802,6 +2805,94 @@ spec:
                 maxItems: 16
                 type: array
                 x-kubernetes-list-type: atomic
+              quarantine:
+                description: |-
+                  Ends all access but the responders', and all traffic, in every namespace of the tenant.
+                  Pods keep running, and nothing is pruned, rolled or expired until this is removed.
+                properties:
+                  reason:
+                    description: Why, such as the number of the incident. The status
+                      repeats it.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  responders:
+                    description: The only subjects with access, in every namespace
+                      of the tenant. A freeze does not limit them.
+                    items:
+                      description: Member is a further subject with a role in the
+                        tenant's namespace.
+                      properties:
+                        clusterRole:
+                          description: |-
+                            Any ClusterRole, in place of role. It is bound in the tenant's namespaces
+                            only, and turns the guard on.
+                          maxLength: 128
+                          pattern: ^[A-Za-z0-9][-A-Za-z0-9_.:]*$
+                          type: string
+                        expiresAt:
+                          description: When this access ends, such as 2030-01-01T00:00:00Z.
+                            No edit is needed then.
+                          format: date-time
+                          maxLength: 35
+                          pattern: ^2[0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                          type: string
+                        kind:
+                          description: The kind of subject.
+                          enum:
+                          - User
+                          - Group
+                          - ServiceAccount
+                          type: string
+                        name:
+                          description: The name as the API server knows it, with any
+                            prefix of your identity provider.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: |-
+                            The namespace of a ServiceAccount. The default is the namespace at hand;
+                            in the tenant's own spec, such a member counts in home alone.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        role:
+                          description: |-
+                            viewer reads all but Secrets. tester also runs pods and jobs. developer
+                            also writes workloads. admin also has Secrets and service accounts. owner
+                            also has Roles, RoleBindings and NetworkPolicies, and turns the guard on.
+                          enum:
+                          - viewer
+                          - tester
+                          - developer
+                          - admin
+                          - owner
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .name
+                        message: 'system: users and groups cannot be members'
+                        rule: '!self.name.startsWith(''system:'')'
+                      - fieldPath: .name
+                        message: a service account's name must be a DNS subdomain
+                        rule: self.kind != 'ServiceAccount' || self.name.matches('^[a-z0-9]+(([.]|-+)[a-z0-9]+)*$')
+                      - fieldPath: .namespace
+                        message: only a ServiceAccount has a namespace
+                        rule: self.kind == 'ServiceAccount' || !has(self.__namespace__)
+                      - fieldPath: .role
+                        message: a member needs either role or clusterRole, and not
+                          both in one entry
+                        rule: has(self.role) != has(self.clusterRole)
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - reason
+                type: object
               resourceQuota:
                 additionalProperties:
                   description: Quantity is an amount such as 500m, 2Gi or 20, with
@@ -4406,7 +4497,7 @@ spec:
                 type: object
               conditions:
                 description: Ready, and while they are true Reconciling, Stalled,
-                  Paused and Frozen.
+                  Paused, Frozen and Quarantined.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -1931,6 +1931,43 @@ spec:
           over profile, and over those before it.
         displayName: Profiles
         path: profiles
+      - description: Ends all access but the responders', and all traffic, in every
+          namespace of the tenant. Pods keep running, and nothing is pruned, rolled
+          or expired until this is removed.
+        displayName: Quarantine
+        path: quarantine
+      - description: Why, such as the number of the incident. The status repeats it.
+        displayName: Reason
+        path: quarantine.reason
+      - description: The only subjects with access, in every namespace of the tenant.
+          A freeze does not limit them.
+        displayName: Responders
+        path: quarantine.responders
+      - description: Any ClusterRole, in place of role. It is bound in the tenant's
+          namespaces only, and turns the guard on.
+        displayName: Cluster Role
+        path: quarantine.responders[0].clusterRole
+      - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
+          is needed then.
+        displayName: Expires At
+        path: quarantine.responders[0].expiresAt
+      - description: The kind of subject.
+        displayName: Kind
+        path: quarantine.responders[0].kind
+      - description: The name as the API server knows it, with any prefix of your
+          identity provider.
+        displayName: Name
+        path: quarantine.responders[0].name
+      - description: The namespace of a ServiceAccount. The default is the namespace
+          at hand; in the tenant's own spec, such a member counts in home alone.
+        displayName: Namespace
+        path: quarantine.responders[0].namespace
+      - description: viewer reads all but Secrets. tester also runs pods and jobs.
+          developer also writes workloads. admin also has Secrets and service accounts.
+          owner also has Roles, RoleBindings and NetworkPolicies, and turns the guard
+          on.
+        displayName: Role
+        path: quarantine.responders[0].role
       - description: Hard limits for each namespace, by quota key, such as requests.cpu,
           pods or count/deployments.apps. A key that counts objects takes a whole
           number of at most 15 digits.
@@ -2509,8 +2546,8 @@ spec:
           lag them by five seconds.
         displayName: Used
         path: budget.used
-      - description: Ready, and while they are true Reconciling, Stalled, Paused and
-          Frozen.
+      - description: Ready, and while they are true Reconciling, Stalled, Paused,
+          Frozen and Quarantined.
         displayName: Conditions
         path: conditions
         x-descriptors:

@@ -21,7 +21,7 @@ data:
         health = "Degraded"
       elseif ready.status == "True" then
         health = "Healthy"
-      elseif conditions.Paused then
+      elseif conditions.Paused or conditions.Quarantined then
         health = "Suspended"
       end
     end

@@ -22,6 +22,12 @@ spec:
       annotations:
         summary: The namespace {{ $labels.tenant_namespace }} will be deleted with all its data within a day.
         description: To keep it, apply the UserConfig {{ $labels.name }} again, with its entry. zoperator status --kept shows the deadline.
+    - alert: ZoperatorQuarantineIncomplete
+      expr: max by (name) (zoperator_userconfig_warning{reason="QuarantineIncomplete"})
+      labels: {severity: critical}
+      annotations:
+        summary: The quarantine of the tenant {{ $labels.name }} leaves something open.
+        description: zoperator status {{ $labels.name }} names the bindings and NetworkPolicies.
     - alert: ZoperatorTenantFailing
       expr: max by (name) (zoperator_userconfig_state{state="Error"}) == 1
       for: 10m
@@ -32,7 +38,7 @@ spec:
     - alert: ZoperatorTenantStuck
       expr: |
         max by (name) (zoperator_userconfig_condition{type="Reconciling", status="True"})
-        unless on (name) zoperator_userconfig_condition{type="Paused", status="True"}
+        unless on (name) zoperator_userconfig_condition{type=~"Paused|Quarantined", status="True"}
       for: 30m
       labels: {severity: warning}
       annotations:

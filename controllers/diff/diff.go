@@ -65,7 +65,14 @@ func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []St
 	if ns.Mode.Compared() {
 		b.provePolicies()
 		b.guardrails = append(b.guardrails, b.applyAll(kinds.Guardrail)...)
+	}
+	if b.verdict(kinds.Traffic) == resolve.Remove {
+		b.guardrails = b.guardrailsOfResponders()
+	}
+	if ns.Mode.Compared() || b.verdict(kinds.Access) == resolve.Write {
 		b.grant()
+	}
+	if ns.Mode.Compared() {
 		b.unlock()
 		b.applyAll(kinds.Content)
 		b.pruneContent()
@@ -98,6 +105,8 @@ func (b *builder) heldUnless(allowed bool) string {
 		return ""
 	case b.ns.Mode == resolve.Paused:
 		return "waiting for the tenant to be resumed"
+	case b.ns.Mode == resolve.Quarantined:
+		return "waiting for the quarantine to be lifted"
 	case b.ns.Mode == resolve.Incomplete:
 		if b.ns.Undecodable != "" {
 			return "waiting for the spec to be corrected"

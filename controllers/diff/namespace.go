@@ -68,8 +68,14 @@ func (b *builder) namespace() {
 
 func (b *builder) recordAlone(record tenancy.Record) {
 	step := Change(b.namespaceRef(), func(object kinds.Object) {
+		namespace := &object.(*corev1.Namespace).ObjectMeta
 		if record.WriteTo(object); b.verdict(kinds.Guardrail) == resolve.Tighten {
-			b.addMissingGuardrails(&object.(*corev1.Namespace).ObjectMeta)
+			b.addMissingGuardrails(namespace)
+		}
+		// A responder's role can turn the guard on.
+		if record.Guarded && b.verdict(kinds.Traffic) == resolve.Remove {
+			metav1.SetMetaDataLabel(namespace, v1alpha1.LabelGuard, "true")
+			metav1.SetMetaDataLabel(namespace, v1alpha1.LabelLocked, "true")
 		}
 	})
 	step.Held, step.Urgent, step.incidental = b.heldUnless(b.verdict(kinds.Record) == resolve.Write), record.Orphaned, true

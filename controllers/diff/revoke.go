@@ -30,6 +30,7 @@ func (b *builder) revoke() {
 		r.bodies[object.Ref] = object.Body
 	}
 	r.lock()
+	r.closeTraffic()
 	for _, ref := range b.order.smallestFirst {
 		switch found := b.observed.Objects[ref]; {
 		case found.Err != nil:

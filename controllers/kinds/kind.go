@@ -37,6 +37,8 @@ const (
 	// Ownership is the stage of the metadata by which others delete an object with
 	// its UserConfig: our owner reference, and a copied Argo CD tracking ID.
 	Ownership
+	// Traffic is the stage of what the NetworkPolicy allows. Unless it is removed, the Guardrail stage decides.
+	Traffic
 )
 
 // Traits are the plain facts about a kind.

@@ -20,8 +20,9 @@ import (
 )
 
 // A loophole is an object that the guard would refuse a member, but that is older than the guard or was made by an admin: a binding
-// that gives a Role to someone outside the namespace, or a NetworkPolicy with egress rules. Members can make any number of these
-// kinds, so none is cached. A namespace is looked through once, and again only when a watch shows that a loophole has come or gone.
+// that gives a Role to someone outside the namespace, or a NetworkPolicy with egress rules. In a quarantine, it is
+// any binding or NetworkPolicy of others that allows anything. Members can make any number of these kinds, so none is cached.
+// A namespace is looked through once, and again only when a watch shows that a loophole has come or gone.
 
 // mostLoopholes is how many of one kind are looked for in a namespace.
 const mostLoopholes = 32
@@ -36,6 +37,8 @@ type loopholes struct {
 type inspected struct {
 	kind      *kinds.Kind
 	namespace string
+	// ofQuarantine says which of the two meanings of a loophole counts.
+	ofQuarantine bool
 }
 
 type inspection struct {
@@ -46,8 +49,20 @@ type inspection struct {
 	partial bool
 }
 
-// opens returns the Role that a binding gives away, or the name of a NetworkPolicy that allows egress, or nothing.
-func opens(object kinds.Object) string {
+// opens returns the name of what the object opens, or nothing.
+func (key inspected) opens(object kinds.Object) string {
+	switch {
+	case !key.ofQuarantine:
+		return opensGuard(object)
+	case render.OpensQuarantine(object):
+		return object.GetName()
+	default:
+		return ""
+	}
+}
+
+// opensGuard returns the Role that a binding gives away, or the name of a NetworkPolicy that allows egress, or nothing.
+func opensGuard(object kinds.Object) string {
 	switch object := object.(type) {
 	case *rbacv1.RoleBinding:
 		outsider := func(subject rbacv1.Subject) bool {
@@ -67,17 +82,27 @@ func opens(object kinds.Object) string {
 
 // observeLoopholes is for a guarded namespace.
 func (p *Pass) observeLoopholes(ctx context.Context, ns resolve.Namespace, observed *diff.Observed) {
-	observed.SharedRoles = p.inspect(ctx, ns, kinds.RoleBinding)
-	if render.RestrictsEgress(ns.Config.Spec.NetworkPolicy) {
-		observed.EgressWideners = p.inspect(ctx, ns, kinds.NetworkPolicy)
+	observed.SharedRoles = p.inspect(ctx, ns, inspected{kind: kinds.RoleBinding, namespace: ns.Name})
+	if policies := (inspected{kind: kinds.NetworkPolicy, namespace: ns.Name}); render.RestrictsEgress(ns.Config.Spec.NetworkPolicy) {
+		observed.EgressWideners = p.inspect(ctx, ns, policies)
 	} else {
 		// Members may make such policies now, so there is nothing to follow.
-		p.cluster.loopholes.forget(inspected{kinds.NetworkPolicy, ns.Name})
+		p.cluster.loopholes.forget(policies)
 	}
 }
 
-func (p *Pass) inspect(ctx context.Context, ns resolve.Namespace, kind *kinds.Kind) *diff.Loopholes {
-	all, key := &p.cluster.loopholes, inspected{kind, ns.Name}
+// observeOpenings returns nil outside a quarantine.
+func (p *Pass) observeOpenings(ctx context.Context, ns resolve.Namespace) map[*kinds.Kind]*diff.Loopholes {
+	bindings, policies := inspected{kinds.RoleBinding, ns.Name, true}, inspected{kinds.NetworkPolicy, ns.Name, true}
+	if ns.Mode.Verdict(kinds.Traffic) != resolve.Remove || !ns.Staying() || p.Empty {
+		p.cluster.loopholes.forget(bindings, policies)
+		return nil
+	}
+	return map[*kinds.Kind]*diff.Loopholes{kinds.RoleBinding: p.inspect(ctx, ns, bindings), kinds.NetworkPolicy: p.inspect(ctx, ns, policies)}
+}
+
+func (p *Pass) inspect(ctx context.Context, ns resolve.Namespace, key inspected) *diff.Loopholes {
+	all, kind := &p.cluster.loopholes, key.kind
 	followed := p.cluster.followLoopholes(ctx, kind)
 	all.mu.Lock()
 	known := all.inspections[key]
@@ -97,7 +122,7 @@ func (p *Pass) inspect(ctx context.Context, ns resolve.Namespace, kind *kinds.Ki
 		object := kind.New()
 		if !decodeListed(item, object) {
 			partial = true
-		} else if opened := opens(object); opened != "" {
+		} else if opened := key.opens(object); opened != "" {
 			found[object.GetName()] = opened
 		}
 		return len(found) > mostLoopholes

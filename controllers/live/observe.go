@@ -48,14 +48,19 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 			p.observeDeclared(ctx, want, observed)
 		}
 		// A member can make these reads fail, and that must hold up no release of the namespace.
-		if ns.Mode.Verdict(kinds.Ownership) != resolve.Remove {
+		if ns.Staying() {
 			p.observeWorkloads(ctx, desired.Objects, observed)
 			if !p.Empty && ns.Record.Guarded {
 				p.observeLoopholes(ctx, ns, &observed)
 			}
 		}
 	}
+	observed.Openings = p.observeOpenings(ctx, ns)
 	listed := p.listed(ns)
+	// A quarantine makes its NetworkPolicy ahead of the record, and a crash must not leave that behind.
+	if ref := render.NetworkPolicyRef; observed.Objects[ref].Object == nil && !p.Empty && render.IsClosed(p.cluster.stores[ref.Kind].get(p.namespace, ref.Name)) {
+		listed = append(listed, ref)
+	}
 	claims, err := p.trackedClaims(ctx, listed)
 	if err != nil {
 		observed.Objects[kinds.Ref{Kind: kinds.PersistentVolumeClaim, Name: "*"}] = diff.Found{Err: err}
@@ -68,7 +73,7 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 	return observed
 }
 
-// ObserveAccess reads the Roles and RoleBindings alone. It adds a Namespace that is to be locked.
+// ObserveAccess reads the Roles and RoleBindings alone. It adds a Namespace that is to be locked, and a NetworkPolicy that is to be closed.
 func (p *Pass) ObserveAccess(ctx context.Context, ns resolve.Namespace) diff.Observed {
 	observed := diff.Observed{Objects: map[kinds.Ref]diff.Found{}, Known: p.known, Secrets: map[string]diff.Found{}}
 	if ns.Live == nil || ns.Mode.Verdict(kinds.Access) == resolve.Hold {
@@ -76,6 +81,9 @@ func (p *Pass) ObserveAccess(ctx context.Context, ns resolve.Namespace) diff.Obs
 	}
 	if ns.Locked() {
 		observed.Objects[kinds.Ref{Kind: kinds.Namespace, Name: ns.Name}] = diff.Found{Object: ns.Live}
+	}
+	if ns.Mode.Verdict(kinds.Traffic) == resolve.Remove {
+		observed.Objects[render.NetworkPolicyRef] = p.look(ctx, render.NetworkPolicyRef)
 	}
 	// Access must not outlast even the loss of both records.
 	all := p.Uncached && ns.Live.DeletionTimestamp == nil

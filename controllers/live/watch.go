@@ -65,7 +65,9 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 	_, err = namespaces.AddEventHandler(toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(item any) {
 		if name, err := toolscache.DeletionHandlingObjectToName(item); err == nil {
 			c.withTrackedClaims.Delete(name.Name)
-			c.loopholes.forget(inspected{kinds.RoleBinding, name.Name}, inspected{kinds.NetworkPolicy, name.Name})
+			for _, kind := range []*kinds.Kind{kinds.RoleBinding, kinds.NetworkPolicy} {
+				c.loopholes.forget(inspected{kind, name.Name, false}, inspected{kind, name.Name, true})
+			}
 		}
 	}})
 	if err != nil {

@@ -11,10 +11,14 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/resolve"
 )
 
 // networkPolicy leaves out a rule whose peers come to nothing, since one with no peer allows everyone.
 func networkPolicy(in input) []Object {
+	if in.Mode.Verdict(kinds.Traffic) == resolve.Remove {
+		return []Object{newObject(kinds.NetworkPolicy, GuardrailName, noTraffic())}
+	}
 	rules := in.Config.Spec.NetworkPolicy
 	if rules == nil && in.Claim.Origin == v1alpha1.OriginAdopted {
 		return nil

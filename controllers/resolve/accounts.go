@@ -44,6 +44,8 @@ const (
 	Replaced
 	// Requested is a namespace that a member asked for. Whoever may ask could have chosen its name.
 	Requested
+	// InQuarantine is a namespace of a tenant that is in quarantine, or was when it went.
+	InQuarantine
 )
 
 // AccountNamespaces names the other namespaces whose service accounts are members.
@@ -67,12 +69,15 @@ func AccountNamespaces(in Input) []string {
 	return accountNamespaces(slices.Concat(lists...), "")
 }
 
-// watchedMembers adds the template's members, which home remembers for the namespaces to come,
+// watchedMembers adds the responders, the template's members, which home remembers for the namespaces to come,
 // and during a pause the recorded ones, whose bindings stay whatever the spec now says.
 func watchedMembers(config *v1alpha1.UserConfig, recorded map[string]string) []v1alpha1.Member {
 	members := slices.Clip(config.Spec.Members)
 	if offer := config.Spec.SelfService; offer != nil {
 		members = append(members, templateLayer(offer.Template).Members...)
+	}
+	if config.Quarantined() {
+		members = append(members, config.Spec.Quarantine.Responders...)
 	}
 	if config.Paused() {
 		for namespace := range recorded {
@@ -116,6 +121,8 @@ func judgeAccounts(in Input, config *v1alpha1.UserConfig, own, ofHome map[string
 		case tenancy.Read(neighbour.Namespace).Owner != "":
 			if identities[name] = present; neighbour.leaving(in) {
 				accounts = append(accounts, Account{name, Leaving})
+			} else if neighbour.quarantined() {
+				accounts = append(accounts, Account{name, InQuarantine})
 			}
 		}
 	}
@@ -143,6 +150,10 @@ func continues(former, present string) bool {
 	formerUID, formerTenant, _ := strings.Cut(former, "-")
 	uid, tenant, _ := strings.Cut(present, "-")
 	return formerUID == uid || formerTenant == tenant
+}
+
+func (n Neighbour) quarantined() bool {
+	return tenancy.Read(n.Namespace).Quarantined || n.Owner != nil && n.Owner.Quarantined()
 }
 
 func (n Neighbour) leaving(in Input) bool {

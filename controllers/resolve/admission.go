@@ -103,6 +103,8 @@ func (t *Tenant) hasShortName(short string) bool {
 // holdsRequests says why no namespace is made for any request just now.
 func (t *Tenant) holdsRequests(in Input) string {
 	switch {
+	case in.Config.Quarantined():
+		return "the tenant is in quarantine"
 	case in.Config.Paused():
 		return "the tenant is paused"
 	case in.Config.Spec.Frozen:

@@ -14,12 +14,13 @@ type Cause string
 // The causes.
 const (
 	// CauseSpec is an edit of the UserConfig, a profile or an extension, or else a hand edit of the binding that is undone.
-	CauseSpec     Cause = "spec"
-	CauseExpiry   Cause = "expiry"
-	CauseFreeze   Cause = "freeze"
-	CauseDeletion Cause = "deletion"
-	CauseDropped  Cause = "dropped entry"
-	CauseWithheld Cause = "account withheld"
+	CauseSpec       Cause = "spec"
+	CauseExpiry     Cause = "expiry"
+	CauseFreeze     Cause = "freeze"
+	CauseQuarantine Cause = "quarantine"
+	CauseDeletion   Cause = "deletion"
+	CauseDropped    Cause = "dropped entry"
+	CauseWithheld   Cause = "account withheld"
 )
 
 // WhyEnded says why the namespace no longer has a grant that it had.
@@ -29,7 +30,9 @@ func (ns Namespace) WhyEnded(grant Grant) Cause {
 		grant.Until = ns.declared.List[i].Until
 	}
 	switch {
-	case ns.Dropped && ns.Staying():
+	case ns.Config.Quarantined() && i < 0:
+		return CauseQuarantine
+	case ns.Dropped && ns.Staying() && ns.Mode != Contained:
 		return CauseDropped
 	case ns.Mode.Verdict(kinds.Access) == Remove, ns.Record.Orphaned && !grant.Until.IsZero():
 		return CauseDeletion
@@ -46,6 +49,9 @@ func (ns Namespace) WhyEnded(grant Grant) Cause {
 
 // Layers returns a function that names, as Origins does, the layer that gives one of the namespace's grants.
 func (ns Namespace) Layers() func(Grant) string {
+	if ns.Config.Quarantined() {
+		return func(Grant) string { return "spec.quarantine" }
+	}
 	var ofUser string
 	ofMember := map[rbacv1.Subject]string{}
 	for _, origin := range ns.Origins() {

@@ -6,6 +6,9 @@ import "slices"
 // does not update, and the accounts of a deleted tenant whose end is unclear. It returns nil if that is nobody.
 func (ns Namespace) certainGrants(in Input) *Grants {
 	declared := ns.declared
+	if ns.Undecodable != "" && ns.Config.Quarantined() {
+		return &Grants{} // What was lost may be a responder's expiry.
+	}
 	if ns.ProfileProblem != nil {
 		declared = ns.grantsOf(ns.profiles.certain().under(ns.own), in.UsernamePrefix)
 	} else if len(in.Neighbours) == 0 {

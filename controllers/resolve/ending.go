@@ -80,6 +80,9 @@ func policyEnding(config *v1alpha1.UserConfig, origin v1alpha1.NamespaceOrigin) 
 	// The schema admits only what parses. Should that fail, the data stays.
 	case err != nil, slices.ContainsFunc(lenient.Lost(config), concernsDeletion), config.DeletionPolicyFor(origin) == v1alpha1.DeletionPolicyOrphan:
 		return orphaned
+	// What is in it is evidence.
+	case config.Quarantined():
+		return orphaned
 	case grace > 0:
 		return afterGracePeriod
 	default:

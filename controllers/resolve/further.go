@@ -107,7 +107,7 @@ func droppedDeadline(view *v1alpha1.UserConfig, profiles stack, previous tenancy
 	switch grace = max(grace, former); {
 	case previous.Entry.Dropped && !previous.DeleteAfter.IsZero():
 		return previous.DeleteAfter, isPast(previous.DeleteAfter, now)
-	case err != nil, formerErr != nil, view.Paused(), profiles.incomplete, undecodable(view, profiles) != "":
+	case err != nil, formerErr != nil, view.Paused(), view.Quarantined(), profiles.incomplete, undecodable(view, profiles) != "":
 		return time.Time{}, false
 	case grace == 0:
 		return time.Time{}, true
@@ -119,6 +119,8 @@ func droppedDeadline(view *v1alpha1.UserConfig, profiles stack, previous tenancy
 // holdsDeletion says why a dropped or requested namespace that is due must stay for now.
 func holdsDeletion(in Input, p place, profiles stack) string {
 	switch adopter := p.live.Annotations[v1alpha1.AnnotationAdopt]; {
+	case in.Config.Quarantined():
+		return "the tenant is in quarantine"
 	case in.Config.Paused():
 		return "the tenant is paused"
 	case undecodable(in.Config, profiles) != "":

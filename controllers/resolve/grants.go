@@ -69,7 +69,15 @@ func grantOf(member v1alpha1.Member, namespace string) Grant {
 }
 
 // grantsOf returns what a merged spec declares, within the namespace's ceiling if it has one, and the extensions of that.
+// In a quarantine, that is the responders alone.
 func (ns Namespace) grantsOf(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
+	if quarantine := config.Spec.Quarantine; quarantine != nil {
+		var responders Grants
+		for _, responder := range quarantine.Responders {
+			responders.add(grantOf(responder, ns.Name))
+		}
+		return ns.ClusterRoles.extend(responders)
+	}
 	grants := declaredGrants(config, usernamePrefix)
 	if len(ns.ceiling) > 0 {
 		capped := layer{Layer: v1alpha1.Layer{Members: ns.ceiling}}.settling(userOf(config, usernamePrefix)).over(specLayer(&config.Spec), ns.Name).asSpecOf(config)

@@ -13,12 +13,15 @@ func needsGuard(grant Grant) bool {
 	return name != "" || grant.Role == v1alpha1.RoleOwner || grant.Role == RoleFrozenOwner
 }
 
+// NeedGuard reports whether any of the grants does.
+func (g Grants) NeedGuard() bool { return slices.ContainsFunc(g.List, needsGuard) }
+
 // guarded never turns back: a binding or a NetworkPolicy that a member has made outlives the member's grant.
 func (ns Namespace) guarded() bool {
-	return ns.Previous.Guarded || ns.Mode.Verdict(kinds.Access) == Write && slices.ContainsFunc(ns.Grants.List, needsGuard)
+	return ns.Previous.Guarded || ns.Mode.Verdict(kinds.Access) == Write && ns.Grants.NeedGuard()
 }
 
 // Locked reports whether the namespace's own service accounts must write nothing in it. Members can have bound them only under the guard.
 func (ns Namespace) Locked() bool {
-	return ns.Record.Guarded && ns.Config != nil && (ns.Config.Spec.Frozen || ns.Mode.Verdict(kinds.Access) == Remove)
+	return ns.Record.Guarded && ns.Config != nil && (ns.Config.Spec.Frozen || ns.Config.Quarantined() || ns.Mode.Verdict(kinds.Access) == Remove)
 }

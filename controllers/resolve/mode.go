@@ -31,6 +31,10 @@ const (
 	Deleting
 	// Dropped is declared by no entry any more. It keeps all but its access.
 	Dropped
+	// Quarantined gives access only to the responders, and allows no traffic. All else stays as it is.
+	Quarantined
+	// Contained is in quarantine too, but has no spec to be compared with: it is dropped, or about to outlive its tenant.
+	Contained
 )
 
 // Verdict is what may be written in one stage. The zero Verdict allows nothing.
@@ -48,22 +52,24 @@ const (
 	Remove
 )
 
-type row struct{ record, guardrail, access, content, ownership Verdict }
+type row struct{ record, guardrail, access, content, ownership, traffic Verdict }
 
 // table alone decides what may be written.
 var table = map[Mode]row{
-	//           record guardrail access content ownership
-	Active:      {Write, Write, Write, Write, Write},
-	Incomplete:  {Write, Tighten, Tighten, Hold, Tighten},
-	Paused:      {Hold, Hold, Tighten, Hold, Tighten},
-	Terminating: {Hold, Hold, Tighten, Hold, Hold},
-	Undecided:   {Hold, Hold, Tighten, Hold, Hold},
-	Orphaning:   {Write, Write, Write, Tighten, Remove},
-	Releasing:   {Write, Hold, Tighten, Hold, Remove},
-	GracePeriod: {Write, Tighten, Remove, Tighten, Remove},
-	LeftBehind:  {Hold, Hold, Hold, Hold, Remove},
-	Deleting:    {Remove, Hold, Remove, Hold, Hold},
-	Dropped:     {Write, Hold, Remove, Hold, Remove},
+	//           record guardrail access content ownership traffic
+	Active:      {Write, Write, Write, Write, Write, Hold},
+	Incomplete:  {Write, Tighten, Tighten, Hold, Tighten, Hold},
+	Paused:      {Hold, Hold, Tighten, Hold, Tighten, Hold},
+	Terminating: {Hold, Hold, Tighten, Hold, Hold, Hold},
+	Undecided:   {Hold, Hold, Tighten, Hold, Hold, Hold},
+	Orphaning:   {Write, Write, Write, Tighten, Remove, Hold},
+	Releasing:   {Write, Hold, Tighten, Hold, Remove, Hold},
+	GracePeriod: {Write, Tighten, Remove, Tighten, Remove, Hold},
+	LeftBehind:  {Hold, Hold, Hold, Hold, Remove, Hold},
+	Deleting:    {Remove, Hold, Remove, Hold, Hold, Hold},
+	Dropped:     {Write, Hold, Remove, Hold, Remove, Hold},
+	Quarantined: {Write, Tighten, Write, Hold, Remove, Remove},
+	Contained:   {Write, Hold, Write, Hold, Remove, Remove},
 }
 
 // Verdict says what may be written in a stage.
@@ -79,6 +85,8 @@ func (m Mode) Verdict(stage kinds.Stage) Verdict {
 		return row.content
 	case kinds.Ownership:
 		return row.ownership
+	case kinds.Traffic:
+		return row.traffic
 	default:
 		return Hold
 	}
@@ -96,6 +104,7 @@ type situation struct {
 	claimed     bool
 	terminating bool
 	paused      bool
+	quarantined bool
 	incomplete  bool
 	ending      ending
 	// uninstalling says that the tenant ends because the operator does.
@@ -103,7 +112,7 @@ type situation struct {
 	dropped, due bool
 }
 
-// rank picks the mode that wins. Deleting a UserConfig ends its pause; an uninstall does not.
+// rank picks the mode that wins. Deleting a UserConfig ends its pause; an uninstall does not. Neither ends a quarantine.
 func rank(s situation) Mode {
 	switch {
 	case !s.claimed:
@@ -114,14 +123,12 @@ func rank(s situation) Mode {
 		return Terminating
 	case s.ending == undecided:
 		return Undecided
-	case s.dropped && s.ending != staying:
-		return Dropped
-	case s.ending == afterGracePeriod:
-		return GracePeriod
-	case s.ending == orphaned && (s.incomplete || s.paused && s.uninstalling):
-		return Releasing
-	case s.ending == orphaned:
-		return Orphaning
+	case s.quarantined && (s.dropped || s.ending != staying):
+		return Contained
+	case s.quarantined:
+		return Quarantined
+	case s.ending != staying:
+		return rankLeaving(s)
 	case s.paused:
 		return Paused
 	case s.due:
@@ -132,5 +139,19 @@ func rank(s situation) Mode {
 		return Incomplete
 	default:
 		return Active
+	}
+}
+
+// rankLeaving is for a namespace that outlives its tenant.
+func rankLeaving(s situation) Mode {
+	switch {
+	case s.dropped:
+		return Dropped
+	case s.ending == afterGracePeriod:
+		return GracePeriod
+	case s.incomplete || s.paused && s.uninstalling:
+		return Releasing
+	default:
+		return Orphaning
 	}
 }

@@ -35,6 +35,7 @@ func fromOutside(in *Input)      { in.SettingsUnknown = true }
 func noFinalizer(in *Input)      { in.Config.Finalizers, in.Unprotected = nil, true }
 func inConflict(in *Input)       { in.Claim = tenancy.Claim{Verdict: tenancy.Conflict} }
 func namespaceAbsent(in *Input)  { in.Namespace, in.Claim.Verdict = nil, tenancy.Create }
+func quarantined(in *Input)      { in.Config.Spec.Quarantine = &v1alpha1.Quarantine{Reason: "INC-1"} }
 func namespaceAdopted(in *Input) { in.Claim.Origin = v1alpha1.OriginAdopted }
 
 func tenantWith(facts ...fact) Tenant {
@@ -49,22 +50,22 @@ func tenantWith(facts ...fact) Tenant {
 }
 
 func TestEveryModeAgainstEveryStage(t *testing.T) {
-	stages := []kinds.Stage{kinds.Record, kinds.Guardrail, kinds.Access, kinds.Content, kinds.Ownership}
+	stages := []kinds.Stage{kinds.Record, kinds.Guardrail, kinds.Access, kinds.Content, kinds.Ownership, kinds.Traffic}
 	letters := map[Verdict]string{Hold: "-", Tighten: "t", Write: "W", Remove: "X"}
 	want := map[Mode]string{
-		Unmanaged: "-----", Active: "WWWWW", Incomplete: "Wtt-t", Paused: "--t-t", Terminating: "--t--", Undecided: "--t--",
-		Orphaning: "WWWtX", Releasing: "W-t-X", GracePeriod: "WtXtX", LeftBehind: "----X", Deleting: "X-X--",
-		Dropped:     "W-X-X",
-		Dropped + 1: "-----", // A mode that the table does not know.
+		Unmanaged: "------", Active: "WWWWW-", Incomplete: "Wtt-t-", Paused: "--t-t-", Terminating: "--t---", Undecided: "--t---",
+		Orphaning: "WWWtX-", Releasing: "W-t-X-", GracePeriod: "WtXtX-", LeftBehind: "----X-", Deleting: "X-X---",
+		Dropped: "W-X-X-", Quarantined: "WtW-XX", Contained: "W-W-XX",
+		Contained + 1: "------", // A mode that the table does not know.
 	}
 	require.Len(t, table, len(want)-2)
-	for mode := Unmanaged; mode <= Dropped+1; mode++ {
+	for mode := Unmanaged; mode <= Contained+1; mode++ {
 		var row string
 		for _, stage := range stages {
 			row += letters[mode.Verdict(stage)]
 		}
 		require.Equal(t, want[mode], row, "mode %d", mode)
-		require.Equal(t, Hold, mode.Verdict(kinds.Ownership+1))
+		require.Equal(t, Hold, mode.Verdict(kinds.Traffic+1))
 	}
 }
 
@@ -105,6 +106,16 @@ func TestTheModeThatWins(t *testing.T) {
 		{[]fact{uninstallCleans, policyOrphan}, Orphaning, Release},
 		{[]fact{uninstallCleans, noFinalizer}, Unmanaged, Release},
 		{[]fact{uninstallCleans, inConflict}, Unmanaged, Release},
+		{[]fact{quarantined}, Quarantined, Serve},
+		{[]fact{quarantined, paused, profileMissing}, Quarantined, Serve},
+		{[]fact{quarantined, namespaceAbsent}, Quarantined, Serve},
+		{[]fact{quarantined, namespaceAbsent, paused}, Paused, Serve},
+		{[]fact{quarantined, inConflict}, Unmanaged, Serve},
+		{[]fact{quarantined, terminating}, Terminating, Serve},
+		{[]fact{quarantined, deletedNow}, Contained, Release},
+		{[]fact{quarantined, deletedNow, oneDayOfGrace, twoDaysLater}, Contained, Release},
+		{[]fact{quarantined, uninstallOrphans}, Contained, Release},
+		{[]fact{quarantined, uninstallCleans}, Contained, Release},
 	} {
 		tenant := tenantWith(c.facts...)
 		require.Equal(t, fmt.Sprint(c.mode, c.fate), fmt.Sprint(tenant.Home.Mode, tenant.Fate), "case %d", i)

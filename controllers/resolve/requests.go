@@ -156,6 +156,8 @@ func editLifetime(in Input, request Request, accepted *tenancy.Acceptance) *kind
 	switch {
 	case undecodable(in.Config, stackOf(in.Config, in.Profiles, tenancy.Record{})) != "":
 		return new(kinds.Waiting("The new lifetime waits, since the tenant's spec cannot be read"))
+	case acceptable && in.Config.Quarantined():
+		return new(kinds.Waiting("The new lifetime waits, since the tenant is in quarantine"))
 	case acceptable && in.Config.Paused():
 		return new(kinds.Waiting("The new lifetime waits, since the tenant is paused"))
 	case acceptable:

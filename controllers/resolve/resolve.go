@@ -206,26 +206,33 @@ func namespaceOf(in Input, s standing) Namespace {
 	ns.Mode = rank(situation{
 		claimed: (in.Claim.Held() || free) && end != released, terminating: terminating, paused: in.Config.Paused(),
 		incomplete: s.profiles.incomplete || in.SettingsUnknown || ns.Undecodable != "" || s.templateUnknown,
-		ending:     end, uninstalling: in.Uninstall != "", dropped: s.dropped, due: s.due,
+		// A pause still keeps a namespace from being made or adopted.
+		quarantined: in.Config.Quarantined() && (in.Claim.Held() || !in.Config.Paused()),
+		ending:      end, uninstalling: in.Uninstall != "", dropped: s.dropped, due: s.due,
 	})
 	ns.fate = fateOf(in, end, ns.Mode)
 	ns.Linked = ptr.Deref(in.Config.Spec.OwnerReferences, in.OwnerReferences) && ns.Mode.Verdict(kinds.Ownership) != Remove
 	ns.Owned = ns.Linked && policyEnding(in.Config, in.Claim.Origin) == deleted
 
-	ns.Record = tenancy.Record{Recreated: previous.Recreated, Guarded: previous.Guarded}.HeldBy(in.Config, in.Claim.Origin)
+	ns.Record = tenancy.Record{Recreated: previous.Recreated, Guarded: previous.Guarded, Quarantined: in.Config.Quarantined()}.HeldBy(in.Config, in.Claim.Origin)
 	ns.Record.Profile, ns.Record.Profiles = s.profiles.record()
 	ns.Record.Departure = tenancy.Departure{Orphaned: end == orphaned, DeleteAfter: deadline}
 	if in.Claim.Verdict == tenancy.Create && in.Config.Status.NamespaceOrigin != "" {
 		ns.Record.Recreated = in.Now.UTC().Format(time.RFC3339)
 	}
-	if !s.dropped || ns.Mode == Paused {
-		ns.Accounts, ns.Record.AccountNamespaces = judgeAccounts(in, in.Config, previous.AccountNamespaces, s.homeAccounts)
-	}
-	if s.dropped {
-		ns.Record.AccountNamespaces, ns.Record.Share = previous.AccountNamespaces, previous.Share
-		return ns
-	}
+	return ns.withAccess(in)
+}
 
+// withAccess adds the grants. A dropped namespace has none but the responders'.
+func (ns Namespace) withAccess(in Input) Namespace {
+	if !ns.Dropped || ns.Mode == Paused || ns.Mode == Contained {
+		ns.Accounts, ns.Record.AccountNamespaces = judgeAccounts(in, in.Config, ns.Previous.AccountNamespaces, ns.homeAccounts)
+	}
+	if ns.Dropped {
+		if ns.Record.AccountNamespaces, ns.Record.Share = ns.Previous.AccountNamespaces, ns.Previous.Share; ns.Mode != Contained {
+			return ns
+		}
+	}
 	ns.declared = ns.grantsOf(in.Config, in.UsernamePrefix)
 	if ns.Mode.Verdict(kinds.Access) != Remove {
 		ns.Grants = ns.inForce(ns.declared)
@@ -247,7 +254,7 @@ func (ns Namespace) inForce(grants Grants) Grants {
 		// Once the namespace is orphaned, nobody would end a grant on time.
 		return ns.Record.Orphaned && !grant.Until.IsZero() || ns.withholds(grant.Subject)
 	})
-	if ns.Config.Spec.Frozen {
+	if ns.Config.Spec.Frozen && !ns.Config.Quarantined() {
 		grants = grants.Frozen()
 	}
 	return ns.ClusterRoles.withReads(grants)

@@ -28,6 +28,8 @@ const (
 	actionFreeze  = "freeze"
 )
 
+const causeLift = "quarantine lifted"
+
 // AccessChange is one entry of the audit trail.
 type AccessChange struct {
 	Action, Cause, Namespace string
@@ -68,22 +70,25 @@ func (p Pass) frozen() bool {
 	if !p.Home.Config.Spec.Frozen {
 		return false
 	}
-	var objects []kinds.Object
-	for ref, object := range p.accessAfter() {
-		if _, unread := object.(*kinds.Unread); unread || p.Observed.Objects[ref].Err != nil {
-			return false
-		}
-		objects = append(objects, object)
-	}
-	left := render.GrantsIn(objects...)
+	left, known := p.accessLeft()
 	reads := left.Frozen()
-	if onlyReads, _ := validation.Covers(reads.Rules, left.Rules); !onlyReads && len(left.Of(resolve.RolePermissions)) > 0 {
-		return false
-	}
-	if namespace := p.namespace(); p.Home.Locked() && namespace != nil && namespace.Labels[v1alpha1.LabelLocked] != "true" {
+	if onlyReads, _ := validation.Covers(reads.Rules, left.Rules); !known || !onlyReads && len(left.Of(resolve.RolePermissions)) > 0 {
 		return false
 	}
 	return !slices.ContainsFunc(left.List, func(grant resolve.Grant) bool { return !reads.Has(grant) })
+}
+
+// accessLeft returns what the bindings give after the pass. It is not known if one could not be read, or if a lock is missing.
+func (p Pass) accessLeft() (left resolve.Grants, known bool) {
+	var objects []kinds.Object
+	for ref, object := range p.accessAfter() {
+		if _, unread := object.(*kinds.Unread); unread || p.Observed.Objects[ref].Err != nil {
+			return left, false
+		}
+		objects = append(objects, object)
+	}
+	namespace := p.namespace()
+	return render.GrantsIn(objects...), !p.Home.Locked() || namespace == nil || namespace.Labels[v1alpha1.LabelLocked] == "true"
 }
 
 // AccessChanges returns what the pass's writes did to people's access. The trail begins once the tenant has first been ready.
@@ -92,6 +97,7 @@ func (p Pass) AccessChanges(tenant *v1alpha1.UserConfigStatus) (changes []Access
 		return nil
 	}
 	a := auditor{Pass: p, thaws: !p.Home.Config.Spec.Frozen && meta.IsStatusConditionTrue(tenant.Conditions, v1alpha1.ConditionFrozen)}
+	a.lifts = !p.Home.Config.Quarantined() && meta.IsStatusConditionTrue(tenant.Conditions, v1alpha1.ConditionQuarantined)
 	for _, result := range p.Results {
 		if result.Kind.Stage != kinds.Access || !result.Written {
 			continue
@@ -120,9 +126,9 @@ func (p Pass) AccessChanges(tenant *v1alpha1.UserConfigStatus) (changes []Access
 
 type auditor struct {
 	Pass
-	thaws  bool
-	layers func(resolve.Grant) string
-	after  map[kinds.Ref]kinds.Object
+	thaws, lifts bool
+	layers       func(resolve.Grant) string
+	after        map[kinds.Ref]kinds.Object
 }
 
 func (a auditor) ofBinding(before, after kinds.Object) (changes []AccessChange) {
@@ -196,9 +202,14 @@ func describeRights(rules []rbacv1.PolicyRule) string {
 
 func (a auditor) gain(grant resolve.Grant) AccessChange {
 	change := AccessChange{Action: actionGrant, Grant: grant, Cause: a.orDrift(resolve.CauseSpec), Layer: a.layers(grant)}
-	if a.thaws {
+	switch {
+	case a.Home.Config.Quarantined():
+		change.Cause = string(resolve.CauseQuarantine)
+	case a.lifts:
+		change.Cause = causeLift
+	case a.thaws:
 		change.Cause = "thaw"
-	} else if a.Home.Config.Spec.Frozen && a.losesToFreeze(grant.Subject) {
+	case a.Home.Config.Spec.Frozen && a.losesToFreeze(grant.Subject):
 		change.Cause = string(resolve.CauseFreeze)
 	}
 	return change
@@ -213,7 +224,9 @@ func (a auditor) losesToFreeze(subject rbacv1.Subject) bool {
 func (a auditor) loss(grant resolve.Grant) AccessChange {
 	cause := a.Home.WhyEnded(grant)
 	action := cmp.Or(map[resolve.Cause]string{resolve.CauseExpiry: actionExpire, resolve.CauseFreeze: actionFreeze}[cause], actionRevoke)
-	if cause == resolve.CauseSpec && a.thaws && a.Home.Grants.Covers(grant) {
+	if cause == resolve.CauseSpec && a.lifts {
+		cause = causeLift
+	} else if cause == resolve.CauseSpec && a.thaws && a.Home.Grants.Covers(grant) {
 		cause = "thaw"
 	}
 	return AccessChange{Action: action, Grant: grant, Cause: a.orDrift(cause)}

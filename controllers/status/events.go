@@ -157,7 +157,7 @@ func Transitions(before, after *v1alpha1.UserConfigStatus) (events []Event) {
 	case after.DeploymentStatus == v1alpha1.Success && before.DeploymentStatus != v1alpha1.Success:
 		events = append(events, event(corev1.EventTypeNormal, ready.Reason, "%s", ready.Message))
 	}
-	for _, conditionType := range []string{v1alpha1.ConditionPaused, v1alpha1.ConditionFrozen} {
+	for _, conditionType := range []string{v1alpha1.ConditionPaused, v1alpha1.ConditionFrozen, v1alpha1.ConditionQuarantined} {
 		if begun := meta.FindStatusCondition(after.Conditions, conditionType); begun != nil && !meta.IsStatusConditionTrue(before.Conditions, conditionType) {
 			events = append(events, event(corev1.EventTypeNormal, begun.Reason, "%s", begun.Message))
 		}

@@ -38,7 +38,7 @@ func (t Team) Replies() (replies []Reply) {
 			status.ExpiresAt = new(metav1.NewTime(answer.Deadline))
 		}
 		health.Message = shorten(health.Message, longestMessage)
-		if setConditions(&status.Conditions, request.Generation, health, false, false); !equality.Semantic.DeepEqual(status, request.Status) {
+		if setHealth(&status.Conditions, request.Generation, health); !equality.Semantic.DeepEqual(status, request.Status) {
 			replies = append(replies, Reply{request, status})
 		}
 	}

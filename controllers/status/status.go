@@ -48,6 +48,8 @@ type Report struct {
 	UnservedKeys []string
 	// Frozen says that the spec has frozen, and that nobody is left with more than reads here.
 	Frozen bool
+	// Quarantined says that the spec has quarantine, and that the operator's own objects here let in nobody else and no traffic.
+	Quarantined bool
 }
 
 // Report sums the pass up.
@@ -59,7 +61,7 @@ func (p Pass) Report() Report {
 		Addons:    p.addons(words),
 		Resources: p.resources(words),
 
-		UnservedKeys: unservedKeys(p.Observed), Frozen: p.frozen(),
+		UnservedKeys: unservedKeys(p.Observed), Frozen: p.frozen(), Quarantined: p.quarantined(),
 	}
 	if !report.Health.OK() {
 		report.Health.Message = words.fit(report.Health.Message, 2*longestMessage)
@@ -76,6 +78,7 @@ func Unfinished(ns resolve.Namespace) Report {
 	before := &ns.Config.Status
 	report := Report{Health: kinds.Waiting("its requests are taking long"), Held: ns.Claim.Held()}
 	report.Frozen = ns.Config.Spec.Frozen && meta.IsStatusConditionTrue(before.Conditions, v1alpha1.ConditionFrozen)
+	report.Quarantined = ns.Config.Quarantined() && meta.IsStatusConditionTrue(before.Conditions, v1alpha1.ConditionQuarantined)
 	report.Entry = entryOf(ns, report.Health)
 	if report.Entry.Guarded = report.Held && (Pass{Home: ns}).guarded(); ns.IsHome() {
 		report.Addons, report.Resources = before.Addons, before.Resources
@@ -235,6 +238,8 @@ func (p Pass) summarizeStaying(overall kinds.Health) kinds.Health {
 		overall.Reason, overall.Message = v1alpha1.ReasonResourcesCreated, "Every object is in place and healthy"
 	case overall.Reason == v1alpha1.ReasonProgressing && p.Home.Mode == resolve.Paused:
 		overall.Reason = v1alpha1.ReasonPaused
+	case overall.Reason == v1alpha1.ReasonProgressing && p.Home.Mode == resolve.Quarantined:
+		overall.Reason = v1alpha1.ReasonQuarantined
 	}
 	return overall
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
@@ -68,11 +69,14 @@ func (t Team) Status() *v1alpha1.UserConfigStatus {
 	default:
 		status.State = v1alpha1.StateActive
 	}
-	// A tenant that holds no namespace has frozen nobody, such as the members that a former tenant left in its home.
-	frozen := slices.ContainsFunc(t.Reports, func(report Report) bool { return report.Held }) &&
-		!slices.ContainsFunc(t.Reports, func(report Report) bool { return !report.Frozen })
-	setConditions(&status.Conditions, config.Generation, overall, config.Paused(), frozen)
+	t.setConditions(&status.Conditions, overall)
 	return status
+}
+
+// everywhere is false for a tenant that holds no namespace. That has frozen nobody, such as the members that a former tenant left in its home.
+func (t Team) everywhere(holds func(Report) bool) bool {
+	return slices.ContainsFunc(t.Reports, func(report Report) bool { return report.Held }) &&
+		!slices.ContainsFunc(t.Reports, func(report Report) bool { return !holds(report) })
 }
 
 func asText(list corev1.ResourceList) map[string]string {
@@ -177,8 +181,9 @@ func (t Team) bearsOnReadiness(ns resolve.Namespace, health kinds.Health) bool {
 	}
 }
 
-func setConditions(conditions *[]metav1.Condition, generation int64, overall kinds.Health, paused, frozen bool) {
-	set := func(conditionType string, holds bool, reason, message string) {
+// setHealth sets the conditions that kstatus reads. It returns a function that sets any other while it holds.
+func setHealth(conditions *[]metav1.Condition, generation int64, overall kinds.Health) (set func(conditionType string, holds bool, reason, message string)) {
+	set = func(conditionType string, holds bool, reason, message string) {
 		condition := metav1.Condition{Type: conditionType, Status: metav1.ConditionTrue, Reason: reason, Message: message, ObservedGeneration: generation}
 		switch {
 		case holds:
@@ -193,8 +198,16 @@ func setConditions(conditions *[]metav1.Condition, generation int64, overall kin
 	set(v1alpha1.ConditionReady, overall.OK(), overall.Reason, overall.Message)
 	set(v1alpha1.ConditionReconciling, overall.Status == v1alpha1.Deploying, overall.Reason, overall.Message)
 	set(v1alpha1.ConditionStalled, overall.Status == v1alpha1.Failure, overall.Reason, overall.Message)
-	set(v1alpha1.ConditionPaused, paused, v1alpha1.ReasonPaused, "Remove the annotation "+v1alpha1.AnnotationPaused+" to resume")
-	set(v1alpha1.ConditionFrozen, frozen, v1alpha1.ReasonFrozen, "Members can only read. Remove spec.frozen to give back their roles")
+	return set
+}
+
+func (t Team) setConditions(conditions *[]metav1.Condition, overall kinds.Health) {
+	set := setHealth(conditions, t.Config.Generation, overall)
+	set(v1alpha1.ConditionPaused, t.Config.Paused(), v1alpha1.ReasonPaused, "Remove the annotation "+v1alpha1.AnnotationPaused+" to resume")
+	set(v1alpha1.ConditionFrozen, t.everywhere(func(report Report) bool { return report.Frozen }), v1alpha1.ReasonFrozen,
+		"Members can only read. Remove spec.frozen to give back their roles")
+	set(v1alpha1.ConditionQuarantined, t.everywhere(func(report Report) bool { return report.Quarantined }), v1alpha1.ReasonQuarantined,
+		ptr.Deref(t.Config.Spec.Quarantine, v1alpha1.Quarantine{}).Reason)
 }
 
 // Released returns the status for a UserConfig that outlives our finalizer, so that it does not go on claiming to be ready.

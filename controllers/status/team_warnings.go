@@ -24,8 +24,8 @@ func (t Team) Warnings() []v1alpha1.Warning {
 	}
 	for _, report := range t.Reports[1:] {
 		for _, warning := range report.Warnings {
-			// What a shared layer causes is said once.
-			if !slices.Contains(t.Reports[0].Warnings, warning) {
+			// What a shared layer causes is said once. A chart's binding is in each namespace anew.
+			if !slices.Contains(t.Reports[0].Warnings, warning) || warning.Reason == v1alpha1.WarningQuarantineIncomplete {
 				found.add(warning.Reason, "in the namespace %s, %s", report.Entry.Namespace, warning.Message)
 			}
 		}

@@ -41,6 +41,7 @@ func Warnings(ns resolve.Namespace, namespace *corev1.Namespace, observed diff.O
 		}
 		return found
 	}
+	found.addOpenings(ns, observed)
 	if namespace != nil && len(namespace.OwnerReferences) > 0 {
 		var owners []string
 		for _, owner := range namespace.OwnerReferences {
@@ -101,6 +102,7 @@ func (w *warnings) addAccounts(accounts []resolve.Account) {
 		reason, message string
 	}{
 		{resolve.Leaving, v1alpha1.WarningAccountWithheld, "get no access, since that namespace is being deleted or is in its grace period. Restore its tenant, or remove them from members"},
+		{resolve.InQuarantine, v1alpha1.WarningAccountWithheld, "get no access, since that namespace is in quarantine. They get it back when that is lifted"},
 		{resolve.Replaced, v1alpha1.WarningAccountWithheld, "get no access, since that namespace now belongs to someone else. To grant it all the same, remove them from members, wait until this tenant is ready, and add them again"},
 		{resolve.Requested, v1alpha1.WarningAccountWithheld, "get no access, since a member requested that namespace. Declare it in an entry and annotate it for adoption, or remove them from members"},
 		{resolve.Gone, v1alpha1.WarningAccountNamespaceMissing, "get no access, since that namespace was deleted. Restore its tenant, or remove them from members"},

@@ -36,6 +36,8 @@ type Record struct {
 	Share corev1.ResourceList
 	// Guarded says that the guard has been on. It then stays on.
 	Guarded bool
+	// Quarantined keeps the namespace's service accounts out of other tenants, also once its own is gone.
+	Quarantined bool
 }
 
 // Addon is what was last applied of an add-on.
@@ -83,6 +85,7 @@ func Read(namespace *corev1.Namespace) Record {
 	}
 	record.Further = readFurther(namespace)
 	record.Guarded = annotations[v1alpha1.AnnotationGuarded] == "true" || namespace.Labels[v1alpha1.LabelGuard] == "true"
+	record.Quarantined = annotations[v1alpha1.AnnotationQuarantined] == "true"
 	record.Orphaned = annotations[v1alpha1.AnnotationOrphaned] == "true"
 	// A deadline that is garbled, or copied from another namespace, is none.
 	if deadline, err := time.Parse(time.RFC3339, annotations[v1alpha1.AnnotationDeleteAfter]); err == nil && kinds.Namespace.Marked(namespace) {
@@ -112,6 +115,7 @@ func (r Record) WriteTo(namespace metav1.Object) {
 		v1alpha1.AnnotationRecreated:         r.Recreated,
 		v1alpha1.AnnotationOrphaned:          trueOrEmpty(r.Orphaned),
 		v1alpha1.AnnotationGuarded:           trueOrEmpty(r.Guarded),
+		v1alpha1.AnnotationQuarantined:       trueOrEmpty(r.Quarantined),
 		v1alpha1.AnnotationDeleteAfter:       "",
 		v1alpha1.AnnotationShare:             inJSON(r.Share),
 	}

@@ -55,6 +55,8 @@ func newRoot() *cobra.Command {
 		newVerifyCommand(connection),
 		newSealCommand(connection),
 		newKubeconfigCommand(connection),
+		newQuarantineCommand(connection),
+		newImportCommand(connection),
 		newAddonCommand(),
 		newUninstallCommand(connection),
 	)

@@ -27,11 +27,13 @@ import (
 type tenantStatus struct {
 	Name string `json:"name"`
 	// UpToDate is false while the status is about an earlier spec.
-	UpToDate bool                      `json:"upToDate"`
-	Frozen   bool                      `json:"frozen,omitempty"`
-	Paused   bool                      `json:"paused,omitempty"`
-	Created  metav1.Time               `json:"created"`
-	Status   v1alpha1.UserConfigStatus `json:"status"`
+	UpToDate bool `json:"upToDate"`
+	Frozen   bool `json:"frozen,omitempty"`
+	Paused   bool `json:"paused,omitempty"`
+	// Quarantine is the spec's. The condition says whether it is in force.
+	Quarantine *v1alpha1.Quarantine      `json:"quarantine,omitempty"`
+	Created    metav1.Time               `json:"created"`
+	Status     v1alpha1.UserConfigStatus `json:"status"`
 	// Access and Quota are read from the live objects, and only for a single tenant.
 	Access []plan.Access              `json:"access,omitempty"`
 	Quota  corev1.ResourceQuotaStatus `json:"quota,omitzero"`
@@ -126,7 +128,7 @@ func show[T any](cmd *cobra.Command, output *choice, value T, asText func(T) str
 func statusOf(tenant *v1alpha1.UserConfig) tenantStatus {
 	return tenantStatus{
 		Name: tenant.Name, UpToDate: tenant.Status.ObservedGeneration == tenant.Generation,
-		Frozen: tenant.Spec.Frozen, Paused: tenant.Paused(), Created: tenant.CreationTimestamp, Status: tenant.Status,
+		Frozen: tenant.Spec.Frozen, Paused: tenant.Paused(), Quarantine: tenant.Spec.Quarantine, Created: tenant.CreationTimestamp, Status: tenant.Status,
 	}
 }
 

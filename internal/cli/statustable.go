@@ -17,6 +17,9 @@ import (
 // remarks names what is unusual about a tenant.
 func (s tenantStatus) remarks() string {
 	var remarks []string
+	if s.Quarantine != nil {
+		remarks = append(remarks, "Quarantined")
+	}
 	if s.Frozen {
 		remarks = append(remarks, "Frozen")
 	}

@@ -36,6 +36,9 @@ func addSection[T any](t *tree, title string, items []T, cells func(T) []string)
 func statusTree(s tenantStatus) string {
 	t := &tree{}
 	fmt.Fprintf(&t.Builder, "%s: %s, %s\n%s\n", s.Name, s.Status.State, s.ready().Reason, textfile.Printable(s.ready().Message))
+	if s.Quarantine != nil {
+		t.WriteString(textfile.Printable("The spec has a quarantine, for "+s.Quarantine.Reason+". Responders: "+respondersOf(s.Quarantine)) + "\n")
+	}
 	if s.Frozen {
 		t.WriteString("The spec has frozen: true, which lets members only read\n")
 	}

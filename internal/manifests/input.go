@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
@@ -64,6 +66,9 @@ type Input struct {
 	Sources   []Source
 	Problems  []Problem
 	Notices   []Notice
+
+	// kinds, if it is set, has those to collect in the place of ours.
+	kinds []schema.GroupVersionKind
 }
 
 func (in *Input) refuse(place Place, format string, args ...any) {

@@ -97,7 +97,7 @@ func build(dir string) (input Input) {
 		}
 		files = append(files, file{name, content})
 	}
-	input = parse(files)
+	input = parse(files, nil)
 	for i := range input.Manifests {
 		input.Manifests[i].Document = 0
 	}

@@ -19,7 +19,7 @@ func parseTexts(texts ...string) Input {
 	for i, text := range texts {
 		files = append(files, file{fmt.Sprintf("%d.yaml", i+1), []byte(text)})
 	}
-	return parse(files)
+	return parse(files, nil)
 }
 
 func listOf(count int, item string) string {

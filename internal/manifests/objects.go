@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
@@ -59,6 +60,8 @@ func (in *Input) collectObject(place Place, object *unstructured.Unstructured, r
 	switch {
 	case hasItems && !ourKind: // kubectl takes any object with items for a list.
 		in.collectItems(place, "items", items, repeated.at(keyStep("items")))
+	case in.kinds != nil:
+		in.collectKinds(place, object, repeated)
 	case kind == ClusterRole && apiVersion == "rbac.authorization.k8s.io/v1":
 		in.take(place, object)
 	case (kind == "Secret" || kind == "ConfigMap") && apiVersion == "v1":
@@ -73,11 +76,32 @@ func (in *Input) collectObject(place Place, object *unstructured.Unstructured, r
 	case !slices.Contains(ourKinds, kind):
 		in.refuse(place.Within("kind"), "must be one of %s", strings.Join(ourKinds, ", "))
 	default:
-		for _, path := range repeated.paths() {
-			in.refuse(place.Within(path), "the field is repeated")
-		}
-		in.take(place, object)
+		in.takeStrictly(place, object, repeated)
 	}
+}
+
+// collectKinds also refuses what nearly is one of them.
+func (in *Input) collectKinds(place Place, object *unstructured.Unstructured, repeated *repeats) {
+	found := object.GroupVersionKind()
+	i := slices.IndexFunc(in.kinds, func(kind schema.GroupVersionKind) bool {
+		return strings.EqualFold(kind.Kind, object.GetKind()) && (kind.Group == found.Group || found.Group == "")
+	})
+	switch _, hasMetadata := object.Object["metadata"]; {
+	case hasMetadata && (object.GetKind() == "" || object.GetAPIVersion() == ""):
+		in.refuse(place, "needs both apiVersion and kind")
+	case i < 0:
+	case in.kinds[i] != found:
+		in.refuse(place, "must have the apiVersion %s and the kind %s", in.kinds[i].GroupVersion(), in.kinds[i].Kind)
+	default:
+		in.takeStrictly(place, object, repeated)
+	}
+}
+
+func (in *Input) takeStrictly(place Place, object *unstructured.Unstructured, repeated *repeats) {
+	for _, path := range repeated.paths() {
+		in.refuse(place.Within(path), "the field is repeated")
+	}
+	in.take(place, object)
 }
 
 func (in *Input) take(place Place, object *unstructured.Unstructured) {

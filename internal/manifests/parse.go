@@ -6,16 +6,18 @@ import (
 	"fmt"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/textfile"
 	"github.com/zoperator/zoperator/internal/yamlsize"
 )
 
 // Parse reads one file's content.
-func Parse(name string, content []byte) Input { return parse([]file{{name, content}}) }
+func Parse(name string, content []byte) Input { return parse([]file{{name, content}}, nil) }
 
 // parse measures every document before it decodes any, so that input past a limit is refused early.
-func parse(files []file) Input {
+func parse(files []file, kinds []schema.GroupVersionKind) Input {
 	var input Input
 	var documents []*document
 	var punctuation int64
@@ -37,7 +39,7 @@ func parse(files []file) Input {
 	if problem := measureAll(documents); problem != nil {
 		return Input{Problems: []Problem{*problem}}
 	}
-	input.Add(decodeAll(documents))
+	input.Add(decodeAll(documents, kinds))
 	return input
 }
 
@@ -123,12 +125,13 @@ func (d *document) measure() (cost, error) {
 	}
 }
 
-func decodeAll(documents []*document) Input {
+func decodeAll(documents []*document, kinds []schema.GroupVersionKind) Input {
 	var input Input
 	var mu sync.Mutex
 	var running, total findings
 	for i, found := range parallel.Map(documents, func(d *document) (found Input, more bool) {
 		defer d.takeTurn()()
+		found.kinds = kinds
 		if value, repeated, err := d.decode(); err != nil {
 			found.refuse(d.Place, "%v", err)
 		} else {

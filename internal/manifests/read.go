@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 type file struct {
@@ -17,7 +19,10 @@ type file struct {
 }
 
 // Read takes files, folders with all below them, and - for stdin.
-func Read(paths []string, stdin io.Reader) Input {
+func Read(paths []string, stdin io.Reader) Input { return ReadKinds(paths, stdin, nil) }
+
+// ReadKinds is Read for these kinds, in the place of ours.
+func ReadKinds(paths []string, stdin io.Reader, kinds []schema.GroupVersionKind) Input {
 	var input Input
 	var files []file
 	for _, path := range paths {
@@ -45,7 +50,7 @@ func Read(paths []string, stdin io.Reader) Input {
 		}
 		files[i].content, left = content, left-int64(len(content))
 	}
-	input.Add(parse(files))
+	input.Add(parse(files, kinds))
 	return input
 }
 

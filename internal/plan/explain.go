@@ -137,6 +137,7 @@ func notesOn(ns resolve.Namespace) (notes []string) {
 	add(ns.Undecodable != "", ns.Undecodable)
 	add(len(ns.DeletedDefaults) > 0, "These default profiles were deleted. Their members have lost their access, and all else stays: "+strings.Join(ns.DeletedDefaults, ", "))
 	add(len(ns.HeldAddons) > 0, "These add-ons stay as they are, since their profile is missing: "+strings.Join(ns.HeldAddons, ", "))
+	add(ns.Config.Quarantined(), "The tenant is in quarantine, so only its responders have access, and it has no traffic")
 	add(ns.Config.Spec.Frozen, "The tenant is frozen, so its members only read")
 	add(ns.Config.Paused(), "The tenant is paused, so this may not be applied yet")
 	if !ns.Dropped {

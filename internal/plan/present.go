@@ -30,10 +30,10 @@ type present map[kinds.Ref]kinds.Object
 
 // settled reports whether a tenant's objects can be taken to be as its spec declares them.
 func settled(tenant *v1alpha1.UserConfig) bool {
-	return !tenant.Paused() && tenant.Status.ObservedGeneration == tenant.Generation && tenant.Status.DeploymentStatus == v1alpha1.Success
+	return !tenant.Paused() && !tenant.Quarantined() && tenant.Status.ObservedGeneration == tenant.Generation && tenant.Status.DeploymentStatus == v1alpha1.Success
 }
 
-// ReadPresent adds the access and the guardrails of the tenants that are paused or not ready, whose specs say too much.
+// ReadPresent adds the access and the guardrails of the tenants that are paused, in quarantine or not ready, whose specs say too much.
 func (w *World) ReadPresent(ctx context.Context, api client.Reader) error {
 	found := map[string]present{}
 	for name, namespace := range w.Namespaces {

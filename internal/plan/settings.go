@@ -25,6 +25,9 @@ func settingsOf(tenant *v1alpha1.UserConfig) map[string]any {
 			all[path+".addons."+string(addon.Name)] = treeOf(addon)
 		}
 	}
+	if spec.Quarantine != nil {
+		all["spec.quarantine"] = treeOf(spec.Quarantine)
+	}
 	if len(spec.Profiles) > 0 {
 		all["spec.profiles"] = treeOf(spec.Profiles)
 	}

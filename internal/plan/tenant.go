@@ -100,6 +100,10 @@ func (p *planner) namespace(m move) Namespace {
 	case m.drops():
 		access := slices.DeleteFunc(slices.Clone(was.objects()), func(object render.Object) bool { return object.Kind.Stage != kinds.Access })
 		planned.Action, planned.Objects = Drop, each(Delete, access)
+	case will.Dropped && (will.Mode == resolve.Contained || was.Mode == resolve.Contained):
+		if len(planned.Access) > 0 {
+			planned.Action = Update
+		}
 	case will.Dropped:
 		if len(planned.Access) > 0 {
 			planned.Action = Drop

@@ -21,6 +21,7 @@ const (
 	ExistingNamespace = "ExistingNamespace"
 	InErrorNow        = "InErrorNow"
 	BeingDeleted      = "BeingDeleted"
+	QuarantineLifted  = "QuarantineLifted"
 )
 
 type warnings []Warning
@@ -34,6 +35,9 @@ func (p *planner) warnings(c course, changes bool) (found warnings) {
 	home := p.warningsOf(c, c.moves[0])
 	if c.moves[0].will.Claim.Verdict != tenancy.Conflict || len(c.moves) > 1 {
 		found.addPause(c.old, c.next, changes, p.before.present != nil)
+	}
+	if c.liftsQuarantine() {
+		found.add(QuarantineLifted, "this ends a quarantine: members get their access back, pods their traffic, and every edit or deletion that has waited takes effect")
 	}
 	found = append(found, home...)
 	for _, m := range c.moves[1:] {
@@ -57,6 +61,12 @@ func (p *planner) warnings(c course, changes bool) (found warnings) {
 		found.add(warning.Reason, "%s", warning.Message)
 	}
 	return found
+}
+
+// liftsQuarantine also holds for a tenant that takes back the namespaces of one that was deleted in quarantine.
+func (c course) liftsQuarantine() bool {
+	closed := func(m move) bool { return m.will.Previous.Quarantined && m.will.Claim.Verdict != tenancy.Conflict }
+	return !c.next.Quarantined() && (c.old != nil && c.old.Quarantined() || slices.ContainsFunc(c.moves, closed))
 }
 
 func (p *planner) warningsOf(c course, m move) (found warnings) {
@@ -150,6 +160,8 @@ func egressCloser(will stage) string {
 
 func (w *warnings) addPause(old, next *v1alpha1.UserConfig, changes, presentKnown bool) {
 	switch {
+	case next.Quarantined():
+		w.add(v1alpha1.ReasonQuarantined, "the tenant is in quarantine. Edits wait until that is lifted, and are not shown here")
 	case next.Paused() && changes:
 		w.add(v1alpha1.ReasonPaused, "the tenant is paused, so all but expiry and freezing waits until it is resumed")
 	case next.Paused() && old != nil && old.Status.DeploymentStatus == v1alpha1.Deploying:

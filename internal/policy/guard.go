@@ -120,7 +120,7 @@ func guardVariables(revision string) variables {
 		'a RoleBinding gives this Role to someone outside the namespace, so only a platform admin can write its rules'`)
 	// The label is refused so that nothing a member makes is sent to the manager's caches.
 	v.add("problem", `variables.resource == '/namespaces' ? 'only a platform admin can change or delete the Namespace' :
-		variables.locked ? 'the namespace is frozen, dropped or being deleted, so its service accounts can only read' :
+		variables.locked ? 'the namespace is frozen, in quarantine, dropped or being deleted, so its service accounts can only read' :
 		!variables.confines ? '' :
 		variables.name == 'zoperator' || variables.name.startsWith('zoperator-') ?
 			'a ' + request.kind.kind + ' named zoperator or zoperator-* is kept by the operator; ' +

@@ -58,6 +58,8 @@ func (t site) networkPolicy(ctx context.Context) Check {
 		widensEgress := len(other.Spec.Egress) > 0 && render.RestrictsEgress(t.ns.Config.Spec.NetworkPolicy)
 		switch {
 		case other.Name == render.GuardrailName, len(other.Spec.Ingress)+len(other.Spec.Egress) == 0:
+		case t.ns.Config.Quarantined():
+			findings = append(findings, "NetworkPolicy/"+other.Name+" allows traffic in spite of the quarantine")
 		case t.ns.Record.Guarded && widensEgress:
 			findings = append(findings, "NetworkPolicy/"+other.Name+" has egress rules, though egress is restricted")
 		case !t.ns.Record.Guarded:

@@ -64,14 +64,19 @@ func (f *fleet) ask(ctx context.Context, config *v1alpha1.UserConfig, name strin
 		})
 }
 
-// measureWideRevocation removes one member after another from a team with the most entries.
-func (f *fleet) measureWideRevocation(ctx context.Context) error {
-	const samples = 5
+func widest(name string) *v1alpha1.UserConfig {
 	config := tenant(1)
-	config.Name, config.Spec.Identity.Username = "wide", "wide"
+	config.Name, config.Spec.Identity.Username = name, name
 	for i := range mostEntries {
 		config.Spec.Namespaces = append(config.Spec.Namespaces, v1alpha1.NamespaceEntry{Name: fmt.Sprint("n", i)})
 	}
+	return config
+}
+
+// measureWideRevocation removes one member after another from a team with the most entries.
+func (f *fleet) measureWideRevocation(ctx context.Context) error {
+	const samples = 5
+	config := widest("wide")
 	for i := range samples {
 		config.Spec.Members = append(config.Spec.Members, v1alpha1.Member{Kind: "User", Name: fmt.Sprint("member-", i), Role: v1alpha1.RoleAdmin})
 	}

@@ -53,7 +53,7 @@ func runTeams(ctx context.Context, count, runs int, profiles string) error {
 			row(fmt.Sprintf("run %d", run+1), "floor %.1f s, manager %.1f s, %.2f x; %.0f MiB, %.1f s of the manager's CPU, %.2f writes for a team",
 				floor.Seconds(), took, took/floor.Seconds(), onboarded.peakMiB, onboarded.cpuSeconds, onboarded.writes)
 			if last {
-				missed = errors.Join(f.measureRest(ctx), f.measureRequests(ctx), f.measureWideRevocation(ctx), f.countWrites(ctx))
+				missed = errors.Join(f.measureRest(ctx), f.measureRequests(ctx), f.measureWideRevocation(ctx), f.measureQuarantine(ctx), f.countWrites(ctx))
 			}
 			return nil
 		})

@@ -172,6 +172,22 @@ func previewsComeAndGo(t *testing.T, a argoCD) {
 	closed.For.Space().Goes()
 }
 
+// selfHealLiftsNoQuarantine has Argo CD sync twice during one: to undo a hand edit, and for a commit.
+func selfHealLiftsNoQuarantine(t *testing.T, a argoCD) {
+	x := a.e.Pick(t)
+	application := a.commit("suspect", map[*fixture.Tenant]string{x: "resourceQuota: {pods: 1}"})
+	isSyncedAnd(application, "Healthy")
+	a.e.MustZoperator(t, "quarantine", x.Name, "--reason", "INC-1")
+	x.Edit("resourceQuota: {pods: 9}").ComesToHave("spec.resourceQuota.pods", "1")
+	isSyncedAnd(application, "Healthy")
+	isSyncedAnd(a.commit("suspect", map[*fixture.Tenant]string{x: "resourceQuota: {pods: 2}"}), "Suspended")
+	x.IsQuarantined(true).User().MayNot("list pods")
+
+	a.e.MustZoperator(t, "quarantine", x.Name, "--lift")
+	isSyncedAnd(application, "Healthy")
+	x.User().May("list pods")
+}
+
 func TestArgoCDSyncsTenantsReadsTheirHealthAndDeletesNoKeptNamespace(t *testing.T) {
 	e := fixture.Dedicated(t)
 	runRelease(t, e, "--owner-references")
@@ -187,6 +203,7 @@ func TestArgoCDSyncsTenantsReadsTheirHealthAndDeletesNoKeptNamespace(t *testing.
 	x.Pause()
 	isSyncedAnd(a.commit("health", map[*fixture.Tenant]string{x: "resourceQuota: {pods: 1}"}), "Suspended")
 	previewsComeAndGo(t, a)
+	selfHealLiftsNoQuarantine(t, a)
 
 	for _, application := range []fixture.Object{migrated, fresh} {
 		isSyncedAnd(application, "Healthy")

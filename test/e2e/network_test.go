@@ -18,6 +18,37 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
+// path is one way that a request may take.
+type path struct {
+	story   string
+	from    *corev1.Pod
+	to      string
+	reaches bool
+}
+
+func at(pod *corev1.Pod, port int) string {
+	return net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(port))
+}
+
+func awaitPaths(t *testing.T, paths []path) {
+	t.Helper()
+	// All must hold in one round, so that no refusal comes from a pod or a rule that is not up yet.
+	eventually(t, "every path is as declared", func(c *assert.CollectT) {
+		var probes sync.WaitGroup
+		outputs, problems := make([]string, len(paths)), make([]error, len(paths))
+		for i, path := range paths {
+			probes.Go(func() {
+				outputs[i], problems[i] = inPod(t.Context(), path.from, "timeout 5 wget -q -O /dev/null http://"+path.to+" && echo true || echo false")
+			})
+		}
+		probes.Wait()
+		for i, path := range paths {
+			require.NoError(c, problems[i])
+			assert.Equal(c, strconv.FormatBool(path.reaches), strings.TrimSpace(outputs[i]), path.story)
+		}
+	})
+}
+
 func TestPacketsFollowTheNetworkRules(t *testing.T) {
 	subscribe(t, orphan)
 	outside := newNamespace(t, unique("outside"))
@@ -72,14 +103,8 @@ networkPolicy:
 	awaitPods(t, impostor, target, peer, site, crawler, roamer)
 	awaitPods(t, web, worker, front, back, job, cache, stranger, home, dev, prod, batch, requested, rivalDev, rivalRequested)
 
-	at := func(pod *corev1.Pod, port int) string { return net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(port)) }
 	webService, listedService := expose(t, web), expose(t, listed)
-	paths := []struct {
-		story   string
-		from    *corev1.Pod
-		to      string
-		reaches bool
-	}{
+	paths := []path{
 		{"a tenant reaches its own pods", worker, at(web, 9090), true},
 		{"and its own service, by name", worker, webService, true},
 		{"its egress is open", stranger, at(unlisted, 9090), true},
@@ -124,21 +149,7 @@ networkPolicy:
 		{"egress reaches a listed sibling", batch, at(prod, 8080), true},
 		{"and no other, though that one would admit it", batch, at(dev, 8080), false},
 	}
-	// All must hold in one round, so that no refusal comes from a pod or a rule that is not up yet.
-	eventually(t, "every path is as declared", func(c *assert.CollectT) {
-		var probes sync.WaitGroup
-		outputs, problems := make([]string, len(paths)), make([]error, len(paths))
-		for i, path := range paths {
-			probes.Go(func() {
-				outputs[i], problems[i] = inPod(t.Context(), path.from, "timeout 5 wget -q -O /dev/null http://"+path.to+" && echo true || echo false")
-			})
-		}
-		probes.Wait()
-		for i, path := range paths {
-			require.NoError(c, problems[i])
-			assert.Equal(c, strconv.FormatBool(path.reaches), strings.TrimSpace(outputs[i]), path.story)
-		}
-	})
+	awaitPaths(t, paths)
 }
 
 // expose gives a pod a Service, and returns its name in DNS and its port.

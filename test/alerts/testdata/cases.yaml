@@ -47,6 +47,8 @@ tests:
   - {series: 'zoperator_userconfig_condition{name="stuck", type="Reconciling", status="True"}', values: 1x250}
   - {series: 'zoperator_userconfig_condition{name="resting", type="Reconciling", status="True"}', values: 1x250}
   - {series: 'zoperator_userconfig_condition{name="resting", type="Paused", status="True"}', values: 1x250}
+  - {series: 'zoperator_userconfig_condition{name="suspect", type="Reconciling", status="True"}', values: 1x250}
+  - {series: 'zoperator_userconfig_condition{name="suspect", type="Quarantined", status="True"}', values: 1x250}
   - {series: 'zoperator_userconfig_condition{name="fine", type="Ready", status="True"}', values: 1x250}
   alert_rule_test:
   - {eval_time: 29m, alertname: ZoperatorTenantStuck}
@@ -65,6 +67,21 @@ tests:
       exp_annotations:
         summary: The tenant resting is still paused.
         description: Edits to it, removed members included, wait until it is resumed.
+
+- name: an open quarantine alerts at once, and no other warning does
+  interval: 1m
+  input_series:
+  - {series: 'zoperator_userconfig_warning{name="suspect", reason="QuarantineIncomplete"}', values: 1x2 stale}
+  - {series: 'zoperator_userconfig_warning{name="moving", reason="ForeignOwner"}', values: 1x5}
+  alert_rule_test:
+  - eval_time: 1m
+    alertname: ZoperatorQuarantineIncomplete
+    exp_alerts:
+    - exp_labels: {severity: critical, name: suspect}
+      exp_annotations:
+        summary: The quarantine of the tenant suspect leaves something open.
+        description: zoperator status suspect names the bindings and NetworkPolicies.
+  - {eval_time: 4m, alertname: ZoperatorQuarantineIncomplete}
 
 - name: a quota of zero is a ban, not a full quota
   interval: 1m

@@ -116,7 +116,7 @@ func TestAccessNamesTheLayerTheExpiryAndTheWayThroughAnAccount(t *testing.T) {
 	} {
 		require.Regexp(t, row, table)
 	}
-	require.NotContains(t, table, "reader")
+	require.NotRegexp(t, " User +reader ", table)
 	require.NotRegexp(t, "(?m)^"+lender.Name+" ", table)
 
 	records, err := csv.NewReader(strings.NewReader(e.MustZoperator(t, "access", x.Name, "-o", "csv"))).ReadAll()

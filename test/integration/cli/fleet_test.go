@@ -62,7 +62,7 @@ func TestTheFleetShowsWhoIsFrozenPausedOrWarnedAndWhatIsKept(t *testing.T) {
 	}
 	require.JSONEq(t, fmt.Sprintf(`[{"namespace": %q, "tenant": %q, "state": "GracePeriod", "deleteAfter": %q}]`, waiting.NS, waiting.Name, deadline),
 		e.MustZoperator(t, "status", waiting.Name, "--kept", "-o", "json"))
-	require.Regexp(t, `AGE +FROZEN\n.* True\n`, e.MustKubectl(t, "get", "ucfg", frozen.Name))
+	require.Regexp(t, `AGE +FROZEN +QUARANTINED\n.* True +\n`, e.MustKubectl(t, "get", "ucfg", frozen.Name))
 
 	at, err := time.Parse(time.RFC3339, deadline)
 	require.NoError(t, err)

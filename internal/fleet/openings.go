@@ -1,0 +1,101 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apiserver/pkg/authentication/serviceaccount"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/paging"
+)
+
+// Openings words all that a quarantine of the tenant cannot close. With an error, it returns what it has found.
+func Openings(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfig) (found []string, _ error) {
+	add := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
+	acting, err := actingTenants(ctx, api)
+	// In the namespaces of a tenant that is paused or gone, the manager takes nobody out of its bindings.
+	own, tended := map[string]bool{}, map[string]bool{}
+	err = errors.Join(err, paging.Each(ctx, api, &corev1.NamespaceList{}, func(namespace *corev1.Namespace) {
+		owner := tenancy.Read(namespace).OwnerUID
+		own[namespace.Name], tended[namespace.Name] = owner == tenant.UID, owner == tenant.UID || acting[owner]
+		if own[namespace.Name] && namespace.DeletionTimestamp != nil {
+			add("Namespace/%s is being deleted, so its NetworkPolicy goes too, and a pod that has not stopped keeps its traffic", namespace.Name)
+		}
+	}))
+	err = errors.Join(err,
+		paging.Each(ctx, api, &rbacv1.RoleBindingList{}, func(binding *rbacv1.RoleBinding) {
+			subjects := binding.Subjects
+			if !own[binding.Namespace] {
+				subjects = accountsOf(own, subjects)
+			}
+			if len(subjects) > 0 && (render.OpensQuarantine(binding) || !tended[binding.Namespace]) {
+				add("RoleBinding/%s in %s gives %s/%s to %s", binding.Name, binding.Namespace, binding.RoleRef.Kind, binding.RoleRef.Name, describe(subjects))
+			}
+		}),
+		paging.Each(ctx, api, &rbacv1.ClusterRoleBindingList{}, func(binding *rbacv1.ClusterRoleBinding) {
+			if subjects := accountsOf(own, binding.Subjects); len(subjects) > 0 {
+				add("ClusterRoleBinding/%s gives ClusterRole/%s to %s", binding.Name, binding.RoleRef.Name, describe(subjects))
+			}
+		}),
+		paging.Each(ctx, api, &networkingv1.NetworkPolicyList{}, func(policy *networkingv1.NetworkPolicy) {
+			if own[policy.Namespace] && render.OpensQuarantine(policy) {
+				add("NetworkPolicy/%s in %s allows traffic", policy.Name, policy.Namespace)
+			}
+		}),
+		paging.Each(ctx, api, &corev1.PodList{}, func(pod *corev1.Pod) {
+			if own[pod.Namespace] {
+				add("Pod/%s in %s is on its node's network, which no NetworkPolicy binds", pod.Name, pod.Namespace)
+			}
+		}, client.MatchingFields{"spec.hostNetwork": "true"}),
+	)
+	return found, err
+}
+
+func actingTenants(ctx context.Context, api client.Reader) (map[types.UID]bool, error) {
+	acting, list := map[types.UID]bool{}, &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("UserConfigList"))
+	return acting, paging.Each(ctx, api, list, func(tenant *metav1.PartialObjectMetadata) {
+		acting[tenant.UID] = !(&v1alpha1.UserConfig{ObjectMeta: tenant.ObjectMeta}).Paused()
+	})
+}
+
+// accountsOf returns the subjects that stand for service accounts of those namespaces.
+func accountsOf(namespaces map[string]bool, subjects []rbacv1.Subject) []rbacv1.Subject {
+	return slices.DeleteFunc(slices.Clone(subjects), func(subject rbacv1.Subject) bool {
+		namespace := subject.Namespace
+		switch subject.Kind {
+		case rbacv1.UserKind:
+			namespace, _, _ = serviceaccount.SplitUsername(subject.Name)
+		case rbacv1.GroupKind:
+			namespace = ""
+			if of, found := strings.CutPrefix(subject.Name, serviceaccount.ServiceAccountGroupPrefix); found {
+				namespace = of
+			}
+		}
+		return !namespaces[namespace]
+	})
+}
+
+func describe(subjects []rbacv1.Subject) string {
+	const mostShown = 3
+	var names []string
+	for _, subject := range subjects[:min(len(subjects), mostShown)] {
+		names = append(names, subject.Kind+" "+strings.TrimPrefix(subject.Namespace+"/"+subject.Name, "/"))
+	}
+	if more := len(subjects) - mostShown; more > 0 {
+		names = append(names, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(names, ", ")
+}
