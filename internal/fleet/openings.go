@@ -24,12 +24,12 @@ import (
 // Openings words all that a quarantine of the tenant cannot close. With an error, it returns what it has found.
 func Openings(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfig) (found []string, _ error) {
 	add := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
-	acting, err := actingTenants(ctx, api)
-	// In the namespaces of a tenant that is paused or gone, the manager takes nobody out of its bindings.
+	existing, err := existingTenants(ctx, api)
+	// In the namespaces of a tenant that is gone, the manager takes nobody out of its bindings.
 	own, tended := map[string]bool{}, map[string]bool{}
 	err = errors.Join(err, paging.Each(ctx, api, &corev1.NamespaceList{}, func(namespace *corev1.Namespace) {
 		owner := tenancy.Read(namespace).OwnerUID
-		own[namespace.Name], tended[namespace.Name] = owner == tenant.UID, owner == tenant.UID || acting[owner]
+		own[namespace.Name], tended[namespace.Name] = owner == tenant.UID, owner == tenant.UID || existing[owner]
 		if own[namespace.Name] && namespace.DeletionTimestamp != nil {
 			add("Namespace/%s is being deleted, so its NetworkPolicy goes too, and a pod that has not stopped keeps its traffic", namespace.Name)
 		}
@@ -63,12 +63,10 @@ func Openings(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfi
 	return found, err
 }
 
-func actingTenants(ctx context.Context, api client.Reader) (map[types.UID]bool, error) {
-	acting, list := map[types.UID]bool{}, &metav1.PartialObjectMetadataList{}
+func existingTenants(ctx context.Context, api client.Reader) (map[types.UID]bool, error) {
+	existing, list := map[types.UID]bool{}, &metav1.PartialObjectMetadataList{}
 	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("UserConfigList"))
-	return acting, paging.Each(ctx, api, list, func(tenant *metav1.PartialObjectMetadata) {
-		acting[tenant.UID] = !(&v1alpha1.UserConfig{ObjectMeta: tenant.ObjectMeta}).Paused()
-	})
+	return existing, paging.Each(ctx, api, list, func(tenant *metav1.PartialObjectMetadata) { existing[tenant.UID] = true })
 }
 
 // accountsOf returns the subjects that stand for service accounts of those namespaces.

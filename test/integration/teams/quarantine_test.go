@@ -220,10 +220,10 @@ func TestWhatAQuarantineCannotCloseIsNamed(t *testing.T) {
 	x.Edit(lift).Ready().HasNoWarning()
 }
 
-func TestTheCommandNamesTheBindingsOfPausedAndFormerTenantsAndATerminatingNamespace(t *testing.T) {
+func TestTheCommandNamesTheBindingsOfFormerTenantsAndATerminatingNamespace(t *testing.T) {
 	e := fixture.Shared(t)
 	x := e.Tenant(t, "namespaces: [{name: a, deletionPolicy: Delete}]")
-	member, _ := accountOf(x.NS)
+	member, account := accountOf(x.NS)
 	running, paused, former := e.Tenant(t, "members: ["+member+"]"), e.Tenant(t, "members: ["+member+"]").Pause(), e.Tenant(t, "deletionPolicy: Orphan\nmembers: ["+member+"]")
 	former.Delete()
 	former.Goes()
@@ -234,10 +234,14 @@ func TestTheCommandNamesTheBindingsOfPausedAndFormerTenantsAndATerminatingNamesp
 
 	_, named, exit := e.Zoperator(t, "", "quarantine", x.Name, "--reason", "INC-1")
 	require.Zero(t, exit, named)
-	for _, opening := range []string{" in " + paused.NS + " gives", " in " + former.NS + " gives", "Namespace/" + leaving.NS + " is being deleted"} {
+	for _, opening := range []string{" in " + former.NS + " gives", "Namespace/" + leaving.NS + " is being deleted"} {
 		require.Contains(t, named, opening)
 	}
-	require.NotContains(t, named, " in "+running.NS+" gives")
+	for _, other := range []*fixture.Tenant{running, paused} {
+		require.NotContains(t, named, " in "+other.NS+" gives")
+		other.As(account).MayNot(deploy)
+	}
+	former.As(account).May(deploy)
 	held.Patch("metadata: {finalizers: null}")
 }
 
