@@ -59,6 +59,8 @@ func newRoot() *cobra.Command {
 		newImportCommand(connection),
 		newAddonCommand(),
 		newUninstallCommand(connection),
+		newCheckDowngradeCommand(connection),
+		newVersionCommand(connection),
 	)
 	return root
 }

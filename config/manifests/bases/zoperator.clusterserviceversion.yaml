@@ -1,4 +1,4 @@
-# make bundle adds the version, the images, the permissions, the Deployment,
+# make bundle adds the version, what it replaces, the images, the permissions, the Deployment,
 # the examples, and the owned CRDs with their descriptors.
 apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
@@ -54,6 +54,9 @@ spec:
   keywords: [multi-tenancy, namespaces, rbac, quota, network-policy, secrets]
   links:
   - {name: Manual, url: "https://github.com/zoperator/zoperator/tree/main/docs"}
+  maintainers:
+  # A publisher puts its own address here. This one reaches nobody.
+  - {name: The zoperator project, email: maintainers@zoperator.invalid}
   provider: {name: zoperator, url: "https://github.com/zoperator/zoperator"}
   maturity: alpha
   # The oldest that the tests run on.

@@ -1,0 +1,67 @@
+package downgrade
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/paging"
+)
+
+// releasedRoles are those whose bindings 0.1.0 revokes.
+var releasedRoles = []v1alpha1.TenantRole{
+	v1alpha1.RoleViewer, v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin, resolve.RoleFrozenAdmin, resolve.RolePermissions,
+}
+
+// inNamespaces passes over an orphaned namespace, which neither release looks after, unless it is in quarantine.
+func inNamespaces(ctx context.Context, api client.Reader) (blockers []Blocker, _ error) {
+	served := sets.New[string]()
+	err := paging.Each(ctx, api, &corev1.NamespaceList{}, func(namespace *corev1.Namespace) {
+		record := tenancy.Read(namespace)
+		if record.Owner == "" || namespace.DeletionTimestamp != nil {
+			return
+		}
+		add := func(problem string) {
+			blockers = append(blockers, Blocker{Object: "Namespace/" + namespace.Name, Problem: problem})
+		}
+		if record.Quarantined {
+			add("it is in quarantine, which 0.1.0 would lift; lift it yourself, or delete the namespace")
+		}
+		kept, isKept := tenancy.AsKept(namespace)
+		if kept.State == tenancy.Orphaned {
+			return
+		}
+		served.Insert(namespace.Name)
+		if short := namespace.Labels[v1alpha1.LabelNamespace]; short != "" && short != v1alpha1.HomeName && !isKept {
+			add("0.1.0 serves only a tenant's home namespace, and would revoke no access here; remove the entry or the request for it")
+		}
+		if record.Guarded && kept.State != tenancy.Dropped {
+			add("0.1.0 would take the guard off, and leave the bindings that members made; turn the guard off as docs/roles.md says")
+		}
+		if record.Profiles != "" && !isKept {
+			add("it has settings from a default profile or from spec.profiles, which 0.1.0 would remove; move them into the spec or into spec.profile")
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = paging.Each(ctx, api, &rbacv1.RoleBindingList{}, func(binding *rbacv1.RoleBinding) {
+		ref := kinds.Ref{Kind: kinds.RoleBinding, Name: binding.Name}
+		if served.Has(binding.Namespace) && render.IsAccess(ref) && !slices.Contains(releasedRoles, render.RoleOf(ref)) {
+			blockers = append(blockers, Blocker{
+				Object:  "RoleBinding/" + binding.Namespace + "/" + binding.Name,
+				Problem: "0.1.0 would never revoke this access; remove the owner, clusterRole, role extension or selfService that gives it",
+			})
+		}
+	}, client.MatchingLabels{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy})
+	return blockers, err
+}

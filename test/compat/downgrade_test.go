@@ -1,0 +1,94 @@
+//go:build compat
+
+package compat
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/internal/downgrade"
+	"github.com/zoperator/zoperator/test/internal/fixture"
+)
+
+func TestTheDowngradeCheckHasTheFirstReleasesOwnCRDs(t *testing.T) {
+	released, err := filepath.Glob(filepath.Join(releaseFolder(t), "config", "crd", "bases", "*"))
+	require.NoError(t, err)
+	require.Len(t, released, 3)
+	for _, path := range released {
+		want, err := os.ReadFile(path)
+		require.NoError(t, err)
+		got, err := os.ReadFile(filepath.Join(toolbox.Root(), "internal", "downgrade", "v0.1.0", filepath.Base(path)))
+		require.NoError(t, err)
+		require.Equal(t, want, got)
+	}
+}
+
+// blockedBy waits until the check names exactly these, each as "object field".
+func blockedBy(t *testing.T, e *fixture.Env, want ...string) {
+	t.Helper()
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		printed, errors, exit := e.Zoperator(t, "", "check-downgrade", "-o", "json")
+		var report downgrade.Report
+		require.NoError(c, json.Unmarshal([]byte(printed), &report), errors)
+		var got []string
+		for _, blocker := range report.Blockers {
+			got = append(got, strings.TrimSpace(blocker.Object+" "+blocker.Field))
+		}
+		require.ElementsMatch(c, want, got, printed)
+		require.Equal(c, min(len(want), 1), exit)
+		require.Equal(c, len(want) == 0, report.Safe)
+	})
+}
+
+func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	plain := e.Tenant(t, fixture.FullSpec+"members: [{kind: User, name: zoe, role: admin}]")
+	blockedBy(t, e)
+
+	x := e.Tenant(t, "networkPolicy: [{allowTrafficFrom: {workloads: [{namespace: {a: b}, pod: {c: d}}]}}]")
+	config, home := "UserConfig/"+x.Name, "Namespace/"+x.NS
+	blockedBy(t, e, config+" spec.networkPolicy[0].allowTrafficFrom.workloads")
+
+	x.Edit("{networkPolicy: null, namespaces: [{name: dev}]}").Ready()
+	blockedBy(t, e, config+" spec.namespaces", "Namespace/"+x.Further("dev").NS)
+	x.Pause().Edit("namespaces: null")
+	blockedBy(t, e, config+" status.warnings", "Namespace/"+x.Further("dev").NS)
+	x.Annotate(v1alpha1.AnnotationPaused, "false").Ready()
+	blockedBy(t, e)
+
+	x.Edit("members: [{kind: User, name: olga, role: owner}]").Ready()
+	blockedBy(t, e, config+" spec.members[0].role", home, "RoleBinding/"+x.NS+"/zoperator-owner")
+	x.Edit("members: null").Ready()
+	blockedBy(t, e, home)
+	x.Space().Patch("metadata: {labels: {" + v1alpha1.LabelGuard + ": null}, annotations: {" + v1alpha1.AnnotationGuarded + ": null}}")
+	blockedBy(t, e)
+
+	borrower := e.Tenant(t, "members: [{kind: ServiceAccount, name: ci, namespace: "+x.NS+", role: developer}]")
+	e.MustZoperator(t, "quarantine", x.Name, "--reason", "INC-1")
+	blockedBy(t, e, config+" spec.quarantine", home, "UserConfig/"+borrower.Name+" status.warnings")
+	e.MustZoperator(t, "quarantine", x.Name, "--lift")
+	blockedBy(t, e)
+
+	profile := e.Profile(t, "{default: true, resourceQuota: {secrets: 9}}")
+	blockedBy(t, e, "TenantProfile/"+profile.Name+" spec.default", home, "Namespace/"+plain.NS, "Namespace/"+borrower.NS)
+	profile.Patch("spec: {default: null}")
+	blockedBy(t, e)
+
+	f := fleet{all: []*fixture.Tenant{plain, x, borrower}}
+	plain.As("zoe").May("get secrets")
+	rights, neverDenied := f.rights(t), plain.As("zoe").KeepsAsking("get secrets", nil)
+	e.Manager.Stop()
+	runRelease(t, e)
+	e.Idle(t, len(f.all))
+	neverDenied()
+	require.Equal(t, rights, f.rights(t))
+	plain.Edit("members: null").As("zoe").MayNot("get secrets")
+}
