@@ -7,7 +7,8 @@ IMG ?= $(IMAGE_TAG_BASE):$(LATEST)
 POLLED_CATALOG = $(IMAGE_TAG_BASE)-catalog:latest
 CONTAINER_TOOL ?= docker
 IMAGE_PLATFORMS ?= linux/amd64,linux/arm64
-REVISION = $(shell git rev-parse HEAD 2>/dev/null)
+REVISION = $(shell git rev-parse --short=12 HEAD 2>/dev/null)$(if $(shell git status --porcelain '*.go' go.mod config/crd 2>/dev/null),-dirty)
+BUILDX = docker buildx build --platform $(IMAGE_PLATFORMS) --push
 OLDEST_KUBERNETES = 1.31.4
 STRESS = resilience maximum
 
@@ -116,11 +117,12 @@ bundle-push catalog-push scorecard-push: %-push: ## Push that image.
 	$(CONTAINER_TOOL) push $(IMAGE_TAG_BASE)-$*:$(LATEST)
 	$(if $(filter catalog,$*),$(CONTAINER_TOOL) push $(POLLED_CATALOG))
 
-publish: BUILDX = docker buildx build --platform $(IMAGE_PLATFORMS) --push
-publish: ## Build and push all four images for IMAGE_PLATFORMS, with Docker's buildx. Run make catalog first.
+publish-images: ## Build and push the manager, scorecard and bundle for IMAGE_PLATFORMS, with Docker's buildx.
 	$(BUILDX) --build-arg REVISION=$(REVISION) -t $(IMG) .
 	$(BUILDX) -f scorecard/Dockerfile -t $(IMAGE_TAG_BASE)-scorecard:$(LATEST) .
 	$(BUILDX) -f bundle.Dockerfile -t $(IMAGE_TAG_BASE)-bundle:$(LATEST) .
+
+publish-catalog: ## The same for the catalog. Clusters that poll it then upgrade.
 	$(BUILDX) -f catalog.Dockerfile -t $(IMAGE_TAG_BASE)-catalog:$(LATEST) -t $(POLLED_CATALOG) .
 
 ##@ Use with the cluster of your kubeconfig

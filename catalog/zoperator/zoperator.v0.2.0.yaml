@@ -2781,6 +2781,10 @@ properties:
     - quota
     - network-policy
     - secrets
+    labels:
+      operatorframework.io/arch.amd64: supported
+      operatorframework.io/arch.arm64: supported
+      operatorframework.io/os.linux: supported
     links:
     - name: Manual
       url: https://github.com/zoperator/zoperator/tree/main/docs

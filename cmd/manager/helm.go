@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,14 +40,20 @@ func runHelmHook(ctx context.Context, cluster *live.Cluster, settings *settings)
 	return uninstaller.Run(ctx)
 }
 
-// helmIsUninstalling looks at the labels of Helm's record, which it keeps in a Secret or a ConfigMap.
-func helmIsUninstalling(ctx context.Context, api client.Reader, namespace, release string) (bool, error) {
+// helmIsUninstalling goes by the labels of Helm's latest record, which is a Secret or a ConfigMap.
+// An uninstall that was called off leaves an earlier one that says so too.
+func helmIsUninstalling(ctx context.Context, api client.Reader, namespace, release string) (uninstalling bool, _ error) {
+	latest := 0
 	for _, kind := range []string{"SecretList", "ConfigMapList"} {
 		records := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind}}
-		err := api.List(ctx, records, client.InNamespace(namespace), client.MatchingLabels{"owner": "helm", "name": release, "status": "uninstalling"})
-		if err != nil || len(records.Items) > 0 {
-			return err == nil, err
+		if err := api.List(ctx, records, client.InNamespace(namespace), client.MatchingLabels{"owner": "helm", "name": release}); err != nil {
+			return false, err
+		}
+		for _, record := range records.Items {
+			if revision, _ := strconv.Atoi(record.Labels["version"]); revision > latest {
+				latest, uninstalling = revision, record.Labels["status"] == "uninstalling"
+			}
 		}
 	}
-	return false, nil
+	return uninstalling, nil
 }

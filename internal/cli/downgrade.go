@@ -27,7 +27,7 @@ and exits with 1 if there is any. It changes nothing.`,
 		if err := show(cmd, output, report, downgradeText, err); err != nil || report.Safe {
 			return err
 		}
-		return fmt.Errorf("going back to %s is not safe until all of the above is dealt with", report.Release)
+		return fmt.Errorf("going back to %s is not safe yet; review each edit with zoperator plan --live before you apply it", report.Release)
 	}
 	return cmd
 }

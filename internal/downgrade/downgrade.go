@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/internal/fleet"
 )
 
 const release = "0.1.0"
@@ -41,14 +42,15 @@ func Check(ctx context.Context, config *rest.Config) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	server, serverErr := ofServer(config)
-	if serverErr != nil {
-		return Report{}, serverErr
+	tenants, err := fleet.Tenants(ctx, api, fleet.Selection{})
+	if err != nil {
+		return Report{}, err
 	}
+	server, serverErr := ofServer(config)
 	specs, specsErr := inSpecs(ctx, api)
-	statuses, statusesErr := inStatuses(ctx, api)
-	namespaces, namespacesErr := inNamespaces(ctx, api)
-	if err := errors.Join(specsErr, statusesErr, namespacesErr); err != nil {
+	statuses, statusesErr := inStatuses(ctx, api, tenants)
+	namespaces, namespacesErr := inNamespaces(ctx, api, tenants)
+	if err := errors.Join(serverErr, specsErr, statusesErr, namespacesErr); err != nil {
 		return Report{}, err
 	}
 	blockers := append([]Blocker{}, slices.Concat(server, specs, statuses, namespaces)...)

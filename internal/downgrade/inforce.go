@@ -17,14 +17,17 @@ import (
 	"github.com/zoperator/zoperator/internal/paging"
 )
 
-// releasedRoles are those whose bindings 0.1.0 revokes.
+// releasedRoles are those that 0.1.0 binds.
 var releasedRoles = []v1alpha1.TenantRole{
 	v1alpha1.RoleViewer, v1alpha1.RoleTester, v1alpha1.RoleDeveloper, v1alpha1.RoleAdmin, resolve.RoleFrozenAdmin, resolve.RolePermissions,
 }
 
-// inNamespaces passes over an orphaned namespace, which neither release looks after, unless it is in quarantine.
-func inNamespaces(ctx context.Context, api client.Reader) (blockers []Blocker, _ error) {
-	served := sets.New[string]()
+// inNamespaces passes over an orphaned namespace that 0.1.0 would not take back, unless it is in quarantine.
+func inNamespaces(ctx context.Context, api client.Reader, tenants []*v1alpha1.UserConfig) (blockers []Blocker, _ error) {
+	homes, served := sets.New[string](), sets.New[string]()
+	for _, tenant := range tenants {
+		homes.Insert(tenant.NamespaceName())
+	}
 	err := paging.Each(ctx, api, &corev1.NamespaceList{}, func(namespace *corev1.Namespace) {
 		record := tenancy.Read(namespace)
 		if record.Owner == "" || namespace.DeletionTimestamp != nil {
@@ -37,18 +40,18 @@ func inNamespaces(ctx context.Context, api client.Reader) (blockers []Blocker, _
 			add("it is in quarantine, which 0.1.0 would lift; lift it yourself, or delete the namespace")
 		}
 		kept, isKept := tenancy.AsKept(namespace)
-		if kept.State == tenancy.Orphaned {
+		if kept.State == tenancy.Orphaned && !homes.Has(namespace.Name) {
 			return
 		}
 		served.Insert(namespace.Name)
 		if short := namespace.Labels[v1alpha1.LabelNamespace]; short != "" && short != v1alpha1.HomeName && !isKept {
-			add("0.1.0 serves only a tenant's home namespace, and would revoke no access here; remove the entry or the request for it")
+			add("0.1.0 serves only a tenant's home namespace, and would revoke no access here; drop its entry with deletionPolicy Orphan, or save its data and delete it")
 		}
 		if record.Guarded && kept.State != tenancy.Dropped {
 			add("0.1.0 would take the guard off, and leave the bindings that members made; turn the guard off as docs/roles.md says")
 		}
-		if record.Profiles != "" && !isKept {
-			add("it has settings from a default profile or from spec.profiles, which 0.1.0 would remove; move them into the spec or into spec.profile")
+		if record.Profiles != "" && homes.Has(namespace.Name) {
+			add("it has settings from a default profile or from spec.profiles, which 0.1.0 would remove")
 		}
 	})
 	if err != nil {
@@ -59,7 +62,7 @@ func inNamespaces(ctx context.Context, api client.Reader) (blockers []Blocker, _
 		if served.Has(binding.Namespace) && render.IsAccess(ref) && !slices.Contains(releasedRoles, render.RoleOf(ref)) {
 			blockers = append(blockers, Blocker{
 				Object:  "RoleBinding/" + binding.Namespace + "/" + binding.Name,
-				Problem: "0.1.0 would never revoke this access; remove the owner, clusterRole, role extension or selfService that gives it",
+				Problem: "0.1.0 does not know this access; remove the owner, clusterRole, role extension or selfService that gives it",
 			})
 		}
 	}, client.MatchingLabels{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy})

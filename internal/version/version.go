@@ -27,7 +27,7 @@ type Build struct {
 // Running returns the build of this program.
 func Running() Build {
 	info, _ := debug.ReadBuildInfo()
-	return Build{Version: release, Revision: cmp.Or(shorten(stampedRevision), revisionOf(cmp.Or(info, &debug.BuildInfo{})), "unknown"), GoVersion: runtime.Version()}
+	return Build{Version: release, Revision: cmp.Or(stampedRevision, revisionOf(cmp.Or(info, &debug.BuildInfo{})), "unknown"), GoVersion: runtime.Version()}
 }
 
 // revisionOf reads what Go records: the commit of a checkout, or the version of a module that go install has fetched.

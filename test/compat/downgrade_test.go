@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers"
 	"github.com/zoperator/zoperator/hack/toolbox"
 	"github.com/zoperator/zoperator/internal/downgrade"
 	"github.com/zoperator/zoperator/test/internal/fixture"
@@ -55,9 +56,11 @@ func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
 
 	x := e.Tenant(t, "networkPolicy: [{allowTrafficFrom: {workloads: [{namespace: {a: b}, pod: {c: d}}]}}]")
 	config, home := "UserConfig/"+x.Name, "Namespace/"+x.NS
-	blockedBy(t, e, config+" spec.networkPolicy[0].allowTrafficFrom.workloads")
+	blockedBy(t, e, config+" spec.networkPolicy[0].allowTrafficFrom", config+" spec.networkPolicy[0].allowTrafficFrom.workloads")
 
 	x.Edit("{networkPolicy: null, namespaces: [{name: dev}]}").Ready()
+	advised, _, _ := e.Zoperator(t, "", "check-downgrade")
+	require.Contains(t, advised, "set each entry's deletionPolicy to Orphan")
 	blockedBy(t, e, config+" spec.namespaces", "Namespace/"+x.Further("dev").NS)
 	x.Pause().Edit("namespaces: null")
 	blockedBy(t, e, config+" status.warnings", "Namespace/"+x.Further("dev").NS)
@@ -68,6 +71,11 @@ func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
 	blockedBy(t, e, config+" spec.members[0].role", home, "RoleBinding/"+x.NS+"/zoperator-owner")
 	x.Edit("members: null").Ready()
 	blockedBy(t, e, home)
+	e.MustZoperator(t, "uninstall", "--policy", "orphan")
+	blockedBy(t, e, home)
+	e.MustKubectl(t, "annotate", "--namespace=zoperator-system", "serviceaccount", controllers.ServiceAccountName, v1alpha1.AnnotationUninstall+"-")
+	plain.Ready()
+	x.Ready()
 	x.Space().Patch("metadata: {labels: {" + v1alpha1.LabelGuard + ": null}, annotations: {" + v1alpha1.AnnotationGuarded + ": null}}")
 	blockedBy(t, e)
 
@@ -77,15 +85,25 @@ func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
 	e.MustZoperator(t, "quarantine", x.Name, "--lift")
 	blockedBy(t, e)
 
+	lender := e.Tenant(t, "")
+	bereft := e.Tenant(t, "members: [{kind: ServiceAccount, name: ci, namespace: "+lender.NS+", role: developer}]")
+	lender.Delete()
+	lender.Space().Goes()
+	bereft.Warns(v1alpha1.WarningAccountNamespaceMissing)
+	blockedBy(t, e, "UserConfig/"+bereft.Name+" status.warnings")
+	bereft.Edit("members: null").Ready()
+
 	profile := e.Profile(t, "{default: true, resourceQuota: {secrets: 9}}")
-	blockedBy(t, e, "TenantProfile/"+profile.Name+" spec.default", home, "Namespace/"+plain.NS, "Namespace/"+borrower.NS)
+	blockedBy(t, e, "TenantProfile/"+profile.Name+" spec.default", home, "Namespace/"+plain.NS, "Namespace/"+borrower.NS, "Namespace/"+bereft.NS)
 	profile.Patch("spec: {default: null}")
 	blockedBy(t, e)
 
-	f := fleet{all: []*fixture.Tenant{plain, x, borrower}}
+	f := fleet{all: []*fixture.Tenant{plain, x, borrower, bereft}}
 	plain.As("zoe").May("get secrets")
 	rights, neverDenied := f.rights(t), plain.As("zoe").KeepsAsking("get secrets", nil)
+	e.MustZoperator(t, "uninstall", "--policy", "orphan")
 	e.Manager.Stop()
+	e.MustKubectl(t, "delete", "--namespace=zoperator-system", "serviceaccount", controllers.ServiceAccountName)
 	runRelease(t, e)
 	e.Idle(t, len(f.all))
 	neverDenied()

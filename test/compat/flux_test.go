@@ -116,7 +116,7 @@ func TestFluxWaitsForATenantsHealthAndPrunesIt(t *testing.T) {
 			apps := f.follow(health+"-apps", "dependsOn: [{name: "+health+"}]")
 
 			x.Fails(v1alpha1.ReasonProfileUnavailable)
-			reports(tenants, "HealthCheckFailed", "UserConfig/"+x.Name, "Failed")
+			reports(tenants, "HealthCheckFailed", "UserConfig/"+x.Name+" status: 'Failed'")
 			reports(apps, "DependencyNotReady")
 			content.IsAbsent()
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -56,7 +57,7 @@ func TestUninstallWithHelm(t *testing.T) {
 			}
 			refusal, err := exec.Command(toolPath(t, "helm"), o.helmArgs("install", chart, "--set", "uninstallPolicy=clean")...).CombinedOutput()
 			require.Error(t, err)
-			require.Contains(t, string(refusal), "install with orphan, then set clean with helm upgrade")
+			require.Contains(t, string(refusal), "install with the defaults, then set them with helm upgrade")
 			o.helm(t, "install", chart)
 			o.helm(t, "upgrade", chart, "--set", "uninstallPolicy=clean")
 			return o
@@ -72,7 +73,7 @@ func TestUninstallWithHelm(t *testing.T) {
 	})
 }
 
-func TestHelmUpgradesTheCRDsAndDisturbsNoTenant(t *testing.T) {
+func TestHelmTakesOverAndUpgradesTheCRDsAndDisturbsNoTenant(t *testing.T) {
 	o := newHelmOperator(t)
 	earlier, template := t.TempDir(), filepath.Join("templates", "customresourcedefinition-userconfigs.yaml")
 	require.NoError(t, os.CopyFS(earlier, os.DirFS(chart)))
@@ -80,8 +81,13 @@ func TestHelmUpgradesTheCRDsAndDisturbsNoTenant(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(earlier, template), []byte(strings.Replace(string(crd), "name: Frozen", "name: Earlier", 1)), 0o644))
 	settings := []string{"--set", "usernamePrefix=" + usernamePrefix.Value, "--set", "uninstallPolicy=clean"}
-	o.helm(t, "install", earlier, settings...)
-	team := newTenant(t, "team", "serviceAccounts: [{name: app}]")
+	first, err := toolbox.Release(t.Context(), toolbox.FirstRelease)
+	require.NoError(t, err)
+	for _, left := range []string{"crd", "tenant-roles"} {
+		kubectl(t, "apply", "--server-side", "--kustomize", filepath.Join(first, "config", left))
+	}
+	o.helm(t, "install", earlier, settings[0], settings[1], "--take-ownership", "--force-conflicts")
+	team := newTenant(t, "team", "{serviceAccounts: [{name: app}], ownerReferences: true}")
 	awaitReady(t, team)
 	working, stopAsking := startWork(t, prefixed(team)), keepAsking(t, prefixed(team))
 	require.Contains(t, kubectl(t, "get", "userconfigs"), "EARLIER")
@@ -99,9 +105,10 @@ func TestHelmUpgradesTheCRDsAndDisturbsNoTenant(t *testing.T) {
 	kubectl(t, "wait", "--namespace", o.namespace, "--for=condition=Complete", "--timeout", patience.String(), "job/zoperator-uninstall")
 	awaitFullPass(t, team)
 
-	// The CLI's policy wins over the chart's, and the hook needs no running manager.
-	o.uninstallWithCLI(t, orphan)
+	// With no manager running, the hook finishes an uninstall that the CLI had only begun, by the CLI's policy.
 	kubectl(t, "scale", "--namespace", o.namespace, "deployment/zoperator-controller-manager", "--replicas=0")
+	eventually(t, "the manager has stopped", func(c *assert.CollectT) { require.Empty(c, o.pods(c)) })
+	require.NoError(t, controllers.BeginUninstall(t.Context(), cluster.Client, o.namespace, orphan))
 	o.helmUninstall(t)
 	o.awaitNothingLeft(t)
 	require.NotContains(t, kubectl(t, "get", "customresourcedefinitions"), v1alpha1.UserConfigCRD)

@@ -67,6 +67,7 @@ func TestTheSDKUpgradesTheFirstReleaseAndTheCatalogLeadsBack(t *testing.T) {
 	awaitFullPass(t, team)
 
 	require.Contains(t, zoperator(t, "check-downgrade"), "It is safe")
+	o.uninstallWithCLI(t, orphan)
 	o.deleteFromOLM(t, metav1.DeletePropagationBackground)
 	back := newOperator(t, unique("operator"))
 	back.version = shipped.first
