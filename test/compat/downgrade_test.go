@@ -58,13 +58,13 @@ func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
 	config, home := "UserConfig/"+x.Name, "Namespace/"+x.NS
 	blockedBy(t, e, config+" spec.networkPolicy[0].allowTrafficFrom", config+" spec.networkPolicy[0].allowTrafficFrom.workloads")
 
-	x.Edit("{networkPolicy: null, namespaces: [{name: dev}]}").Ready()
+	x.Edit("networkPolicy: null, namespaces: [{name: dev}]").Ready()
 	advised, _, _ := e.Zoperator(t, "", "check-downgrade")
 	require.Contains(t, advised, "set each entry's deletionPolicy to Orphan")
 	blockedBy(t, e, config+" spec.namespaces", "Namespace/"+x.Further("dev").NS)
 	x.Pause().Edit("namespaces: null")
 	blockedBy(t, e, config+" status.warnings", "Namespace/"+x.Further("dev").NS)
-	x.Annotate(v1alpha1.AnnotationPaused, "false").Ready()
+	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready()
 	blockedBy(t, e)
 
 	x.Edit("members: [{kind: User, name: olga, role: owner}]").Ready()
@@ -93,7 +93,7 @@ func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
 	blockedBy(t, e, "UserConfig/"+bereft.Name+" status.warnings")
 	bereft.Edit("members: null").Ready()
 
-	profile := e.Profile(t, "{default: true, resourceQuota: {secrets: 9}}")
+	profile := e.Profile(t, "default: true, resourceQuota: {secrets: 9}")
 	blockedBy(t, e, "TenantProfile/"+profile.Name+" spec.default", home, "Namespace/"+plain.NS, "Namespace/"+borrower.NS, "Namespace/"+bereft.NS)
 	profile.Patch("spec: {default: null}")
 	blockedBy(t, e)
