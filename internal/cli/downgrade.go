@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,10 @@ and exits with 1 if there is any. It changes nothing.`,
 			return err
 		}
 		report, err := downgrade.Check(cmd.Context(), config)
+		if len(report.DroppedNamespaces) > 0 {
+			warn(cmd, "these dropped namespaces keep their data, but no member has access to them: "+strings.Join(report.DroppedNamespaces, ", ")+
+				". To go on using one under 0.1.0, hand it over to a UserConfig of its own first")
+		}
 		if err := show(cmd, output, report, downgradeText, err); err != nil || report.Safe {
 			return err
 		}

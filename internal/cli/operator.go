@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
@@ -20,18 +19,18 @@ func operatorNamespaceFlag(cmd *cobra.Command) *string {
 
 // findOperator returns the operator's namespace, which is named if the user knows it.
 // It passes over tenants' namespaces, where anyone can make an account of the manager's name.
-func findOperator(ctx context.Context, cluster *live.Cluster, named string) (string, error) {
+func findOperator(ctx context.Context, api client.Reader, named string) (string, error) {
 	if named != "" {
 		return named, nil
 	}
 	var accounts corev1.ServiceAccountList
-	if err := cluster.API.List(ctx, &accounts, client.MatchingFields{"metadata.name": controllers.ServiceAccountName}); err != nil {
+	if err := api.List(ctx, &accounts, client.MatchingFields{"metadata.name": controllers.ServiceAccountName}); err != nil {
 		return "", err
 	}
 	var found []string
 	for _, account := range accounts.Items {
-		namespace, err := cluster.ReadNamespace(ctx, account.Namespace)
-		if err != nil {
+		namespace := &corev1.Namespace{}
+		if err := api.Get(ctx, client.ObjectKey{Name: account.Namespace}, namespace); client.IgnoreNotFound(err) != nil {
 			return "", err
 		}
 		if tenancy.Read(namespace).Owner == "" {

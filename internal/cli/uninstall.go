@@ -61,7 +61,7 @@ func (u *uninstallCommand) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	namespace, err := findOperator(ctx, cluster, *u.namespace)
+	namespace, err := findOperator(ctx, cluster.API, *u.namespace)
 	if err != nil {
 		return err
 	}

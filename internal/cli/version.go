@@ -10,7 +10,6 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/internal/version"
 )
 
@@ -51,19 +50,15 @@ func (v versions) text() string {
 }
 
 func managerBuild(ctx context.Context, connection connection, namespace string) (*version.Build, error) {
-	config, err := connection.config()
+	api, err := connection.client()
 	if err != nil {
 		return nil, err
 	}
-	cluster, err := live.Connect(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	if namespace, err = findOperator(ctx, cluster, namespace); err != nil {
+	if namespace, err = findOperator(ctx, api, namespace); err != nil {
 		return nil, err
 	}
 	var lease coordinationv1.Lease
-	if err := cluster.API.Get(ctx, client.ObjectKey{Namespace: namespace, Name: version.LeaseName}, &lease); client.IgnoreNotFound(err) != nil {
+	if err := api.Get(ctx, client.ObjectKey{Namespace: namespace, Name: version.LeaseName}, &lease); client.IgnoreNotFound(err) != nil {
 		return nil, err
 	}
 	if ptr.Deref(lease.Spec.HolderIdentity, "") == "" || lease.Spec.RenewTime == nil || time.Since(lease.Spec.RenewTime.Time) > leaseSilence {

@@ -46,6 +46,9 @@ func asBlocker(problem *field.Error) (_ Blocker, ok bool) {
 	if problem.Type == field.ErrorTypeForbidden && problem.Detail == admission.UnknownField {
 		return Blocker{Field: problem.Field, Problem: adviceFor(problem.Field)}, true
 	}
+	if problem.Type == field.ErrorTypeTooMany && strings.Contains(problem.Field, "limitRange") {
+		return Blocker{Field: problem.Field, Problem: "0.1.0 knows only cpu and memory here; remove ephemeral-storage"}, true
+	}
 	// The error with no field only says that other errors kept some rules from running.
 	return Blocker{Field: problem.Field, Problem: "0.1.0 would refuse this: " + admission.Describe(problem)}, problem.Field != "<nil>"
 }
@@ -58,7 +61,10 @@ var advice = map[string]string{
 	"except":              "0.1.0 would allow the whole range; replace it with cidrs that leave these addresses out",
 	"siblings":            "0.1.0 would ignore these peers; name them in namespaces, or remove the whole rule",
 	"workloads":           "0.1.0 would ignore these peers; remove them, and remove the whole rule if it has no other peer",
-	"subject":             "0.1.0 would give these roles to identity.username; make the subject a member, and see that the username is nobody else's",
+	"subject":             "0.1.0 would give these roles to identity.username; make the subject a member, set clusterRoles to [] and remove permissions",
+	"copies":              "0.1.0 would delete the copies, and so does removing this; first give the tenant such Secrets in secrets, under other names",
+	"serviceAccounts":     "0.1.0 would ignore them in a profile; list them in each UserConfig before you remove them here",
+	"name":                "0.1.0 knows no named ports; give the port's number, since a rule with no ports allows all of them",
 	"policy":              "0.1.0 would not enforce it; enforce these limits in another way before you remove it",
 	"quarantine":          "0.1.0 would lift it; go back only when the incident is over",
 	"default":             "0.1.0 would not apply this profile; copy its settings into each tenant's spec or spec.profile before you remove this",

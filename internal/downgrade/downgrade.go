@@ -26,6 +26,8 @@ type Report struct {
 	Release  string    `json:"release"`
 	Safe     bool      `json:"safe"`
 	Blockers []Blocker `json:"blockers"`
+	// DroppedNamespaces keep their data, but no member has access to them, and 0.1.0 cannot give it back.
+	DroppedNamespaces []string `json:"droppedNamespaces,omitempty"`
 }
 
 // Blocker is one thing that must go first.
@@ -49,7 +51,7 @@ func Check(ctx context.Context, config *rest.Config) (Report, error) {
 	server, serverErr := ofServer(config)
 	specs, specsErr := inSpecs(ctx, api)
 	statuses, statusesErr := inStatuses(ctx, api, tenants)
-	namespaces, namespacesErr := inNamespaces(ctx, api, tenants)
+	namespaces, dropped, namespacesErr := inNamespaces(ctx, api, tenants)
 	if err := errors.Join(serverErr, specsErr, statusesErr, namespacesErr); err != nil {
 		return Report{}, err
 	}
@@ -57,7 +59,7 @@ func Check(ctx context.Context, config *rest.Config) (Report, error) {
 	slices.SortFunc(blockers, func(a, b Blocker) int {
 		return cmp.Or(cmp.Compare(a.Object, b.Object), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Problem, b.Problem))
 	})
-	return Report{Release: release, Safe: len(blockers) == 0, Blockers: slices.Compact(blockers)}, nil
+	return Report{Release: release, Safe: len(blockers) == 0, Blockers: slices.Compact(blockers), DroppedNamespaces: dropped}, nil
 }
 
 func ofServer(config *rest.Config) ([]Blocker, error) {

@@ -23,7 +23,7 @@ var releasedRoles = []v1alpha1.TenantRole{
 }
 
 // inNamespaces passes over an orphaned namespace that 0.1.0 would not take back, unless it is in quarantine.
-func inNamespaces(ctx context.Context, api client.Reader, tenants []*v1alpha1.UserConfig) (blockers []Blocker, _ error) {
+func inNamespaces(ctx context.Context, api client.Reader, tenants []*v1alpha1.UserConfig) (blockers []Blocker, dropped []string, _ error) {
 	homes, served := sets.New[string](), sets.New[string]()
 	for _, tenant := range tenants {
 		homes.Insert(tenant.NamespaceName())
@@ -44,18 +44,24 @@ func inNamespaces(ctx context.Context, api client.Reader, tenants []*v1alpha1.Us
 			return
 		}
 		served.Insert(namespace.Name)
-		if short := namespace.Labels[v1alpha1.LabelNamespace]; short != "" && short != v1alpha1.HomeName && !isKept {
-			add("0.1.0 serves only a tenant's home namespace, and would revoke no access here; drop its entry with deletionPolicy Orphan, or save its data and delete it")
+		switch short := namespace.Labels[v1alpha1.LabelNamespace]; {
+		case kept.State == tenancy.Dropped:
+			dropped = append(dropped, namespace.Name)
+		case short == "", short == v1alpha1.HomeName, isKept:
+		case namespace.Labels[v1alpha1.LabelRequested] == "true":
+			add("0.1.0 would never end this requested namespace; wait until it expires, or save its data and delete its TenantNamespace or the namespace")
+		default:
+			add("0.1.0 would revoke no access here; drop its entry with deletionPolicy Orphan, which keeps its data and ends all access")
 		}
 		if record.Guarded && kept.State != tenancy.Dropped {
 			add("0.1.0 would take the guard off, and leave the bindings that members made; turn the guard off as docs/roles.md says")
 		}
 		if record.Profiles != "" && homes.Has(namespace.Name) {
-			add("it has settings from a default profile or from spec.profiles, which 0.1.0 would remove")
+			add("it has settings from a default profile or from spec.profiles, which 0.1.0 would remove; deal with those first")
 		}
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	err = paging.Each(ctx, api, &rbacv1.RoleBindingList{}, func(binding *rbacv1.RoleBinding) {
 		ref := kinds.Ref{Kind: kinds.RoleBinding, Name: binding.Name}
@@ -66,5 +72,5 @@ func inNamespaces(ctx context.Context, api client.Reader, tenants []*v1alpha1.Us
 			})
 		}
 	}, client.MatchingLabels{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy})
-	return blockers, err
+	return blockers, dropped, err
 }

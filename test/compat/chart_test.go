@@ -42,7 +42,8 @@ func TestTheChartsValuesReachTheManagerAsText(t *testing.T) {
 func TestTheChartNamesABadValue(t *testing.T) {
 	for value, named := range map[string]string{
 		"uninstallPolicy=Clean": "/uninstallPolicy", "uninstalPolicy=clean": "uninstalPolicy", "keep.crds=no": "/keep/crds",
-		"externalSecretHosts={https://a}": "/externalSecretHosts/0", "extraArgs={--uninstall-policy=clean}": "the chart sets --uninstall-policy itself",
+		"externalSecretHosts={https://a}": "/externalSecretHosts/0", "extraArgs={--uninstall-policy=clean}": "use the value uninstallPolicy",
+		"extraArgs={--leader-elect=false}": "never work at once", "image.repository=example.com:5000/z:1": "/image/repository", "resources.limits.memory=8GB": "/resources/limits/memory",
 	} {
 		_, err := renderChart(t, "--set", value)
 		require.Error(t, err, value)

@@ -66,6 +66,8 @@ func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
 	blockedBy(t, e, config+" status.warnings", "Namespace/"+x.Further("dev").NS)
 	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready()
 	blockedBy(t, e)
+	_, warned, _ := e.Zoperator(t, "", "check-downgrade")
+	require.Contains(t, warned, "no member has access to them: "+x.Further("dev").NS)
 
 	x.Edit("members: [{kind: User, name: olga, role: owner}]").Ready()
 	blockedBy(t, e, config+" spec.members[0].role", home, "RoleBinding/"+x.NS+"/zoperator-owner")
@@ -81,7 +83,7 @@ func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
 
 	borrower := e.Tenant(t, "members: [{kind: ServiceAccount, name: ci, namespace: "+x.NS+", role: developer}]")
 	e.MustZoperator(t, "quarantine", x.Name, "--reason", "INC-1")
-	blockedBy(t, e, config+" spec.quarantine", home, "UserConfig/"+borrower.Name+" status.warnings")
+	blockedBy(t, e, config+" spec.quarantine", home, "Namespace/"+x.Further("dev").NS, "UserConfig/"+borrower.Name+" status.warnings")
 	e.MustZoperator(t, "quarantine", x.Name, "--lift")
 	blockedBy(t, e)
 

@@ -1,6 +1,10 @@
+{{- $ownFlags := dict "--uninstall-policy" "; use the value uninstallPolicy" "--username-prefix" "; use the value usernamePrefix"
+  "--owner-references" "; use the value ownerReferences" "--external-secret-hosts" "; use the value externalSecretHosts"
+  "--leader-elect" ", since two managers must never work at once" "--helm-uninstall" ", for its uninstall hook" }}
 {{- range .Values.extraArgs }}
-{{- if regexMatch "^--(uninstall-policy|username-prefix|owner-references|external-secret-hosts|helm-uninstall)(=|$)" . }}
-{{- fail (printf "extraArgs: the chart sets %s itself; use its value of that name, such as usernamePrefix" (first (splitList "=" .))) }}
+{{- $flag := first (splitList "=" .) }}
+{{- if hasKey $ownFlags $flag }}
+{{- fail (printf "extraArgs: the chart sets %s itself%s" $flag (get $ownFlags $flag)) }}
 {{- end }}
 {{- end }}
 
