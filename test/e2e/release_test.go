@@ -16,7 +16,7 @@ import (
 func TestThePolledCatalogUpgradesTheFirstReleaseAndDisturbsNoTenant(t *testing.T) {
 	removeLeftovers(t)
 	o := newOperator(t, unique("operator"))
-	o.version, o.settings = shipped.first, []corev1.EnvVar{policySetting(clean), usernamePrefix}
+	o.version, o.settings = shipped.first, []corev1.EnvVar{policySetting(clean)}
 	serveCatalogBy(t, publishCatalog(t, shipped.first), &operatorsv1alpha1.UpdateStrategy{RegistryPoll: &operatorsv1alpha1.RegistryPoll{RawInterval: "10s"}})
 	o.subscription = newSubscription(t, o.namespace, operatorsv1alpha1.SubscriptionSpec{Channel: "stable", Config: &operatorsv1alpha1.SubscriptionConfig{Env: o.settings}})
 	o.awaitInstalled(t)
@@ -24,8 +24,8 @@ func TestThePolledCatalogUpgradesTheFirstReleaseAndDisturbsNoTenant(t *testing.T
 	team := newTenant(t, "team", "{resourceQuota: {pods: 5}, serviceAccounts: [{name: app}]}")
 	owned := newTenant(t, "owned", "ownerReferences: true")
 	awaitReady(t, team, owned)
-	works := []work{startWork(t, prefixed(team)), startWork(t, prefixed(owned))}
-	askers := []func() error{keepAsking(t, prefixed(team)), keepAsking(t, prefixed(owned))}
+	works := []work{startWork(t, team), startWork(t, owned)}
+	askers := []func() error{keepAsking(t, team), keepAsking(t, owned)}
 
 	replaced := o.csv()
 	publishCatalog(t, shipped.current)
@@ -37,7 +37,7 @@ func TestThePolledCatalogUpgradesTheFirstReleaseAndDisturbsNoTenant(t *testing.T
 
 	patch(t, team, `{"spec": {"namespaces": [{"name": "dev"}], "selfService": {"maxNamespaces": 1}, "policy": {"serviceTypes": ["ClusterIP"]},
 		"members": [{"kind": "User", "name": "lead", "role": "owner"}]}}`)
-	awaitTeams(t, prefixed(team))
+	awaitTeams(t, team)
 	asOwner := func(args ...string) error {
 		_, err := cluster.Kubectl(t.Context(), "", append(args, "--as=lead", "--namespace", team.DerivedNamespace("dev"))...)
 		return err
