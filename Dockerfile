@@ -8,9 +8,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-ARG REVISION
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -buildvcs=false \
-  -ldflags="-s -w -X github.com/zoperator/zoperator/internal/version.stampedRevision=$REVISION" -o /manager ./cmd/manager
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -buildvcs=false -ldflags='-s -w' -o /manager ./cmd/manager
 
 FROM ${BASE_IMAGE}
 COPY --from=builder /manager /manager

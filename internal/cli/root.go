@@ -10,8 +10,6 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-
-	"github.com/zoperator/zoperator/internal/version"
 )
 
 // Main runs the command line, and returns the exit code.
@@ -41,7 +39,6 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "zoperator",
 		Short:         "Work with zoperator's tenants",
-		Version:       version.Running().Version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -62,8 +59,6 @@ func newRoot() *cobra.Command {
 		newImportCommand(connection),
 		newAddonCommand(),
 		newUninstallCommand(connection),
-		newCheckDowngradeCommand(connection),
-		newVersionCommand(connection),
 	)
 	return root
 }
