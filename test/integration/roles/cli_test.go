@@ -83,7 +83,7 @@ func TestPlanSaysThatAGrantBringsTheGuard(t *testing.T) {
 	require.Regexp(t, `(?s)The guard comes on.*User olga gains the role owner`, text(withOwner))
 	require.Regexp(t, `(?s)The guard comes on.*User dba gains the ClusterRole db:`, text(dba(x)))
 	guarded := e.Tenant(t, withOwner)
-	again := e.Plan(t, fixture.AsJSON(t, guarded.Manifest("clusterRoles: [admin]")), "--live").Tenants[0]
+	again := guarded.PlanLive("clusterRoles: [admin]")
 	require.True(t, again.Guarded && !again.GuardBegins)
 
 	helm, developers := filepath.Join(toolbox.Root(), "config", "role-extensions", "helm.yaml"), e.Tenant(t, fixture.Developers)

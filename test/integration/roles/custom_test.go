@@ -121,7 +121,7 @@ func TestAClusterRoleThatCanLiftItsConfinementIsWarnedOf(t *testing.T) {
 		role.Patch("rules: [" + rule + "]")
 		x.Warns(v1alpha1.WarningRoleTooWide, role.Name, words).Ready()
 	}
-	planned := e.Plan(t, fixture.AsJSON(t, x.Manifest("members: [{kind: User, name: a, clusterRole: cluster-admin}, {kind: User, name: b, clusterRole: absent}]")), "--live").Tenants[0]
+	planned := x.PlanLive("members: [{kind: User, name: a, clusterRole: cluster-admin}, {kind: User, name: b, clusterRole: absent}]")
 	var codes []string
 	for _, warning := range planned.Warnings {
 		codes = append(codes, warning.Code)

@@ -2,6 +2,7 @@ package teams
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,8 +24,13 @@ const (
 
 func responder(in *fixture.Tenant) fixture.Subject { return in.As("rita", "sre") }
 
+// livePlan returns this tenant's part alone, since the plan also shows what other tests are doing to theirs.
 func livePlan(x *fixture.Tenant, spec string) string {
-	return x.Env.MustZoperator(x.T, "plan", "--live", "-f", fixture.WriteFile(x.T, "tenant.json", fixture.AsJSON(x.T, x.Manifest(spec).Object)))
+	whole := x.Env.MustZoperator(x.T, "plan", "--live", "-f", fixture.WriteFile(x.T, "tenant.json", fixture.AsJSON(x.T, x.Manifest(spec).Object)))
+	_, rest, listed := strings.Cut(whole, "Tenant "+x.Name+" (")
+	require.True(x.T, listed, whole)
+	own, _, _ := strings.Cut(rest, "\n\n")
+	return own
 }
 
 // isClosed does not wait for the NetworkPolicy, since the condition vouches for it.
