@@ -8,7 +8,9 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -buildvcs=false -ldflags='-s -w' -o /manager ./cmd/manager
+ARG REVISION
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -buildvcs=false \
+  -ldflags="-s -w -X github.com/zoperator/zoperator/internal/version.stampedRevision=$REVISION" -o /manager ./cmd/manager
 
 FROM ${BASE_IMAGE}
 COPY --from=builder /manager /manager

@@ -3,7 +3,12 @@ LATEST := $(shell sed -n 's/^ *version: //p' catalog/releases.yaml | tail -1)
 REGISTRY ?=
 IMAGE_TAG_BASE = $(if $(REGISTRY),$(REGISTRY)/)zoperator
 IMG ?= $(IMAGE_TAG_BASE):$(LATEST)
+# The tag that moves with each release, for a CatalogSource to poll.
+POLLED_CATALOG = $(IMAGE_TAG_BASE)-catalog:latest
 CONTAINER_TOOL ?= docker
+IMAGE_PLATFORMS ?= linux/amd64,linux/arm64
+REVISION = $(shell git rev-parse --short=12 HEAD 2>/dev/null)$(if $(shell git status --porcelain '*.go' go.mod config/crd 2>/dev/null),-dirty)
+BUILDX = docker buildx build --platform $(IMAGE_PLATFORMS) --push
 OLDEST_KUBERNETES = 1.31.4
 STRESS = resilience maximum
 
@@ -41,20 +46,21 @@ fuzz: ## Run each fuzzer for FUZZTIME, or 20s.
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func||' | while read -r pkg name; do \
 		go test $$pkg -run='^$$' -fuzz="^$$name$$" -fuzztime=$(or $(FUZZTIME),20s) || exit; done
 
-test-compat: ## Test against the first release, the real Argo CD and Helm, and the oldest Kubernetes. It needs Linux, micromamba and the git history.
+test-compat: ## Test against the first release, the real Argo CD, Flux and Helm, and the oldest Kubernetes. It needs Linux, micromamba and the git history.
 	@go mod download && go build -o bin/ ./hack/offline
-	@$(TOOL) -fetch kube-apiserver sealed-secrets external-secrets vault apidiff argocd helm >/dev/null
+	@$(TOOL) -fetch kube-apiserver sealed-secrets external-secrets vault apidiff argocd helm kustomize-controller >/dev/null
 	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
 	@KUBERNETES_VERSION=$(OLDEST_KUBERNETES) $(TOOL) -fetch kube-apiserver >/dev/null
 	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy roles) $(ARGS)
 
 test-e2e: ## Run the tests with real pods and OLM: as root on a one-node cluster, or on KUBECONFIG's if E2E_REGISTRY is set.
 	@go mod download && go build -o bin/ ./hack/onenode
-	@$(TOOL) -fetch kubectl kustomize operator-sdk scorecard-test olm catalog cpb opm grpc_health_probe coredns coredns-previous >/dev/null
+	@$(TOOL) -fetch kubectl helm kustomize operator-sdk scorecard-test olm catalog cpb opm grpc_health_probe coredns coredns-previous >/dev/null
 	go test -tags=e2e -count=1 -timeout=30m -v $(if $(E2E_REGISTRY),,-exec='$(CURDIR)/bin/onenode') ./test/e2e $(ARGS)
 
-lint: ## Run golangci-lint on all code.
+lint: ## Run golangci-lint on all code, and actionlint on the workflows.
 	$(TOOL) golangci-lint run
+	$(TOOL) actionlint
 
 fmt: ## Format the code.
 	$(TOOL) golangci-lint fmt
@@ -78,11 +84,14 @@ manifests: ## Generate the CRDs, the manager's ClusterRole, the packed add-ons a
 	go run ./cmd/zoperator addon pack config/addons/coredns >config/addons/coredns.yaml
 	go run ./hack/apidoc >docs/api.md
 
-dist: ## Write dist/: install.yaml for IMG, and the CLI for this platform, or for PLATFORMS=linux/amd64,darwin/arm64.
+chart: manifests ## Generate the Helm chart in charts/, for an image under REGISTRY.
+	go run ./hack/release -registry '$(REGISTRY)' chart
+
+dist: ## Write dist/: install.yaml and the chart for IMG, and the CLI for this platform, or for PLATFORMS=linux/amd64,darwin/arm64.
 	go run ./hack/dist -image '$(IMG)' -version '$(LATEST)' $(if $(PLATFORMS),-platforms $(PLATFORMS))
 
 docker-build: ## Build the manager's image as IMG.
-	$(CONTAINER_TOOL) build -t $(IMG) .
+	$(CONTAINER_TOOL) build --build-arg REVISION=$(REVISION) -t $(IMG) .
 
 docker-push: ## Push IMG.
 	$(CONTAINER_TOOL) push $(IMG)
@@ -92,20 +101,29 @@ docker-push: ## Push IMG.
 bundle: manifests ## Generate and validate bundle/, for images under REGISTRY.
 	go run ./hack/release -registry '$(REGISTRY)' bundle
 
-catalog: manifests ## Generate and validate bundle/ and catalog/.
+catalog: manifests ## Generate bundle/, catalog/ and charts/, and validate the first two.
 	go run ./hack/release -registry '$(REGISTRY)' catalog
 
-release: manifests ## Add VERSION to CHANNEL, or promote it there, and generate both.
+release: manifests ## Add VERSION to CHANNEL, or promote it there, and generate all three.
 	go run ./hack/release -registry '$(REGISTRY)' add '$(VERSION)' '$(CHANNEL)'
 
 bundle-build catalog-build: %-build: ## Build the bundle's or the catalog's image.
-	$(CONTAINER_TOOL) build -f $*.Dockerfile -t $(IMAGE_TAG_BASE)-$*:$(LATEST) .
+	$(CONTAINER_TOOL) build -f $*.Dockerfile -t $(IMAGE_TAG_BASE)-$*:$(LATEST) $(if $(filter catalog,$*),-t $(POLLED_CATALOG)) .
 
 scorecard-build: ## Build the image of the custom scorecard tests.
 	$(CONTAINER_TOOL) build -f scorecard/Dockerfile -t $(IMAGE_TAG_BASE)-scorecard:$(LATEST) .
 
 bundle-push catalog-push scorecard-push: %-push: ## Push that image.
 	$(CONTAINER_TOOL) push $(IMAGE_TAG_BASE)-$*:$(LATEST)
+	$(if $(filter catalog,$*),$(CONTAINER_TOOL) push $(POLLED_CATALOG))
+
+publish-images: ## Build and push the manager, scorecard and bundle for IMAGE_PLATFORMS, with Docker's buildx.
+	$(BUILDX) --build-arg REVISION=$(REVISION) -t $(IMG) .
+	$(BUILDX) -f scorecard/Dockerfile -t $(IMAGE_TAG_BASE)-scorecard:$(LATEST) .
+	$(BUILDX) -f bundle.Dockerfile -t $(IMAGE_TAG_BASE)-bundle:$(LATEST) .
+
+publish-catalog: ## The same for the catalog. Clusters that poll it then upgrade.
+	$(BUILDX) -f catalog.Dockerfile -t $(IMAGE_TAG_BASE)-catalog:$(LATEST) -t $(POLLED_CATALOG) .
 
 ##@ Use with the cluster of your kubeconfig
 

@@ -1,6 +1,6 @@
 - channel: stable
   date: "2026-12-25"
   version: 0.1.0
-- channel: candidate
-  date: "2026-12-25"
+- channel: stable
+  date: "2026-12-31"
   version: 0.2.0

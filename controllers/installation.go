@@ -46,8 +46,10 @@ func BeginUninstall(ctx context.Context, api client.Client, namespace string, po
 			return err
 		}
 		metav1.SetMetaDataAnnotation(&account.ObjectMeta, v1alpha1.AnnotationUninstall, string(policy))
-		// The label brings the account into the manager's cache.
-		metav1.SetMetaDataLabel(&account.ObjectMeta, v1alpha1.LabelManagedBy, v1alpha1.ManagedBy)
+		// A manager of 0.1.0 sees the account only with our label. Helm's stays, since Helm deletes only what has it.
+		if account.Labels[v1alpha1.LabelManagedBy] != "Helm" {
+			metav1.SetMetaDataLabel(&account.ObjectMeta, v1alpha1.LabelManagedBy, v1alpha1.ManagedBy)
+		}
 		return api.Update(ctx, &account)
 	})
 }

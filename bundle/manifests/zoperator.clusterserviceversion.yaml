@@ -189,7 +189,7 @@ metadata:
     capabilities: Seamless Upgrades
     categories: Security,Developer Tools
     containerImage: zoperator:0.2.0
-    createdAt: "2026-12-25T00:00:00Z"
+    createdAt: "2026-12-31T00:00:00Z"
     description: Gives each team its namespaces, with access, quota, network isolation
       and secrets, from one UserConfig.
     operator.openshift.io/uninstall-message: Tenants keep their namespaces and go
@@ -199,6 +199,10 @@ metadata:
     operators.operatorframework.io/builder: operator-sdk-v1.42.0
     operators.operatorframework.io/project_layout: go.kubebuilder.io/v4
     repository: https://github.com/zoperator/zoperator
+  labels:
+    operatorframework.io/arch.amd64: supported
+    operatorframework.io/arch.arm64: supported
+    operatorframework.io/os.linux: supported
   name: zoperator.v0.2.0
 spec:
   apiservicedefinitions: {}
@@ -3202,6 +3206,9 @@ spec:
   links:
   - name: Manual
     url: https://github.com/zoperator/zoperator/tree/main/docs
+  maintainers:
+  - email: maintainers@zoperator.invalid
+    name: The zoperator project
   maturity: alpha
   minKubeVersion: 1.31.0
   provider:
@@ -3210,4 +3217,5 @@ spec:
   relatedImages:
   - image: zoperator:0.2.0
     name: manager
+  replaces: zoperator.v0.1.0
   version: 0.2.0

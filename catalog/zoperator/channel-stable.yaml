@@ -1,5 +1,7 @@
 entries:
 - name: zoperator.v0.1.0
+- name: zoperator.v0.2.0
+  replaces: zoperator.v0.1.0
 name: stable
 package: zoperator
 schema: olm.channel

@@ -217,7 +217,7 @@ properties:
       capabilities: Seamless Upgrades
       categories: Security,Developer Tools
       containerImage: zoperator:0.2.0
-      createdAt: "2026-12-25T00:00:00Z"
+      createdAt: "2026-12-31T00:00:00Z"
       description: Gives each team its namespaces, with access, quota, network isolation
         and secrets, from one UserConfig.
       operator.openshift.io/uninstall-message: Tenants keep their namespaces and go
@@ -2781,9 +2781,16 @@ properties:
     - quota
     - network-policy
     - secrets
+    labels:
+      operatorframework.io/arch.amd64: supported
+      operatorframework.io/arch.arm64: supported
+      operatorframework.io/os.linux: supported
     links:
     - name: Manual
       url: https://github.com/zoperator/zoperator/tree/main/docs
+    maintainers:
+    - email: maintainers@zoperator.invalid
+      name: The zoperator project
     maturity: alpha
     minKubeVersion: 1.31.0
     provider:

@@ -18,17 +18,13 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
-	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/zoperator/zoperator/controllers"
 	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/controllers/olm"
+	"github.com/zoperator/zoperator/internal/version"
 )
-
-// Secured metrics ask the API server who is calling, and whether they may.
-// +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
-// +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
 // gcPercent trades a little CPU for a quarter less memory: the heap is mostly caches that hold no pointers.
 const gcPercent = 50
@@ -69,9 +65,18 @@ func run(ctx context.Context, settings *settings, subscribed olm.Settings) error
 	if err != nil {
 		return err
 	}
+	if settings.helmRelease != "" {
+		return runHelmHook(ctx, cluster, settings)
+	}
+	hostname, err := os.Hostname()
+	if err != nil {
+		return err
+	}
+	build := version.Running()
+	ctrl.Log.Info("Starting zoperator", "version", build.Version, "revision", build.Revision)
 	metrics := metricsserver.Options{BindAddress: settings.metricsAddress, SecureServing: settings.metricsSecure, CertDir: settings.metricsCertDir}
 	if settings.metricsSecure {
-		metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
+		metrics.FilterProvider = onlyAuthorized(cluster.API)
 	}
 	mgr, err := ctrl.NewManager(config, ctrl.Options{
 		Scheme:                        live.Scheme,
@@ -80,7 +85,8 @@ func run(ctx context.Context, settings *settings, subscribed olm.Settings) error
 		HealthProbeBindAddress:        settings.probeAddress,
 		PprofBindAddress:              settings.pprofAddress,
 		LeaderElection:                settings.leaderElect,
-		LeaderElectionID:              "zoperator.myoperator.01cloud.io",
+		LeaderElectionID:              version.LeaseName,
+		LeaderElectionLabels:          build.LeaseLabels(hostname),
 		LeaderElectionNamespace:       settings.Namespace,
 		LeaderElectionReleaseOnCancel: true,
 	})

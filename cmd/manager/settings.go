@@ -24,6 +24,7 @@ type settings struct {
 	metricsCertDir string
 	probeAddress   string
 	pprofAddress   string
+	helmRelease    string
 }
 
 // parseSettings reads each flag from ZOPERATOR_<FLAG_NAME> first, since an OLM
@@ -42,6 +43,7 @@ func parseSettings(flags *flag.FlagSet, args []string, getenv func(string) strin
 	flags.StringVar(&s.UsernamePrefix, "username-prefix", "", "Put before each identity.username, as the API server does for your identity provider.")
 	flags.StringVar(&hosts, "external-secret-hosts", "", "The only hosts, each with or without a port, that external secrets may name; comma-separated. These may use http.")
 	flags.IntVar(&s.MaxConcurrentReconciles, "max-concurrent-reconciles", 32, "How many tenants to work on at once.")
+	flags.StringVar(&s.helmRelease, "helm-uninstall", "", "For the chart's hook: if Helm is uninstalling this release, carry out --uninstall-policy. Then exit.")
 	s.logging.BindFlags(flags)
 
 	var problems error

@@ -13,6 +13,10 @@ spec:
     objectSelector: {}
     resourceRules:
     - {apiGroups: [myoperator.01cloud.io], apiVersions: [v1alpha1], operations: [CREATE, UPDATE], resources: [userconfigs, tenantprofiles], scope: "*"}
+  # A write that leaves the spec as it is, such as a finalizer's, costs the API server nothing here.
+  matchConditions:
+  - name: spec-changed
+    expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
   # No line of an expression is indented further: Kustomize would add line breaks there.
   variables:
   # A team can have 5,212 amounts, and one variable may cost 1,000,000. So each rule has a variable of its own, and words no message.

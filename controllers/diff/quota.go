@@ -23,7 +23,7 @@ func (b *builder) checkQuota(step Step) Step {
 		return Step{Ref: step.Ref, err: ErrStale}
 	}
 	if len(share.Uncapped) > 0 {
-		if step.health = new(kinds.Waiting("waiting for room in the budget for %s", share.Uncapped[0])); current == nil {
+		if step.health = new(kinds.Waiting("its share of %s waits for room in the budget", share.Uncapped[0])); current == nil {
 			step.Held = step.health.Message
 		}
 	}

@@ -41,7 +41,7 @@ func (c *Cluster) AwaitContent() {
 
 // watchContent returns after the first list. The watch goes on until ctx ends.
 func (c *Cluster) watchContent(ctx context.Context, kind *kinds.Kind) {
-	informer := toolscache.NewSharedIndexInformerWithOptions(c.admitted(kind, fields.Everything(), c.admit), &packed{},
+	informer := toolscache.NewSharedIndexInformerWithOptions(c.admitted(kind, managedOnly, fields.Everything(), c.admit), &packed{},
 		toolscache.SharedIndexInformerOptions{ObjectDescription: kind.Name(), Indexers: toolscache.Indexers{}})
 	_, _ = informer.AddEventHandler(c.reporter()) // It fails only once the informer has stopped.
 	go informer.RunWithContext(ctx)

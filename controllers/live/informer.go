@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -32,9 +33,9 @@ func (c *Cluster) newInformer(source toolscache.ListerWatcher, example runtime.O
 		source = ownKindOf(example).source(c.wire)
 	case i < 0, kinds.All[i] == kinds.Namespace:
 	case kinds.All[i] == kinds.ServiceAccount:
-		source, example = c.admitted(kinds.ServiceAccount, fields.OneTermEqualSelector("metadata.name", tenancy.ManagerAccount), admitManagerAccount), &packed{}
+		source, example = c.admitted(kinds.ServiceAccount, labels.Everything(), fields.OneTermEqualSelector("metadata.name", tenancy.ManagerAccount), admitManagerAccount), &packed{}
 	default:
-		source, example = c.admitted(kinds.All[i], fields.Everything(), c.admit), &packed{}
+		source, example = c.admitted(kinds.All[i], managedOnly, fields.Everything(), c.admit), &packed{}
 		if kinds.All[i].Stage == kinds.Access {
 			indexers = customIndex(kinds.All[i])
 		}
@@ -45,13 +46,13 @@ func (c *Cluster) newInformer(source toolscache.ListerWatcher, example runtime.O
 // admission says what a cache keeps of an object. The entry has at least the name, kept or not.
 type admission func(*kinds.Kind, wire.Object) (entry *packed, kept bool, err error)
 
-// admitted feeds an informer with the objects that have our label, one at a time.
-func (c *Cluster) admitted(kind *kinds.Kind, selector fields.Selector, admit admission) toolscache.ListerWatcher {
+// admitted feeds an informer with the selected objects, one at a time.
+func (c *Cluster) admitted(kind *kinds.Kind, byLabel labels.Selector, byField fields.Selector, admit admission) toolscache.ListerWatcher {
 	resource := resourceOf(kind, "")
 	return &toolscache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (_ runtime.Object, err error) {
 			list := &internalversion.List{}
-			options.LabelSelector, options.FieldSelector = managedOnly.String(), selector.String()
+			options.LabelSelector, options.FieldSelector = byLabel.String(), byField.String()
 			list.ListMeta, err = c.wire.List(ctx, resource, options, func(item wire.Object) error {
 				entry, kept, err := admit(kind, item)
 				if kept {
@@ -62,7 +63,7 @@ func (c *Cluster) admitted(kind *kinds.Kind, selector fields.Selector, admit adm
 			return list, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.LabelSelector, options.FieldSelector = managedOnly.String(), selector.String()
+			options.LabelSelector, options.FieldSelector = byLabel.String(), byField.String()
 			return c.wire.Watch(ctx, resource, options, func(change watch.EventType, item wire.Object) (watch.Event, error) {
 				if change == watch.Bookmark {
 					bookmark, err := item.Metadata()

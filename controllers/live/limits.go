@@ -68,7 +68,7 @@ func (b *budget) spend(ref kinds.Ref, weight int) *kinds.Health {
 		remedy += ", or delete it to have it made anew"
 	}
 	return new(kinds.Failed(v1alpha1.ReasonObjectTooLarge,
-		"is not read or repaired, since it would take at least %.1f MiB of memory, and a tenant's objects together may outgrow what is declared by at most %d MiB; %s",
+		"is not read or repaired, since it would take at least %.1f MiB of memory, and a namespace's objects together may outgrow what is declared by at most %d MiB; %s",
 		float64(weight)/(1<<20), mostAdded>>20, remedy))
 }
 

@@ -13,9 +13,13 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/internal/version"
 )
 
 var (
+	build     = version.Running()
+	buildDesc = prometheus.NewDesc("zoperator_build_info",
+		"1, with the build of this manager in the labels.", []string{"version", "revision", "go_version"}, nil)
 	stateDesc = prometheus.NewDesc("zoperator_userconfig_state",
 		"1 for the state that a tenant is in, and 0 for the others.", []string{"name", "state"}, nil)
 	conditionDesc = prometheus.NewDesc("zoperator_userconfig_condition",
@@ -73,7 +77,7 @@ func (c *Collector) Describe(out chan<- *prometheus.Desc) {
 	c.drift.Describe(out)
 	c.timeToReady.Describe(out)
 	for _, desc := range []*prometheus.Desc{
-		stateDesc, conditionDesc, warningDesc, quotaDesc, furtherQuotaDesc, budgetDesc, keptDesc, deletionDesc, objectsDesc, addonsDesc, renderingsDesc,
+		buildDesc, stateDesc, conditionDesc, warningDesc, quotaDesc, furtherQuotaDesc, budgetDesc, keptDesc, deletionDesc, objectsDesc, addonsDesc, renderingsDesc,
 	} {
 		out <- desc
 	}
@@ -84,6 +88,7 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	c.drift.Collect(out)
 	c.timeToReady.Collect(out)
 	out <- prometheus.MustNewConstMetric(renderingsDesc, prometheus.CounterValue, float64(c.renderings()))
+	out <- gauge(buildDesc, 1, build.Version, build.Revision, build.GoVersion)
 	select {
 	case <-c.elected:
 	default:

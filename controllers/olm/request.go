@@ -33,8 +33,6 @@ func (h *hook) requestedUninstall(ctx context.Context, staying []*csv) (controll
 		}
 		delete(account.Annotations, annotationUninstallOf)
 		delete(account.Annotations, v1alpha1.AnnotationUninstall)
-		// The label shows the change to the tenants' reconciler.
-		metav1.SetMetaDataLabel(&account.ObjectMeta, v1alpha1.LabelManagedBy, v1alpha1.ManagedBy)
 		return true
 	})
 	return controllers.RequestedUninstall(account), err

@@ -62,7 +62,7 @@ func Setup(mgr manager.Manager, cluster *live.Cluster, options controllers.Optio
 		builder.ControllerManagedBy(mgr).Named("olm").
 			WatchesRawSource(source.Kind(ownCache, metadataOf(operatorsv1alpha1.ClusterServiceVersionKind), inOwnNamespace)).
 			WatchesRawSource(source.Kind(ownCache, metadataOf(operatorsv1alpha1.SubscriptionKind), inOwnNamespace)).
-			// The manager's account is in its cache once an uninstall has begun, so a restart resumes that.
+			// The manager's account says whether an uninstall has begun, so a restart resumes that.
 			Watches(&corev1.ServiceAccount{}, inOwnNamespace).
 			WithOptions(controller.Options{RateLimiter: retries}).
 			Complete(h),

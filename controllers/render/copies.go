@@ -79,7 +79,7 @@ func copyOf(in input, source Source, name string) Object {
 	shared, known := in.Copies[source]
 	switch {
 	case strings.HasPrefix(name, "zoperator-"):
-		return unrenderable(source.Kind, name, fmt.Errorf("copies: names that start with zoperator- are reserved; give the copy of the %s another with as", source))
+		return unrenderable(source.Kind, name, fmt.Errorf("copies: names that start with zoperator- are reserved; set \"as\" to give the copy of the %s another name", source))
 	case delivered:
 		return unrenderable(source.Kind, name, fmt.Errorf("copies: %q is also an entry of secrets; rename that, or give the copy of the %s another name with as", name, source))
 	case shared.Refusal != "":

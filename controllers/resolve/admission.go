@@ -69,7 +69,7 @@ func (t *Tenant) judgeNew(in Input, request Request, p place, taken int) (time.T
 	case request.Deleting, !t.Home.Staying():
 		return time.Time{}, new(kinds.Waiting("The request or its tenant is being deleted, or the operator was uninstalled"))
 	case p.live != nil, tenancy.Declares(in.Config, p.name), in.Team.DeclaredElsewhere[p.name]:
-		return refuse(v1alpha1.ReasonNameTaken, "The namespace %s exists or is declared; ask under another name", p.name)
+		return refuse(v1alpha1.ReasonNameTaken, "The namespace %s exists or is reserved; ask under another name", p.name)
 	case t.hasShortName(request.Name):
 		return refuse(v1alpha1.ReasonNameTaken, "The tenant has a namespace with the short name %s; ask under another name", request.Name)
 	case !validShortName(request.Name), len(validation.IsDNS1123Label(p.name)) > 0:

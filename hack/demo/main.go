@@ -45,7 +45,7 @@ func run(once bool) error {
 		return err
 	}
 	heading("Building and starting the manager, under its own service account")
-	manager, err := cluster.StartManager(ctx, nil)
+	manager, err := cluster.StartManager(ctx, nil, "--leader-elect")
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Command dist writes what a release offers for download: install.yaml, an
+// Command dist writes what a release offers for download: install.yaml, the Helm chart, an
 // archive of the CLI for each platform, and their checksums.
 package main
 
@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/zoperator/zoperator/hack/packaging"
 	"github.com/zoperator/zoperator/hack/toolbox"
 )
 
@@ -51,10 +52,14 @@ func run(out, image, version string, platforms []string) error {
 	if err := write("install.yaml", manifests, errors.Join(err, os.MkdirAll(out, 0o755))); err != nil {
 		return err
 	}
+	chart, err := chartArchive(version, image)
+	if err := write("zoperator-"+version+".tgz", chart, err); err != nil {
+		return err
+	}
 	for _, platform := range platforms {
 		system, arch, _ := strings.Cut(platform, "/")
-		archive, err := cliArchive(system, arch)
-		if err := write(fmt.Sprintf("zoperator_%s_%s_%s.tar.gz", version, system, arch), archive, err); err != nil {
+		cli, err := cliArchive(system, arch)
+		if err := write(fmt.Sprintf("zoperator_%s_%s_%s.tar.gz", version, system, arch), cli, err); err != nil {
 			return err
 		}
 	}
@@ -87,16 +92,33 @@ func cliArchive(system, arch string) ([]byte, error) {
 	if err := build.Run(); err != nil {
 		return nil, err
 	}
-	var archive bytes.Buffer
-	compressed := gzip.NewWriter(&archive)
+	return archive(func(files *tar.Writer) error {
+		return errors.Join(
+			add(files, filepath.Join(scratch, name), 0o755),
+			files.WriteHeader(&tar.Header{Typeflag: tar.TypeLink, Name: "kubectl-" + name, Linkname: name, Mode: 0o755}),
+			add(files, filepath.Join(toolbox.Root(), "LICENSE"), 0o644),
+		)
+	})
+}
+
+func chartArchive(version, image string) ([]byte, error) {
+	scratch, err := os.MkdirTemp("", "zoperator-dist-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	if err := packaging.WriteChart(filepath.Join(scratch, "zoperator"), version, image); err != nil {
+		return nil, err
+	}
+	return archive(func(files *tar.Writer) error { return files.AddFS(os.DirFS(scratch)) })
+}
+
+func archive(fill func(*tar.Writer) error) ([]byte, error) {
+	var content bytes.Buffer
+	compressed := gzip.NewWriter(&content)
 	files := tar.NewWriter(compressed)
-	err = errors.Join(
-		add(files, filepath.Join(scratch, name), 0o755),
-		files.WriteHeader(&tar.Header{Typeflag: tar.TypeLink, Name: "kubectl-" + name, Linkname: name, Mode: 0o755}),
-		add(files, filepath.Join(toolbox.Root(), "LICENSE"), 0o644),
-		files.Close(), compressed.Close(),
-	)
-	return archive.Bytes(), err
+	err := errors.Join(fill(files), files.Close(), compressed.Close())
+	return content.Bytes(), err
 }
 
 func add(files *tar.Writer, path string, mode int64) error {

@@ -41,12 +41,16 @@ func WriteBundle(ctx context.Context, dir string, releases Releases, registry st
 	// The SDK puts the present time there.
 	csv.Annotations["createdAt"] = release.Date + "T00:00:00Z"
 	setImage(&csv, release.Image(registry, ""))
+	// The community catalogs take the upgrade graph from here. Ours has it in the channels.
+	entries := releases.entries(release.Channel)
+	csv.Spec.Replaces, csv.Spec.Skips = entries[len(entries)-1].Replaces, entries[len(entries)-1].Skips
 	anchor := addHook(&csv, releases)
 	if err := describeCRDs(csv.Spec.CustomResourceDefinitions.Owned); err != nil {
 		return err
 	}
 	if err := errors.Join(
 		writeYAML(file, csv),
+		addOpenShiftVersions(dir),
 		writeYAML(filepath.Join(manifests, anchor.Name+"_rbac.authorization.k8s.io_v1_clusterrole.yaml"), anchor),
 		setScorecardImage(filepath.Join(dir, "bundle", "tests", "scorecard", "config.yaml"), release.Image(registry, "-scorecard")),
 	); err != nil {
@@ -72,8 +76,24 @@ func generate(ctx context.Context, dir string, release Release) error {
 	if _, err := toolbox.Run(ctx, dir, "operator-sdk", append(command, "--manifests", "--input-dir", input, "--version", release.Version.String())...); err != nil {
 		return err
 	}
-	_, err = toolbox.Run(ctx, dir, "operator-sdk", append(command, "--metadata", "--channels", strings.Join(release.channels(), ","), "--default-channel", release.Channel)...)
+	// A community catalog takes its default channel from the highest bundle, which may be only a candidate.
+	_, err = toolbox.Run(ctx, dir, "operator-sdk", append(command, "--metadata", "--channels", strings.Join(release.channels(), ","), "--default-channel", Channels[0])...)
 	return err
+}
+
+// openShiftVersions means this one and later. It is the first with the Kubernetes of the CSV's minKubeVersion.
+const openShiftVersions = "v4.18"
+
+func addOpenShiftVersions(dir string) error {
+	const key = "com.redhat.openshift.versions"
+	return errors.Join(
+		appendTo(filepath.Join(dir, "bundle", "metadata", "annotations.yaml"), fmt.Sprintf("\n  %s: %s\n", key, openShiftVersions)),
+		appendTo(filepath.Join(dir, "bundle.Dockerfile"), fmt.Sprintf("\nLABEL %s=%s\n", key, openShiftVersions)),
+	)
+}
+
+func appendTo(file, text string) error {
+	return rewrite(file, func(content []byte) []byte { return append(content, text...) })
 }
 
 func setImage(csv *csvFile, image string) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	operatorsv1alpha1 "github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -35,7 +36,7 @@ type channelEntry struct {
 }
 
 // WriteCatalog renders dir's bundle, which is the latest release, into dir/catalog/zoperator
-// beside the earlier ones, writes the channels anew and validates the whole.
+// beside the earlier ones, moves those to the registry too, writes the channels anew and validates the whole.
 func WriteCatalog(ctx context.Context, dir string, releases Releases, registry string) error {
 	catalog, latest := filepath.Join(dir, "catalog", olm.Package), releases.Latest()
 	var csv csvFile
@@ -54,6 +55,9 @@ func WriteCatalog(ctx context.Context, dir string, releases Releases, registry s
 			Schema: "olm.package", Name: olm.Package, DefaultChannel: Channels[0], Description: csv.Annotations["description"], Icon: csv.Spec.Icon[0],
 		}),
 	)
+	for _, earlier := range releases[:len(releases)-1] {
+		err = errors.Join(err, rewrite(filepath.Join(catalog, earlier.CSVName()+".yaml"), func(entry []byte) []byte { return earlier.moveImages(entry, registry) }))
+	}
 	for _, name := range Channels {
 		channel := catalogChannel{Schema: "olm.channel", Package: olm.Package, Name: name, Entries: releases.entries(name)}
 		err = errors.Join(err, writeYAML(filepath.Join(catalog, "channel-"+name+".yaml"), channel))
@@ -63,6 +67,15 @@ func WriteCatalog(ctx context.Context, dir string, releases Releases, registry s
 	}
 	_, err = toolbox.Run(ctx, dir, "opm", "validate", catalog)
 	return err
+}
+
+// moveImages changes nothing else in a catalog entry, since it is what the release published.
+func (r Release) moveImages(entry []byte, registry string) []byte {
+	for _, suffix := range []string{"", "-bundle"} {
+		named := regexp.MustCompile(`(?m)([iI]mage: )(\S*/)?` + regexp.QuoteMeta(r.Image("", suffix)) + `$`)
+		entry = named.ReplaceAll(entry, []byte("${1}"+r.Image(registry, suffix)))
+	}
+	return entry
 }
 
 // entries chains a channel's releases. Each also skips those before it that never

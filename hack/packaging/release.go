@@ -1,4 +1,4 @@
-// Package packaging writes the OLM bundle and the catalog from the manifests
+// Package packaging writes the OLM bundle, the catalog and the Helm chart from the manifests
 // in config/ and the list of releases. The same input gives the same bytes.
 package packaging
 
@@ -100,6 +100,14 @@ func readYAML[T any](file string, into *T) error {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	return nil
+}
+
+func rewrite(file string, change func([]byte) []byte) error {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(file, change(content), 0o644)
 }
 
 func writeYAML[T any](file string, value T) error {

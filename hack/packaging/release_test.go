@@ -1,10 +1,16 @@
 package packaging
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/blang/semver/v4"
 	"github.com/stretchr/testify/require"
+
+	"github.com/zoperator/zoperator/hack/toolbox"
 )
 
 func release(version, channel string) Release {
@@ -50,4 +56,16 @@ func TestAReleaseThatWouldBreakTheGraphIsRefused(t *testing.T) {
 		_, err := releases.With(bad)
 		require.ErrorContains(t, err, cause)
 	}
+}
+
+func TestAnEarlierEntryFollowsTheRegistry(t *testing.T) {
+	first := release("0.1.0", "stable")
+	entry, err := os.ReadFile(filepath.Join(toolbox.Root(), "catalog", "zoperator", first.CSVName()+".yaml"))
+	require.NoError(t, err)
+	bare := first.moveImages(entry, "")
+	moved := first.moveImages(first.moveImages(entry, "old.example.com:5000/a"), "new.example.com/b")
+	require.Equal(t, []string{
+		"new.example.com/b/zoperator-bundle:0.1.0", "new.example.com/b/zoperator:0.1.0", "new.example.com/b/zoperator-bundle:0.1.0", "new.example.com/b/zoperator:0.1.0",
+	}, regexp.MustCompile(`\S*zoperator\S*:0.1.0`).FindAllString(string(moved), -1))
+	require.Equal(t, string(bare), strings.ReplaceAll(string(moved), "new.example.com/b/", ""))
 }

@@ -1,8 +1,9 @@
-// Command release keeps bundle/ and catalog/ in step with the code and with catalog/releases.yaml.
+// Command release keeps bundle/, catalog/ and charts/ in step with the code and with catalog/releases.yaml.
 //
 //	release [-registry R] bundle               writes the latest release's bundle
-//	release [-registry R] catalog              writes that and the catalog
-//	release [-registry R] add VERSION CHANNEL  adds or promotes a release, and writes both
+//	release [-registry R] chart                writes its Helm chart
+//	release [-registry R] catalog              writes both, and the catalog
+//	release [-registry R] add VERSION CHANNEL  adds or promotes a release, and writes all three
 package main
 
 import (
@@ -12,7 +13,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"github.com/blang/semver/v4"
@@ -40,13 +40,15 @@ func run(ctx context.Context, registry string, args []string) error {
 	switch {
 	case len(args) == 1 && args[0] == "bundle":
 		return packaging.WriteBundle(ctx, root, releases, registry)
+	case len(args) == 1 && args[0] == "chart":
+		return writeChart(root, releases.Latest(), registry)
 	case len(args) == 1 && args[0] == "catalog":
 	case len(args) == 3 && args[0] == "add":
 		if releases, err = add(releases, args[1], args[2]); err != nil {
 			return err
 		}
 	default:
-		return errors.New("usage: release [-registry R] bundle | catalog | add VERSION CHANNEL")
+		return errors.New("usage: release [-registry R] bundle | chart | catalog | add VERSION CHANNEL")
 	}
 	if err := packaging.WriteBundle(ctx, root, releases, registry); err != nil {
 		return err
@@ -54,17 +56,11 @@ func run(ctx context.Context, registry string, args []string) error {
 	if err := packaging.WriteCatalog(ctx, root, releases, registry); err != nil {
 		return err
 	}
-	return errors.Join(releases.Write(list), setManagerImage(root, releases.Latest().Image(registry, "")))
+	return errors.Join(releases.Write(list), packaging.SetLatest(root, releases.Latest(), registry), writeChart(root, releases.Latest(), registry))
 }
 
-// setManagerImage keeps an install with plain kustomize on the latest release.
-func setManagerImage(root, image string) error {
-	file := filepath.Join(root, "config", "manager", "manager.yaml")
-	content, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(file, regexp.MustCompile(`image: \S+`).ReplaceAllLiteral(content, []byte("image: "+image)), 0o644)
+func writeChart(root string, release packaging.Release, registry string) error {
+	return packaging.WriteChart(filepath.Join(root, "charts", "zoperator"), release.Version.String(), release.Image(registry, ""))
 }
 
 func add(releases packaging.Releases, version, channel string) (packaging.Releases, error) {

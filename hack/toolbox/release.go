@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 )
 
+// FirstRelease is the commit of 0.1.0.
+const FirstRelease = "48a57d6"
+
 // Release returns a folder with this project's source at an earlier commit, and its programs built into bin/.
 func Release(ctx context.Context, commit string) (string, error) {
 	return cached("release", commit, func(dir string) error {

@@ -19,7 +19,7 @@ func sealedSecretsWithKubeconfig(ctx context.Context, scratch string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.CopyFS(scratch, os.DirFS(source)); err != nil {
+	if err := errors.Join(os.CopyFS(scratch, os.DirFS(source)), takePins(ctx, scratch)); err != nil {
 		return err
 	}
 	path := filepath.Join(scratch, "pkg", "controller", "main.go")
@@ -35,4 +35,16 @@ func sealedSecretsWithKubeconfig(ctx context.Context, scratch string) error {
 		return errors.New("the Sealed Secrets controller no longer calls rest.InClusterConfig in pkg/controller/main.go")
 	}
 	return os.WriteFile(path, []byte(patched), 0o644)
+}
+
+// takePins gives the copy the versions of its libraries that hack/tools/sealed-secrets pins.
+func takePins(ctx context.Context, scratch string) error {
+	for _, name := range []string{"go.mod", "go.sum"} {
+		content, err := os.ReadFile(filepath.Join(moduleFolder("sealed-secrets"), name))
+		if err := errors.Join(err, os.WriteFile(filepath.Join(scratch, name), content, 0o644)); err != nil {
+			return err
+		}
+	}
+	_, err := run(ctx, scratch, "go", "mod", "edit", "-module="+SealedSecretsModule, "-droprequire="+SealedSecretsModule)
+	return err
 }

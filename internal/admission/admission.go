@@ -38,22 +38,31 @@ type judge struct {
 	lists, layerLists entryValidators
 }
 
-var judges = sync.OnceValue(func() map[string]judge {
-	names, _ := fs.Glob(crd.Files, "bases/*.yaml") // The pattern is well-formed.
-	all := map[string]judge{}
+// UnknownField is the detail of the error about a field that the schema lacks.
+const UnknownField = "unknown field"
+
+// Judges has the CRDs of one release, by kind.
+type Judges map[string]judge
+
+var judges = sync.OnceValue(func() Judges { return MustLoad(crd.Files, "bases/*.yaml") })
+
+// MustLoad reads embedded CRDs.
+func MustLoad(files fs.FS, pattern string) Judges {
+	names, _ := fs.Glob(files, pattern) // The pattern is well-formed.
+	all := Judges{}
 	for _, name := range names {
-		kind, loaded, err := load(name)
+		kind, loaded, err := load(files, name)
 		if err != nil {
 			panic(fmt.Sprintf("the embedded CRD %s is broken: %v", name, err))
 		}
 		all[kind] = loaded
 	}
 	return all
-})
+}
 
-func load(name string) (string, judge, error) {
+func load(files fs.FS, name string) (string, judge, error) {
 	var definition apiextensionsv1.CustomResourceDefinition
-	content, err := crd.Files.ReadFile(name)
+	content, err := fs.ReadFile(files, name)
 	if err != nil {
 		return "", judge{}, err
 	}
@@ -91,7 +100,12 @@ func Schema(kind string) *spec.Schema {
 // the metadata that the server keeps, and returns why it would be refused.
 // old is nil for a creation.
 func Admit(ctx context.Context, object, old *unstructured.Unstructured) field.ErrorList {
-	j := judges()[object.GetKind()]
+	return judges().Admit(ctx, object, old)
+}
+
+// Admit is the function of that name, for these CRDs.
+func (all Judges) Admit(ctx context.Context, object, old *unstructured.Unstructured) field.ErrorList {
+	j := all[object.GetKind()]
 	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(object.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
 	if err != nil {
 		return field.ErrorList{field.Invalid(field.NewPath("metadata"), field.OmitValueType{}, err.Error())}
@@ -113,7 +127,7 @@ func Admit(ctx context.Context, object, old *unstructured.Unstructured) field.Er
 	delete(object.Object, "status")
 
 	for _, path := range unknown {
-		problems = append(problems, field.Forbidden(field.NewPath(path), "unknown field"))
+		problems = append(problems, field.Forbidden(field.NewPath(path), UnknownField))
 	}
 	// A manifest may leave its namespace to kubectl, so the strategy judges every kind without one.
 	if j.namespaced && metadata != nil && metadata.Namespace != "" {
@@ -143,6 +157,7 @@ func Describe(problem *field.Error) string {
 		return `a fraction must be quoted, as in "0.5", or written as 500m`
 	}
 	shown := *problem
+	shown.Detail = inWords(problem.Detail)
 	if text, plain := problem.BadValue.(string); !plain || len(text) > 80 || inSecrets.MatchString(problem.Field) {
 		shown.BadValue = field.OmitValueType{}
 	}

@@ -120,7 +120,7 @@ func memberTree(s memberStatus) string {
 		case one.Unconfirmed:
 			note = "you may not read this Namespace, so it may be another tenant's, and the tenant may have more; name those with -n"
 		case one.Locked:
-			note = "guarded and frozen, so its service accounts can only read, whatever their roles"
+			note = "guarded and locked, so its service accounts can only read, whatever their roles"
 		case one.Guarded:
 			note = "guarded"
 		}

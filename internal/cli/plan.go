@@ -67,12 +67,13 @@ With --strict, it is also 1 if a tenant would be in Error, or if there is a warn
 	p.output = outputFlag(cmd, "text", "markdown", "json", "yaml")
 	cobra.CheckErr(flags.MarkHidden("recursive"))
 	cmd.MarkFlagsOneRequired("filename", "kustomize")
-	cmd.MarkFlagsMutuallyExclusive("from", "live")
 	return cmd
 }
 
 func (p *planCommand) checkFlags(cmd *cobra.Command) error {
 	switch failure := slices.IndexFunc(p.allow, plan.IsError); {
+	case p.live && len(p.from) > 0:
+		return errors.New("--from and --live each say what to compare with; give only one of them")
 	case p.prune && !p.live:
 		return errors.New("--prune goes with --live")
 	case p.apply.ServerSide && !p.live:
@@ -84,7 +85,7 @@ func (p *planCommand) checkFlags(cmd *cobra.Command) error {
 	case len(p.allow) > 0 && !p.strict:
 		return errors.New("--allow goes with --strict")
 	case failure >= 0:
-		return fmt.Errorf("--allow: %s is no warning, but says that a tenant would be in Error", p.allow[failure])
+		return fmt.Errorf("--allow takes only warnings, and %s is an error: it says that a tenant would fail", p.allow[failure])
 	case slices.Contains(p.sources.files, "-") && slices.Contains(p.from, "-"):
 		return errors.New("only one of -f and --from can read standard input")
 	default:

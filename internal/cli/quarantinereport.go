@@ -26,7 +26,7 @@ func nameSideEffects(cmd *cobra.Command, tenant *v1alpha1.UserConfig, wanted *v1
 		}
 	}
 	if wanted == nil {
-		repeatWarnings(cmd, tenant, v1alpha1.WarningDeletionDue, "this no longer waits: ")
+		repeatWarnings(cmd, tenant, v1alpha1.WarningDeletionDue, "the quarantine no longer holds back this deletion: ")
 		return
 	}
 	gone := slices.DeleteFunc(slices.Clone(tenant.Spec.Quarantine.Responders), func(old v1alpha1.Member) bool {

@@ -10,6 +10,8 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/zoperator/zoperator/internal/version"
 )
 
 // Main runs the command line, and returns the exit code.
@@ -39,6 +41,7 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "zoperator",
 		Short:         "Work with zoperator's tenants",
+		Version:       version.Running().Version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -59,6 +62,8 @@ func newRoot() *cobra.Command {
 		newImportCommand(connection),
 		newAddonCommand(),
 		newUninstallCommand(connection),
+		newCheckDowngradeCommand(connection),
+		newVersionCommand(connection),
 	)
 	return root
 }

@@ -9,20 +9,17 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/controllers"
 	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/controllers/olm"
-	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
 type uninstallCommand struct {
 	connection
 	policy         controllers.UninstallPolicy
-	namespace      string
+	namespace      *string
 	usernamePrefix string
 	dryRun, yes    bool
 	timeout        time.Duration
@@ -44,7 +41,7 @@ are deleted, but for those whose deletionPolicy is Orphan. Remove the operator a
 	}
 	flags := cmd.Flags()
 	flags.Var(&u.policy, "policy", "What becomes of the tenants")
-	flags.StringVar(&u.namespace, "operator-namespace", "", "Where the operator is installed (default: where its service account is)")
+	u.namespace = operatorNamespaceFlag(cmd)
 	flags.StringVar(&u.usernamePrefix, "username-prefix", "", "The manager's --username-prefix (default: found out from the cluster)")
 	flags.BoolVar(&u.dryRun, "dry-run", false, "Only show what would be done")
 	flags.BoolVarP(&u.yes, "yes", "y", false, "Do not ask before deleting namespaces")
@@ -64,12 +61,11 @@ func (u *uninstallCommand) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if u.namespace == "" {
-		if u.namespace, err = findOperator(ctx, cluster); err != nil {
-			return err
-		}
+	namespace, err := findOperator(ctx, cluster.API, *u.namespace)
+	if err != nil {
+		return err
 	}
-	uninstaller := controllers.NewUninstaller(cluster, u.namespace, u.policy)
+	uninstaller := controllers.NewUninstaller(cluster, namespace, u.policy)
 	if cmd.Flags().Changed("username-prefix") {
 		uninstaller.UsernamePrefix = &u.usernamePrefix
 	}
@@ -87,15 +83,15 @@ func (u *uninstallCommand) run(cmd *cobra.Command, _ []string) error {
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, u.timeout)
 	defer cancel()
-	if err := controllers.BeginUninstall(ctx, cluster.API, u.namespace, u.policy); apierrors.IsNotFound(err) {
-		cmd.PrintErrf("No operator is installed in %s. If a manager runs elsewhere, stop it, or it takes the tenants back.\n", u.namespace)
+	if err := controllers.BeginUninstall(ctx, cluster.API, namespace, u.policy); apierrors.IsNotFound(err) {
+		cmd.PrintErrf("No operator is installed in %s. If a manager runs elsewhere, stop it, or it takes the tenants back.\n", namespace)
 	} else if err != nil {
 		return err
 	}
 	if err := uninstaller.Run(ctx); err != nil {
 		return fmt.Errorf("the uninstall is not finished, and can be run again: %w", err)
 	}
-	if err := olm.RemoveHook(ctx, config, u.namespace); err != nil {
+	if err := olm.RemoveHook(ctx, config, namespace); err != nil {
 		return fmt.Errorf("every tenant is released, but the hook for OLM is still in place: %w", err)
 	}
 	cmd.PrintErrln("Every tenant is released. The operator can be removed now.")
@@ -144,26 +140,4 @@ func confirmed(cmd *cobra.Command) bool {
 	cmd.PrintErr("Delete these tenants and their data for good? Type yes: ")
 	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // No answer is no.
 	return strings.TrimSpace(answer) == "yes"
-}
-
-// findOperator passes over tenants' namespaces, where anyone can make an account of that name.
-func findOperator(ctx context.Context, cluster *live.Cluster) (string, error) {
-	var accounts corev1.ServiceAccountList
-	if err := cluster.API.List(ctx, &accounts, client.MatchingFields{"metadata.name": controllers.ServiceAccountName}); err != nil {
-		return "", err
-	}
-	var found []string
-	for _, account := range accounts.Items {
-		namespace, err := cluster.ReadNamespace(ctx, account.Namespace)
-		if err != nil {
-			return "", err
-		}
-		if tenancy.Read(namespace).Owner == "" {
-			found = append(found, account.Namespace)
-		}
-	}
-	if len(found) > 1 {
-		return "", fmt.Errorf("the operator's account exists in %s; name one with --operator-namespace", strings.Join(found, " and "))
-	}
-	return append(found, tenancy.DefaultOperatorNamespace)[0], nil
 }

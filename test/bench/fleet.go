@@ -33,8 +33,8 @@ type fleet struct {
 }
 
 type onboarding struct {
-	took                                time.Duration
-	peakMiB, cpuSeconds, writes, events float64
+	timing
+	peakMiB, writes, events float64
 }
 
 // Series of the manager's own metrics, as patterns.
@@ -48,19 +48,22 @@ func (f *fleet) onboard(ctx context.Context, config func(int) *v1alpha1.UserConf
 	if err := f.restart(ctx); err != nil {
 		return result, err
 	}
-	start := time.Now()
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		defer func() { result.took = time.Since(start) }()
-		return f.awaitActive(groupCtx)
+	var profiling errgroup.Group
+	profiling.Go(func() error {
+		return f.saveCPUProfiles(ctx, max(1, f.size*len(config(0).DeclaredNamespaces())/125))
 	})
-	group.Go(func() error {
-		return inParallel(groupCtx, f.size, func(ctx context.Context, i int) error { return f.Client.Create(ctx, config(i)) })
+	result.timing, err = timed(f.Cluster, func() error {
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error { return f.awaitActive(ctx) })
+		group.Go(func() error {
+			return inParallel(ctx, f.size, func(ctx context.Context, i int) error { return f.Client.Create(ctx, config(i)) })
+		})
+		return group.Wait()
 	})
-	group.Go(func() error {
-		return f.saveProfile(groupCtx, "cpu", fmt.Sprintf("profile?seconds=%d", max(1, f.size*len(config(0).DeclaredNamespaces())/125)))
-	})
-	if err := errors.Join(group.Wait(), f.awaitIdle(ctx, f.size), f.saveProfile(ctx, "heap", "heap?gc=1")); err != nil {
+	if err != nil {
+		return result, err
+	}
+	if err := errors.Join(profiling.Wait(), f.awaitIdle(ctx, f.size), f.saveProfile(ctx, "heap", "heap?gc=1")); err != nil {
 		return result, err
 	}
 	events, err := f.Kubectl(ctx, "", "get", "events", "--namespace=default", "--field-selector=involvedObject.kind=UserConfig", "--output=name")
@@ -72,7 +75,7 @@ func (f *fleet) onboard(ctx context.Context, config func(int) *v1alpha1.UserConf
 		return result, err
 	}
 	result.events = float64(bytes.Count([]byte(events), []byte("\n"))) / float64(f.size)
-	result.writes, result.cpuSeconds = sum(metrics, writesMade)/float64(f.size)-result.events, sum(metrics, "process_cpu_seconds_total")
+	result.writes = sum(metrics, writesMade)/float64(f.size) - result.events
 	result.peakMiB, err = f.peakMiB()
 	return result, err
 }
@@ -137,6 +140,21 @@ func (f *fleet) peakMiB() (float64, error) {
 	}
 	kib, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s+(\d+)`).FindSubmatch(status)[1]), 64)
 	return kib / 1024, err
+}
+
+// saveCPUProfiles samples the manager and the API server side by side.
+func (f *fleet) saveCPUProfiles(ctx context.Context, seconds int) error {
+	if f.profiles == "" {
+		return nil
+	}
+	path := fmt.Sprint("profile?seconds=", seconds)
+	var group errgroup.Group
+	group.Go(func() error { return f.saveProfile(ctx, "cpu", path) })
+	group.Go(func() error {
+		profile, err := f.Kubectl(ctx, "", "get", "--raw", "/debug/pprof/"+path)
+		return errors.Join(err, os.WriteFile(filepath.Join(f.profiles, fmt.Sprintf("apiserver-%d.pprof", f.size)), []byte(profile), 0o644))
+	})
+	return group.Wait()
 }
 
 func (f *fleet) saveProfile(ctx context.Context, name, path string) error {

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,18 +18,34 @@ import (
 
 // runFloor makes the least writes that a tenant needs, as a cluster admin, with no watch, read or
 // Event, and with no wait for a quota to be counted. Its objects are rendered before the clock starts.
-func runFloor(ctx context.Context, cluster *harness.Cluster, count int, config func(int) *v1alpha1.UserConfig) (_ time.Duration, err error) {
+func runFloor(ctx context.Context, cluster *harness.Cluster, count int, config func(int) *v1alpha1.UserConfig) (_ timing, err error) {
 	namespaces := make([][]rendered, count)
 	for i := range namespaces {
 		if namespaces[i], err = renderAll(config(i)); err != nil {
-			return 0, err
+			return timing{}, err
 		}
 	}
-	start := time.Now()
-	err = inParallel(ctx, count, func(ctx context.Context, i int) error {
-		return provisionByHand(ctx, cluster.Client, config(i), namespaces[i])
+	return timed(cluster, func() error {
+		return inParallel(ctx, count, func(ctx context.Context, i int) error {
+			return provisionByHand(ctx, cluster.Client, config(i), namespaces[i])
+		})
 	})
-	return time.Since(start), err
+}
+
+// dropSchema lets the API server store any UserConfig unchecked: the CRD loses its schema, and the policy about amounts goes.
+func dropSchema(ctx context.Context, cluster *harness.Cluster) error {
+	_, err := cluster.Kubectl(ctx, "", "patch", "customresourcedefinition", v1alpha1.UserConfigCRD, "--type=json", "--patch",
+		`[{"op": "replace", "path": "/spec/versions/0/schema/openAPIV3Schema", "value": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}]`)
+	if err != nil {
+		return err
+	}
+	if _, err := cluster.Kubectl(ctx, "", "delete", "validatingadmissionpolicies,validatingadmissionpolicybindings", "--all"); err != nil {
+		return err
+	}
+	invalid := &v1alpha1.UserConfig{ObjectMeta: metav1.ObjectMeta{Name: "invalid"}, Spec: v1alpha1.UserConfigSpec{ResourceQuota: v1alpha1.Quota{"pods": "8GB"}}}
+	return await(ctx, "the schema to go", func(ctx context.Context) (bool, error) {
+		return cluster.Client.Create(ctx, invalid.DeepCopy(), client.DryRunAll) == nil, nil
+	})
 }
 
 // rendered is one namespace of a tenant. The Namespace is the first of its objects.

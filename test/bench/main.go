@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -26,9 +25,11 @@ func main() {
 	parts := flag.String("parts", "fleet,teams,company,hostile,addons,policy,views", "What to measure, comma-separated.")
 	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
 	teams := flag.Int("teams", 200, "How many teams of five namespaces to make.")
-	runs := flag.Int("runs", 3, "How often to run the floor and the manager, in turn, at each size.")
+	runs := flag.Int("runs", 5, "How often to run the floor and the manager, in turn, at each size.")
 	foreign := flag.Int("foreign", 20000, "How many foreign objects to add to the smallest fleet.")
-	profiles := flag.String("profile", "", "A folder for a CPU and a heap profile of the manager's last run at each size.")
+	schemaless := flag.Bool("schemaless", true, "Also compare the smallest fleet with a floor whose CRD has no schema.")
+	onboardOnly := flag.Bool("onboard-only", false, "Only time how a fleet is made, and leave out repairs, revocations and restarts.")
+	profiles := flag.String("profile", "", "A folder for profiles of the last run at each size: the manager's CPU and heap, and the API server's CPU.")
 	flag.Parse()
 	log.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -36,7 +37,7 @@ func main() {
 	for part := range strings.SplitSeq(*parts, ",") {
 		switch part {
 		case "fleet":
-			err = errors.Join(err, runFleets(ctx, *sizes, bench{runs: max(*runs, 1), foreign: *foreign, profiles: *profiles}))
+			err = errors.Join(err, runFleets(ctx, *sizes, bench{runs: max(*runs, 1), foreign: *foreign, profiles: *profiles, schemaless: *schemaless, onboardOnly: *onboardOnly}))
 		case "teams":
 			err = errors.Join(err, runTeams(ctx, max(*teams, 1), max(*runs, 1), *profiles))
 		case "company":
@@ -65,7 +66,7 @@ func runFleets(ctx context.Context, sizes string, b bench) (err error) {
 		if b.tenants, err = strconv.Atoi(text); err == nil {
 			err = b.run(ctx)
 		}
-		if b.foreign = 0; err != nil {
+		if b.foreign, b.schemaless = 0, false; err != nil {
 			return err
 		}
 	}
@@ -73,8 +74,9 @@ func runFleets(ctx context.Context, sizes string, b bench) (err error) {
 }
 
 type bench struct {
-	tenants, runs, foreign int
-	profiles               string
+	tenants, runs, foreign  int
+	profiles                string
+	schemaless, onboardOnly bool
 }
 
 func (b bench) run(ctx context.Context) error {
@@ -82,42 +84,53 @@ func (b bench) run(ctx context.Context) error {
 	if _, err := harness.Program(ctx, "manager"); err != nil {
 		return err
 	}
-	var floors, times, ratios, peaks []float64
-	for run := range b.runs {
-		var floor time.Duration
-		var onboarded onboarding
-		err := withCluster(ctx, func(cluster *harness.Cluster) (err error) {
-			floor, err = runFloor(ctx, cluster, b.tenants, tenant)
-			return err
-		})
-		if err != nil {
-			return err
+	var floors, schemaless, managers timings
+	var peaks []float64
+	floorSide := func(name string, runs *timings, prepare func(context.Context, *harness.Cluster) error) func(bool) error {
+		return func(bool) error {
+			return withCluster(ctx, func(cluster *harness.Cluster) error {
+				if err := prepare(ctx, cluster); err != nil {
+					return err
+				}
+				spent, err := runFloor(ctx, cluster, b.tenants, tenant)
+				row(name, "%s", spent)
+				*runs = append(*runs, spent)
+				return err
+			})
 		}
-		err = withCluster(ctx, func(cluster *harness.Cluster) (err error) {
+	}
+	managerSide := func(last bool) error {
+		return withCluster(ctx, func(cluster *harness.Cluster) error {
 			f := &fleet{Cluster: cluster, size: b.tenants}
-			last := run == b.runs-1
 			if last {
 				f.profiles = b.profiles
 			}
-			if onboarded, err = f.onboard(ctx, tenant); err != nil {
+			onboarded, err := f.onboard(ctx, tenant)
+			if err != nil {
 				return err
 			}
-			row(fmt.Sprintf("run %d", run+1), "floor %.1f s, manager %.1f s, %.2f x; %.0f MiB, %.1f s of the manager's CPU",
-				floor.Seconds(), onboarded.took.Seconds(), onboarded.took.Seconds()/floor.Seconds(), onboarded.peakMiB, onboarded.cpuSeconds)
-			if !last {
+			row("the manager", "%s; peak %.0f MiB", onboarded.timing, onboarded.peakMiB)
+			managers, peaks = append(managers, onboarded.timing), append(peaks, onboarded.peakMiB)
+			if !last || b.onboardOnly {
 				return nil
 			}
 			row("writes for a new tenant", "%.2f, and %.2f events", onboarded.writes, onboarded.events)
 			return f.exercise(ctx, b.foreign)
 		})
-		if err != nil {
-			return err
-		}
-		floors, times = append(floors, floor.Seconds()), append(times, onboarded.took.Seconds())
-		ratios, peaks = append(ratios, onboarded.took.Seconds()/floor.Seconds()), append(peaks, onboarded.peakMiB)
 	}
-	row("created to Active, median", "%.1f s against the floor's %.1f s; %.2f x", quantile(times, 0.5), quantile(floors, 0.5), quantile(ratios, 0.5))
-	row("peak memory, median", "%.0f MiB", quantile(peaks, 0.5))
+	asInstalled := func(context.Context, *harness.Cluster) error { return nil }
+	sides := []func(bool) error{floorSide("the floor", &floors, asInstalled), managerSide}
+	if b.schemaless {
+		sides = append(sides, floorSide("the floor with no schema", &schemaless, dropSchema))
+	}
+	if err := inTurn(b.runs, sides...); err != nil {
+		return err
+	}
+	row("the manager, median", "%s; peak %.0f MiB", managers.median(), quantile(peaks, 0.5))
+	managers.against("the floor", floors)
+	if b.schemaless {
+		managers.against("the floor with no schema", schemaless)
+	}
 	return nil
 }
 

@@ -27,19 +27,20 @@ func runTeams(ctx context.Context, count, runs int, profiles string) error {
 	if _, err := harness.Program(ctx, "manager"); err != nil {
 		return err
 	}
-	var floors, times, ratios, peaks []float64
+	var floors, managers timings
+	var peaks []float64
 	var missed error
-	for run := range runs {
-		var floor time.Duration
-		err := withCountedQuotas(ctx, func(cluster *harness.Cluster) (err error) {
-			floor, err = runFloor(ctx, cluster, count, team)
+	floorSide := func(bool) error {
+		return withCountedQuotas(ctx, func(cluster *harness.Cluster) error {
+			spent, err := runFloor(ctx, cluster, count, team)
+			row("the floor", "%s", spent)
+			floors = append(floors, spent)
 			return err
 		})
-		if err != nil {
-			return err
-		}
-		err = withCountedQuotas(ctx, func(cluster *harness.Cluster) error {
-			f, last := &fleet{Cluster: cluster, size: count}, run == runs-1
+	}
+	managerSide := func(last bool) error {
+		return withCountedQuotas(ctx, func(cluster *harness.Cluster) error {
+			f := &fleet{Cluster: cluster, size: count}
 			if last {
 				f.profiles = profiles
 			}
@@ -47,23 +48,18 @@ func runTeams(ctx context.Context, count, runs int, profiles string) error {
 			if err != nil {
 				return err
 			}
-			took := onboarded.took.Seconds()
-			floors, times = append(floors, floor.Seconds()), append(times, took)
-			ratios, peaks = append(ratios, took/floor.Seconds()), append(peaks, onboarded.peakMiB)
-			row(fmt.Sprintf("run %d", run+1), "floor %.1f s, manager %.1f s, %.2f x; %.0f MiB, %.1f s of the manager's CPU, %.2f writes for a team",
-				floor.Seconds(), took, took/floor.Seconds(), onboarded.peakMiB, onboarded.cpuSeconds, onboarded.writes)
-			if last {
+			row("the manager", "%s; peak %.0f MiB, %.2f writes for a team", onboarded.timing, onboarded.peakMiB, onboarded.writes)
+			if managers, peaks = append(managers, onboarded.timing), append(peaks, onboarded.peakMiB); last {
 				missed = errors.Join(f.measureRest(ctx), f.measureRequests(ctx), f.measureWideRevocation(ctx), f.measureQuarantine(ctx), f.countWrites(ctx))
 			}
 			return nil
 		})
-		if err != nil {
-			return err
-		}
 	}
-	row("created to Active, median", "%.1f s against the floor's %.1f s; %.2f x", quantile(times, 0.5), quantile(floors, 0.5), quantile(ratios, 0.5))
-	row("peak memory, median", "%.0f MiB", quantile(peaks, 0.5))
-	if quantile(ratios, 0.5) > mostAgainstFloor {
+	if err := inTurn(runs, floorSide, managerSide); err != nil {
+		return err
+	}
+	row("the manager, median", "%s; peak %.0f MiB", managers.median(), quantile(peaks, 0.5))
+	if managers.against("the floor", floors) > mostAgainstFloor {
 		missed = errors.Join(missed, fmt.Errorf("teams take over %.1f times the floor", mostAgainstFloor))
 	}
 	return missed

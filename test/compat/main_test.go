@@ -1,6 +1,6 @@
 //go:build compat
 
-// Package compat tests this tree against the first release, and against the real Argo CD and Helm.
+// Package compat tests this tree against the first release, and against the real Argo CD, Flux and Helm.
 package compat
 
 import (
@@ -13,13 +13,10 @@ import (
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
-// firstRelease is the commit of 0.1.0.
-const firstRelease = "48a57d6"
-
 func TestMain(m *testing.M) { fixture.Main(m) }
 
 func releaseFolder(t *testing.T) string {
-	dir, err := toolbox.Release(t.Context(), firstRelease)
+	dir, err := toolbox.Release(t.Context(), toolbox.FirstRelease)
 	require.NoError(t, err)
 	return dir
 }

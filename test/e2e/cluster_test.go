@@ -87,12 +87,13 @@ func kubectl(t *testing.T, args ...string) string {
 }
 
 // run runs a program in the checkout, and requires that it succeeds.
-func run(t *testing.T, program string, args ...string) {
+func run(t *testing.T, program string, args ...string) string {
 	t.Helper()
 	cmd := exec.Command(program, args...)
 	cmd.Dir = toolbox.Root()
 	printed, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s %v\n%s", program, args, printed)
+	return string(printed)
 }
 
 func toolPath(t *testing.T, name string) string {

@@ -51,10 +51,23 @@ func installOLM(ctx context.Context) error {
 // serveCatalog returns once OLM is connected to that image of the catalog, and to no other.
 func serveCatalog(t *testing.T, image string) {
 	t.Helper()
+	serveCatalogBy(t, image, nil)
+}
+
+// publishCatalog moves the catalog's polled tag to that version, as make catalog-push does, and returns the tag.
+func publishCatalog(t *testing.T, to version) string {
+	t.Helper()
+	polled, err := registry.PushAs(t.Context(), to.catalog, "zoperator-catalog:latest")
+	require.NoError(t, err)
+	return polled
+}
+
+func serveCatalogBy(t *testing.T, image string, updates *operatorsv1alpha1.UpdateStrategy) {
+	t.Helper()
 	source := &operatorsv1alpha1.CatalogSource{ObjectMeta: metav1.ObjectMeta{Namespace: olmNamespace, Name: catalogName}}
 	require.NoError(t, retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		_, err := controllerutil.CreateOrUpdate(t.Context(), cluster.Client, source, func() error {
-			source.Spec.SourceType, source.Spec.Image = operatorsv1alpha1.SourceTypeGrpc, image
+			source.Spec.SourceType, source.Spec.Image, source.Spec.UpdateStrategy = operatorsv1alpha1.SourceTypeGrpc, image, updates
 			source.Spec.GrpcPodConfig = &operatorsv1alpha1.GrpcPodConfig{SecurityContextConfig: operatorsv1alpha1.Restricted}
 			return nil
 		})

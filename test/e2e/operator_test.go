@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -23,6 +24,7 @@ import (
 
 	"github.com/zoperator/zoperator/controllers"
 	"github.com/zoperator/zoperator/controllers/olm"
+	"github.com/zoperator/zoperator/hack/toolbox"
 	"github.com/zoperator/zoperator/test/harness"
 )
 
@@ -87,7 +89,13 @@ func newSubscription(t *testing.T, namespace string, spec operatorsv1alpha1.Subs
 // runBundle installs the operator with the SDK, and then sets any policy but the default in the Subscription that it made.
 func runBundle(t *testing.T, policy controllers.UninstallPolicy) *operator {
 	t.Helper()
+	return runBundleOf(t, shipped.current, policy)
+}
+
+func runBundleOf(t *testing.T, release version, policy controllers.UninstallPolicy) *operator {
+	t.Helper()
 	o := newOperator(t, unique("operator"))
+	o.version = release
 	// The init container of the SDK's own catalog pod does not pass "restricted".
 	patch(t, namespaceNamed(o.namespace), `{"metadata":{"labels":{"pod-security.kubernetes.io/enforce":"baseline"}}}`)
 	run(t, toolPath(t, "operator-sdk"), "run", "bundle", o.version.bundle, "--namespace", o.namespace, "--timeout", patience.String(),
@@ -142,6 +150,9 @@ func (o *operator) awaitInstalled(t *testing.T) {
 		var plans operatorsv1alpha1.InstallPlanList
 		require.NoError(c, cluster.Client.List(t.Context(), &plans, client.InNamespace(o.namespace)))
 		for _, plan := range plans.Items {
+			if !plan.Spec.Approved {
+				continue
+			}
 			require.Equal(c, operatorsv1alpha1.InstallPlanPhaseComplete, plan.Status.Phase, plan.Name)
 			require.True(c, strings.Contains(log, fmt.Sprintf("ip=%s namespace=%s phase=Complete", plan.Name, o.namespace)), "OLM is still at work on %s", plan.Name)
 		}
@@ -167,9 +178,22 @@ func (o *operator) deleteFromOLM(t *testing.T, propagation metav1.DeletionPropag
 
 func (o *operator) uninstallWithCLI(t *testing.T, policy controllers.UninstallPolicy) {
 	t.Helper()
+	zoperator(t, "uninstall", "--policy", string(policy), "--yes", "--operator-namespace", o.namespace)
+}
+
+func zoperator(t *testing.T, args ...string) string {
+	t.Helper()
 	cli, err := harness.Program(context.Background(), "zoperator")
 	require.NoError(t, err)
-	run(t, cli, "uninstall", "--policy", string(policy), "--yes", "--operator-namespace", o.namespace)
+	return run(t, cli, args...)
+}
+
+// removeLeftovers deletes what earlier tests' installations have left on purpose, so that the cluster is as new.
+func removeLeftovers(t *testing.T) {
+	t.Helper()
+	kubectl(t, "delete", "--ignore-not-found", "--kustomize", filepath.Join(toolbox.Root(), "config", "crd"))
+	kubectl(t, "delete", "--ignore-not-found", "--kustomize", filepath.Join(toolbox.Root(), "config", "tenant-roles"))
+	kubectl(t, "delete", "--ignore-not-found", "clusterrole", "zoperator-metrics-reader")
 }
 
 // awaitNothingLeft expects no CSV, no pod, no account, and no right for an account of that name.

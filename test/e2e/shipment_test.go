@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -16,12 +17,15 @@ import (
 	"github.com/zoperator/zoperator/test/images"
 )
 
+// revision is what the manager's image is stamped with.
+const revision = "0123456789ab"
+
 // shipment holds the references of all that a run has pushed.
 type shipment struct {
 	// shell is busybox. The other three stand in for the Operator Framework's images.
 	shell, olm, opm, scorecardTest string
-	// current is on every channel. next is the same code under a higher version, on fast.
-	current, next version
+	// first is the real 0.1.0. current is on every channel. next is the same code under a higher version, on fast.
+	first, current, next version
 }
 
 type version struct {
@@ -58,6 +62,7 @@ func (s *shipment) pushOperator(ctx context.Context, scratch string) error {
 	current, next := releases.Latest(), releases.Latest()
 	current.Channel = "stable"
 	next.Channel, next.Version = "fast", semver.Version{Major: current.Version.Major, Minor: current.Version.Minor + 1}
+	s.first = version{Release: releases[0], dir: filepath.Join(scratch, "first")}
 	s.current = version{Release: current, dir: filepath.Join(scratch, "current")}
 	s.next = version{Release: next, dir: filepath.Join(scratch, "next")}
 
@@ -67,7 +72,8 @@ func (s *shipment) pushOperator(ctx context.Context, scratch string) error {
 	}
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		if s.current.manager, err = registry.PushDockerfile(ctx, current.Image("", ""), filepath.Join(root, "Dockerfile"), root, builder...); err != nil {
+		if s.current.manager, err = registry.PushDockerfile(ctx, current.Image("", ""), filepath.Join(root, "Dockerfile"), root,
+			append(builder, "--build-arg=REVISION="+revision)...); err != nil {
 			return err
 		}
 		if s.next.manager, err = registry.PushAs(ctx, s.current.manager, next.Image("", "")); err != nil {
@@ -77,11 +83,13 @@ func (s *shipment) pushOperator(ctx context.Context, scratch string) error {
 		return err
 	})
 	group.Go(func() error {
-		if err := errors.Join(os.Mkdir(s.current.dir, 0o755), s.current.push(ctx, packaging.Releases{current}, s.opm)); err != nil {
+		releases[len(releases)-1] = current
+		if err := errors.Join(copyFolder(root, s.current.dir, "catalog"), s.current.push(ctx, releases, s.opm)); err != nil {
 			return err
 		}
-		return errors.Join(os.CopyFS(s.next.dir, os.DirFS(s.current.dir)), s.next.push(ctx, packaging.Releases{current, next}, s.opm))
+		return errors.Join(os.CopyFS(s.next.dir, os.DirFS(s.current.dir)), s.next.push(ctx, append(releases, next), s.opm))
 	})
+	group.Go(func() error { return s.first.pushAsReleased(ctx, s.opm) })
 	return group.Wait()
 }
 
@@ -93,6 +101,36 @@ func (v *version) push(ctx context.Context, releases packaging.Releases, opm str
 	if err := packaging.WriteCatalog(ctx, v.dir, releases, registry.Prefix); err != nil {
 		return err
 	}
+	return v.pushPackages(ctx, opm)
+}
+
+// pushAsReleased takes the manager, the bundle and the catalog from the first release's commit, and only adds the registry.
+func (v *version) pushAsReleased(ctx context.Context, opm string) error {
+	source, err := toolbox.Release(ctx, toolbox.FirstRelease)
+	if err != nil {
+		return err
+	}
+	dockerfile, err := os.ReadFile(filepath.Join(source, "bundle.Dockerfile"))
+	err = errors.Join(err, copyFolder(source, v.dir, "bundle"), copyFolder(source, v.dir, "catalog"), os.WriteFile(filepath.Join(v.dir, "bundle.Dockerfile"), dockerfile, 0o644))
+	for _, file := range []string{"bundle/manifests/zoperator.clusterserviceversion.yaml", "catalog/zoperator/" + v.CSVName() + ".yaml"} {
+		content, readErr := os.ReadFile(filepath.Join(source, file))
+		content = bytes.ReplaceAll(content, []byte("mage: zoperator"), []byte("mage: "+registry.Prefix+"/zoperator"))
+		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(v.dir, file), content, 0o644))
+	}
+	if err != nil {
+		return err
+	}
+	v.manager, err = registry.PushStatic(ctx, v.Image("", ""), images.Static{
+		Programs: []string{filepath.Join(source, "bin", "manager")}, Instructions: []string{"COPY root/bin/manager /manager"},
+	})
+	return errors.Join(err, v.pushPackages(ctx, opm))
+}
+
+func copyFolder(from, to, name string) error {
+	return os.CopyFS(filepath.Join(to, name), os.DirFS(filepath.Join(from, name)))
+}
+
+func (v *version) pushPackages(ctx context.Context, opm string) (err error) {
 	if v.bundle, err = registry.PushDockerfile(ctx, v.Image("", "-bundle"), filepath.Join(v.dir, "bundle.Dockerfile"), v.dir); err != nil {
 		return err
 	}

@@ -153,6 +153,10 @@ func (w work) requireUndisturbed(t *testing.T) {
 		data, err := inPod(t.Context(), pod, "cat /tmp/data")
 		require.NoError(t, err)
 		require.Equal(t, w.data, data)
+		now := pod.DeepCopy()
+		reload(t, now)
+		require.Equal(t, pod.UID, now.UID)
+		require.Zero(t, now.Status.ContainerStatuses[0].RestartCount)
 	}
 	allowed, err := userCan(t.Context(), w.tenant, "create deployments.apps")
 	require.NoError(t, err)

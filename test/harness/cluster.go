@@ -164,6 +164,19 @@ func (c *Cluster) start(name string, env []string, path string, args ...string) 
 	return process, err
 }
 
+// PIDs returns the ids of the running processes, by their programs' names.
+func (c *Cluster) PIDs() map[string]int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	pids := map[string]int{}
+	for _, process := range c.processes {
+		if !process.Exited() {
+			pids[filepath.Base(process.cmd.Path)] = process.PID()
+		}
+	}
+	return pids
+}
+
 // StartAPIServer starts kube-apiserver, at first or after KillAPIServer.
 func (c *Cluster) StartAPIServer(ctx context.Context) error {
 	admin, err := rest.HTTPClientFor(c.Config)

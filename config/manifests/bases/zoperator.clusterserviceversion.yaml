@@ -1,9 +1,13 @@
-# make bundle adds the version, the images, the permissions, the Deployment,
+# make bundle adds the version, what it replaces, the images, the permissions, the Deployment,
 # the examples, and the owned CRDs with their descriptors.
 apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
 metadata:
   name: zoperator.v0.0.0
+  labels:
+    operatorframework.io/arch.amd64: supported
+    operatorframework.io/arch.arm64: supported
+    operatorframework.io/os.linux: supported
   annotations:
     capabilities: Seamless Upgrades
     categories: Security,Developer Tools
@@ -54,6 +58,9 @@ spec:
   keywords: [multi-tenancy, namespaces, rbac, quota, network-policy, secrets]
   links:
   - {name: Manual, url: "https://github.com/zoperator/zoperator/tree/main/docs"}
+  maintainers:
+  # A publisher puts its own address here. This one reaches nobody.
+  - {name: The zoperator project, email: maintainers@zoperator.invalid}
   provider: {name: zoperator, url: "https://github.com/zoperator/zoperator"}
   maturity: alpha
   # The oldest that the tests run on.

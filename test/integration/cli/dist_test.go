@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/internal/version"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -35,5 +39,15 @@ func TestTheReleaseArchiveAndInstallManifestWork(t *testing.T) {
 	e.MustKubectl(t, "apply", "-f", filepath.Join(dir, "install.yaml"))
 	require.NoError(t, e.AwaitCRDs(t.Context()))
 	require.Contains(t, e.MustKubectl(t, "get", "deployment", "-n", "zoperator-system", "-o", "wide"), "example.com/zoperator:1")
+	_, warning, _ := e.Zoperator(t, "", "version")
+	require.Contains(t, warning, "no manager runs")
 	e.RunManager(t, "--leader-elect").Tenant(t, fixture.FullSpec).User().May("list pods")
+
+	var reported struct{ Client, Manager version.Build }
+	require.NoError(t, json.Unmarshal([]byte(e.MustZoperator(t, "version", "-o", "json")), &reported))
+	require.Equal(t, version.Running().Version, reported.Manager.Version)
+	require.Equal(t, reported.Client.Version, reported.Manager.Version)
+	fixture.Reports(t, e.Manager, "zoperator_build_info", fmt.Sprintf(`zoperator_build_info{go_version=%q,revision=%q,version=%q} 1`,
+		runtime.Version(), reported.Manager.Revision, reported.Manager.Version))
+	require.Contains(t, run(dir, "tar", "xzOf", "zoperator-1.tgz", "zoperator/values.yaml"), "repository: example.com/zoperator")
 }

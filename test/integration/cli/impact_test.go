@@ -93,7 +93,7 @@ func TestStrictFailsOnAnErrorAndOnWhatIsNotAllowed(t *testing.T) {
 		{privileged, "ExpiredMember", "does not allow PrivilegedPods", 1},
 		{privileged, "ExpiredMember," + plan.PrivilegedPods, "", 2},
 		{"profile: missing", "", "does not allow ProfileUnavailable", 1},
-		{"profile: missing", v1alpha1.ReasonProfileUnavailable, "is no warning", 1},
+		{"profile: missing", v1alpha1.ReasonProfileUnavailable, "takes only warnings", 1},
 		{fixture.ExternalEntry("clusterStoreRef: {name: a}"), "", "does not allow ComponentMissing", 1},
 	} {
 		stderr, exit := strict(c.spec, "--allow="+c.allow)

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -17,49 +15,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/hack/toolbox"
-	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
-// terminal runs an admin's commands in one folder, and keeps the variables that they set.
-type terminal struct {
-	t   *testing.T
-	dir string
-	env []string
-}
-
-func newTerminal(x *fixture.Tenant) terminal {
-	cli, err := harness.Program(x.T.Context(), "zoperator")
-	require.NoError(x.T, err)
-	kubectl, err := toolbox.Path(x.T.Context(), "kubectl")
-	require.NoError(x.T, err)
-	dir := x.T.TempDir()
-	require.NoError(x.T, os.Symlink(cli, filepath.Join(dir, "zoperator")))
-	require.NoError(x.T, os.Symlink(kubectl, filepath.Join(dir, "kubectl")))
-	return terminal{x.T, dir, []string{"PATH=" + dir + ":" + os.Getenv("PATH"), "HOME=" + dir, "KUBECONFIG=" + x.Env.Kubeconfig, "TENANT=" + x.Name}}
-}
-
-func (s terminal) try(commands string) (string, error) {
-	const keepVariables = `touch variables; source variables; trap 'declare -p NAMESPACES >variables 2>/dev/null || true' EXIT` + "\n"
-	cmd := exec.CommandContext(s.t.Context(), "bash", "-ec", keepVariables+commands)
-	cmd.Dir, cmd.Env = s.dir, s.env
-	output, err := cmd.CombinedOutput()
-	return string(output), err
-}
-
-func (s terminal) run(blocks ...string) string {
-	s.t.Helper()
-	output, err := s.try(strings.Join(blocks, "\n"))
-	require.NoError(s.t, err, output)
-	return output
-}
-
 // step returns the blocks of commands under a heading of the guide.
 func step(t *testing.T, heading string) (blocks []string) {
-	guide, err := os.ReadFile(filepath.Join(toolbox.Root(), "docs", "moving-in.md"))
-	require.NoError(t, err)
-	_, section, _ := strings.Cut(string(guide), "\n### "+heading)
+	_, section, _ := strings.Cut(page(t, "docs/moving-in.md"), "\n### "+heading)
 	section, _, _ = strings.Cut(section, "\n##")
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1) {
 		blocks = append(blocks, block[1])

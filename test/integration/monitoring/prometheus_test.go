@@ -133,8 +133,10 @@ func onlyAReaderMayScrape(t *testing.T, e *fixture.Env) {
 		require.Contains(c, text, "zoperator_userconfig_state")
 	})
 
-	_, err := scrape("")
-	require.ErrorContains(t, err, http.StatusText(http.StatusUnauthorized))
+	for _, token := range []string{"", "made-up"} {
+		_, err := scrape(token)
+		require.ErrorContains(t, err, http.StatusText(http.StatusUnauthorized))
+	}
 	stranger, err := e.AsServiceAccount(t.Context(), namespace, "default")
 	require.NoError(t, err)
 	_, err = scrape(stranger.BearerToken)

@@ -68,7 +68,7 @@ func TestStatusAndKubeconfigWorkWithAMembersOwnRights(t *testing.T) {
 	_, stderr, _ = e.Zoperator(t, "", "kubeconfig", x.Name, "--as", "dana", "--as-group", "developers", "--service-account", "ci")
 	require.Contains(t, stderr, `cannot create resource "serviceaccounts/token"`)
 	x.Edit("frozen: true").Ready()
-	require.Contains(t, status("--as", "olga"), "guarded and frozen")
+	require.Contains(t, status("--as", "olga"), "guarded and locked")
 }
 
 func TestPlanSaysThatAGrantBringsTheGuard(t *testing.T) {

@@ -158,7 +158,7 @@ func TestNothingIsPrunedRolledOrExpiredInQuarantine(t *testing.T) {
 	late.For.Space().IsAbsent()
 
 	_, named, _ := e.Zoperator(t, "", "quarantine", x.Name, "--lift")
-	require.Regexp(t, "this no longer waits: .*"+withdrawn.For.NS, named)
+	require.Regexp(t, "no longer holds back this deletion: .*"+withdrawn.For.NS, named)
 	require.Contains(t, named, "spec.quarantine was set by")
 	x.Ready().Child("ServiceAccount/app").Goes()
 	settings.Goes()

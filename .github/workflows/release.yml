@@ -1,0 +1,65 @@
+# Publishes the release that a tag such as v0.2.0 names. Run by hand, it publishes only the catalog, for a promotion.
+# docs/releasing.md lists the variables and secrets that it needs.
+name: Release
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+permissions:
+  contents: write
+concurrency: release
+jobs:
+  release:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    env:
+      REGISTRY: ${{ vars.REGISTRY }}
+    steps:
+    - uses: actions/checkout@v5
+    - uses: actions/setup-go@v6
+      with:
+        go-version-file: go.mod
+        cache-dependency-path: "**/go.sum"
+    - name: Read the registry and the latest release
+      run: |
+        : "${REGISTRY:?set the repository variable REGISTRY}"
+        {
+          echo "REGISTRY_HOST=${REGISTRY%%/*}"
+          echo "VERSION=$(sed -n 's/^ *version: //p' catalog/releases.yaml | tail -1)"
+          echo "CHANNEL=$(sed -n 's/^- channel: //p' catalog/releases.yaml | tail -1)"
+        } >>"$GITHUB_ENV"
+    - name: Check the tag
+      if: github.event_name == 'push' && github.ref_name != format('v{0}', env.VERSION)
+      run: |
+        echo "The tag is $GITHUB_REF_NAME, but the latest release in catalog/releases.yaml is $VERSION." >&2
+        exit 1
+    # Before anything is generated, so that the CLI's revision is not marked as dirty.
+    - name: Build the CLI, the chart and install.yaml
+      if: github.event_name == 'push'
+      run: make dist PLATFORMS=linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64
+    # The catalog's image runs opm while it is built, also for the other architecture.
+    - uses: docker/setup-qemu-action@v3
+    - uses: docker/setup-buildx-action@v3
+    - uses: docker/login-action@v3
+      with:
+        registry: ${{ env.REGISTRY_HOST }}
+        username: ${{ secrets.REGISTRY_USERNAME }}
+        password: ${{ secrets.REGISTRY_PASSWORD }}
+    - uses: azure/setup-helm@v4
+    - name: Generate the bundle and the catalog for the registry
+      run: make catalog
+    - name: Publish the images, the chart and the downloads
+      if: github.event_name == 'push'
+      env:
+        GH_TOKEN: ${{ github.token }}
+        PRERELEASE: ${{ env.CHANNEL == 'candidate' }}
+      run: |
+        make publish-images
+        helm push "dist/zoperator-$VERSION.tgz" "oci://$REGISTRY/charts"
+        gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --prerelease="$PRERELEASE" \
+          --title "zoperator $VERSION" --notes "Read docs/upgrading.md before you upgrade."
+    # Last, since this starts the upgrade of every cluster that polls it.
+    - name: Publish the catalog
+      run: |
+        docker buildx imagetools inspect "$REGISTRY/zoperator-bundle:$VERSION" >/dev/null
+        make publish-catalog
