@@ -57,16 +57,17 @@ func (c *Cluster) ReadNamespace(ctx context.Context, name string) (*corev1.Names
 // Removing ours also ends a foreground deletion. Nothing of ours is left for that to wait for,
 // and any member could hold it for good with a blocking owner reference.
 func (c *Cluster) SetFinalizer(ctx context.Context, tenant *v1alpha1.UserConfig, present bool) (*v1alpha1.UserConfig, error) {
-	changed := tenant.DeepCopy()
+	before := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{ResourceVersion: tenant.ResourceVersion, Finalizers: tenant.Finalizers}}
+	changed := before.DeepCopy()
 	if present {
 		controllerutil.AddFinalizer(changed, v1alpha1.Finalizer)
 	} else {
 		controllerutil.RemoveFinalizer(changed, v1alpha1.Finalizer)
-		if changed.DeletionTimestamp != nil {
+		if tenant.DeletionTimestamp != nil {
 			controllerutil.RemoveFinalizer(changed, metav1.FinalizerDeleteDependents)
 		}
 	}
-	patch, err := client.MergeFromWithOptions(tenant, client.MergeFromWithOptimisticLock{}).Data(changed)
+	patch, err := client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}).Data(changed)
 	if err != nil {
 		return nil, err
 	}

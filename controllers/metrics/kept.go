@@ -15,15 +15,15 @@ var (
 		"When a namespace's grace period ends, and it is deleted with all its data.", []string{"name", "tenant_namespace"}, nil)
 )
 
-func (c *Collector) collectKept(out chan<- prometheus.Metric) {
+func (c *Collector) collectKept(out *scrape) {
 	for _, name := range c.cluster.CachedNames(kinds.Namespace) {
 		namespace, cached := c.cluster.Cached(kinds.Namespace, "", name).(*corev1.Namespace)
 		if !cached {
 			continue
 		}
 		if kept, isKept := tenancy.AsKept(namespace); isKept {
-			if out <- gauge(keptDesc, 1, kept.Tenant, name, kept.State); !kept.DeleteAfter.IsZero() {
-				out <- gauge(deletionDesc, float64(kept.DeleteAfter.Unix()), kept.Tenant, name)
+			if out.gauge(keptDesc, 1, kept.Tenant, name, kept.State); !kept.DeleteAfter.IsZero() {
+				out.gauge(deletionDesc, float64(kept.DeleteAfter.Unix()), kept.Tenant, name)
 			}
 		}
 	}

@@ -84,11 +84,12 @@ func (c *Collector) Describe(out chan<- *prometheus.Desc) {
 }
 
 // Collect implements prometheus.Collector.
-func (c *Collector) Collect(out chan<- prometheus.Metric) {
-	c.drift.Collect(out)
-	c.timeToReady.Collect(out)
-	out <- prometheus.MustNewConstMetric(renderingsDesc, prometheus.CounterValue, float64(c.renderings()))
-	out <- gauge(buildDesc, 1, build.Version, build.Revision, build.GoVersion)
+func (c *Collector) Collect(registry chan<- prometheus.Metric) {
+	c.drift.Collect(registry)
+	c.timeToReady.Collect(registry)
+	registry <- prometheus.MustNewConstMetric(renderingsDesc, prometheus.CounterValue, float64(c.renderings()))
+	out := newScrape(registry)
+	out.gauge(buildDesc, 1, build.Version, build.Revision, build.GoVersion)
 	select {
 	case <-c.elected:
 	default:
@@ -108,33 +109,29 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 		}
 	}
 	for labels, count := range addons {
-		out <- gauge(addonsDesc, count, labels[:]...)
+		out.gauge(addonsDesc, count, labels[:]...)
 	}
 	for labels, count := range objects {
-		out <- gauge(objectsDesc, count, labels[:]...)
+		out.gauge(objectsDesc, count, labels[:]...)
 	}
 }
 
-func collectStatus(out chan<- prometheus.Metric, tenant *v1alpha1.UserConfig) {
+func collectStatus(out *scrape, tenant *v1alpha1.UserConfig) {
 	for _, state := range []v1alpha1.State{v1alpha1.StatePending, v1alpha1.StateActive, v1alpha1.StateError} {
 		value := 0.0
 		if tenant.Status.State == state {
 			value = 1
 		}
-		out <- gauge(stateDesc, value, tenant.Name, string(state))
+		out.gauge(stateDesc, value, tenant.Name, string(state))
 	}
 	for _, condition := range tenant.Status.Conditions {
-		out <- gauge(conditionDesc, 1, tenant.Name, condition.Type, string(condition.Status))
+		out.gauge(conditionDesc, 1, tenant.Name, condition.Type, string(condition.Status))
 	}
 	reasons := sets.Set[string]{}
 	for _, warning := range tenant.Status.Warnings {
 		reasons.Insert(warning.Reason)
 	}
 	for reason := range reasons {
-		out <- gauge(warningDesc, 1, tenant.Name, reason)
+		out.gauge(warningDesc, 1, tenant.Name, reason)
 	}
-}
-
-func gauge(desc *prometheus.Desc, value float64, labels ...string) prometheus.Metric {
-	return prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 }

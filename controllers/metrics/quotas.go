@@ -21,7 +21,7 @@ var (
 		"A tenant's budget, and how much of it all its namespaces use together.", []string{"name", "resource", "type"}, nil)
 )
 
-func (c *Collector) collectQuotas(out chan<- prometheus.Metric, tenant *v1alpha1.UserConfig) {
+func (c *Collector) collectQuotas(out *scrape, tenant *v1alpha1.UserConfig) {
 	c.collectQuota(out, quotaDesc, tenant.Status.Namespace, tenant.Name)
 	// A set, since one repeated series would fail the whole scrape.
 	further := sets.Set[string]{}
@@ -37,19 +37,19 @@ func (c *Collector) collectQuotas(out chan<- prometheus.Metric, tenant *v1alpha1
 }
 
 // collectQuota takes the labels that come before resource and type.
-func (c *Collector) collectQuota(out chan<- prometheus.Metric, desc *prometheus.Desc, namespace string, labels ...string) {
+func (c *Collector) collectQuota(out *scrape, desc *prometheus.Desc, namespace string, labels ...string) {
 	quota, ok := c.cluster.Cached(kinds.ResourceQuota, namespace, render.GuardrailName).(*corev1.ResourceQuota)
 	if !ok {
 		return
 	}
 	for kind, amounts := range map[string]corev1.ResourceList{"hard": quota.Spec.Hard, "used": quota.Status.Used} {
 		for key, amount := range amounts {
-			out <- gauge(desc, amount.AsApproximateFloat64(), append(labels, string(key), kind)...)
+			out.gauge(desc, amount.AsApproximateFloat64(), append(labels, string(key), kind)...)
 		}
 	}
 }
 
-func collectBudget(out chan<- prometheus.Metric, tenant *v1alpha1.UserConfig) {
+func collectBudget(out *scrape, tenant *v1alpha1.UserConfig) {
 	budget := tenant.Status.Budget
 	if budget == nil {
 		return
@@ -57,7 +57,7 @@ func collectBudget(out chan<- prometheus.Metric, tenant *v1alpha1.UserConfig) {
 	for kind, amounts := range map[string]map[string]string{"hard": budget.Hard, "used": budget.Used} {
 		for key, text := range amounts {
 			if amount, err := resource.ParseQuantity(text); err == nil {
-				out <- gauge(budgetDesc, amount.AsApproximateFloat64(), tenant.Name, key, kind)
+				out.gauge(budgetDesc, amount.AsApproximateFloat64(), tenant.Name, key, kind)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -14,8 +13,9 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/kubernetes"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/test/harness"
@@ -53,13 +53,15 @@ func (f *fleet) onboard(ctx context.Context, config func(int) *v1alpha1.UserConf
 		return f.saveCPUProfiles(ctx, max(1, f.size*len(config(0).DeclaredNamespaces())/125))
 	})
 	result.timing, err = timed(f.Cluster, func() error {
-		group, ctx := errgroup.WithContext(ctx)
-		group.Go(func() error { return f.awaitActive(ctx) })
-		group.Go(func() error {
-			return inParallel(ctx, f.size, func(ctx context.Context, i int) error { return f.Client.Create(ctx, config(i)) })
-		})
-		return group.Wait()
+		if err := inParallel(ctx, f.size, func(ctx context.Context, i int) error { return f.Client.Create(ctx, config(i)) }); err != nil {
+			return err
+		}
+		watched := min(f.size, newestWatched)
+		return inParallel(ctx, watched, func(ctx context.Context, i int) error { return f.awaitActive(ctx, config(f.size-watched+i).Name) })
 	})
+	if err == nil {
+		err = f.requireAllActive(ctx)
+	}
 	if err != nil {
 		return result, err
 	}
@@ -80,26 +82,35 @@ func (f *fleet) onboard(ctx context.Context, config func(int) *v1alpha1.UserConf
 	return result, err
 }
 
-// awaitActive scans the watch as text, to take as little as it can from the cores being measured.
-func (f *fleet) awaitActive(ctx context.Context) error {
-	clientset, err := kubernetes.NewForConfig(f.Config)
+// newestWatched is how many tenants the clock waits for. The manager takes them in order, and a watch of
+// all would cost the API server work that the floor does not have.
+const newestWatched = 64
+
+func (f *fleet) awaitActive(ctx context.Context, name string) error {
+	watcher, err := f.Client.Watch(ctx, &v1alpha1.UserConfigList{}, client.MatchingFields{"metadata.name": name},
+		&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
 	if err != nil {
 		return err
 	}
-	active, name := map[string]bool{}, regexp.MustCompile(`"namespace":"([^"]+)"`)
-	// The API server ends a watch that falls behind; the next starts from the present state.
-	for len(active) < f.size {
-		stream, err := clientset.RESTClient().Get().AbsPath("/apis/myoperator.01cloud.io/v1alpha1/userconfigs").Param("watch", "true").Param("resourceVersion", "0").Stream(ctx)
-		if err != nil {
-			return err
+	defer watcher.Stop()
+	for event := range watcher.ResultChan() {
+		if config, ok := event.Object.(*v1alpha1.UserConfig); ok && config.Status.DeploymentStatus == v1alpha1.Success {
+			return nil
 		}
-		for lines := bufio.NewScanner(stream); len(active) < f.size && lines.Scan(); {
-			// Each of a tenant's namespaces has a state too, so that word would match too early.
-			if bytes.Contains(lines.Bytes(), []byte(`"deploymentStatus":"Success"`)) {
-				active[string(name.FindSubmatch(lines.Bytes())[1])] = true
-			}
+	}
+	return fmt.Errorf("the watch of %s ended before it was Active", name)
+}
+
+// requireAllActive fails a run whose clock has stopped too early.
+func (f *fleet) requireAllActive(ctx context.Context) error {
+	var configs v1alpha1.UserConfigList
+	if err := f.Client.List(ctx, &configs); err != nil {
+		return err
+	}
+	for _, config := range configs.Items {
+		if config.Status.DeploymentStatus != v1alpha1.Success {
+			return fmt.Errorf("%s was not Active when the clock stopped", config.Name)
 		}
-		stream.Close()
 	}
 	return nil
 }

@@ -54,7 +54,7 @@ func runPolicy(ctx context.Context) error {
 			if err := inParallel(ctx, size-first, func(ctx context.Context, i int) error { return f.Client.Create(ctx, policyTenant(first+i)) }); err != nil {
 				return err
 			}
-			err := f.awaitActive(ctx)
+			err := inParallel(ctx, f.size, func(ctx context.Context, i int) error { return f.awaitActive(ctx, policyTenant(i).Name) })
 			took := time.Since(start)
 			if err := errors.Join(err, f.awaitIdle(ctx, size)); err != nil {
 				return err

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -27,21 +28,35 @@ func (c *Client) Watch(ctx context.Context, resource Resource, options metav1.Li
 	} else if err != nil {
 		return nil, err
 	}
-	format, _ := runtime.SerializerInfoForMediaType(scheme.Codecs.SupportedMediaTypes(), resource.mediaType())
-	frames := streaming.NewDecoder(format.StreamSerializer.NewFrameReader(body), format.StreamSerializer)
 	reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
-	return watch.NewStreamWatcher(&events{frames: frames, inJSON: resource.inJSON(), convert: convert}, reporter), nil
+	return watch.NewStreamWatcher(&events{body: body, next: framesOf(body, resource.inJSON()), inJSON: resource.inJSON(), convert: convert}, reporter), nil
+}
+
+// framesOf returns what reads the next event of a stream.
+func framesOf(body io.ReadCloser, inJSON bool) func(*metav1.WatchEvent) error {
+	if inJSON {
+		// client-go's decoder would scan each event more than twice as often.
+		frames := json.NewDecoder(body)
+		return func(frame *metav1.WatchEvent) error { return frames.Decode(frame) }
+	}
+	format, _ := runtime.SerializerInfoForMediaType(scheme.Codecs.SupportedMediaTypes(), runtime.ContentTypeProtobuf)
+	frames := streaming.NewDecoder(format.StreamSerializer.NewFrameReader(body), format.StreamSerializer)
+	return func(frame *metav1.WatchEvent) error {
+		_, _, err := frames.Decode(nil, frame)
+		return err
+	}
 }
 
 type events struct {
-	frames  streaming.Decoder
+	body    io.Closer
+	next    func(*metav1.WatchEvent) error
 	inJSON  bool
 	convert Convert
 }
 
 func (e *events) Decode() (watch.EventType, runtime.Object, error) {
 	var frame metav1.WatchEvent
-	if _, _, err := e.frames.Decode(nil, &frame); err != nil {
+	if err := e.next(&frame); err != nil {
 		return "", nil, err
 	}
 	object, err := outOfEnvelope(frame.Object.Raw, e.inJSON)
@@ -56,7 +71,7 @@ func (e *events) Decode() (watch.EventType, runtime.Object, error) {
 	return event.Type, event.Object, err
 }
 
-func (e *events) Close() { _ = e.frames.Close() }
+func (e *events) Close() { _ = e.body.Close() }
 
 // AwaitEvent returns when a watch has its first event, or ends. It reads none of the event, whatever its size.
 func (c *Client) AwaitEvent(ctx context.Context, resource Resource, options metav1.ListOptions) error {
