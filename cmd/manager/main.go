@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"go.uber.org/zap/zapcore"
@@ -26,12 +25,9 @@ import (
 	"github.com/zoperator/zoperator/internal/version"
 )
 
-// gcPercent trades a little CPU for a quarter less memory: the heap is mostly caches that hold no pointers.
-const gcPercent = 50
-
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		paceGC()
 	}
 	ctx := ctrl.SetupSignalHandler()
 	subscribed, err := olm.MissingSettings(ctx, ownNamespace(os.Getenv))

@@ -70,12 +70,13 @@ type Cluster struct {
 	loopholes       loopholes
 	sources         sources
 	profileSnapshot profileSnapshot
-	profileVersions sharedRead[map[string]string]
 	census          latestCensus
 	countWaiters    countWaiters
 	listener        Listener
-	policies        policies
-	hosts           policy.HostIndex
+
+	profileVersions, profileVersionsForNew sharedRead[map[string]string]
+	policies                               policies
+	hosts                                  policy.HostIndex
 	// hostsListed is closed once the index has every namespace that existed at the start.
 	hostsListed <-chan struct{}
 }
@@ -89,6 +90,7 @@ func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 		return nil, err
 	}
 	cluster := &Cluster{API: api, stores: map[*kinds.Kind]*store{}}
+	cluster.profileVersionsForNew.rest = 4
 	if cluster.wire, err = wire.NewClient(config, fieldOwner, requestTimeout); err != nil {
 		return nil, err
 	}

@@ -84,7 +84,12 @@ func ReadProfiles(ctx context.Context, api client.Reader) (*resolve.Profiles, er
 func (c *Cluster) ConfirmProfiles(ctx context.Context, known *resolve.Profiles, tenant *v1alpha1.UserConfig) error {
 	ctx, cancel := withPartOfTheTime(ctx)
 	defer cancel()
-	versions, err := c.profileVersions.after(ctx, c.listProfileVersions)
+	shared := &c.profileVersions
+	// New tenants come in crowds, and can wait a moment for each other. An edit, which may revoke, never waits with them.
+	if tenant.Generation == 1 && tenant.Status.ObservedGeneration == 0 {
+		shared = &c.profileVersionsForNew
+	}
+	versions, err := shared.after(ctx, c.listProfileVersions)
 	if err != nil {
 		return err
 	}

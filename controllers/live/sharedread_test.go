@@ -1,0 +1,47 @@
+package live
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestASharedReadIsSentAfterEachCallerAsked(t *testing.T) {
+	for _, test := range []struct {
+		name        string
+		rest, reads int
+	}{
+		{"back to back", 0, 51},
+		{"with a rest", 4, 11},
+		{"with a rest past its patience", 1000, 5},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				const latency = 20 * time.Millisecond
+				shared := sharedRead[time.Time]{rest: test.rest}
+				var reads atomic.Int32
+				var callers sync.WaitGroup
+				for range 1000 {
+					callers.Go(func() {
+						asked := time.Now()
+						sent, err := shared.after(t.Context(), func(context.Context) (time.Time, error) {
+							reads.Add(1)
+							defer time.Sleep(latency)
+							return time.Now(), nil
+						})
+						assert.NoError(t, err)
+						assert.WithinRange(t, sent, asked, asked.Add(readPatience))
+					})
+					time.Sleep(time.Millisecond)
+				}
+				callers.Wait()
+				assert.InDelta(t, test.reads, reads.Load(), 1)
+			})
+		})
+	}
+}
