@@ -29,7 +29,7 @@ const (
 )
 
 // scrapers serves metrics to those whom the API server knows and allows. controller-runtime has
-// such a filter too, but it links in CEL, gRPC and OpenTelemetry, which cost a tenth of the manager's memory.
+// such a filter too, but it links in CEL, gRPC and OpenTelemetry, which make the manager's binary half as large again.
 type scrapers struct {
 	api     client.Client
 	reviews *semaphore.Weighted

@@ -38,7 +38,7 @@ spec:
           periodSeconds: 5
           timeoutSeconds: 5
         resources:
-          requests: {cpu: 50m, memory: 128Mi}
+          requests: {cpu: 50m, memory: 96Mi}
           limits: {memory: 768Mi}
         securityContext:
           allowPrivilegeEscalation: false
