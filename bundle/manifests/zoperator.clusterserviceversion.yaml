@@ -3106,7 +3106,7 @@ spec:
                     memory: 768Mi
                   requests:
                     cpu: 50m
-                    memory: 128Mi
+                    memory: 96Mi
                 securityContext:
                   allowPrivilegeEscalation: false
                   capabilities:

@@ -25,7 +25,7 @@ extraArgs: []
 # One replica works at a time. The others wait to take over.
 replicas: 1
 resources:
-  requests: {cpu: 50m, memory: 128Mi}
+  requests: {cpu: 50m, memory: 96Mi}
   limits: {memory: 768Mi}
 nodeSelector: {}
 tolerations: []
