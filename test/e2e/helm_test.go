@@ -26,9 +26,9 @@ func (o *operator) helmArgs(command, chart string, args ...string) []string {
 		"--set", "image.repository=" + repository, "--set", "image.tag=" + o.version.Version.String()}, args...)
 }
 
-func (o *operator) helm(t *testing.T, command, chart string, args ...string) string {
+func (o *operator) helm(t *testing.T, command, chart string, args ...string) {
 	t.Helper()
-	return run(t, toolPath(t, "helm"), o.helmArgs(command, chart, append(args, "--wait", "--timeout", patience.String())...)...)
+	run(t, toolPath(t, "helm"), o.helmArgs(command, chart, append(args, "--wait", "--timeout", patience.String())...)...)
 }
 
 func (o *operator) helmUninstall(t *testing.T) {
