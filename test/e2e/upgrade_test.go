@@ -105,8 +105,9 @@ func resourceVersions(t *testing.T, tenant *v1alpha1.UserConfig) map[string]stri
 	return versions
 }
 
-// keepAsking checks the user's access until the returned function is called, which reports the first denial.
+// keepAsking checks the user's access to the tenant's present namespaces until the returned function is called, which reports the first denial.
 func keepAsking(t *testing.T, tenant *v1alpha1.UserConfig) func() error {
+	tenant = tenant.DeepCopy()
 	stopped, stop := context.WithCancel(t.Context())
 	t.Cleanup(stop)
 	outcome := make(chan error, 1)
