@@ -44,8 +44,6 @@ func (s *shipment) pushTools(ctx context.Context) error {
 		})
 	}
 	push(&s.shell, "shell:test", images.Static{})
-	// "run bundle-upgrade" has no flag for the image of its init container.
-	push(new(string), "ubi9/ubi:9.4", images.Static{})
 	push(&s.olm, "olm:test", images.Static{Tools: []string{"olm", "catalog", "cpb"}})
 	push(&s.scorecardTest, "scorecard-test:test", images.Static{Tools: []string{"scorecard-test"}})
 	push(&s.opm, "opm:test", images.Static{Tools: []string{"opm", "grpc_health_probe"}, Instructions: []string{

@@ -127,7 +127,9 @@ func (n *node) startRegistry(ctx context.Context) error {
 	registry := images.Registry{Prefix: registryHost, Storage: statePath("buildah")}
 	_, pauseErr := registry.PushStatic(ctx, "pause:node", images.Static{Entrypoint: []string{"sleep", "inf"}})
 	_, dnsErr := registry.PushStatic(ctx, "coredns:node", images.Static{Tools: []string{"coredns"}, Entrypoint: []string{"coredns"}})
-	return errors.Join(pauseErr, dnsErr)
+	// "operator-sdk run bundle-upgrade" has no flag for the image of its init container.
+	_, shellErr := registry.PushStatic(ctx, "ubi9/ubi:9.4", images.Static{})
+	return errors.Join(pauseErr, dnsErr, shellErr)
 }
 
 func (n *node) startNode(ctx context.Context) error {
