@@ -51,6 +51,10 @@ func (t *tenantFreshness) confirm(ctx context.Context) (time.Time, error) {
 func (t *tenantFreshness) confirmProfile(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	// A new tenant that has waited in the queue can go by a list that was made meanwhile, so a crowd needs only one a second.
+	if t.in.newAsOf != "" && time.Since(t.profileConfirmed) > freshFor {
+		t.profileConfirmed = t.cluster.ProfilesConfirmedAt(t.in.Profiles, t.in.Config, t.in.newAsOf)
+	}
 	if asked := time.Now(); asked.Sub(t.profileConfirmed) > freshFor && !t.in.profilesUnread {
 		if err := t.cluster.ConfirmProfiles(ctx, t.in.Profiles, t.in.Config); err != nil {
 			return err
@@ -114,6 +118,10 @@ func (f *freshness) confirm(ctx context.Context, grants bool) error {
 		if err := errors.Join(f.tenant.confirmProfile(ctx), f.pass.ConfirmShared(ctx)); !f.revokesOnly || errors.Is(err, live.ErrStale) {
 			f.err = err
 		}
+	}
+	// The list that a new tenant went by may be older than its pass.
+	if f.err == nil && grants && f.tenant.in.newAsOf != "" {
+		f.err = f.tenant.confirmProfile(ctx)
 	}
 	if f.err == nil && (f.tenant.cacheIsAhead() || grants && f.grantsHaveEnded(ctx)) {
 		f.err = live.ErrStale

@@ -54,6 +54,8 @@ type inputs struct {
 	profilesUnread bool
 	// confirmed is when the API server showed the UserConfig and the Namespaces, if it has.
 	confirmed time.Time
+	// newAsOf is, in the pass that takes on a new tenant, the version of the UserConfig that its author wrote.
+	newAsOf string
 	// audit is set while the namespaces are served.
 	audit *trail
 }

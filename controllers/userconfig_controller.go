@@ -186,9 +186,10 @@ func (r *UserConfigReconciler) addFinalizer(ctx context.Context, in inputs) (inp
 		return in, nil
 	}
 	// The patch proved the UserConfig current, and creating a namespace will prove it absent.
-	if in.Config = config; in.Namespace == nil && len(in.Team.Namespaces) == 0 {
-		in.confirmed = time.Now()
+	if in.Namespace == nil && len(in.Team.Namespaces) == 0 {
+		in.confirmed, in.newAsOf = time.Now(), in.Config.ResourceVersion
 	}
+	in.Config = config
 	return in, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	sealed "github.com/bitnami/sealed-secrets/pkg/apis/sealedsecrets/v1alpha1"
@@ -74,9 +75,10 @@ type Cluster struct {
 	countWaiters    countWaiters
 	listener        Listener
 
-	profileVersions, profileVersionsForNew sharedRead[map[string]string]
-	policies                               policies
-	hosts                                  policy.HostIndex
+	profileLists, profileListsForNew sharedRead[*profileList]
+	lastProfileList                  atomic.Pointer[profileList]
+	policies                         policies
+	hosts                            policy.HostIndex
 	// hostsListed is closed once the index has every namespace that existed at the start.
 	hostsListed <-chan struct{}
 }
@@ -90,7 +92,7 @@ func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 		return nil, err
 	}
 	cluster := &Cluster{API: api, stores: map[*kinds.Kind]*store{}}
-	cluster.profileVersionsForNew.rest = 4
+	cluster.profileListsForNew.rest = 4
 	if cluster.wire, err = wire.NewClient(config, fieldOwner, requestTimeout); err != nil {
 		return nil, err
 	}

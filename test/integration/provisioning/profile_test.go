@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -144,4 +145,33 @@ func TestAProfileThatTheCacheLacksOrHasStaleDoesNoHarm(t *testing.T) {
 	stale.Patch("spec: {members: null}")
 	first.Child("RoleBinding/zoperator-admin").Delete()
 	first.Revisit().Ready().Child("RoleBinding/zoperator-admin").IsAbsent()
+}
+
+func TestNewTenantsShareAListOfProfilesButNoneGoesByOneFromBeforeItsCreation(t *testing.T) {
+	e := fixture.Exclusive(t)
+	profile := e.Profile(t, "members: [{kind: User, name: leaver, role: admin}]")
+	var crowd []*fixture.Tenant
+	for range 8 {
+		crowd = append(crowd, e.Pick(t).Apply("profile: "+profile.Name))
+	}
+	e.RunManager(t, "--max-concurrent-reconciles=1")
+	for _, x := range crowd {
+		x.Ready()
+	}
+	lists := e.Proxy.Requests(func(r harness.Request) bool { return r.Resource == "tenantprofiles" && r.Verb == "list" })
+	require.Less(t, len(lists), len(crowd))
+
+	e.FreezeCache("tenantprofiles")
+	bindings := e.WatchHistory(t, e.Object(t, "", "RoleBinding/"))
+	// This tenant leaves a fresh list behind, which agrees with the frozen cache.
+	e.Tenant(t, "")
+	profile.Patch("spec: {members: [{kind: User, name: joiner, role: admin}]}")
+	late := e.Tenant(t, "profile: "+profile.Name)
+	moments := bindings.Until(func(m fixture.Moment) bool { return m.GetNamespace() == late.NS && m.GetName() == "zoperator-admin" })
+	for _, moment := range moments {
+		if moment.GetNamespace() == late.NS {
+			require.NotContains(t, fixture.Field(moment.Unstructured, "subjects"), "leaver")
+		}
+	}
+	late.As("joiner").May("get secrets")
 }
