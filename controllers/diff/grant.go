@@ -65,7 +65,11 @@ func (b *builder) orderGrant(step *Step, granted []int) {
 func (b *builder) keepsForLargerRole(ref kinds.Ref) bool {
 	role := render.RoleOf(ref)
 	if ref.Kind == kinds.Role {
-		covered, _ := validation.Covers(b.ns.Grants.RulesOf(role), b.tightened.RulesOf(role))
+		declared, left := b.ns.Grants.RulesOf(role), b.tightened.RulesOf(role)
+		if kinds.Equal(declared, left) {
+			return false
+		}
+		covered, _ := validation.Covers(declared, left)
 		return !covered
 	}
 	return slices.ContainsFunc(b.tightened.Of(role), func(grant resolve.Grant) bool { return !b.ns.Grants.Has(grant) })

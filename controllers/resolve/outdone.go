@@ -3,6 +3,7 @@ package resolve
 import (
 	"iter"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -44,12 +45,31 @@ func OutdonePermissions(spec *v1alpha1.UserConfigSpec) (largest v1alpha1.TenantR
 		}
 	}
 	for _, permission := range spec.Permissions.Resources {
-		if covers(clusterRoleRules()[largest], permissionRules(&v1alpha1.Permissions{Resources: []v1alpha1.ResourcePermission{permission}})) {
+		if outdonePermissions()[roleAndPermission{largest, permission}] {
 			resources = append(resources, permission.Resource)
 		}
 	}
 	return largest, resources
 }
+
+type roleAndPermission struct {
+	role       v1alpha1.TenantRole
+	permission v1alpha1.ResourcePermission
+}
+
+// outdonePermissions is worked out once, since every pass asks and comparing rules is slow.
+var outdonePermissions = sync.OnceValue(func() map[roleAndPermission]bool {
+	outdone := map[roleAndPermission]bool{}
+	for role, rights := range clusterRoleRules() {
+		for resource := range apiResources {
+			for level := range levelVerbs {
+				permission := v1alpha1.ResourcePermission{Resource: resource, Level: level}
+				outdone[roleAndPermission{role, permission}] = covers(rights, permissionRules(&v1alpha1.Permissions{Resources: []v1alpha1.ResourcePermission{permission}}))
+			}
+		}
+	}
+	return outdone
+})
 
 // NextMemberExpiry returns when the next entry of members expires, also one that ends no access, or zero if none will.
 func (t *Tenant) NextMemberExpiry() (next time.Time) {
