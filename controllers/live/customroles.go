@@ -16,8 +16,8 @@ const customByNamespace = "customRoles"
 
 func customIndex(kind *kinds.Kind) toolscache.Indexers {
 	return toolscache.Indexers{customByNamespace: func(item any) ([]string, error) {
-		if entry := item.(*packed); render.CustomClusterRole(kinds.Ref{Kind: kind, Name: entry.Name}) != "" {
-			return []string{entry.Namespace}, nil
+		if entry := item.(*packed); render.CustomClusterRole(kinds.Ref{Kind: kind, Name: entry.name}) != "" {
+			return []string{entry.namespace}, nil
 		}
 		return nil, nil
 	}}

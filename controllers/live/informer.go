@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -66,8 +67,8 @@ func (c *Cluster) admitted(kind *kinds.Kind, byLabel labels.Selector, byField fi
 			options.LabelSelector, options.FieldSelector = byLabel.String(), byField.String()
 			return c.wire.Watch(ctx, resource, options, func(change watch.EventType, item wire.Object) (watch.Event, error) {
 				if change == watch.Bookmark {
-					bookmark, err := item.Metadata()
-					return watch.Event{Type: change, Object: &packed{ObjectMeta: bookmark.ObjectMeta}}, err
+					metadata, err := item.Metadata()
+					return watch.Event{Type: change, Object: bookmark(metadata)}, err
 				}
 				entry, kept, err := admit(kind, item)
 				if !kept {
@@ -113,7 +114,7 @@ func admitManagerAccount(kind *kinds.Kind, item wire.Object) (*packed, bool, err
 	if err != nil {
 		return nil, false, err
 	}
-	account := &corev1.ServiceAccount{ObjectMeta: named(kind, metadata).ObjectMeta}
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metadata.Namespace, Name: metadata.Name, ResourceVersion: metadata.ResourceVersion}}
 	account.Annotations = map[string]string{v1alpha1.AnnotationUninstall: kinds.NewUnread(metadata).Annotations[v1alpha1.AnnotationUninstall]}
 	entry, err := pack(kind, account)
 	return entry, err == nil, err
@@ -142,6 +143,7 @@ func (c *Cluster) trim(item any) (any, error) {
 	switch object := item.(type) {
 	case *v1alpha1.UserConfig:
 		c.noticeTenant(object)
+		shareNames(object.Status.Resources)
 	case *metav1.PartialObjectMetadata:
 		object.ManagedFields, object.Annotations = nil, nil
 	case *rbacv1.ClusterRole:
@@ -152,4 +154,14 @@ func (c *Cluster) trim(item any) (any, error) {
 		object.(metav1.Object).SetManagedFields(nil)
 	}
 	return item, nil
+}
+
+// shareNames keeps few copies of what is alike in most tenants. That is half of the strings in a cached UserConfig.
+func shareNames(resources []v1alpha1.ResourceStatus) {
+	for i := range resources {
+		resource := &resources[i]
+		for _, name := range []*string{&resource.APIVersion, &resource.Kind, &resource.Name, (*string)(&resource.Status)} {
+			*name = unique.Make(*name).Value()
+		}
+	}
 }

@@ -11,7 +11,10 @@ import (
 
 // packed is an object as the caches hold it, with only the metadata that an informer needs.
 type packed struct {
-	metav1.ObjectMeta
+	// Object answers for the rest of the metadata. It is noMetadata, since an ObjectMeta of its own would double an entry's size.
+	metav1.Object
+	namespace, name, version string
+
 	kind *kinds.Kind
 	// data is protobuf, which takes a third of the memory of the Go form.
 	data []byte
@@ -23,14 +26,22 @@ type packed struct {
 	owner string
 }
 
+var noMetadata = &metav1.ObjectMeta{}
+
+func (p *packed) GetNamespace() string             { return p.namespace }
+func (p *packed) GetName() string                  { return p.name }
+func (p *packed) GetResourceVersion() string       { return p.version }
 func (p *packed) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
 func (p *packed) DeepCopyObject() runtime.Object   { return new(*p) }
 
 // named returns an entry that holds nothing yet.
 func named(kind *kinds.Kind, object metav1.Object) *packed {
-	return &packed{kind: kind, ObjectMeta: metav1.ObjectMeta{
-		Namespace: object.GetNamespace(), Name: object.GetName(), ResourceVersion: object.GetResourceVersion(),
-	}}
+	return &packed{Object: noMetadata, kind: kind, namespace: object.GetNamespace(), name: object.GetName(), version: object.GetResourceVersion()}
+}
+
+// bookmark keeps the annotation that ends a streamed list.
+func bookmark(metadata metav1.Object) *packed {
+	return &packed{Object: metadata, version: metadata.GetResourceVersion()}
 }
 
 func pack(kind *kinds.Kind, object kinds.Object) (entry *packed, err error) {
