@@ -128,14 +128,17 @@ type tenantQueue struct {
 	lateQueue
 }
 
-func (q *tenantQueue) NamespaceChanged(namespace string) {
+func (q *tenantQueue) NamespaceChanged(namespace string) { q.addClaimants(namespace, false) }
+func (q *tenantQueue) ObjectCreated(namespace string)    { q.addClaimants(namespace, true) }
+
+func (q *tenantQueue) addClaimants(namespace string, created bool) {
 	if namespace == q.options.Namespace {
 		q.EverythingChanged() // An uninstall may have begun, or been called off.
 	}
 	inCrowd := q.cluster.JustUpdatedInCrowd(namespace)
 	for _, name := range q.cluster.Claimants(namespace) {
 		priority := priorityNormal
-		if inCrowd || justMade(q.cluster.CachedTenant(name)) {
+		if inCrowd || created && justMade(q.cluster.CachedTenant(name)) {
 			priority = priorityEcho
 		}
 		q.add(name, priority, 0)

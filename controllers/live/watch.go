@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,6 +26,12 @@ type Listener interface {
 	NamespaceChanged(namespace string)
 	// EverythingChanged reports that a kind has come or gone.
 	EverythingChanged()
+}
+
+// creationListener is a Listener that wants to tell when an object has only appeared, or a quota has been counted.
+// That is all that the watches report of a new namespace.
+type creationListener interface {
+	ObjectCreated(namespace string)
 }
 
 var managedOnly = labels.SelectorFromSet(labels.Set{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy})
@@ -134,24 +141,31 @@ func (c *Cluster) reporter() toolscache.ResourceEventHandler {
 	return toolscache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(item any, first bool) {
 			if !first {
-				c.report(item)
+				c.report(item, true)
 			}
 		},
-		UpdateFunc: func(_, item any) { c.report(item) },
-		DeleteFunc: c.report,
+		UpdateFunc: func(_, item any) {
+			entry, isPacked := item.(*packed)
+			c.report(item, isPacked && entry.kind == kinds.ResourceQuota)
+		},
+		DeleteFunc: func(item any) { c.report(item, false) },
 	}
 }
 
 // report goes by where an object is, not by its labels, which anyone can set.
-func (c *Cluster) report(item any) {
+func (c *Cluster) report(item any, created bool) {
 	name, err := toolscache.DeletionHandlingObjectToName(item)
-	switch {
-	case err != nil:
-	case name.Namespace == "":
-		c.listener.NamespaceChanged(name.Name)
-	default:
+	if err != nil {
+		return
+	}
+	if name.Namespace != "" {
 		c.countWaiters.wake(name.Namespace)
-		c.listener.NamespaceChanged(name.Namespace)
+	}
+	namespace := cmp.Or(name.Namespace, name.Name)
+	if listener, asks := c.listener.(creationListener); asks && created {
+		listener.ObjectCreated(namespace)
+	} else {
+		c.listener.NamespaceChanged(namespace)
 	}
 }
 
@@ -196,7 +210,7 @@ func (c *Cluster) sweep() {
 	c.tenants.sweep()
 	for _, store := range c.stores {
 		for _, object := range store.sweep() {
-			c.report(object)
+			c.report(object, false)
 		}
 	}
 }
