@@ -75,10 +75,10 @@ type Cluster struct {
 	countWaiters    countWaiters
 	listener        Listener
 
-	profileLists, profileListsForNew sharedRead[*profileList]
-	lastProfileList                  atomic.Pointer[profileList]
-	policies                         policies
-	hosts                            policy.HostIndex
+	profileLists    sharedRead[*profileList]
+	lastProfileList atomic.Pointer[profileList]
+	policies        policies
+	hosts           policy.HostIndex
 	// hostsListed is closed once the index has every namespace that existed at the start.
 	hostsListed <-chan struct{}
 }
@@ -92,7 +92,6 @@ func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 		return nil, err
 	}
 	cluster := &Cluster{API: api, stores: map[*kinds.Kind]*store{}}
-	cluster.profileListsForNew.rest = 4
 	if cluster.wire, err = wire.NewClient(config, fieldOwner, requestTimeout); err != nil {
 		return nil, err
 	}

@@ -23,12 +23,7 @@ type profileList struct {
 func (c *Cluster) ConfirmProfiles(ctx context.Context, known *resolve.Profiles, tenant *v1alpha1.UserConfig) error {
 	ctx, cancel := withPartOfTheTime(ctx)
 	defer cancel()
-	shared := &c.profileLists
-	// New tenants come in crowds, and can wait a moment for each other. An edit, which may revoke, never waits with them.
-	if tenant.Generation == 1 && tenant.Status.ObservedGeneration == 0 {
-		shared = &c.profileListsForNew
-	}
-	list, err := shared.after(ctx, c.listProfiles)
+	list, err := c.profileLists.after(ctx, c.listProfiles)
 	if err == nil && !list.confirms(known, c.CachedProfiles(), tenant) {
 		return ErrStale
 	}

@@ -11,20 +11,15 @@ const readPatience = 250 * time.Millisecond
 
 // sharedRead lets passes that need the same answer share a request. Each gets one that was sent after it asked.
 type sharedRead[T any] struct {
-	// rest is how many times the length of one request must pass before the next, within readPatience. More callers then share each.
-	rest int
-
 	mu sync.Mutex
 	// sent is the latest to be sent, and next the one that callers are gathering for.
 	sent, next *round[T]
 }
 
 type round[T any] struct {
-	done chan struct{}
-	// rested is when the next may be sent.
-	rested time.Time
-	value  T
-	err    error
+	done  chan struct{}
+	value T
+	err   error
 }
 
 func (s *sharedRead[T]) after(ctx context.Context, read func(context.Context) (T, error)) (value T, _ error) {
@@ -47,17 +42,13 @@ func (s *sharedRead[T]) after(ctx context.Context, read func(context.Context) (T
 func (s *sharedRead[T]) send(ctx context.Context, earlier, next *round[T], read func(context.Context) (T, error)) {
 	defer close(next.done)
 	if earlier != nil {
-		patience := time.Now().Add(readPatience)
 		select {
 		case <-earlier.done:
-			time.Sleep(min(time.Until(earlier.rested), time.Until(patience)))
 		case <-time.After(readPatience):
 		}
 	}
 	s.mu.Lock()
 	s.sent, s.next = next, nil
 	s.mu.Unlock()
-	sent := time.Now()
 	next.value, next.err = read(ctx)
-	next.rested = time.Now().Add(min(time.Duration(s.rest)*time.Since(sent), readPatience))
 }

@@ -13,17 +13,16 @@ import (
 
 func TestASharedReadIsSentAfterEachCallerAsked(t *testing.T) {
 	for _, test := range []struct {
-		name        string
-		rest, reads int
+		name    string
+		latency time.Duration
+		reads   int
 	}{
-		{"back to back", 0, 51},
-		{"with a rest", 4, 11},
-		{"with a rest past its patience", 1000, 5},
+		{"one after another", 20 * time.Millisecond, 51},
+		{"beside one that hangs", time.Minute, 5},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				const latency = 20 * time.Millisecond
-				shared := sharedRead[time.Time]{rest: test.rest}
+				var shared sharedRead[time.Time]
 				var reads atomic.Int32
 				var callers sync.WaitGroup
 				for range 1000 {
@@ -31,7 +30,7 @@ func TestASharedReadIsSentAfterEachCallerAsked(t *testing.T) {
 						asked := time.Now()
 						sent, err := shared.after(t.Context(), func(context.Context) (time.Time, error) {
 							reads.Add(1)
-							defer time.Sleep(latency)
+							defer time.Sleep(test.latency)
 							return time.Now(), nil
 						})
 						assert.NoError(t, err)

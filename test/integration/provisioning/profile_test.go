@@ -2,11 +2,16 @@ package provisioning
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/test/harness"
@@ -174,4 +179,60 @@ func TestNewTenantsShareAListOfProfilesButNoneGoesByOneFromBeforeItsCreation(t *
 		}
 	}
 	late.As("joiner").May("get secrets")
+}
+
+func TestANewTenantAsksForItsProfileAgainBeforeAGrantOnceItsListIsASecondOld(t *testing.T) {
+	e := fixture.Exclusive(t).RunManager(t, "--max-concurrent-reconciles=1")
+	profile := e.Profile(t, "resourceQuota: {pods: 5}, members: [{kind: User, name: leaver, role: admin}]")
+	e.Tenant(t, "profile: "+profile.Name).Revisit()
+	first, second := e.Pick(t), e.Pick(t)
+	bindings := e.WatchHistory(t, second.Child("RoleBinding"))
+	queued, removed := make(chan struct{}), make(chan struct{})
+	var listed atomic.Pointer[time.Time]
+	await := func(r *http.Request, signal <-chan struct{}) {
+		select {
+		case <-signal:
+		case <-r.Context().Done():
+		}
+	}
+	// The first tenant's list is half a second old when the second's pass begins, and over a second at its grant.
+	e.Proxy.Intercept(func(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
+		switch {
+		case asked.Resource == "tenantprofiles" && (asked.Verb == "watch" || r.URL.Query().Has("resourceVersion")):
+			harness.Refuse(w, http.StatusInternalServerError, metav1.StatusReasonInternalError)
+			return
+		case asked.Resource == "tenantprofiles":
+			listed.Store(new(time.Now()))
+		case asked.Name == first.Name && asked.Verb == "patch":
+			await(r, queued)
+		case asked.Name == first.Name && asked.Subresource == "status":
+			time.Sleep(time.Until(listed.Load().Add(time.Second / 2)))
+		case asked.Namespace == second.NS && asked.Resource == "resourcequotas" && asked.IsWrite():
+			await(r, removed)
+			time.Sleep(time.Until(listed.Load().Add(time.Second)))
+		}
+		next.ServeHTTP(w, r)
+	})
+	e.Proxy.CutWatches()
+	sent := func(matches func(harness.Request) bool) {
+		fixture.Eventually(t, func(c *assert.CollectT) { require.NotEmpty(c, e.Proxy.Requests(matches)) })
+	}
+	first.Apply("")
+	sent(func(r harness.Request) bool { return r.Name == first.Name && r.Verb == "patch" })
+	second.Apply("profile: " + profile.Name)
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		require.Zero(c, e.Metric(c, `zoperator_userconfig_state{name="`+second.Name+`",state="Active"}`), "the manager's cache has it")
+	})
+	close(queued)
+	sent(func(r harness.Request) bool {
+		return r.Namespace == second.NS && r.Resource == "resourcequotas" && r.IsWrite()
+	})
+	profile.Patch("spec: {members: [{kind: User, name: joiner, role: admin}]}")
+	close(removed)
+
+	for _, moment := range bindings.Until(func(m fixture.Moment) bool { return m.GetNamespace() == second.NS && m.GetName() == "zoperator-admin" }) {
+		if moment.GetNamespace() == second.NS {
+			require.NotContains(t, fixture.Field(moment.Unstructured, "subjects"), "leaver")
+		}
+	}
 }
