@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"time"
 
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -144,6 +145,9 @@ func decodeTenant(encoded []byte) (t tenant, unknown []string, err error) {
 
 // inUsersWords leaves Go's names out of a decoder's error.
 func inUsersWords(err error) error {
+	if timestamp, ok := errors.AsType[*time.ParseError](err); ok {
+		return fmt.Errorf("the timestamp %.70q must have the form 2026-01-31T12:00:00Z", timestamp.Value)
+	}
 	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {
 		return err
