@@ -16,6 +16,8 @@ jobs:
       REGISTRY: ${{ vars.REGISTRY }}
     steps:
     - uses: actions/checkout@v5
+      with:
+        fetch-depth: 0
     - uses: actions/setup-go@v6
       with:
         go-version-file: go.mod
@@ -33,6 +35,14 @@ jobs:
       run: |
         echo "The tag is $GITHUB_REF_NAME, but the latest release in catalog/releases.yaml is $VERSION." >&2
         exit 1
+    # An older catalog would be pushed over the one that clusters poll.
+    - name: Check that no later release is tagged
+      run: |
+        newest=$(git -c versionsort.suffix=- tag --list 'v*' --sort=-version:refname | sed -n 1p)
+        if [ "$newest" != "v$VERSION" ]; then
+          echo "The newest tag is ${newest:-missing}, but the latest release in catalog/releases.yaml is $VERSION." >&2
+          exit 1
+        fi
     # Before anything is generated, so that the CLI's revision is not marked as dirty.
     - name: Build the CLI, the chart and install.yaml
       if: github.event_name == 'push'
@@ -56,7 +66,8 @@ jobs:
       run: |
         make publish-images
         helm push "dist/zoperator-$VERSION.tgz" "oci://$REGISTRY/charts"
-        gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --prerelease="$PRERELEASE" \
+        # It exists already if this run repeats one that failed later on.
+        gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1 || gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --prerelease="$PRERELEASE" \
           --title "zoperator $VERSION" --notes "Read docs/upgrading.md before you upgrade."
     # Last, since this starts the upgrade of every cluster that polls it.
     - name: Publish the catalog
