@@ -22,7 +22,7 @@ func runHelmHook(ctx context.Context, cluster *live.Cluster, settings *settings)
 	if uninstalling, err := helmIsUninstalling(ctx, cluster.API, settings.Namespace, settings.helmRelease); err != nil {
 		return fmt.Errorf("reading Helm's record of the release: %w", err)
 	} else if !uninstalling {
-		logger.Info("Helm is not uninstalling this release, so the hook does nothing")
+		logger.Info("Helm is not uninstalling this release, so the hook does nothing", "recordsSoughtIn", settings.Namespace)
 		return nil
 	}
 	var account corev1.ServiceAccount
