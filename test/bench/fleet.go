@@ -34,6 +34,8 @@ type fleet struct {
 
 type onboarding struct {
 	timing
+	// afterwards lasts until the manager has checked each tenant once more. It includes the scrapes that show this.
+	afterwards              timing
 	peakMiB, writes, events float64
 }
 
@@ -59,13 +61,16 @@ func (f *fleet) onboard(ctx context.Context, config func(int) *v1alpha1.UserConf
 		watched := min(f.size, newestWatched)
 		return inParallel(ctx, watched, func(ctx context.Context, i int) error { return f.awaitActive(ctx, config(f.size-watched+i).Name) })
 	})
-	if err == nil {
-		err = f.requireAllActive(ctx)
-	}
 	if err != nil {
 		return result, err
 	}
-	if err := errors.Join(profiling.Wait(), f.awaitIdle(ctx, f.size), f.saveProfile(ctx, "heap", "heap?gc=1")); err != nil {
+	result.afterwards, err = timed(f.Cluster, func() error {
+		if err := f.requireAllActive(ctx); err != nil {
+			return err
+		}
+		return f.awaitIdle(ctx, f.size)
+	})
+	if err := errors.Join(err, profiling.Wait(), f.saveProfile(ctx, "heap", "heap?gc=1")); err != nil {
 		return result, err
 	}
 	events, err := f.Kubectl(ctx, "", "get", "events", "--namespace=default", "--field-selector=involvedObject.kind=UserConfig", "--output=name")

@@ -110,6 +110,7 @@ func (b bench) run(ctx context.Context) error {
 				return err
 			}
 			row("the manager", "%s; peak %.0f MiB", onboarded.timing, onboarded.peakMiB)
+			row("then, until it is idle", "%.1f CPU seconds of the manager", onboarded.afterwards.cpu["manager"])
 			managers, peaks = append(managers, onboarded.timing), append(peaks, onboarded.peakMiB)
 			if !last || b.onboardOnly {
 				return nil
