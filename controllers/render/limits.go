@@ -47,6 +47,11 @@ func limitRange(in input) []Object {
 		fillGaps(item.Default, item.Max)
 		fillGaps(item.DefaultRequest, item.Default)
 		fillGaps(item.DefaultRequest, item.Min)
+		for _, list := range []*corev1.ResourceList{&item.Min, &item.Max, &item.Default, &item.DefaultRequest} {
+			if len(*list) == 0 {
+				*list = nil // As it is stored.
+			}
+		}
 		spec.Limits = append(spec.Limits, item)
 	}
 	if claims := declared.Claims; claims != nil {
@@ -76,6 +81,7 @@ func resourceList(checked map[string]v1alpha1.Quantity) corev1.ResourceList {
 	for name, text := range checked {
 		amount := resource.MustParse(string(text))
 		amount.RoundUp(resource.Milli)
+		_ = amount.String() // It then holds its text, as a stored one does, and the two compare faster.
 		list[corev1.ResourceName(name)] = amount
 	}
 	return list
