@@ -174,7 +174,8 @@ func (r *revocationReconciler) setup(mgr manager.Manager) error {
 	claimants := func(namespace string, queue requestQueue, wait time.Duration) {
 		for _, name := range r.cluster.Claimants(namespace) {
 			key := keyFor(name, namespace)
-			if tenant := r.cluster.CachedTenant(name); tenant == nil || tenant.NamespaceName() == namespace {
+			// What appears in a team's home says nothing of its other namespaces, which have events of their own.
+			if tenant := r.cluster.CachedTenant(name); tenant == nil || tenant.NamespaceName() == namespace && (wait == 0 || len(tenant.Spec.Namespaces) == 0) {
 				key = requestFor(name)
 			}
 			enqueueKey(queue, key, priorityNormal, wait)

@@ -16,15 +16,16 @@ import (
 
 // A request that hangs in one of a tenant's namespaces must hold up no other, and no status.
 const (
-	namespacesAtOnce = 4
+	// namespacesAtOnce times the 32 workers, plus mostSlow, stays below the manager's 240 or so seats in the API server.
+	namespacesAtOnce = 5
 	// turnPatience is how long a namespace keeps its turn. The next one then starts beside it.
 	turnPatience = time.Second
 	// passPatience is how long a pass waits for a namespace. The work there then goes on by itself, and asks for a pass when it ends.
 	passPatience = 5 * time.Second
 	// mostSlow bounds the namespaces, of all tenants, that have outlasted their turn.
 	mostSlow = 64
-	// newTeamsAtOnce lets each be made while its inputs are fresh. More would only queue in the API server, and then have to read them again.
-	newTeamsAtOnce = 4
+	// newTeamsAtOnce is enough for etcd to batch their writes. More would queue until their inputs had to be read again.
+	newTeamsAtOnce = 12
 )
 
 // paceIfNewTeam waits for a place, which lasts until done is called or for turnPatience.
