@@ -38,9 +38,9 @@ jobs:
     # An older catalog would be pushed over the one that clusters poll.
     - name: Check that no later release is tagged
       run: |
-        newest=$(git -c versionsort.suffix=- tag --list 'v*' --sort=-version:refname | sed -n 1p)
+        newest=$(git -c versionsort.suffix=- tag --list 'v[0-9]*' --sort=-version:refname | sed -n 1p)
         if [ "$newest" != "v$VERSION" ]; then
-          echo "The newest tag is ${newest:-missing}, but the latest release in catalog/releases.yaml is $VERSION." >&2
+          echo "The newest tag is ${newest:-missing}, but the latest release in catalog/releases.yaml is $VERSION. Delete the tag if it is a mistake." >&2
           exit 1
         fi
     # Before anything is generated, so that the CLI's revision is not marked as dirty.
@@ -58,6 +58,14 @@ jobs:
     - uses: azure/setup-helm@v4
     - name: Generate the bundle and the catalog for the registry
       run: make catalog
+    # A repeated run would replace published images, and undo the promotions since.
+    - name: Check that the release is not published yet
+      if: github.event_name == 'push'
+      run: |
+        if docker buildx imagetools inspect "$REGISTRY/zoperator-catalog:$VERSION" >/dev/null 2>&1; then
+          echo "$VERSION is published already. To push only its catalog again, start the workflow by hand." >&2
+          exit 1
+        fi
     - name: Publish the images, the chart and the downloads
       if: github.event_name == 'push'
       env:
@@ -66,9 +74,11 @@ jobs:
       run: |
         make publish-images
         helm push "dist/zoperator-$VERSION.tgz" "oci://$REGISTRY/charts"
-        # It exists already if this run repeats one that failed later on.
-        gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1 || gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --prerelease="$PRERELEASE" \
+        # The release exists already if this run repeats one that failed.
+        gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1 || gh release create "$GITHUB_REF_NAME" --draft --verify-tag \
           --title "zoperator $VERSION" --notes "Read docs/upgrading.md before you upgrade."
+        gh release upload "$GITHUB_REF_NAME" dist/* --clobber
+        gh release edit "$GITHUB_REF_NAME" --draft=false --prerelease="$PRERELEASE"
     # Last, since this starts the upgrade of every cluster that polls it.
     - name: Publish the catalog
       run: |
