@@ -29,7 +29,7 @@ type Listener interface {
 }
 
 // creationListener is a Listener that wants to tell when an object has only appeared, or a quota has been counted.
-// That is all that the watches report of a new namespace.
+// That is all that the watches report of a new home namespace.
 type creationListener interface {
 	ObjectCreated(namespace string)
 }
