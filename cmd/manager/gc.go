@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// leastGCPercent trades a little CPU for a fifth less memory: a large heap is mostly caches that hold no pointers.
-	leastGCPercent = 60
+	// leastGCPercent trades a little CPU for a quarter less memory: a large heap is mostly caches that hold no pointers.
+	leastGCPercent = 50
 	// smallHeap is what the heap may grow to, however little of it is in use. Without
 	// this, a young manager would collect garbage after every few tenants.
 	smallHeap = 40 << 20
