@@ -17,7 +17,7 @@ import (
 )
 
 // CapsuleNote holds for every Tenant, whatever its spec.
-const CapsuleNote = "Owners keep their ClusterRoles, but for " + namespaceDeleter + ". They can no longer create, change or delete a Namespace, or give people access themselves: " +
+const CapsuleNote = "Owners keep their ClusterRoles, except " + namespaceDeleter + ". They can no longer create, change or delete a Namespace, or give people access themselves: " +
 	"see selfService and members. An Ingress may have a wildcard host, unless policy.hostnames rules that out. Capsule's other resources, such as TenantResources and ResourcePools, are not read."
 
 const (
@@ -84,7 +84,7 @@ func (d *draft) findNamespaces(s *Source, t tenant) error {
 	}
 	if len(t.Status) > 0 {
 		if err := json.Unmarshal(t.Status, &status); err != nil {
-			return fmt.Errorf("status.%w", inUsersWords(err))
+			return fmt.Errorf("status.%w", inUsersWords(err, t.Status))
 		}
 	}
 	for _, name := range status.Namespaces {

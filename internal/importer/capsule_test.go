@@ -110,7 +110,7 @@ func TestWhatCannotBeImportedSaysWhy(t *testing.T) {
 	for want, files := range map[string]string{
 		"there is no such Tenant":                        namespaceOfOil("oil-prod"),
 		"spec.owners.name: must be text":                 oil("owners: [{kind: User, name: 7}]"),
-		`the timestamp "yesterday" must have the form`:   oil("") + marked("oil-prod", "creationTimestamp: yesterday"),
+		`creationTimestamp: "today" is not a valid time`: oil("") + marked("oil-prod", "creationTimestamp: today"),
 		"the field is repeated":                          oil("cordoned: true, cordoned: false"),
 		"is also at":                                     oil("") + oil(""),
 		"must have the apiVersion capsule.clastix.io/v1": strings.Replace(oil(""), "v1beta2", "v1beta1", 1),

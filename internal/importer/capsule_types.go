@@ -140,13 +140,13 @@ func decodeTenant(encoded []byte) (t tenant, unknown []string, err error) {
 			unknown = append(unknown, field.FieldPath())
 		}
 	}
-	return t, unknown, inUsersWords(err)
+	return t, unknown, inUsersWords(err, encoded)
 }
 
 // inUsersWords leaves Go's names out of a decoder's error.
-func inUsersWords(err error) error {
+func inUsersWords(err error, encoded []byte) error {
 	if timestamp, ok := errors.AsType[*time.ParseError](err); ok {
-		return fmt.Errorf("the timestamp %.70q must have the form 2026-01-31T12:00:00Z", timestamp.Value)
+		return fmt.Errorf("%s: %.70q is not a valid time, such as 2026-01-31T12:00:00Z", timeFieldWith(timestamp.Value, encoded), timestamp.Value)
 	}
 	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {
@@ -157,4 +157,17 @@ func inUsersWords(err error) error {
 		wanted = "a whole number"
 	}
 	return fmt.Errorf("%s: must be %s", strings.TrimPrefix(wrong.Field, "."), wanted)
+}
+
+var timeField = regexp.MustCompile(`"(\w*[tT]ime(?:stamp)?)":\s*("(?:[^"\\]|\\.)*")`)
+
+// timeFieldWith finds the field that holds a value, which the decoder does not name for a time.
+func timeFieldWith(value string, encoded []byte) string {
+	for _, match := range timeField.FindAllSubmatch(encoded, -1) {
+		var held string
+		if json.Unmarshal(match[2], &held) == nil && held == value {
+			return string(match[1])
+		}
+	}
+	return "a timestamp"
 }

@@ -151,7 +151,7 @@ func (s *Source) add(kind, name string, encoded []byte) (err error) {
 			s.defaultProfiles = append(s.defaultProfiles, name)
 		}
 	}
-	return inUsersWords(err)
+	return inUsersWords(err, encoded)
 }
 
 // TenantNames returns those of Capsule's Tenants, sorted.

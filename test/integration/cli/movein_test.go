@@ -157,7 +157,7 @@ func TestATeamMovesInFromCapsuleByTheGuideAndBackAgain(t *testing.T) {
 		require.Equal(t, []string{"delete namespaces [] []"}, sets.List(before[i][0].Difference(owner)))
 		require.Equal(t, before[i][1], rightsOf(t, in, in.As("ann", "auditors")))
 	}
-	require.Contains(t, named, "but for capsule-namespace-deleter")
+	require.Contains(t, named, "except capsule-namespace-deleter")
 	require.NotContains(t, admin.run(step(t, "5. Clean up")...), "capsule-")
 
 	back := step(t, "The way back")
