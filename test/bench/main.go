@@ -25,7 +25,7 @@ func main() {
 	parts := flag.String("parts", "fleet,teams,company,hostile,addons,policy,views", "What to measure, comma-separated.")
 	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
 	teams := flag.Int("teams", 200, "How many teams of five namespaces to make.")
-	runs := flag.Int("runs", 5, "How often to run the floor and the manager, in turn, at each size.")
+	runs := flag.Int("runs", 5, "How often to run the floor and the manager, in turn, at each size. The part company runs three times as often.")
 	foreign := flag.Int("foreign", 20000, "How many foreign objects to add to the smallest fleet.")
 	schemaless := flag.Bool("schemaless", true, "Also compare the smallest fleet with a floor whose CRD has no schema.")
 	onboardOnly := flag.Bool("onboard-only", false, "Only time how a fleet is made, and leave out repairs, revocations and restarts.")
@@ -41,7 +41,8 @@ func main() {
 		case "teams":
 			err = errors.Join(err, runTeams(ctx, max(*teams, 1), max(*runs, 1), *profiles))
 		case "company":
-			err = errors.Join(err, runCompany(ctx, max(*runs, 1), *profiles))
+			// A fan-out takes only a second or two, so the median of a few would fail by chance.
+			err = errors.Join(err, runCompany(ctx, 3*max(*runs, 1), *profiles))
 		case "hostile":
 			err = errors.Join(err, runHostile(ctx, true), runHostile(ctx, false))
 		case "addons":
