@@ -20,7 +20,13 @@ func TestThePolledCatalogUpgradesTheFirstReleaseAndDisturbsNoTenant(t *testing.T
 	serveCatalogBy(t, publishCatalog(t, shipped.first), &operatorsv1alpha1.UpdateStrategy{RegistryPoll: &operatorsv1alpha1.RegistryPoll{RawInterval: "10s"}})
 	o.subscription = newSubscription(t, o.namespace, operatorsv1alpha1.SubscriptionSpec{Channel: "stable", Config: &operatorsv1alpha1.SubscriptionConfig{Env: o.settings}})
 	o.awaitInstalled(t)
-	require.Contains(t, zoperator(t, "version", "--operator-namespace", o.namespace), "older than 0.2.0")
+	// While OLM replaces the pod, nobody may hold the lease that tells the version.
+	awaitVersion := func(pattern string) {
+		eventually(t, "the CLI shows the manager's version", func(c *assert.CollectT) {
+			require.Regexp(c, pattern, zoperator(t, "version", "--operator-namespace", o.namespace))
+		})
+	}
+	awaitVersion("older than 0.2.0")
 	team := newTenant(t, "team", "{resourceQuota: {pods: 5}, serviceAccounts: [{name: app}]}")
 	owned := newTenant(t, "owned", "ownerReferences: true")
 	awaitReady(t, team, owned)
@@ -33,7 +39,7 @@ func TestThePolledCatalogUpgradesTheFirstReleaseAndDisturbsNoTenant(t *testing.T
 	o.awaitInstalled(t)
 	awaitGone(t, replaced)
 	awaitFullPass(t, team)
-	require.Regexp(t, fmt.Sprintf(`Manager: +%s \(revision %s`, o.version.Version, revision), zoperator(t, "version", "--operator-namespace", o.namespace))
+	awaitVersion(fmt.Sprintf(`Manager: +%s \(revision %s`, o.version.Version, revision))
 
 	patch(t, team, `{"spec": {"namespaces": [{"name": "dev"}], "selfService": {"maxNamespaces": 1}, "policy": {"serviceTypes": ["ClusterIP"]},
 		"members": [{"kind": "User", "name": "lead", "role": "owner"}]}}`)
