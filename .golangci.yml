@@ -25,6 +25,7 @@ linters:
           files:
           - "**/controllers/kinds/**"
           - "**/controllers/tenancy/**"
+          - "**/controllers/closure/**"
           - "**/controllers/resolve/**"
           - "**/controllers/render/**"
           - "**/controllers/diff/**"

@@ -48,7 +48,7 @@ fuzz: ## Run each fuzzer for FUZZTIME, or 20s.
 
 test-compat: ## Test against the first release, the real Argo CD, Flux and Helm, and the oldest Kubernetes. It needs Linux, micromamba and the git history.
 	@go mod download && go build -o bin/ ./hack/offline
-	@$(TOOL) -fetch kube-apiserver sealed-secrets external-secrets vault apidiff argocd helm kustomize-controller >/dev/null
+	@$(TOOL) -fetch kube-apiserver sealed-secrets external-secrets vault argocd helm kustomize-controller >/dev/null
 	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
 	@KUBERNETES_VERSION=$(OLDEST_KUBERNETES) $(TOOL) -fetch kube-apiserver >/dev/null
 	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy roles) $(ARGS)

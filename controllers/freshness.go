@@ -172,7 +172,9 @@ func (f *freshness) sameNamespace(present *corev1.Namespace) bool {
 		wentByOtherProfile := f.ns.ProfileProblem != nil && (record.Profile != f.ns.Record.Profile || record.Profiles != f.ns.Record.Profiles)
 		// An entry's adoption of a requested namespace changes which layer it goes by.
 		wentByOtherLayer := (record.Request == nil) != (f.ns.Record.Request == nil) && (record.Request == nil) != (f.ns.Previous.Request == nil)
-		return !wentByOtherProfile && !wentByOtherLayer && tenancy.Decide(f.ns.Config, present, f.tenant.options.Namespace).Held()
+		// Only the full pass reads the request that brings a namespace back.
+		cameBack := f.revokesOnly && f.ns.Previous.Entry.Dropped && !record.Entry.Dropped
+		return !wentByOtherProfile && !wentByOtherLayer && !cameBack && tenancy.Decide(f.ns.Config, present, f.tenant.options.Namespace).Held()
 	}
 }
 

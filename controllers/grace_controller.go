@@ -40,6 +40,7 @@ func (r *GraceReconciler) setup(mgr manager.Manager) error {
 		}
 		return requests
 	}
+	onUninstall := r.onUninstall(func() []reconcile.Request { return pending(r.cluster.CachedNames(kinds.Namespace)...) })
 	return builder.ControllerManagedBy(mgr).Named("grace-period").
 		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, namespace client.Object) []reconcile.Request {
 			return pending(namespace.GetName())
@@ -48,18 +49,8 @@ func (r *GraceReconciler) setup(mgr manager.Manager) error {
 			config := tenant.(*v1alpha1.UserConfig)
 			return pending(append(r.cluster.FurtherNamespaces(config), config.NamespaceName())...)
 		})).
-		Watches(live.CRDMetadata(), handler.EnqueueRequestsFromMapFunc(func(_ context.Context, crd client.Object) []reconcile.Request {
-			if crd.GetName() != v1alpha1.UserConfigCRD {
-				return nil
-			}
-			return pending(r.cluster.CachedNames(kinds.Namespace)...)
-		})).
-		Watches(&corev1.ServiceAccount{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, account client.Object) []reconcile.Request {
-			if account.GetNamespace() != r.options.Namespace {
-				return nil
-			}
-			return pending(r.cluster.CachedNames(kinds.Namespace)...)
-		})).
+		Watches(live.CRDMetadata(), onUninstall).
+		Watches(&corev1.ServiceAccount{}, onUninstall).
 		WithOptions(controller.Options{MaxConcurrentReconciles: graceWorkers}).
 		Complete(r)
 }
@@ -74,6 +65,7 @@ func (r *GraceReconciler) Reconcile(ctx context.Context, request reconcile.Reque
 	if err != nil {
 		return reconcile.Result{}, err
 	}
+	r.uptime.notice(ns)
 	pass := r.cluster.NewPass(ns.Name, nil)
 	pass.Uncached = ns.Mode != resolve.LeftBehind
 	observed := pass.Observe(ctx, ns, render.Desired{})
@@ -92,6 +84,9 @@ func (r *GraceReconciler) Reconcile(ctx context.Context, request reconcile.Reque
 		return reconcile.Result{RequeueAfter: max(wait, time.Millisecond)}, nil
 	case !finished:
 		return reconcile.Result{}, obstaclesIn(results)
+	// It is wanted, maybe by a UserConfig that does not name it, and so would not bring it to this queue.
+	case ns.Mode == resolve.LeftBehind && !ns.Record.DeleteAfter.IsZero():
+		return reconcile.Result{RequeueAfter: longestRetry}, nil
 	default:
 		return reconcile.Result{}, nil
 	}
@@ -99,18 +94,28 @@ func (r *GraceReconciler) Reconcile(ctx context.Context, request reconcile.Reque
 
 // resolve leaves a namespace to its own UserConfig's pass for as long as that is still leaving it.
 func (r *GraceReconciler) resolve(ctx context.Context, namespace *corev1.Namespace) (resolve.Namespace, error) {
-	claimants, err := r.claimants(ctx, namespace)
+	named, err := r.namedBy(ctx, namespace)
 	leaving := func(config *v1alpha1.UserConfig) bool {
 		return config.UID == tenancy.Read(namespace).OwnerUID && hasFinalizer(config)
 	}
-	if err != nil || slices.ContainsFunc(claimants, leaving) {
+	if err != nil || slices.ContainsFunc(named, leaving) {
 		return resolve.Namespace{Name: namespace.Name}, err
 	}
 	var policy UninstallPolicy
 	if inGracePeriod(namespace, r.options.Namespace) {
 		policy, err = r.uninstallUnderWay(ctx)
 	}
-	return resolve.Leftover(namespace, len(claimants) > 0, policy.forNamespaces(), time.Now()), err
+	wanted := slices.ContainsFunc(named, func(config *v1alpha1.UserConfig) bool { return claims(config, namespace) })
+	// In an uninstall, the other tenants are going too.
+	if policy == "" {
+		wanted = wanted || slices.ContainsFunc(named, isLive) || tenancy.Offered(namespace, tenancy.Read(namespace).Owner) || len(r.cluster.Declarers(namespace.Name)) > 0
+	}
+	return resolve.Leftover(namespace, wanted, policy.forNamespaces(), r.uptime.known(), time.Now()), err
+}
+
+// isLive is false for a UserConfig that only others' finalizers hold.
+func isLive(config *v1alpha1.UserConfig) bool {
+	return config.DeletionTimestamp == nil || hasFinalizer(config)
 }
 
 func inGracePeriod(namespace *corev1.Namespace, operatorNamespace string) bool {
@@ -119,13 +124,14 @@ func inGracePeriod(namespace *corev1.Namespace, operatorNamespace string) bool {
 }
 
 // claims reports whether a UserConfig has the namespace still, or waits for it. That includes one of the same
-// name in conflict, whose username may only be mistyped. One that only others' finalizers hold wants nothing.
+// name in conflict, whose username may only be mistyped.
 func claims(config *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
 	named := config.Name == namespace.Annotations[v1alpha1.AnnotationOwner] || config.Name == namespace.Annotations[v1alpha1.AnnotationAdopt]
-	return named && (tenancy.Declares(config, namespace.Name) || tenancy.Retains(config, namespace)) && (config.DeletionTimestamp == nil || hasFinalizer(config))
+	return named && (tenancy.Declares(config, namespace.Name) || tenancy.Retains(config, namespace)) && isLive(config)
 }
 
-func (r *GraceReconciler) claimants(ctx context.Context, namespace *corev1.Namespace) (found []*v1alpha1.UserConfig, err error) {
+// namedBy returns the UserConfigs that the namespace's annotations name as its owner or its adopter.
+func (r *GraceReconciler) namedBy(ctx context.Context, namespace *corev1.Namespace) (found []*v1alpha1.UserConfig, err error) {
 	for _, name := range []string{tenancy.Read(namespace).Owner, namespace.Annotations[v1alpha1.AnnotationAdopt]} {
 		if name == "" {
 			continue
@@ -134,7 +140,7 @@ func (r *GraceReconciler) claimants(ctx context.Context, namespace *corev1.Names
 		if err != nil {
 			return nil, err
 		}
-		if config != nil && claims(config, namespace) {
+		if config != nil {
 			found = append(found, config)
 		}
 	}

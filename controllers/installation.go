@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
@@ -31,10 +34,11 @@ type installation struct {
 	serving     *serving
 	dependents  *dependents
 	deletions   *deletions
+	uptime      uptime
 }
 
 func newInstallation(cluster *live.Cluster, options Options) installation {
-	return installation{cluster: cluster, options: options, serving: &serving{}, dependents: &dependents{}, deletions: newDeletions()}
+	return installation{cluster: cluster, options: options, serving: &serving{}, dependents: &dependents{}, deletions: newDeletions(), uptime: newUptime()}
 }
 
 // BeginUninstall tells the manager that runs in that namespace, also after a
@@ -87,4 +91,14 @@ func (i installation) uninstallUnderWay(ctx context.Context) (UninstallPolicy, e
 		return i.options.UninstallPolicy, nil
 	}
 	return "", nil
+}
+
+// onUninstall handles the CRDs and the accounts that are named like the manager's. It acts on those that tell of an uninstall.
+func (i installation) onUninstall(requests func() []reconcile.Request) handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []reconcile.Request {
+		if object.GetName() != v1alpha1.UserConfigCRD && object.GetNamespace() != i.options.Namespace {
+			return nil
+		}
+		return requests()
+	})
 }

@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -63,6 +64,7 @@ type inputs struct {
 // passOver starts the reads and writes in one namespace.
 func (i installation) passOver(in inputs, ns resolve.Namespace) *live.Pass {
 	pass := i.cluster.NewPass(ns.Name, ns.Config.Status.Resources)
+	pass.OperatorNamespace = i.options.Namespace
 	pass.Uncached = in.from.server && !slices.Contains(in.from.cached, ns.Name)
 	return pass
 }
@@ -102,7 +104,7 @@ func (i installation) loadOne(ctx context.Context, name, further string, from so
 func (i installation) loadConfig(ctx context.Context, name string, from source) (in inputs, err error) {
 	in.Input = resolve.Input{
 		Config: i.cluster.CachedTenant(name), Now: time.Now(), Team: resolve.Team{OperatorNamespace: i.options.Namespace},
-		UsernamePrefix: i.options.UsernamePrefix, OwnerReferences: i.options.OwnerReferences, SettingsUnknown: i.fromOutside,
+		UsernamePrefix: i.options.UsernamePrefix, OwnerReferences: i.options.OwnerReferences, SettingsUnknown: i.fromOutside, Uptime: i.uptime.known(),
 	}
 	if !from.server && (in.Config == nil || !i.mayBeGoing(in.Config)) {
 		from = fromCache
@@ -111,6 +113,9 @@ func (i installation) loadConfig(ctx context.Context, name string, from source) 
 	}
 	if in.Config == nil {
 		return in, err
+	}
+	if in.Config.Quarantined() {
+		in.Nonce = rand.Text()
 	}
 	if in.ClusterRoles, err = i.cluster.ClusterRoles(ctx); err != nil {
 		return in, err
@@ -194,7 +199,7 @@ func (i installation) neighbours(ctx context.Context, in resolve.Input) (map[str
 	return neighbours, nil
 }
 
-// withDeletions adds whether an uninstall has begun, and how each deleted UserConfig was deleted.
+// withDeletions adds whether an uninstall has begun, and whose end is unclear.
 func (i installation) withDeletions(ctx context.Context, in inputs) inputs {
 	going := in.from.server && i.mayBeGoing(in.Config)
 	ask := going
@@ -211,21 +216,14 @@ func (i installation) withDeletions(ctx context.Context, in inputs) inputs {
 	if in.Uninstall = policy.forNamespaces(); err != nil {
 		in.trouble = err
 	}
-	deletionOf := func(config *v1alpha1.UserConfig) resolve.Deletion {
-		// Only the watch shows --cascade=orphan, and its event will ask for another pass.
-		unwatched := config.DeletionTimestamp != nil && !i.fromOutside && !i.cluster.DeletionWatched(config)
-		return resolve.Deletion{CascadeOrphan: i.cluster.OrphanRequested(config), Unclear: err != nil || unwatched}
-	}
 	if going {
-		in.Deletion = deletionOf(in.Config)
-		// A profile may have come to say that the namespace stays.
-		in.Deletion.Unclear = in.Deletion.Unclear || in.profilesUnread && in.Config.DeletionTimestamp != nil
+		// A profile may have come to say that the namespace stays. And only a cache that shows the deletion has each tenant that waited by then.
+		unwatched := !i.fromOutside && !i.cluster.DeletionWatched(in.Config)
+		in.EndUnclear = err != nil || in.Config.DeletionTimestamp != nil && (in.profilesUnread || unwatched)
 	}
 	for name, neighbour := range in.Neighbours {
-		if neighbour.Owner != nil {
-			neighbour.Deletion = deletionOf(neighbour.Owner)
-			in.Neighbours[name] = neighbour
-		}
+		neighbour.EndUnclear = neighbour.Owner != nil && err != nil
+		in.Neighbours[name] = neighbour
 	}
 	return in
 }

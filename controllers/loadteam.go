@@ -30,6 +30,9 @@ func (i installation) withTeam(ctx context.Context, in inputs, hinted []string) 
 	if err := i.addRequests(ctx, &in); err != nil {
 		return in, err
 	}
+	if in.Config.DeletionTimestamp != nil || len(in.Team.Namespaces) > 0 {
+		i.addWaiters(&in, append(slices.Collect(maps.Keys(in.Team.Namespaces)), in.Config.NamespaceName()))
+	}
 	return in, i.addQuotas(ctx, &in)
 }
 
@@ -104,7 +107,7 @@ func (i installation) addRequests(ctx context.Context, in *inputs) error {
 	if in.Config.Spec.SelfService == nil && len(accepted) == 0 && !i.tookRequests(in.Config.NamespaceName()) {
 		return nil
 	}
-	in.Team.DeclaredElsewhere, in.Team.Trusted = map[string]bool{}, map[string]bool{}
+	in.Team.Trusted = map[string]bool{}
 	i.addClaims(in, names)
 	if !in.Claim.Held() {
 		in.Team.Requests = &resolve.Requests{} // What is in someone else's namespace asks nothing of this tenant.
@@ -145,11 +148,39 @@ func (i installation) addClaims(in *inputs, names []string) {
 	if len(names) == 0 {
 		return
 	}
+	i.addWaiters(in, names)
 	other, trusted := func(tenant string) bool { return tenant != in.Config.Name }, resolve.AccountNamespaces(in.Input)
 	for _, name := range names {
-		in.Team.DeclaredElsewhere[name] = slices.ContainsFunc(i.cluster.Declarers(name), other)
 		in.Team.Trusted[name] = slices.Contains(trusted, name) || !i.fromOutside && slices.ContainsFunc(i.dependents.on(name), other)
 	}
+}
+
+// addWaiters adds which of those namespaces another tenant declares.
+func (i installation) addWaiters(in *inputs, names []string) {
+	for _, name := range names {
+		if slices.ContainsFunc(i.cluster.Declarers(name), func(tenant string) bool { return tenant != in.Config.Name }) {
+			if in.Team.DeclaredElsewhere == nil {
+				in.Team.DeclaredElsewhere = map[string]bool{}
+			}
+			in.Team.DeclaredElsewhere[name] = true
+		}
+	}
+}
+
+// unusedAmong looks into namespaces that are about to get the default grace period.
+func (i installation) unusedAmong(ctx context.Context, namespaces []*resolve.Namespace) map[string]bool {
+	byName := map[string]*resolve.Namespace{}
+	for _, ns := range namespaces {
+		byName[ns.Name] = ns
+	}
+	looked, _ := readEach(slices.Collect(maps.Keys(byName)), func(name string) (*bool, error) {
+		return new(i.cluster.Unused(ctx, name, byName[name].Previous.Inventory)), nil
+	})
+	unused := map[string]bool{}
+	for name, is := range looked {
+		unused[name] = *is
+	}
+	return unused
 }
 
 // confirmHome shows that home stood as it was loaded while its requests were listed.

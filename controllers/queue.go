@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -165,11 +166,13 @@ var membersChanged = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool 
 // usesProfile takes every tenant for a default profile, and those that may still go by a deleted one of that name.
 func usesProfile(tenant *v1alpha1.UserConfig, shared client.Object) bool {
 	return shared.(*v1alpha1.TenantProfile).Spec.Default || slices.Contains(tenant.NamedProfiles(), shared.GetName()) ||
-		missesDefault(tenant)
+		missesProfile(tenant)
 }
 
-func missesDefault(tenant *v1alpha1.UserConfig) bool {
-	return slices.ContainsFunc(tenant.Status.Warnings, func(warning v1alpha1.Warning) bool { return warning.Reason == v1alpha1.WarningDefaultProfileMissing })
+// missesProfile goes by the status, since only the namespaces record which default profiles the tenant had.
+func missesProfile(tenant *v1alpha1.UserConfig) bool {
+	ready := meta.FindStatusCondition(tenant.Status.Conditions, v1alpha1.ConditionReady)
+	return ready != nil && ready.Reason == v1alpha1.ReasonProfileUnavailable
 }
 
 func (i installation) mayUseAddon(tenant *v1alpha1.UserConfig, shared client.Object) bool {
@@ -181,7 +184,7 @@ func (i installation) mayUseAddon(tenant *v1alpha1.UserConfig, shared client.Obj
 // anyLayerOrProfile takes a profile that is missing for a match.
 func (i installation) anyLayerOrProfile(tenant *v1alpha1.UserConfig, matches func(v1alpha1.Layer) bool) bool {
 	known := i.cluster.CachedProfiles()
-	return anyLayer(tenant, matches) || missesDefault(tenant) || slices.ContainsFunc(append(known.Defaults(), tenant.NamedProfiles()...), func(name string) bool {
+	return anyLayer(tenant, matches) || missesProfile(tenant) || slices.ContainsFunc(append(known.Defaults(), tenant.NamedProfiles()...), func(name string) bool {
 		profile := known.Get(name)
 		return profile == nil || matches(v1alpha1.Layer{Members: profile.Spec.Members, Addons: profile.Spec.Addons, Policy: profile.Spec.Policy, PolicyWarn: profile.Spec.PolicyWarn})
 	})
@@ -231,7 +234,7 @@ func priorityOf(old, next client.Object) int {
 	return priorityBackground
 }
 
-// changesMembers counts the deletion of a default profile, which ends the access of its members.
+// changesMembers counts the deletion of a profile, which ends the access of its members.
 func changesMembers(old, next client.Object) bool {
 	before, existed := old.(*v1alpha1.TenantProfile)
 	after, exists := next.(*v1alpha1.TenantProfile)
@@ -239,7 +242,7 @@ func changesMembers(old, next client.Object) bool {
 	case existed && exists:
 		return before.Spec.Default != after.Spec.Default || !equality.Semantic.DeepEqual(before.Spec.Members, after.Spec.Members)
 	case existed:
-		return before.Spec.Default && len(before.Spec.Members) > 0
+		return len(before.Spec.Members) > 0
 	default:
 		return false
 	}

@@ -31,6 +31,7 @@ type served struct {
 func (r *UserConfigReconciler) serve(ctx context.Context, in inputs, ns resolve.Namespace, tenant *tenantFreshness) served {
 	work := r.passOver(in, ns)
 	work.Patient = in.reads.Patient
+	r.uptime.notice(ns)
 	sources, unread := r.sources(ctx, work, ns)
 	desired := render.Namespace(ns, sources)
 	observed := work.Observe(ctx, ns, desired)
@@ -41,7 +42,7 @@ func (r *UserConfigReconciler) serve(ctx context.Context, in inputs, ns resolve.
 	seen := lastPass{spec: summarize(in, ns), team: summarizeTeam(ns), renderings: renderingsOf(desired), copied: sources.Copies}
 	last := r.serving.lastPass(in.Config, ns.Name)
 	pass := status.Pass{
-		Home: ns, Desired: desired, Observed: observed, Results: results, Trouble: unread, Patient: work.Patient,
+		Home: ns, Desired: desired, Observed: observed, Results: results, Closure: work.Closure, Trouble: unread, Patient: work.Patient,
 		Unchanged: last.equal(seen), AccessWasInPlace: last.accessInPlace,
 	}
 	in.audit.record(pass)
@@ -55,7 +56,7 @@ func (r *UserConfigReconciler) serve(ctx context.Context, in inputs, ns resolve.
 
 	// What could not be read may hold something that must be put back.
 	done := served{Report: pass.Report(), generation: in.Config.Generation, finished: finished && unread == nil}
-	done.followUp = followUp{obstacles: errors.Join(unread, obstaclesIn(results)), recheck: work.Recheck(), soon: slices.ContainsFunc(results, awaitsPolicy)}
+	done.followUp = followUp{obstacles: errors.Join(unread, obstaclesIn(results)), recheck: work.Recheck() || diff.LeavesFormerOwner(ns), soon: slices.ContainsFunc(results, awaitsPolicy)}
 	done.retry = done.obstacles != nil || len(observed.Pods) > 0 || slices.ContainsFunc(results, mayHealUnseen)
 	if !ns.IsHome() && done.obstacles != nil {
 		done.obstacles = fmt.Errorf("in the namespace %s: %w", ns.Name, done.obstacles)

@@ -109,7 +109,7 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
 		if !held.Has(name) && inGracePeriod(namespaces[name], options.Namespace) {
-			left := resolve.Leftover(namespaces[name], wanted.Has(name), options.UninstallPolicy.forNamespaces(), time.Now())
+			left := resolve.Leftover(namespaces[name], wanted.Has(name), options.UninstallPolicy.forNamespaces(), resolve.Uptime{}, time.Now())
 			steps = append(steps, UninstallStep{Tenant: left.Record.Owner, Namespace: name, Deletes: left.Mode == resolve.Deleting, InGracePeriod: true})
 		}
 	}
@@ -120,8 +120,8 @@ func (u *Uninstaller) stepsFor(tenant *v1alpha1.UserConfig, profiles *resolve.Pr
 	options, home := u.tenants.options, namespaces[tenant.NamespaceName()]
 	resolved := resolve.Config(resolve.Input{
 		Config: tenant, Profiles: profiles, Namespace: home, Claim: tenancy.Decide(tenant, home, options.Namespace), Uninstall: options.UninstallPolicy.forNamespaces(),
-		Team:     resolve.Team{Namespaces: namespaces, OperatorNamespace: options.Namespace},
-		Deletion: resolve.Deletion{CascadeOrphan: u.tenants.cluster.OrphanRequested(tenant)}, Now: time.Now(),
+		Team: resolve.Team{Namespaces: namespaces, OperatorNamespace: options.Namespace},
+		Now:  time.Now(),
 	})
 	for _, ns := range resolved.Namespaces() {
 		if step := (UninstallStep{Tenant: tenant.Name, Deletes: ns.Goes()}); ns.Claim.Held() {
@@ -146,6 +146,9 @@ func (u *Uninstaller) Pending(ctx context.Context, step UninstallStep) (bool, er
 
 // Run returns once no finalizer and no grace period of ours is left. If ctx ends first, it says what stood in the way.
 func (u *Uninstaller) Run(ctx context.Context) error {
+	if err := u.tenants.cluster.RemoveSafeguards(ctx); err != nil {
+		return err
+	}
 	var steps []UninstallStep
 	var obstacles error
 	for pause := firstRetry; ctx.Err() == nil; pause = min(2*pause, 5*time.Second) {
@@ -170,10 +173,10 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 	return errors.Join(ctx.Err(), obstacles)
 }
 
-// RemovePolicies ends an uninstall that cleans. The admission policies stay while any namespace still has a policy.
+// RemovePolicies ends an uninstall. A manager that had yet to hear of it may have put the safeguards back. The other admission policies stay with the orphans.
 func (u *Uninstaller) RemovePolicies(ctx context.Context) error {
-	if u.tenants.options.UninstallPolicy != UninstallClean {
-		return nil
+	if err := u.tenants.cluster.RemoveSafeguards(ctx); err != nil || u.tenants.options.UninstallPolicy != UninstallClean {
+		return err
 	}
 	return u.tenants.cluster.RemoveUnusedPolicies(ctx)
 }

@@ -133,6 +133,13 @@ func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (follow
 		}
 		tenant = resolve.Config(in.Input)
 	}
+	// Before anything is served, or a prune and a revert would lift it.
+	if quarantine := tenant.LostQuarantine(); quarantine != nil {
+		if _, err := r.cluster.RestoreQuarantine(ctx, in.Config, quarantine); err != nil {
+			return followUp{}, fmt.Errorf("putting back the quarantine of the former UserConfig: %w", err)
+		}
+		return followUp{}, live.ErrStale
+	}
 	if unlisted := unlisted(in.Config, tenant.Reservations); len(unlisted) > 0 {
 		if in, err = r.reserve(ctx, in, unlisted); err != nil {
 			return followUp{sound: namesOf(&tenant)}, err
@@ -141,6 +148,10 @@ func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (follow
 	}
 	if tenant.NeedsConfirmation {
 		return followUp{sound: namesOf(&tenant)}, live.ErrStale
+	}
+	if candidates := tenant.WorthALook(); len(candidates) > 0 {
+		in.Unused = r.unusedAmong(ctx, candidates)
+		tenant = resolve.Config(in.Input)
 	}
 	return r.report(ctx, in, tenant, r.serveAll(ctx, in, &tenant))
 }

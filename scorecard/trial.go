@@ -22,6 +22,8 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
 // trial is one test's run: its connection, its log and the tenants that it must remove.
@@ -112,7 +114,8 @@ func (t *trial) ready(tenant *v1alpha1.UserConfig) step {
 // complete expects each object that the operator's own renderer gives.
 func (t *trial) complete(tenant *v1alpha1.UserConfig) step {
 	return expect("every object of "+tenant.Name+" exists", func(ctx context.Context) (problems error) {
-		for _, ref := range render.Tenant(render.Input{Tenant: tenant, Origin: v1alpha1.OriginCreated, Now: time.Now()}).Refs() {
+		home := resolve.Config(resolve.Input{Config: tenant, Claim: tenancy.Claim{Verdict: tenancy.Create, Origin: v1alpha1.OriginCreated}, Now: time.Now()}).Home
+		for _, ref := range render.Namespace(home, render.Sources{}).Objects {
 			problems = errors.Join(problems, t.api.Get(ctx, client.ObjectKey{Namespace: tenant.NamespaceName(), Name: ref.Name}, ref.Kind.New()))
 		}
 		return problems

@@ -48,7 +48,7 @@ const (
 	ReasonClusterRoleMissing = "ClusterRoleMissing"
 	// ReasonSpecInvalid means that a field cannot be honoured or is not allowed.
 	ReasonSpecInvalid = "SpecInvalid"
-	// ReasonPolicyNotEnforced means that the API server could not be seen to enforce the tenant's policy, its policyWarn or the guard.
+	// ReasonPolicyNotEnforced means that the API server could not be seen to enforce the tenant's policy, its policyWarn, the guard, the baseline or a quarantine.
 	ReasonPolicyNotEnforced = "PolicyNotEnforced"
 	// ReasonSecretFailed means that a secret did not decrypt or did not sync.
 	ReasonSecretFailed = "SecretFailed"
@@ -78,19 +78,19 @@ const (
 	ReasonLimitReached = "LimitReached"
 	// ReasonLifetimeTooLong means that the lifetime is above what the tenant allows.
 	ReasonLifetimeTooLong = "LifetimeTooLong"
+	// ReasonLifetimePassed means that the lifetime was changed to one that is over already.
+	ReasonLifetimePassed = "LifetimePassed"
 )
 
 // Reasons of warnings.
 const (
-	// WarningForeignOwner means that the namespace has an owner reference, so it is deleted with that owner.
+	// WarningForeignOwner means that the namespace has an owner reference, so Kubernetes tries to delete it with that owner.
 	WarningForeignOwner = "ForeignOwner"
 	// WarningNamespaceRecreated means that the namespace was lost and made again, empty. It is also an Event's reason.
 	WarningNamespaceRecreated = "NamespaceRecreated"
 	// WarningDeletionHeld means that a namespace outlives its grace period while this UserConfig waits for it.
 	WarningDeletionHeld = "DeletionHeld"
-	// WarningRemovalHeld means that a pause keeps access in place that the spec no longer gives.
-	WarningRemovalHeld = "RemovalHeld"
-	// WarningQuarantineIncomplete means that something which is not the operator's still gives access or allows traffic.
+	// WarningQuarantineIncomplete means that a quarantine leaves something open: a binding of the platform's own accounts, or a terminating namespace.
 	WarningQuarantineIncomplete = "QuarantineIncomplete"
 	// WarningAccountWithheld means that another tenant's service account is a member, but gets no access.
 	WarningAccountWithheld = "AccountWithheld"
@@ -130,8 +130,6 @@ const (
 	WarningRolesClosed = "RolesClosed"
 	// WarningEgressWidened means that another NetworkPolicy allows egress beside the one that restricts it.
 	WarningEgressWidened = "EgressWidened"
-	// WarningDefaultProfileMissing means that a default profile was deleted, and that all that it gave stays, except its members.
-	WarningDefaultProfileMissing = "DefaultProfileMissing"
 	// WarningExceptUnused means that a range in a network rule's except lies outside all of that rule's cidrs.
 	WarningExceptUnused = "ExceptUnused"
 	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.

@@ -32,6 +32,8 @@ const (
 	LabelGuard = Domain + "/guard"
 	// LabelLocked is "true" on a guarded Namespace whose own service accounts may write nothing in it.
 	LabelLocked = Domain + "/locked"
+	// LabelClosed is "true" on a Namespace from the start of a quarantine until all that it closed there is given back.
+	LabelClosed = Domain + "/closed"
 	// LabelShareable is "true" on a Secret or ConfigMap that tenants' copies may name. An admin sets it.
 	LabelShareable = Domain + "/shareable"
 	// LabelPrefixAggregateTo, followed by a role, is "true" on a ClusterRole that extends that role and those above it.
@@ -46,6 +48,8 @@ const (
 const (
 	// AnnotationAdopt on a Namespace names the UserConfig that may adopt it.
 	AnnotationAdopt = Domain + "/adopt"
+	// AnnotationAllowDeletion must be "true" on a tenant's Namespace for anyone to delete it.
+	AnnotationAllowDeletion = Domain + "/allow-deletion"
 	// AnnotationPaused, when "true" on a UserConfig, stops its reconciliation.
 	AnnotationPaused = Domain + "/paused"
 	// AnnotationUninstall on the manager's ServiceAccount holds the policy of an
@@ -83,8 +87,16 @@ const (
 	AnnotationRecreated = Domain + "/recreated"
 	// AnnotationOrphaned is "true" once the UserConfig has let go of the namespace.
 	AnnotationOrphaned = Domain + "/orphaned"
+	// AnnotationRetained is "true" beside AnnotationOrphaned if the members lost their access then.
+	AnnotationRetained = Domain + "/retained"
 	// AnnotationDeleteAfter is the end of a deletion's grace period, in RFC 3339.
 	AnnotationDeleteAfter = Domain + "/delete-after"
+	// AnnotationGracePeriod is the length of that period. Without AnnotationDeleteAfter, it says that an admin has called the deletion off.
+	AnnotationGracePeriod = Domain + "/grace-period"
+	// AnnotationPostponed is the Namespace's own UID once its deadline has been moved for having passed with no manager running.
+	AnnotationPostponed = Domain + "/postponed"
+	// AnnotationExceptions lists, between commas, the rules of the baseline that are lifted in the Namespace.
+	AnnotationExceptions = Domain + "/exceptions"
 	// AnnotationEntry holds, as JSON, a further namespace's short name, its entry's deletion settings, and whether that was dropped.
 	AnnotationEntry = Domain + "/entry"
 	// AnnotationRequest holds, as JSON, the acceptance of the request for the namespace, with its deadline.
@@ -97,6 +109,10 @@ const (
 	AnnotationShare = Domain + "/share"
 	// AnnotationQuarantined is "true" on a Namespace in quarantine. It stays if the UserConfig goes.
 	AnnotationQuarantined = Domain + "/quarantined"
+	// AnnotationQuarantine holds, as JSON, a quarantine that zoperator quarantine set, so that a UserConfig which is made anew gets it back.
+	AnnotationQuarantine = Domain + "/quarantine"
+	// AnnotationQuarantineKey is a random value beside LabelClosed. Only what was saved with it is given back.
+	AnnotationQuarantineKey = Domain + "/quarantine-key"
 	// AnnotationGuarded is "true" once the guard has been on, so that a removed LabelGuard is put back.
 	AnnotationGuarded = Domain + "/guarded"
 	// AnnotationEgress is "restricted" on a guarded Namespace whose NetworkPolicy restricts egress.
@@ -107,6 +123,15 @@ const (
 	AnnotationNamespaces = Domain + "/namespaces"
 	// AnnotationHome on a further namespace names its tenant's home namespace.
 	AnnotationHome = Domain + "/home"
+)
+
+// AnnotationSaved, on someone else's RoleBinding or NetworkPolicy, holds as JSON what a quarantine took out of it.
+const AnnotationSaved = Domain + "/saved"
+
+// FieldManager is the operator's name in managedFields, and QuarantineFieldManager that of zoperator quarantine.
+const (
+	FieldManager           = "zoperator"
+	QuarantineFieldManager = "zoperator-quarantine"
 )
 
 // Annotations that the manager keeps on the objects it manages.

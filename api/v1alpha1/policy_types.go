@@ -72,3 +72,10 @@ type ClassName string
 // +kubebuilder:validation:MaxLength=63
 // +kubebuilder:validation:Pattern=`^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$`
 type NodeLabelValue string
+
+// Exception lifts one rule of the baseline, which holds in every tenant's namespace.
+// +kubebuilder:validation:Enum=LongLivedTokens
+type Exception string
+
+// ExceptionLongLivedTokens allows token Secrets, tokens of more than an hour, and service accounts that ask for tokens.
+const ExceptionLongLivedTokens Exception = "LongLivedTokens"

@@ -13,6 +13,10 @@ type Quarantine struct {
 	// +listType=atomic
 	// +optional
 	Responders []Member `json:"responders,omitempty"`
+
+	// Written by zoperator quarantine. While it is true, only that command can lift the quarantine.
+	// +optional
+	SetByCommand bool `json:"setByCommand,omitempty"`
 }
 
 // Quarantined reports whether spec.quarantine is set.

@@ -32,6 +32,12 @@ type Layer struct {
 	// +optional
 	PolicyWarn *Policy `json:"policyWarn,omitempty"`
 
+	// The rules of the baseline to lift here, beside those that earlier layers lift.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=set
+	// +optional
+	Exceptions []Exception `json:"exceptions,omitempty"`
+
 	// Service accounts to keep here. Those of the tenant's spec are in home alone.
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=map
@@ -108,7 +114,7 @@ type EntryNamespace struct {
 
 // SelfService lets members ask for namespaces, each by a TenantNamespace in the home namespace.
 type SelfService struct {
-	// How many requested namespaces may exist at once. Terminating ones count.
+	// How many requested namespaces may exist at once. Those that are terminating or in a grace period count.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100
 	// +required
@@ -135,6 +141,11 @@ type NamespaceTemplate struct {
 	// Metadata and the Pod Security level for each requested namespace.
 	// +optional
 	Namespace *NamespaceSettings `json:"namespace,omitempty"`
+
+	// How long a requested namespace outlives its request or its lifetime, with no access. Without
+	// this, one that has a deadline is deleted at once, and any other gets the tenant's period.
+	// +optional
+	DeletionGracePeriod Duration `json:"deletionGracePeriod,omitempty"`
 }
 
 // Two short names that no entry or request can have.

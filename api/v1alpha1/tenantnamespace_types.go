@@ -3,7 +3,7 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // TenantNamespace asks for the namespace <tenant>--<name>. It counts only in the home
-// namespace of a tenant that has selfService. Deleting it deletes that namespace.
+// namespace of a tenant that has selfService. Deleting it deletes that namespace: at once if it has a deadline, and else after a grace period.
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:shortName=tns
 // +kubebuilder:subresource:status

@@ -26,7 +26,7 @@ type TenantProfileList struct {
 
 // TenantProfileSpec has fields of a UserConfig, in the same shapes.
 type TenantProfileSpec struct {
-	// Gives this profile to every tenant, under those that it names. To withdraw it, set this to false: deleting it does not.
+	// Gives this profile to every tenant, under those that it names. To withdraw it, set this to false. Until then, it cannot be deleted.
 	// +optional
 	Default bool `json:"default,omitempty"`
 
@@ -51,6 +51,12 @@ type TenantProfileSpec struct {
 	// As policy, but the API server only warns.
 	// +optional
 	PolicyWarn *Policy `json:"policyWarn,omitempty"`
+
+	// The rules of the baseline to lift in each namespace. Layers add up.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=set
+	// +optional
+	Exceptions []Exception `json:"exceptions,omitempty"`
 
 	// Members of every tenant. A tenant's own entry for the same subject wins.
 	// +kubebuilder:validation:MaxItems=256
@@ -82,8 +88,8 @@ type TenantProfileSpec struct {
 	// +optional
 	Namespace *NamespaceSettings `json:"namespace,omitempty"`
 
-	// Orphan keeps a tenant's namespaces when its UserConfig is deleted. A tenant's own policy wins.
-	// +kubebuilder:validation:XValidation:rule="self == 'Orphan'",message="a profile can only say Orphan; set Delete on the UserConfig"
+	// Retain or Orphan keeps a tenant's namespaces when its UserConfig is deleted. A tenant's own policy wins.
+	// +kubebuilder:validation:XValidation:rule="self != 'Delete'",message="a profile can only say Retain or Orphan; set Delete on the UserConfig"
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 

@@ -99,6 +99,12 @@ type UserConfigSpec struct {
 	// +optional
 	PolicyWarn *Policy `json:"policyWarn,omitempty"`
 
+	// The rules of the baseline to lift in each namespace, beside those that the profiles lift.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=set
+	// +optional
+	Exceptions []Exception `json:"exceptions,omitempty"`
+
 	// Service accounts to keep in the home namespace.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=map
@@ -161,27 +167,34 @@ type UserConfigSpec struct {
 	OwnerReferences *bool `json:"ownerReferences,omitempty"`
 
 	// What deleting this UserConfig does: Delete removes the namespace and all
-	// in it, Orphan leaves everything working. The default is Delete for a
-	// namespace that the operator made, and Orphan for one that it adopted or if a profile says so.
+	// in it after deletionGracePeriod, Retain keeps it and ends access, and Orphan keeps access too. Unless a
+	// profile says otherwise, the default is Delete for a namespace that the operator made, and Retain for any other.
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 
 	// With the policy Delete, how long the namespace outlives this UserConfig,
-	// such as 72h or 7d. Access goes at once; applying the UserConfig again in
-	// time restores everything.
+	// such as 72h or 0s. Access goes at once; applying the UserConfig again in
+	// time restores everything. The default is 7d, or 0s for a namespace that is unused.
 	// +optional
 	DeletionGracePeriod Duration `json:"deletionGracePeriod,omitempty"`
 }
 
 // DeletionPolicy says what becomes of a namespace when its UserConfig is deleted.
-// +kubebuilder:validation:Enum=Delete;Orphan
+// +kubebuilder:validation:Enum=Delete;Retain;Orphan
 type DeletionPolicy string
 
 // The deletion policies.
 const (
 	DeletionPolicyDelete DeletionPolicy = "Delete"
+	DeletionPolicyRetain DeletionPolicy = "Retain"
 	DeletionPolicyOrphan DeletionPolicy = "Orphan"
 )
+
+// Keeps reports whether the policy is one that deletes nothing.
+func (p DeletionPolicy) Keeps() bool { return p == DeletionPolicyRetain || p == DeletionPolicyOrphan }
+
+// DefaultGracePeriod is the deletionGracePeriod of a used namespace for which no layer has one.
+const DefaultGracePeriod Duration = "7d"
 
 // NamespaceName returns the name of the tenant's home namespace.
 func (u *UserConfig) NamespaceName() string {
@@ -215,6 +228,6 @@ func (u *UserConfig) DeletionPolicyFor(origin NamespaceOrigin) DeletionPolicy {
 	case origin == OriginCreated:
 		return DeletionPolicyDelete
 	default:
-		return DeletionPolicyOrphan
+		return DeletionPolicyRetain
 	}
 }

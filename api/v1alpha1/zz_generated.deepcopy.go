@@ -5,7 +5,7 @@
 package v1alpha1
 
 import (
-	"k8s.io/apimachinery/pkg/apis/meta/v1"
+	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -371,6 +371,11 @@ func (in *Layer) DeepCopyInto(out *Layer) {
 		in, out := &in.PolicyWarn, &out.PolicyWarn
 		*out = new(Policy)
 		(*in).DeepCopyInto(*out)
+	}
+	if in.Exceptions != nil {
+		in, out := &in.Exceptions, &out.Exceptions
+		*out = make([]Exception, len(*in))
+		copy(*out, *in)
 	}
 	if in.ServiceAccounts != nil {
 		in, out := &in.ServiceAccounts, &out.ServiceAccounts
@@ -1347,6 +1352,11 @@ func (in *TenantProfileSpec) DeepCopyInto(out *TenantProfileSpec) {
 		*out = new(Policy)
 		(*in).DeepCopyInto(*out)
 	}
+	if in.Exceptions != nil {
+		in, out := &in.Exceptions, &out.Exceptions
+		*out = make([]Exception, len(*in))
+		copy(*out, *in)
+	}
 	if in.Members != nil {
 		in, out := &in.Members, &out.Members
 		*out = make([]Member, len(*in))
@@ -1503,6 +1513,11 @@ func (in *UserConfigSpec) DeepCopyInto(out *UserConfigSpec) {
 		in, out := &in.PolicyWarn, &out.PolicyWarn
 		*out = new(Policy)
 		(*in).DeepCopyInto(*out)
+	}
+	if in.Exceptions != nil {
+		in, out := &in.Exceptions, &out.Exceptions
+		*out = make([]Exception, len(*in))
+		copy(*out, *in)
 	}
 	if in.ServiceAccounts != nil {
 		in, out := &in.ServiceAccounts, &out.ServiceAccounts

@@ -62,6 +62,7 @@ func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []St
 	}
 	b.revoke()
 	b.namespace()
+	b.closeOthers()
 	if ns.Mode.Compared() {
 		b.provePolicies()
 		b.guardrails = append(b.guardrails, b.applyAll(kinds.Guardrail)...)
@@ -78,6 +79,8 @@ func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []St
 		b.pruneContent()
 		b.pruneGuardrails()
 		b.forgetPruned()
+		b.reopenOthers()
+		b.leaveFormerOwner()
 		b.recordObjects()
 	}
 	return b.steps
@@ -139,7 +142,8 @@ func (b *builder) apply(object render.Object) int {
 		step.Needs = b.needsOf(object, verdict)
 		step = b.checkQuota(b.checkSecrets(step, object))
 	}
-	step.vital = b.beingCollected(object.Ref)
+	// The grants that are put back with a quota wait for its count.
+	step.vital = b.beingCollected(object.Ref) || step.awaitsCount && b.justDeleted() && b.verdict(kinds.Access) == resolve.Write && step.Held == ""
 	return b.speak(step)
 }
 

@@ -33,7 +33,7 @@ func (c cluster) revoke(in resolve.Input) {
 	c.take(rand.New(rand.NewPCG(0, 0)), diff.Revocations(resolve.Config(in).Home, c.observed()), never, func(diff.Request) {})
 }
 
-func TestTheRecordOfADeletedProfileGivesBackNothingThatWasRevoked(t *testing.T) {
+func TestTheRecordOfADeletedProfileGivesNoAccess(t *testing.T) {
 	bob, cy := v1alpha1.Member{Kind: "User", Name: "bob", Role: "admin"}, v1alpha1.Member{Kind: "User", Name: "cy", Role: "admin"}
 	c, config := cluster{}, configWith(v1alpha1.UserConfigSpec{Profile: "p"})
 	with := func(members ...v1alpha1.Member) resolve.Input {
@@ -44,10 +44,9 @@ func TestTheRecordOfADeletedProfileGivesBackNothingThatWasRevoked(t *testing.T) 
 	c.converge(with(bob, cy))
 	c.revoke(with(cy))
 
-	require.Zero(t, c.converge(c.input(config, now)))
 	config.Spec.Members = []v1alpha1.Member{{Kind: "User", Name: "di", Role: "admin"}}
 	c.converge(c.input(config, now))
-	require.ElementsMatch(t, []string{"ann viewer", "cy admin", "di admin", "cy role:widgets", "di role:widgets"}, c.members(), "the tenant's own edits still act")
+	require.ElementsMatch(t, []string{"ann viewer", "di admin", "di role:widgets"}, c.members(), "the tenant's own edits still act")
 }
 
 func TestAnAccountIsNeitherRevokedNorGrantedWhileItsTenantsEndIsUnclear(t *testing.T) {
@@ -56,7 +55,7 @@ func TestAnAccountIsNeitherRevokedNorGrantedWhileItsTenantsEndIsUnclear(t *testi
 	tenancy.Record{}.HeldBy(lender, v1alpha1.OriginCreated).WriteTo(namespace)
 	has := func(unclear bool) bool {
 		in := c.input(config, now)
-		in.Neighbours = map[string]resolve.Neighbour{"b": {Namespace: namespace, Owner: lender, Deletion: resolve.Deletion{Unclear: unclear}}}
+		in.Neighbours = map[string]resolve.Neighbour{"b": {Namespace: namespace, Owner: lender, EndUnclear: unclear}}
 		c.converge(in)
 		return len(c.members()) > 1
 	}
@@ -85,7 +84,6 @@ func TestAnOrphanIsNotReleasedWhileAnOldDeadlineStands(t *testing.T) {
 		c[namespaceRef].GetAnnotations()[v1alpha1.AnnotationDeleteAfter] = deadline
 		ns := resolve.Config(c.input(config, now)).Home
 		steps := diff.Steps(ns, render.Namespace(ns, render.Sources{}), c.observed())
-		require.True(t, steps[0].Urgent && steps[0].Kind == kinds.Namespace, "the record waits for no revocation")
 		run := diff.NewRun(steps, c.observed(), true)
 		for index := range steps {
 			run.Take(index, func(diff.Request) (kinds.Object, error) { return nil, apierrors.NewBadRequest("against the rules") })

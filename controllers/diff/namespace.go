@@ -38,8 +38,10 @@ func (b *builder) namespace() {
 		b.speak(report(ref, Terminating(b.ns.Live, b.observed.Pods)))
 		return
 	case b.verdict(kinds.Record) == resolve.Remove:
+		allow := Change(ref, kinds.AllowDeletion)
+		allow.Needs, allow.incidental = slices.Sorted(maps.Values(b.revoked)), true
 		b.speak(Step{
-			Ref: ref, Action: Delete, Needs: slices.Sorted(maps.Values(b.revoked)), vital: true,
+			Ref: ref, Action: Delete, Needs: append(slices.Clone(allow.Needs), b.add(allow)), vital: true,
 			health: new(Terminating(b.ns.Live, nil)), meanwhile: new(kinds.Waiting("waiting for access to be revoked")),
 		})
 		return
@@ -54,14 +56,12 @@ func (b *builder) namespace() {
 			whole.Held = "was deleted with its data, and is not made again yet; " + whole.Held
 		}
 	}
-	// An orphan's record is urgent: a restarted manager could not see --cascade=orphan again.
-	wholeFirst := writesWhole && !record.Orphaned
-	if wholeFirst {
+	if writesWhole {
 		b.guardrails = []int{b.speak(whole)}
 	}
 	b.recordAlone(record)
 	b.disown()
-	if !wholeFirst {
+	if !writesWhole {
 		b.guardrails = []int{b.speak(whole)}
 	}
 }
@@ -69,6 +69,7 @@ func (b *builder) namespace() {
 func (b *builder) recordAlone(record tenancy.Record) {
 	step := Change(b.namespaceRef(), func(object kinds.Object) {
 		namespace := &object.(*corev1.Namespace).ObjectMeta
+		kinds.DisallowDeletion(object)
 		if record.WriteTo(object); b.verdict(kinds.Guardrail) == resolve.Tighten {
 			b.addMissingGuardrails(namespace)
 		}
@@ -78,7 +79,7 @@ func (b *builder) recordAlone(record tenancy.Record) {
 			metav1.SetMetaDataLabel(namespace, v1alpha1.LabelLocked, "true")
 		}
 	})
-	step.Held, step.Urgent, step.incidental = b.heldUnless(b.verdict(kinds.Record) == resolve.Write), record.Orphaned, true
+	step.Held, step.incidental = b.heldUnless(b.verdict(kinds.Record) == resolve.Write), true
 	// A deadline that is missing would never end a grace period, and one that is left over would delete an orphan.
 	step.vital = step.Held == "" && !record.DeleteAfter.Equal(b.ns.Previous.DeleteAfter)
 	if b.ns.Live == nil {

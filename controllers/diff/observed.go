@@ -33,8 +33,6 @@ type Observed struct {
 	EgressWideners *Loopholes
 	// SharedRoles are the Roles that others' bindings give to someone outside a guarded namespace.
 	SharedRoles *Loopholes
-	// Openings are others' bindings and NetworkPolicies that allow anything in a quarantine.
-	Openings map[*kinds.Kind]*Loopholes
 	// Pods has a few of the pods that are left in a terminating namespace.
 	Pods []metav1.PartialObjectMetadata
 }

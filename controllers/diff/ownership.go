@@ -1,11 +1,13 @@
 package diff
 
 import (
+	"maps"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
@@ -69,7 +71,27 @@ func disownFully(object kinds.Object) {
 
 // beingCollected reports whether a foreground deletion of the UserConfig is taking the object just now.
 func (b *builder) beingCollected(ref kinds.Ref) bool {
-	current, deleted := b.observed.Ours(ref), b.ns.Config.DeletionTimestamp
-	return current != nil && deleted != nil && b.ns.Now.Sub(deleted.Time) < collectionPatience &&
+	current := b.observed.Ours(ref)
+	return current != nil && b.justDeleted() &&
 		current.GetDeletionTimestamp() != nil && slices.Equal(current.GetFinalizers(), []string{metav1.FinalizerDeleteDependents})
+}
+
+func (b *builder) justDeleted() bool {
+	deleted := b.ns.Config.DeletionTimestamp
+	return deleted != nil && b.ns.Now.Sub(deleted.Time) < collectionPatience
+}
+
+// LeavesFormerOwner reports whether the Namespace has owner references that the manager removes once all else is in place.
+func LeavesFormerOwner(ns resolve.Namespace) bool {
+	return ns.Mode == resolve.Active && ns.Live != nil && len(ns.Live.OwnerReferences) > 0 && ns.Claim.Origin != v1alpha1.OriginCreated
+}
+
+// leaveFormerOwner keeps the garbage collector from trying to delete an adopted namespace with that owner. A refusal only leaves a warning.
+func (b *builder) leaveFormerOwner() {
+	if LeavesFormerOwner(b.ns) {
+		b.add(Step{
+			Ref: b.namespaceRef(), Action: Patch, change: func(object kinds.Object) { object.SetOwnerReferences(nil) },
+			Needs: append(slices.Sorted(maps.Values(b.stepFor)), b.guardrails...), incidental: true, optional: true,
+		})
+	}
 }

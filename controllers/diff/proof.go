@@ -31,17 +31,19 @@ func (e *Unproven) Error() string {
 	return fmt.Sprintf("its %s is not seen to be in force: %v", e.Level.Field, e.Cause)
 }
 
-// provePolicies follows the step that writes the Namespace. Grants and add-ons need the proofs of policy and the guard, but not of policyWarn.
+// provePolicies follows the step that writes the Namespace. Grants and add-ons need every proof but that of policyWarn.
 func (b *builder) provePolicies() {
 	if b.verdict(kinds.Guardrail) != resolve.Write && b.ns.Mode != resolve.Paused {
 		return
 	}
 	namespace := slices.Clone(b.guardrails)
 	for _, level := range policy.Kept {
-		if level.Of(&b.ns.Config.Spec) == nil && (level != policy.Guard || !b.ns.Record.Guarded) {
+		if level == policy.Quarantine || b.desired.Namespace.Body.GetLabels()[level.Label()] == "" {
 			continue
 		}
-		index := b.add(Step{Ref: b.namespaceRef(), Needs: namespace, incidental: true, proof: &Proof{Level: level, Insists: b.reliesOnPolicyAnew()}})
+		// The baseline is the same in every namespace, so one canary does for all.
+		proof := &Proof{Level: level, Insists: level != policy.Baseline && b.reliesOnPolicyAnew()}
+		index := b.add(Step{Ref: b.namespaceRef(), Needs: namespace, incidental: true, proof: proof})
 		if !level.Warns {
 			b.guardrails = append(b.guardrails, index)
 		}

@@ -52,7 +52,7 @@ func anyEdit(seed int) edit {
 	case 4:
 		config.DeletionTimestamp, config.Spec.DeletionPolicy = deleted, v1alpha1.DeletionPolicyOrphan
 	case 5:
-		config.DeletionTimestamp, config.Spec.DeletionGracePeriod = deleted, oneOf[v1alpha1.Duration](random, "", "1d")
+		config.DeletionTimestamp, config.Spec.DeletionGracePeriod = deleted, oneOf[v1alpha1.Duration](random, "0s", "")
 	}
 	e.after = provisionedAfter(e.before, config, now.Add(time.Hour))
 	e.was, e.will = e.before.rights(), e.after.rights()
@@ -154,9 +154,6 @@ func TestRevocationsNeedNoOtherWrite(t *testing.T) {
 	for seed := range seeds {
 		e := anyEdit(seed)
 		ns := e.resolve(e.before)
-		if ns.Mode == resolve.Paused {
-			continue
-		}
 		alone := diff.Revocations(ns, e.before.observed())
 		require.Len(t, alone, len(slices.DeleteFunc(e.steps(e.before), func(step diff.Step) bool { return !step.Revokes })), e.story)
 		for what, fails := range map[string]func(diff.Request) bool{
@@ -167,7 +164,7 @@ func TestRevocationsNeedNoOtherWrite(t *testing.T) {
 			c.take(e.random, alone, fails, func(request diff.Request) {
 				require.True(t, request.Kind.Stage == kinds.Access || request.Kind == kinds.Namespace && ns.Locked(), request.Ref)
 			})
-			if guarded := ns.Previous.Guarded; guarded && (e.config.Spec.Frozen || ns.Mode == resolve.GracePeriod || ns.Mode == resolve.Deleting) {
+			if guarded := ns.Previous.Guarded; guarded && (e.config.Spec.Frozen || ns.Mode == resolve.Retaining || ns.Mode == resolve.Deleting) {
 				require.Equal(t, "true", c.namespace().Labels[v1alpha1.LabelLocked], e.story)
 			}
 			require.True(t, c.rights().within(e.was.and(e.will)), "with %s failing; %s", what, e.story)

@@ -1,6 +1,9 @@
 package diff
 
 import (
+	"slices"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
@@ -29,4 +32,81 @@ func (b *builder) guardrailsOfResponders() []int {
 		}
 	}
 	return needs
+}
+
+// Sweep asks whoever runs the steps to go through the namespace's RoleBindings and NetworkPolicies. Members can make any number, so no step names one.
+type Sweep struct {
+	// Reopen gives back what was saved. Otherwise what allows anything is taken out, and saved.
+	Reopen bool
+	// Key tells what was saved from what someone has made to look so.
+	Key string
+	// Ours reports whether an object has a step of its own.
+	Ours func(kinds.Ref) bool
+}
+
+// closeOthers goes ahead without the proof too, which only shows that all stays closed.
+func (b *builder) closeOthers() {
+	key := b.ns.Record.QuarantineKey
+	if b.verdict(kinds.Traffic) != resolve.Remove || key == "" {
+		return
+	}
+	needs := []int{b.recorded}
+	if b.ns.Staying() {
+		b.add(Step{Ref: b.namespaceRef(), Needs: needs, incidental: true, proof: &Proof{Level: policy.Quarantine, Insists: true}})
+	}
+	b.add(Step{Ref: b.namespaceRef(), Needs: needs, incidental: true, sweep: &Sweep{Key: key, Ours: func(ref kinds.Ref) bool {
+		_, declared := b.declared[ref]
+		return b.observed.Ours(ref) != nil || declared && !b.observed.Objects[ref].Foreign
+	}}})
+}
+
+// reopenOthers is a grant, and so waits for the guardrails. The namespace stays closed to other writers until all is given back.
+func (b *builder) reopenOthers() {
+	key := b.ns.Record.QuarantineKey
+	if b.verdict(kinds.Traffic) == resolve.Remove || b.verdict(kinds.Access) != resolve.Write || key == "" {
+		return
+	}
+	reopened := b.add(Step{Ref: b.namespaceRef(), Needs: append(slices.Clone(b.guardrails), b.recorded), incidental: true, sweep: &Sweep{Reopen: true, Key: key}})
+	step := Change(b.namespaceRef(), func(object kinds.Object) {
+		delete(object.GetLabels(), v1alpha1.LabelClosed)
+		delete(object.GetAnnotations(), v1alpha1.AnnotationQuarantineKey)
+	})
+	step.Needs, step.incidental = []int{reopened}, true
+	b.add(step)
+}
+
+func (r *Run) sweep(step Step, obstacle *kinds.Health, send Send) outcome {
+	result := Result{Ref: step.Ref, Health: kinds.Healthy}
+	if obstacle != nil {
+		result.Health = *obstacle
+		return outcome{Result: result}
+	}
+	verb := "close what others have made in"
+	if step.sweep.Reopen {
+		verb = "reopen what others have made in"
+	}
+	if _, result.Err = send(Request{Ref: step.Ref, Sweep: step.sweep}); result.Err != nil {
+		result.Health = Failure(verb, result.Err, r.patient)
+	}
+	return outcome{Result: result, met: result.Err == nil}
+}
+
+// OthersClosed reports whether a quarantine has closed others' objects, and the API server is seen to keep them so.
+func (r *Run) OthersClosed() (closed bool) {
+	for index, step := range r.steps {
+		if step.sweep != nil && !step.sweep.Reopen || step.proof != nil && step.proof.Level == policy.Quarantine {
+			if closed = r.outcomes[index].met; !closed {
+				break
+			}
+		}
+	}
+	return closed
+}
+
+// Closure is how others' objects stand in a quarantine.
+type Closure struct {
+	// Complete is Run.OthersClosed.
+	Complete bool
+	// PlatformBindings names some of the RoleBindings in which the platform's own service accounts stay.
+	PlatformBindings []string
 }

@@ -12,7 +12,7 @@ func (b *builder) checkQuota(step Step) Step {
 	if step.Kind != kinds.ResourceQuota {
 		return step
 	}
-	step.awaitsCount = b.ns.AwaitsCount
+	step.awaitsCount = true
 	share, found := b.ns.Share, b.observed.Objects[step.Ref].Object
 	if share == nil || isUnread(found) {
 		return step

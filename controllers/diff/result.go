@@ -33,7 +33,7 @@ func (r *Run) Results() []Result {
 		next := r.outcomes[index].Result
 		sofar, found := results[step.Ref]
 		switch revoked := step.Revokes && next.Written; {
-		case step.incidental && next.Err == nil && !revoked:
+		case step.incidental && next.Err == nil && !revoked, step.optional && Refused(next.Err):
 			continue
 		case step.incidental && next.Err == nil && found:
 			next = sofar

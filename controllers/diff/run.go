@@ -22,8 +22,19 @@ type Request struct {
 	AwaitsCount bool
 	// OnlyIfUnused marks the deletion of a ConfigMap, which must fail with an *InUse while a container may still start with it.
 	OnlyIfUnused bool
+	// Replacement marks the deletion of an object that is made anew. It must fail unless the API server would admit this one.
+	Replacement kinds.Object
+	// Sweep is set in place of a Verb.
+	Sweep *Sweep
 	// Proof is set in place of a Verb. Nothing is written then, and the error is an *Unproven.
 	Proof *Proof
+}
+
+func (r Request) action() string {
+	if r.Replacement != nil {
+		return "replace"
+	}
+	return r.Verb
 }
 
 // InUse is the error for a ConfigMap that is still named. It is no failure.
@@ -96,6 +107,9 @@ func (r *Run) attempt(step Step, send Send) outcome {
 	if step.proof != nil {
 		return r.prove(step, current, obstacle, send)
 	}
+	if step.sweep != nil {
+		return r.sweep(step, obstacle, send)
+	}
 	if isUnread(current) && step.needsContent() {
 		result.Health = step.Kind.Health(current)
 		return outcome{Result: result}
@@ -115,7 +129,7 @@ func (r *Run) attempt(step Step, send Send) outcome {
 			result.Health = noted(used.Error())
 			return outcome{Result: result}
 		} else if err != nil {
-			result.Health, result.Err = Failure(request.Verb, err, r.patient), err
+			result.Health, result.Err = Failure(request.action(), err, r.patient), err
 			return outcome{Result: result}
 		}
 		current, result.Written = stored, true
@@ -169,7 +183,12 @@ func (r *Run) requestsFor(step Step, current kinds.Object) []Request {
 	case step.Action == Report, current == nil, step.Action == Apply && r.observed.settled(step.Ref, current, step.Body):
 		return nil
 	case step.Action == Apply && step.Kind.Immutable(current, step.Body):
-		return append(deletion, request("create", nil, step.Kind.Merge(nil, step.Body)))
+		creation := request("create", nil, step.Kind.Merge(nil, step.Body))
+		// A binding that is made anew has been emptied first, so nothing is lost with it.
+		if deletion != nil && step.Kind.Stage != kinds.Access {
+			deletion[0].Replacement = creation.Changed
+		}
+		return append(deletion, creation)
 	}
 	switch changed, differs := step.changed(current); {
 	case !differs:

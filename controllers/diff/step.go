@@ -71,6 +71,10 @@ type Step struct {
 	vital bool
 	// proof is set for a step that writes nothing, and checks the API server instead.
 	proof *Proof
+	// sweep is set for a step that closes or reopens others' objects.
+	sweep *Sweep
+	// optional marks an incidental step that is not reported if it is refused.
+	optional bool
 	// err is the failed read that stands in for the step.
 	err error
 }

@@ -42,7 +42,7 @@ func anyMembers(random *rand.Rand) (members []v1alpha1.Member) {
 func anyTeamSpec(random *rand.Rand) v1alpha1.UserConfigSpec {
 	spec := v1alpha1.UserConfigSpec{
 		Identity: v1alpha1.Identity{Username: "ann"}, Members: anyMembers(random), Budget: pods(6 + random.IntN(20)),
-		DeletionPolicy: oneOf(random, "", v1alpha1.DeletionPolicyDelete),
+		DeletionPolicy: oneOf(random, "", v1alpha1.DeletionPolicyDelete), DeletionGracePeriod: oneOf[v1alpha1.Duration](random, "", "0s", "0s"),
 	}
 	for _, name := range entryNames {
 		if random.IntN(3) > 0 {

@@ -91,6 +91,7 @@ func (h *history) checkWrite(namespace string, request diff.Request) {
 		require.LessOrEqual(t, h.requested(), int(spec.SelfService.MaxNamespaces), what)
 	case request.Kind == kinds.Namespace && request.Verb == "delete":
 		require.NotContains(t, h.config.DeclaredNamespaces(), namespace, what)
+		require.False(t, spec.DeletionGracePeriod == "" || record.Scheduled(), "no time has passed: %s", what)
 		if record.Request != nil {
 			h.seen["a request was withdrawn"]++
 			require.NotEqual(t, record.Request.Request, h.requests[record.Entry.Name].UID, what)

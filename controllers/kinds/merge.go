@@ -100,7 +100,7 @@ func isOurKey(key, value string) bool {
 	if key == v1alpha1.LabelManagedBy {
 		return value == v1alpha1.ManagedBy
 	}
-	return strings.Contains(key, v1alpha1.Domain+"/") && key != v1alpha1.AnnotationAdopt
+	return strings.Contains(key, v1alpha1.Domain+"/") && key != v1alpha1.AnnotationAdopt && key != v1alpha1.AnnotationAllowDeletion
 }
 
 func splitList(list string) []string {

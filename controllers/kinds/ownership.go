@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
@@ -46,10 +47,7 @@ func Protect(live metav1.Object) {
 	switch annotations := live.GetAnnotations(); annotations[argoSyncOptions] {
 	case argoKeep:
 	case "":
-		keys := append(splitList(annotations[v1alpha1.AnnotationAnnotations]), argoSyncOptions)
-		slices.Sort(keys)
-		annotations[argoSyncOptions], annotations[v1alpha1.AnnotationAnnotations] = argoKeep, strings.Join(slices.Compact(keys), ",")
-		live.SetAnnotations(annotations)
+		setOwnAnnotation(live, argoSyncOptions, argoKeep)
 	default:
 		Untrack(live)
 	}
@@ -60,17 +58,40 @@ func Untrack(live metav1.Object) {
 	if !Tracked(live) {
 		return
 	}
+	if removeOwnAnnotation(live, ArgoTrackingID); live.GetAnnotations()[argoSyncOptions] == argoKeep {
+		removeOwnAnnotation(live, argoSyncOptions)
+	}
+}
+
+// AllowDeletion gives a Namespace the annotation that its deletion needs.
+func AllowDeletion(namespace Object) {
+	if namespace.GetAnnotations()[v1alpha1.AnnotationAllowDeletion] != "true" {
+		setOwnAnnotation(namespace, v1alpha1.AnnotationAllowDeletion, "true")
+	}
+}
+
+// DisallowDeletion takes back what AllowDeletion gave to a Namespace that then stayed. An admin's annotation stays.
+func DisallowDeletion(namespace Object) {
+	removeOwnAnnotation(namespace, v1alpha1.AnnotationAllowDeletion)
+}
+
+// setOwnAnnotation also lists the key as ours, so that a merge removes it again.
+func setOwnAnnotation(live metav1.Object, key, value string) {
+	keys := append(splitList(live.GetAnnotations()[v1alpha1.AnnotationAnnotations]), key)
+	slices.Sort(keys)
+	live.SetAnnotations(labels.Merge(live.GetAnnotations(), labels.Set{key: value, v1alpha1.AnnotationAnnotations: strings.Join(slices.Compact(keys), ",")}))
+}
+
+func removeOwnAnnotation(live metav1.Object, key string) {
+	if !setByUs(live, key) {
+		return
+	}
 	annotations := live.GetAnnotations()
-	keys := slices.DeleteFunc(splitList(annotations[v1alpha1.AnnotationAnnotations]), func(key string) bool {
-		given := key == ArgoTrackingID || key == argoSyncOptions && annotations[key] == argoKeep
-		if given {
-			delete(annotations, key)
-		}
-		return given
-	})
+	keys := slices.DeleteFunc(splitList(annotations[v1alpha1.AnnotationAnnotations]), func(listed string) bool { return listed == key })
 	if annotations[v1alpha1.AnnotationAnnotations] = strings.Join(keys, ","); len(keys) == 0 {
 		delete(annotations, v1alpha1.AnnotationAnnotations)
 	}
+	delete(annotations, key)
 	live.SetAnnotations(annotations)
 }
 

@@ -49,7 +49,7 @@ func (p *Pass) Run(ctx context.Context, steps []diff.Step, observed diff.Observe
 	for index := urgent; index < len(steps); index++ {
 		run.Take(index, send)
 	}
-	results = run.Results()
+	results, p.Closure.Complete = run.Results(), run.OthersClosed()
 	for i, result := range results {
 		if since := result.CauseInEventsSince; !since.IsZero() && result.Object != nil {
 			if cause := p.lastWarning(ctx, result.Object.GetUID(), since); cause != "" {

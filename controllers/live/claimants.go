@@ -66,10 +66,10 @@ func (c *Cluster) Claimants(namespace string) []string {
 	return names
 }
 
-// Declarers names the cached tenants that declare a namespace.
+// Declarers names the cached tenants that declare a namespace, and are not being deleted.
 func (c *Cluster) Declarers(namespace string) (names []string) {
 	for _, tenant := range c.tenants.byIndex(tenantsByNamespace, namespace) {
-		if slices.Contains(tenant.(*v1alpha1.UserConfig).DeclaredNamespaces(), namespace) {
+		if tenant.GetDeletionTimestamp() == nil && slices.Contains(tenant.(*v1alpha1.UserConfig).DeclaredNamespaces(), namespace) {
 			names = append(names, tenant.GetName())
 		}
 	}

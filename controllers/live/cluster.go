@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	fieldOwner = "zoperator"
+	fieldOwner = v1alpha1.FieldManager
 	// requestTimeout is just past the longest that an admission webhook may take.
 	requestTimeout = 35 * time.Second
 )
@@ -65,15 +65,13 @@ type Cluster struct {
 	unserved sync.Map
 	// withTrackedClaims holds the namespaces in which the watch has seen a tracked claim that no record lists.
 	withTrackedClaims sync.Map
-	// orphanRequests holds the UIDs of tenants deleted with --cascade=orphan.
-	orphanRequests  sync.Map
-	tripwires       tripwires
-	loopholes       loopholes
-	sources         sources
-	profileSnapshot profileSnapshot
-	census          latestCensus
-	countWaiters    countWaiters
-	listener        Listener
+	tripwires         tripwires
+	loopholes         loopholes
+	sources           sources
+	profileSnapshot   profileSnapshot
+	census            latestCensus
+	countWaiters      countWaiters
+	listener          Listener
 
 	profileLists    sharedRead[*profileList]
 	lastProfileList atomic.Pointer[profileList]

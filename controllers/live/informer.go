@@ -142,7 +142,7 @@ func (c *Cluster) inventoryLists(namespace string, refs ...kinds.Ref) bool {
 func (c *Cluster) trim(item any) (any, error) {
 	switch object := item.(type) {
 	case *v1alpha1.UserConfig:
-		c.noticeTenant(object)
+		slim(object)
 		shareNames(object.Status.Resources)
 	case *metav1.PartialObjectMetadata:
 		object.ManagedFields, object.Annotations = nil, nil
@@ -150,8 +150,11 @@ func (c *Cluster) trim(item any) (any, error) {
 		object.ManagedFields, object.Annotations = nil, nil
 	case *corev1.Namespace:
 		return pack(kinds.Namespace, object)
-	case *v1alpha1.TenantProfile, *v1alpha1.TenantAddon:
-		object.(metav1.Object).SetManagedFields(nil)
+	case *v1alpha1.TenantProfile:
+		object.ManagedFields = nil
+		c.profileSnapshot.notice(object)
+	case *v1alpha1.TenantAddon:
+		object.ManagedFields = nil
 	}
 	return item, nil
 }

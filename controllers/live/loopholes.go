@@ -20,8 +20,8 @@ import (
 )
 
 // A loophole is an object that the guard would refuse a member, but that is older than the guard or was made by an admin: a binding
-// that gives a Role to someone outside the namespace, or a NetworkPolicy with egress rules. In a quarantine, it is
-// any binding or NetworkPolicy of others that allows anything. Members can make any number of these kinds, so none is cached.
+// that gives a Role to someone outside the namespace, or a NetworkPolicy with egress rules.
+// Members can make any number of these kinds, so none is cached.
 // A namespace is looked through once, and again only when a watch shows that a loophole has come or gone.
 
 // mostLoopholes is how many of one kind are looked for in a namespace.
@@ -37,8 +37,6 @@ type loopholes struct {
 type inspected struct {
 	kind      *kinds.Kind
 	namespace string
-	// ofQuarantine says which of the two meanings of a loophole counts.
-	ofQuarantine bool
 }
 
 type inspection struct {
@@ -47,18 +45,6 @@ type inspection struct {
 	found map[string]string
 	// partial says that there may be more.
 	partial bool
-}
-
-// opens returns the name of what the object opens, or nothing.
-func (key inspected) opens(object kinds.Object) string {
-	switch {
-	case !key.ofQuarantine:
-		return opensGuard(object)
-	case render.OpensQuarantine(object):
-		return object.GetName()
-	default:
-		return ""
-	}
 }
 
 // opensGuard returns the Role that a binding gives away, or the name of a NetworkPolicy that allows egress, or nothing.
@@ -91,16 +77,6 @@ func (p *Pass) observeLoopholes(ctx context.Context, ns resolve.Namespace, obser
 	}
 }
 
-// observeOpenings returns nil outside a quarantine.
-func (p *Pass) observeOpenings(ctx context.Context, ns resolve.Namespace) map[*kinds.Kind]*diff.Loopholes {
-	bindings, policies := inspected{kinds.RoleBinding, ns.Name, true}, inspected{kinds.NetworkPolicy, ns.Name, true}
-	if ns.Mode.Verdict(kinds.Traffic) != resolve.Remove || !ns.Staying() || p.Empty {
-		p.cluster.loopholes.forget(bindings, policies)
-		return nil
-	}
-	return map[*kinds.Kind]*diff.Loopholes{kinds.RoleBinding: p.inspect(ctx, ns, bindings), kinds.NetworkPolicy: p.inspect(ctx, ns, policies)}
-}
-
 func (p *Pass) inspect(ctx context.Context, ns resolve.Namespace, key inspected) *diff.Loopholes {
 	all, kind := &p.cluster.loopholes, key.kind
 	followed := p.cluster.followLoopholes(ctx, kind)
@@ -122,7 +98,7 @@ func (p *Pass) inspect(ctx context.Context, ns resolve.Namespace, key inspected)
 		object := kind.New()
 		if !decodeListed(item, object) {
 			partial = true
-		} else if opened := key.opens(object); opened != "" {
+		} else if opened := opensGuard(object); opened != "" {
 			found[object.GetName()] = opened
 		}
 		return len(found) > mostLoopholes
@@ -142,10 +118,8 @@ func (i *inspection) summary() *diff.Loopholes {
 	return &diff.Loopholes{Names: slices.Compact(slices.Sorted(maps.Values(i.found))), Partial: i.partial}
 }
 
-func (l *loopholes) forget(keys ...inspected) {
+func (l *loopholes) forget(key inspected) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, key := range keys {
-		delete(l.inspections, key)
-	}
+	delete(l.inspections, key)
 }

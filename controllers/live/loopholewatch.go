@@ -19,7 +19,7 @@ import (
 // othersOnly spares the watch the manager's own objects.
 const othersOnly = v1alpha1.LabelManagedBy + "!=" + v1alpha1.ManagedBy
 
-// followLoopholes starts the kind's watch with the first guarded or quarantined namespace, so a cluster with none pays nothing. It reports whether the watch runs.
+// followLoopholes starts the kind's watch with the first guarded namespace, so a cluster with none pays nothing. It reports whether the watch runs.
 func (c *Cluster) followLoopholes(ctx context.Context, kind *kinds.Kind) bool {
 	all := &c.loopholes
 	if c.tripwires.ctx == nil {
@@ -85,17 +85,15 @@ func (c *Cluster) noticeLoophole(kind *kinds.Kind, change watch.EventType, item 
 	}
 	c.loopholes.mu.Lock()
 	defer c.loopholes.mu.Unlock()
-	for _, ofQuarantine := range []bool{false, true} {
-		key, opened := inspected{kind, object.GetNamespace(), ofQuarantine}, ""
-		if change != watch.Deleted {
-			opened = key.opens(object)
-		}
-		switch known := c.loopholes.inspections[key]; {
-		case known == nil, change == watch.Bookmark:
-		case known.found[object.GetName()] != opened, !decoded && !known.partial, change == watch.Deleted && (known.found == nil || !decoded):
-			delete(c.loopholes.inspections, key)
-			c.listener.NamespaceChanged(key.namespace)
-		}
+	key, opened := inspected{kind, object.GetNamespace()}, ""
+	if change != watch.Deleted {
+		opened = opensGuard(object)
+	}
+	switch known := c.loopholes.inspections[key]; {
+	case known == nil, change == watch.Bookmark:
+	case known.found[object.GetName()] != opened, !decoded && !known.partial, change == watch.Deleted && (known.found == nil || !decoded):
+		delete(c.loopholes.inspections, key)
+		c.listener.NamespaceChanged(key.namespace)
 	}
 	return named(kind, object), nil
 }

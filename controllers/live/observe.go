@@ -55,7 +55,6 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 			}
 		}
 	}
-	observed.Openings = p.observeOpenings(ctx, ns)
 	listed := p.listed(ns)
 	// A quarantine makes its NetworkPolicy ahead of the record, and a crash must not leave that behind.
 	if ref := render.NetworkPolicyRef; observed.Objects[ref].Object == nil && !p.Empty && render.IsClosed(p.cluster.stores[ref.Kind].get(p.namespace, ref.Name)) {
@@ -105,7 +104,7 @@ func (p *Pass) ObserveAccess(ctx context.Context, ns resolve.Namespace) diff.Obs
 // yetToBeMade spares a read for each grant that a new namespace gets once its quota is counted.
 // If the object exists all the same, its creation fails, and the pass is made again without caches.
 func (p *Pass) yetToBeMade(ns resolve.Namespace, ref kinds.Ref) bool {
-	isNew := len(p.known) == 0 && ns.AwaitsCount && ns.Mode == resolve.Active && ns.Claim.Verdict == tenancy.Keep && ns.Claim.Origin == v1alpha1.OriginCreated
+	isNew := len(p.known) == 0 && ns.Mode == resolve.Active && ns.Claim.Verdict == tenancy.Keep && ns.Claim.Origin == v1alpha1.OriginCreated
 	return isNew && !p.Uncached && ref.Kind.Stage == kinds.Access && p.cluster.stores[ref.Kind].latest(p.namespace, ref.Name) == nil
 }
 

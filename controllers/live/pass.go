@@ -27,6 +27,11 @@ type Pass struct {
 	// ConfirmUpdate, if set, is asked in its place before any other update.
 	ConfirmUpdate func() error
 
+	// OperatorNamespace is needed in a quarantine, and when one is lifted.
+	OperatorNamespace string
+	// Closure is what Run has found of a quarantine.
+	Closure diff.Closure
+
 	cluster   *Cluster
 	namespace string
 	known     map[kinds.Ref]v1alpha1.ResourceStatus

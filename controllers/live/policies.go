@@ -31,7 +31,7 @@ import (
 )
 
 // +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings;mutatingadmissionpolicies;mutatingadmissionpolicybindings,verbs=get;list;watch;create
-// +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-amounts;zoperator-policy;zoperator-policy-warn;zoperator-guard;zoperator-guard-namespace;zoperator-guard-lock
+// +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-amounts;zoperator-policy;zoperator-policy-warn;zoperator-guard;zoperator-guard-namespace;zoperator-guard-lock;zoperator-baseline;zoperator-quarantine;zoperator-deletion;zoperator-profiles;zoperator-quarantine-lift
 // +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=mutatingadmissionpolicies;mutatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-node-selector
 
 // policies is what the manager knows of its admission policies. They are held
@@ -91,7 +91,12 @@ func untyped(object client.Object, version, kind string) *unstructured.Unstructu
 
 // ofLevel puts the level's ValidatingAdmissionPolicy first.
 func (p *policies) ofLevel(level policy.Level, revision string) []*unstructured.Unstructured {
-	if level == policy.Guard {
+	switch level {
+	case policy.Baseline:
+		return ofDenials(policy.BaselinePolicy(revision))
+	case policy.Quarantine:
+		return ofDenials(policy.QuarantinePolicy(revision))
+	case policy.Guard:
 		guard, bindings := policy.GuardPolicy(revision)
 		objects := []*unstructured.Unstructured{untyped(guard, "v1", "ValidatingAdmissionPolicy")}
 		for _, binding := range bindings {
@@ -100,12 +105,19 @@ func (p *policies) ofLevel(level policy.Level, revision string) []*unstructured.
 		return objects
 	}
 	enforcer, binding := level.Enforcer(revision, p.mutatorVersion != "")
-	objects := []*unstructured.Unstructured{untyped(enforcer, "v1", "ValidatingAdmissionPolicy"), untyped(binding, "v1", "ValidatingAdmissionPolicyBinding")}
+	objects := ofDenials(policy.Denial{Policy: enforcer, Binding: binding})
 	if p.mutatorVersion == "" || level.Warns {
 		return objects
 	}
 	mutator, mutatorBinding := policy.Mutator()
 	return append(objects, untyped(mutator, p.mutatorVersion, "MutatingAdmissionPolicy"), untyped(mutatorBinding, p.mutatorVersion, "MutatingAdmissionPolicyBinding"))
+}
+
+func ofDenials(denials ...policy.Denial) (objects []*unstructured.Unstructured) {
+	for _, denial := range denials {
+		objects = append(objects, untyped(denial.Policy, "v1", "ValidatingAdmissionPolicy"), untyped(denial.Binding, "v1", "ValidatingAdmissionPolicyBinding"))
+	}
+	return objects
 }
 
 func ofAmounts() (objects []*unstructured.Unstructured) {
@@ -119,7 +131,7 @@ func ofAmounts() (objects []*unstructured.Unstructured) {
 
 // AdmissionPolicies returns every admission policy and binding that the manager can keep, as it would write them now.
 func (c *Cluster) AdmissionPolicies() []*unstructured.Unstructured {
-	objects := ofAmounts()
+	objects := append(ofAmounts(), ofDenials(policy.Safeguards()...)...)
 	for _, level := range policy.Kept {
 		objects = append(objects, c.policies.ofLevel(level, rand.Text())...)
 	}
@@ -174,13 +186,12 @@ func splitRevision(object *unstructured.Unstructured) (spec map[string]any, revi
 	return spec, revision
 }
 
-// KeepPolicies makes each admission policy as declared. It asks mayWrite before the first write.
-// A level's are not made until a namespace has that level, so a cluster without one pays nothing.
-func (c *Cluster) KeepPolicies(ctx context.Context, mayWrite func() (bool, error)) (problems error) {
-	mayWrite = sync.OnceValues(mayWrite)
+// KeepPolicies makes each admission policy as declared.
+// Those of policy, policyWarn and the guard are not made until a namespace has that level, so a cluster without one pays nothing.
+func (c *Cluster) KeepPolicies(ctx context.Context) (problems error) {
 	keep := func(objects []*unstructured.Unstructured, needed func() (bool, error)) {
 		for _, declared := range objects {
-			if err := c.keepPolicy(ctx, declared, needed, mayWrite); err != nil {
+			if err := c.keepPolicy(ctx, declared, needed); err != nil {
 				c.policies.failures.Store(refOf(declared), err)
 				problems = errors.Join(problems, fmt.Errorf("keeping the %s: %w", refOf(declared), err))
 			} else {
@@ -188,9 +199,14 @@ func (c *Cluster) KeepPolicies(ctx context.Context, mayWrite func() (bool, error
 			}
 		}
 	}
-	keep(ofAmounts(), func() (bool, error) { return true, nil })
+	keep(append(ofDenials(policy.Safeguards()...), ofAmounts()...), func() (bool, error) { return true, nil })
 	for _, level := range policy.Kept {
-		keep(c.policies.ofLevel(level, rand.Text()), sync.OnceValues(func() (bool, error) { return c.inUse(ctx, level) }))
+		keep(c.policies.ofLevel(level, rand.Text()), sync.OnceValues(func() (bool, error) {
+			if level.Always {
+				return true, nil
+			}
+			return c.inUse(ctx, level)
+		}))
 	}
 	return problems
 }
@@ -202,7 +218,7 @@ func (c *Cluster) inUse(ctx context.Context, level policy.Level) (bool, error) {
 	return len(using.Items) > 0 || using.Continue != "", err
 }
 
-func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstructured, needed, mayWrite func() (bool, error)) error {
+func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstructured, needed func() (bool, error)) error {
 	stored, err := readPolicy(ctx, c.API, declared)
 	if err != nil || asDeclared(stored, declared) {
 		return err
@@ -214,9 +230,6 @@ func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstruc
 	}
 	if stored != nil && !isOurs(stored) {
 		return errors.New("it was not made by this operator, so it is left alone; delete or rename it")
-	}
-	if allowed, err := mayWrite(); !allowed {
-		return err
 	}
 	next := declared
 	if stored != nil {
@@ -241,20 +254,32 @@ func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstruc
 	return err
 }
 
-// RemoveUnusedPolicies deletes the admission policies, unless a namespace that stays has a policy or the guard.
+// RemoveSafeguards begins an uninstall: no refusal that guards the operator's own resources may outlast it.
+func (c *Cluster) RemoveSafeguards(ctx context.Context) error {
+	return c.removePolicies(ctx, ofDenials(policy.Safeguards()...))
+}
+
+// RemoveUnusedPolicies deletes the admission policies that no namespace which stays relies on.
 func (c *Cluster) RemoveUnusedPolicies(ctx context.Context) error {
+	unused := ofAmounts()
 	for _, level := range policy.Kept {
-		if used, err := c.inUse(ctx, level); used || err != nil {
+		if used, err := c.inUse(ctx, level); err != nil {
 			return err
+		} else if !used {
+			unused = append(unused, c.policies.ofLevel(level, "")...)
 		}
 	}
-	for _, declared := range c.AdmissionPolicies() {
+	return c.removePolicies(ctx, unused)
+}
+
+func (c *Cluster) removePolicies(ctx context.Context, objects []*unstructured.Unstructured) error {
+	for _, declared := range objects {
 		stored, err := readPolicy(ctx, c.API, declared)
 		if stored != nil && isOurs(stored) {
 			err = c.API.Delete(ctx, stored, client.Preconditions{UID: new(stored.GetUID())})
 		}
 		if err != nil && !apierrors.IsNotFound(err) {
-			return err
+			return fmt.Errorf("deleting the %s: %w", refOf(declared), err)
 		}
 	}
 	return nil

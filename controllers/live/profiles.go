@@ -12,6 +12,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/lenient"
 )
 
 // profileSnapshot keeps one view of the cached profiles for all passes, for as long as the cache stays as it is.
@@ -19,6 +20,22 @@ type profileSnapshot struct {
 	mu      sync.Mutex
 	version string
 	known   *resolve.Profiles
+	// withdrawn has the names of those that were last seen not to be defaults. One may be deleted before all its tenants have had a pass.
+	withdrawn sync.Map
+}
+
+// notice sees every version of a profile before the cache has it.
+func (s *profileSnapshot) notice(profile *v1alpha1.TenantProfile) {
+	if profile.Spec.Default || lenient.Lost(profile) != nil {
+		s.withdrawn.Delete(profile.Name)
+	} else {
+		s.withdrawn.Store(profile.Name, true)
+	}
+}
+
+func (s *profileSnapshot) isWithdrawn(name string) bool {
+	_, found := s.withdrawn.Load(name)
+	return found
 }
 
 // CachedProfiles returns those that the cache has now.
@@ -38,7 +55,7 @@ func (c *Cluster) CachedProfiles() *resolve.Profiles {
 		// A bookmark changes the version alone.
 		changed := slices.ContainsFunc(all, func(profile *v1alpha1.TenantProfile) bool { return snapshot.known.Get(profile.Name) != profile })
 		if snapshot.version = version; changed || snapshot.known == nil || snapshot.known.Count() != len(all) {
-			snapshot.known = resolve.NewProfiles(all...)
+			snapshot.known = resolve.NewProfiles(all...).Withdrawn(snapshot.isWithdrawn)
 		}
 	}
 	return snapshot.known
@@ -56,7 +73,11 @@ func (p *Pass) Profiles(ctx context.Context, tenant *v1alpha1.UserConfig) (*reso
 	}
 	ctx, cancel := withPartOfTheTime(ctx)
 	defer cancel()
-	return ReadProfiles(ctx, p.cluster.API)
+	known, err := ReadProfiles(ctx, p.cluster.API)
+	if err != nil {
+		return known, err
+	}
+	return known.Withdrawn(p.cluster.profileSnapshot.isWithdrawn), nil
 }
 
 // withPartOfTheTime keeps a read that hangs from using up the time of a revocation, which can do without it.

@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -41,7 +40,7 @@ func (c *Cluster) ReadTenant(ctx context.Context, name string) (*v1alpha1.UserCo
 	} else if err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
-	c.noticeTenant(tenant)
+	slim(tenant)
 	return tenant, nil
 }
 
@@ -89,31 +88,32 @@ func (c *Cluster) wroteTenant(answer wire.Object, err error) (*v1alpha1.UserConf
 	if err := lenient.Decode(answer.Data, tenant); err != nil {
 		return nil, err
 	}
-	c.noticeTenant(tenant)
+	slim(tenant)
 	c.tenants.remember(write{object: tenant})
 	return tenant, nil
 }
 
-// noticeTenant sees every version of a UserConfig before any pass can. The
-// garbage collector takes its orphan finalizer off again within moments.
-func (c *Cluster) noticeTenant(tenant *v1alpha1.UserConfig) {
-	if tenant.DeletionTimestamp != nil && slices.Contains(tenant.Finalizers, metav1.FinalizerOrphanDependents) {
-		c.orphanRequests.Store(tenant.UID, true)
-	}
+// slim drops what no pass reads.
+func slim(tenant *v1alpha1.UserConfig) {
 	tenant.ManagedFields = nil
 	delete(tenant.Annotations, corev1.LastAppliedConfigAnnotation)
 }
 
-// DeletionWatched reports whether the watch has shown the tenant's deletion, and so how it was asked for.
+// RestoreQuarantine writes spec.quarantine as the command does, unless the tenant has changed meanwhile.
+func (c *Cluster) RestoreQuarantine(ctx context.Context, tenant *v1alpha1.UserConfig, quarantine *v1alpha1.Quarantine) (*v1alpha1.UserConfig, error) {
+	changed := tenant.DeepCopy()
+	changed.Spec.Quarantine = quarantine
+	patch, err := client.MergeFromWithOptions(tenant, client.MergeFromWithOptimisticLock{}).Data(changed)
+	if err != nil {
+		return nil, err
+	}
+	return c.wroteTenant(c.wire.Patch(ctx, userConfigs.Resource, tenant.Name, patch))
+}
+
+// DeletionWatched reports whether the watch has shown the tenant's deletion, and so every UserConfig that was made before it.
 func (c *Cluster) DeletionWatched(tenant *v1alpha1.UserConfig) bool {
 	watched := c.tenants.cached(tenant.Name)
 	return watched != nil && watched.GetUID() == tenant.UID && watched.GetDeletionTimestamp() != nil
-}
-
-// OrphanRequested reports whether the tenant was deleted with --cascade=orphan.
-func (c *Cluster) OrphanRequested(tenant *v1alpha1.UserConfig) bool {
-	_, requested := c.orphanRequests.Load(tenant.UID)
-	return requested
 }
 
 // CRDMetadata returns an empty object for watching CRDs without their schemas.

@@ -73,7 +73,7 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 		if name, err := toolscache.DeletionHandlingObjectToName(item); err == nil {
 			c.withTrackedClaims.Delete(name.Name)
 			for _, kind := range []*kinds.Kind{kinds.RoleBinding, kinds.NetworkPolicy} {
-				c.loopholes.forget(inspected{kind, name.Name, false}, inspected{kind, name.Name, true})
+				c.loopholes.forget(inspected{kind, name.Name})
 			}
 		}
 	}})
@@ -180,7 +180,6 @@ func (c *Cluster) watchTenants(ctx context.Context, informers cache.Informers) e
 			item = unknown.Obj
 		}
 		if tenant, ok := item.(*v1alpha1.UserConfig); ok {
-			c.orphanRequests.Delete(tenant.UID)
 			for _, namespace := range namespacesOf(tenant) {
 				c.listener.NamespaceChanged(namespace)
 			}

@@ -34,6 +34,9 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored kinds.Obj
 	if request.Proof != nil {
 		return nil, p.prove(ctx, *request.Proof, request.Current)
 	}
+	if request.Sweep != nil {
+		return nil, p.sweep(ctx, *request.Sweep)
+	}
 	confirm := p.Confirm
 	if request.Grants && p.ConfirmGrant != nil {
 		confirm = p.ConfirmGrant
@@ -129,6 +132,12 @@ func (p *Pass) delete(ctx context.Context, request diff.Request) (kinds.Object, 
 	if request.OnlyIfUnused {
 		if err := p.checkUnused(ctx, request.Name); err != nil {
 			return nil, err
+		}
+	}
+	// Admission comes before storage, so a dry run that finds the name taken has passed it.
+	if request.Replacement != nil {
+		if _, err := p.cluster.wire.TryCreate(ctx, resourceOf(request.Kind, p.namespace), request.Replacement); client.IgnoreAlreadyExists(err) != nil {
+			return nil, fmt.Errorf("it must be made anew, and stays as it is while the new one cannot be made: %w", err)
 		}
 	}
 	object := request.Current

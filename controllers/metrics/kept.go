@@ -10,7 +10,7 @@ import (
 
 var (
 	keptDesc = prometheus.NewDesc("zoperator_namespace_kept",
-		"1 for each namespace that is orphaned, dropped or in a grace period.", []string{"name", "tenant_namespace", "state"}, nil)
+		"1 for each namespace that is retained, orphaned, dropped or in a grace period.", []string{"name", "tenant_namespace", "state"}, nil)
 	deletionDesc = prometheus.NewDesc("zoperator_namespace_deletion_timestamp_seconds",
 		"When a namespace's grace period ends, and it is deleted with all its data.", []string{"name", "tenant_namespace"}, nil)
 )

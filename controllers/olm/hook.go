@@ -131,7 +131,7 @@ func (h *hook) uninstall(ctx context.Context, leaving []*csv) (reconcile.Result,
 		h.awaited = &remaining[rand.N(len(remaining))]
 		return reconcile.Result{RequeueAfter: progressInterval}, nil
 	}
-	// They harm nobody, so they hold up no uninstall.
+	// Each refusal of theirs names its way out, so they hold up no uninstall.
 	if err := uninstaller.RemovePolicies(ctx); err != nil {
 		logger.Error(err, "Could not remove the admission policies")
 	}

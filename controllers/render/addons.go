@@ -24,8 +24,6 @@ type Addon struct {
 	tenancy.Addon
 	// Problem says why it has no objects. Those that it had stay as they are.
 	Problem error
-	// Kept says that the Problem is no failure: the add-on is that of a default profile which was deleted.
-	Kept bool
 	// Rendering stays in the cache for as long as it is held.
 	Rendering *addon.Rendering
 
@@ -37,7 +35,7 @@ func (o *Desired) addAddons(in input) {
 		o.Addons = append(o.Addons, renderAddon(in, entry))
 	}
 	for _, name := range in.HeldAddons {
-		o.Addons = append(o.Addons, Addon{Name: name, Problem: errors.New("its profile is unavailable"), Kept: in.ProfileProblem == nil})
+		o.Addons = append(o.Addons, Addon{Name: name, Problem: errors.New("its profile is unavailable")})
 	}
 	slices.SortFunc(o.Addons, func(a, b Addon) int { return cmp.Compare(a.Name, b.Name) })
 	o.refuseClashes()

@@ -19,7 +19,7 @@ type expiry struct {
 	ExpiresAt time.Time `json:"expiresAt"`
 }
 
-// recordExpiries returns a binding's annotations. They let access end on time while a pause holds the spec back.
+// recordExpiries returns a binding's annotations. They let access end on time while a pause holds back a later one.
 func recordExpiries(grants []resolve.Grant) map[string]string {
 	var expiries []expiry
 	for _, grant := range grants {

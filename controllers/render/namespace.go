@@ -42,6 +42,7 @@ func namespace(in input) Object {
 	for _, level := range policy.Levels {
 		level.Stamp(&metadata, in.Config)
 	}
+	policy.StampExceptions(&metadata, in.Config.Spec.Exceptions)
 	addGuard(&metadata, in.Namespace)
 	if !in.IsHome() {
 		metadata.Annotations[v1alpha1.AnnotationHome] = in.Home

@@ -9,33 +9,47 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
-func readInput(t *testing.T, path string) render.Input {
+// rendered returns the Namespace with its record, and all in it.
+func rendered(t *testing.T, path string) []render.Object {
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)
-	in := render.Input{
-		Origin: v1alpha1.OriginCreated, Now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC),
-		Options: render.Options{UsernamePrefix: "oidc:"}, Addons: map[string]*v1alpha1.TenantAddon{},
+	in := resolve.Input{
+		Namespace: &corev1.Namespace{}, Claim: tenancy.Claim{Verdict: tenancy.Keep, Origin: v1alpha1.OriginCreated},
+		Now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), UsernamePrefix: "oidc:",
 	}
+	sources := render.Sources{Addons: map[string]*v1alpha1.TenantAddon{}}
 	for document := range strings.SplitSeq(string(content), "\n---\n") {
 		switch kind, _, _ := strings.Cut(document, "\n"); kind {
 		case "kind: TenantProfile":
-			require.NoError(t, yaml.UnmarshalStrict([]byte(document), &in.Profile))
+			profile := &v1alpha1.TenantProfile{}
+			require.NoError(t, yaml.UnmarshalStrict([]byte(document), profile))
+			in.Profiles = resolve.NewProfiles(profile)
 		case "kind: TenantAddon":
 			addon := &v1alpha1.TenantAddon{}
 			require.NoError(t, yaml.UnmarshalStrict([]byte(document), addon))
-			in.Addons[addon.Name] = addon
+			sources.Addons[addon.Name] = addon
 		default:
-			require.NoError(t, yaml.UnmarshalStrict([]byte(document), &in.Tenant))
+			require.NoError(t, yaml.UnmarshalStrict([]byte(document), &in.Config))
 		}
 	}
-	return in
+	ns := resolve.Config(in).Home
+	desired := render.Namespace(ns, sources)
+	for _, object := range desired.Objects {
+		ns.Record.Inventory = append(ns.Record.Inventory, object.Ref)
+	}
+	ns.Record.Addons = desired.AddonRecord()
+	ns.Record.WriteTo(desired.Namespace.Body)
+	return append([]render.Object{desired.Namespace}, desired.Objects...)
 }
 
 // Release 0.1.0 wrote each stored.yaml, and no flag rewrites them. A byte that differs is a write to
@@ -48,8 +62,7 @@ func TestObjectsAreStoredAsTheFirstReleaseStoredThem(t *testing.T) {
 		content, err := os.ReadFile(filepath.Join(filepath.Dir(path), "stored.yaml"))
 		require.NoError(t, err)
 		documents := strings.Split(string(content), "---\n")[1:]
-		output := render.Tenant(readInput(t, path))
-		objects := append([]render.Object{output.Namespace}, output.Objects...)
+		objects := rendered(t, path)
 		require.Len(t, objects, len(documents), path)
 		for i, object := range objects {
 			released := object.Kind.New()

@@ -7,10 +7,14 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
 var update = flag.Bool("update", false, "Rewrite testdata/*/objects.yaml.")
@@ -23,13 +27,20 @@ func TestEachInputGivesTheObjectsBesideIt(t *testing.T) {
 	for _, path := range folders {
 		content, err := os.ReadFile(path)
 		require.NoError(t, err)
-		in := Input{Tenant: &v1alpha1.UserConfig{Status: v1alpha1.UserConfigStatus{NamespaceOrigin: v1alpha1.OriginCreated}}, Now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
-		require.NoError(t, yaml.UnmarshalStrict(content, in.Tenant))
-		in.Origin = in.Tenant.Status.NamespaceOrigin
-		before := in.Tenant.DeepCopy()
+		config := &v1alpha1.UserConfig{Status: v1alpha1.UserConfigStatus{NamespaceOrigin: v1alpha1.OriginCreated}}
+		require.NoError(t, yaml.UnmarshalStrict(content, config))
+		before := config.DeepCopy()
 
-		output := Tenant(in)
-		require.Equal(t, before, in.Tenant, "rendering must not change its input, which is the cache's")
+		ns := resolve.Config(resolve.Input{
+			Config: config, Namespace: &corev1.Namespace{}, Claim: tenancy.Claim{Verdict: tenancy.Keep, Origin: config.Status.NamespaceOrigin},
+			Now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), Team: resolve.Team{Eventual: true},
+		}).Home
+		output := Namespace(ns, Sources{})
+		require.Equal(t, before, config, "rendering must not change its input, which is the cache's")
+		for _, object := range output.Objects {
+			ns.Record.Inventory = append(ns.Record.Inventory, object.Ref)
+		}
+		ns.Record.WriteTo(output.Namespace.Body)
 		var rendered string
 		for _, object := range append([]Object{output.Namespace}, output.Objects...) {
 			object.Body.GetObjectKind().SetGroupVersionKind(object.Kind.GroupVersionKind)

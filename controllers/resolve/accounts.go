@@ -19,8 +19,9 @@ type Neighbour struct {
 	// Namespace is nil if it does not exist.
 	Namespace *corev1.Namespace
 	// Owner is the UserConfig that its record names, if that exists.
-	Owner    *v1alpha1.UserConfig
-	Deletion Deletion
+	Owner *v1alpha1.UserConfig
+	// EndUnclear is as in the Input, for that UserConfig.
+	EndUnclear bool
 }
 
 // Account says what is amiss with the service accounts of one other namespace.
@@ -36,7 +37,7 @@ type AccountState int
 const (
 	// NeverSeen is a namespace that does not exist, and was no tenant's while the account was a member.
 	NeverSeen AccountState = iota
-	// Leaving is a tenant's namespace that is being deleted, or is in its grace period.
+	// Leaving is a tenant's namespace that is being deleted, is in its grace period, or was retained.
 	Leaving
 	// Gone is a tenant's namespace that has been deleted.
 	Gone
@@ -52,7 +53,7 @@ const (
 func AccountNamespaces(in Input) []string {
 	recorded := tenancy.Read(in.Namespace)
 	home := stackOf(in.Config, in.Profiles, recorded)
-	lists := [][]v1alpha1.Member{watchedMembers(home.under(in.Config), recorded.AccountNamespaces)}
+	lists := [][]v1alpha1.Member{watchedMembers(home.under(in.Config))}
 	if !hasTeam(in) {
 		return accountNamespaces(lists[0], in.Config.NamespaceName())
 	}
@@ -61,28 +62,21 @@ func AccountNamespaces(in Input) []string {
 	}
 	for _, namespace := range in.Team.Namespaces {
 		// Without a profile, each namespace goes by its own record of it.
-		if home.problem != nil || in.Config.Paused() {
-			record := tenancy.Read(namespace)
-			lists = append(lists, watchedMembers(stackOf(in.Config, in.Profiles, record).under(in.Config), record.AccountNamespaces))
+		if home.problem != nil {
+			lists = append(lists, watchedMembers(stackOf(in.Config, in.Profiles, tenancy.Read(namespace)).under(in.Config)))
 		}
 	}
 	return accountNamespaces(slices.Concat(lists...), "")
 }
 
-// watchedMembers adds the responders, the template's members, which home remembers for the namespaces to come,
-// and during a pause the recorded ones, whose bindings stay whatever the spec now says.
-func watchedMembers(config *v1alpha1.UserConfig, recorded map[string]string) []v1alpha1.Member {
+// watchedMembers adds the responders, and the template's members, which home remembers for the namespaces to come.
+func watchedMembers(config *v1alpha1.UserConfig) []v1alpha1.Member {
 	members := slices.Clip(config.Spec.Members)
 	if offer := config.Spec.SelfService; offer != nil {
 		members = append(members, templateLayer(offer.Template).Members...)
 	}
 	if config.Quarantined() {
 		members = append(members, config.Spec.Quarantine.Responders...)
-	}
-	if config.Paused() {
-		for namespace := range recorded {
-			members = append(members, v1alpha1.Member{Kind: rbacv1.ServiceAccountKind, Namespace: namespace})
-		}
 	}
 	return members
 }
@@ -104,7 +98,7 @@ func judgeAccounts(in Input, config *v1alpha1.UserConfig, own, ofHome map[string
 		return nil, own
 	}
 	identities = map[string]string{}
-	for _, name := range accountNamespaces(watchedMembers(config, own), config.NamespaceName()) {
+	for _, name := range accountNamespaces(watchedMembers(config), config.NamespaceName()) {
 		neighbour, known := in.Neighbours[name], cmp.Or(own[name], ofHome[name])
 		present := identityOf(neighbour.Namespace)
 		switch {
@@ -158,7 +152,7 @@ func (n Neighbour) quarantined() bool {
 
 func (n Neighbour) leaving(in Input) bool {
 	record := tenancy.Read(n.Namespace)
-	if n.Namespace.DeletionTimestamp != nil || !record.DeleteAfter.IsZero() {
+	if n.Namespace.DeletionTimestamp != nil || record.Scheduled() || record.Retained {
 		return true
 	}
 	if n.Owner == nil || n.Owner.UID != record.OwnerUID {
@@ -173,9 +167,9 @@ func (n Neighbour) leaving(in Input) bool {
 		owner = withDeletionOf(owner, entry, record.Origin)
 	}
 	owner = stackOf(owner, in.Profiles, record).withDeletion(owner)
-	end, _ := endingOf(Input{Config: owner, Claim: tenancy.Claim{Origin: record.Origin}, Deletion: n.Deletion, Uninstall: in.Uninstall, Now: in.Now}, record)
-	cleaned := end == undecided && !n.Deletion.Unclear
-	return end == deleted || end == afterGracePeriod || cleaned
+	end := endingOf(Input{Config: owner, Claim: tenancy.Claim{Origin: record.Origin}, EndUnclear: n.EndUnclear, Uninstall: in.Uninstall, Now: in.Now}, record).ending
+	cleaned := end == undecided && !n.EndUnclear
+	return end == deleted || end == afterGracePeriod || end == retained || cleaned
 }
 
 func (ns Namespace) withholds(subject rbacv1.Subject) bool {

@@ -40,7 +40,7 @@ func (ns Namespace) WhyEnded(grant Grant) Cause {
 		return CauseExpiry
 	case ns.withholds(grant.Subject):
 		return CauseWithheld
-	case ns.Config.Spec.Frozen && (i >= 0 || ns.Mode == Paused):
+	case ns.Config.Spec.Frozen && i >= 0:
 		return CauseFreeze
 	default:
 		return CauseSpec

@@ -2,8 +2,8 @@ package resolve
 
 import "slices"
 
-// certainGrants leaves out the members of a profile that is known only from the record, which a revocation
-// does not update, and the accounts of a deleted tenant whose end is unclear. It returns nil if that is nobody.
+// certainGrants leaves out the members of a profile that could not be read or recorded,
+// and the accounts of a deleted tenant whose end is unclear. It returns nil if that is nobody.
 func (ns Namespace) certainGrants(in Input) *Grants {
 	declared := ns.declared
 	if ns.Undecodable != "" && ns.Config.Quarantined() {
@@ -16,7 +16,7 @@ func (ns Namespace) certainGrants(in Input) *Grants {
 	}
 	certain := ns.inForce(declared).without(func(grant Grant) bool {
 		neighbour := in.Neighbours[grant.Subject.Namespace]
-		return neighbour.Deletion.Unclear && neighbour.Owner.DeletionTimestamp != nil
+		return neighbour.EndUnclear && neighbour.Owner.DeletionTimestamp != nil
 	})
 	if !slices.ContainsFunc(ns.Grants.List, func(grant Grant) bool { return !certain.Has(grant) }) {
 		return nil

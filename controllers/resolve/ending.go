@@ -4,22 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/lenient"
 )
-
-// Deletion is what is known of how a UserConfig was deleted, beyond what it shows itself.
-type Deletion struct {
-	// CascadeOrphan says that it was deleted with --cascade=orphan.
-	CascadeOrphan bool
-	// Unclear says that it is not known yet whether it was, or whether an uninstall has begun.
-	Unclear bool
-}
 
 // Fate is what becomes of the UserConfig itself.
 type Fate int
@@ -45,49 +35,66 @@ const (
 	// released is a tenant that the manager has let go of already.
 	released
 	orphaned
+	retained
 	afterGracePeriod
 	deleted
 )
 
-// endingOf also returns the deadline of a grace period.
-func endingOf(in Input, record tenancy.Record) (ending, time.Time) {
-	deletedAt, byPolicy := in.Config.DeletionTimestamp, policyEnding(in.Config, in.Claim.Origin)
-	switch {
-	case deletedAt == nil && in.Uninstall == "" && !in.Deletion.Unclear:
-		return staying, time.Time{}
-	case !slices.Contains(in.Config.Finalizers, v1alpha1.Finalizer):
-		return released, time.Time{}
-	case in.Deletion.Unclear:
-		return undecided, time.Time{}
-	case byPolicy == orphaned, in.Deletion.CascadeOrphan, record.Orphaned, in.Uninstall == v1alpha1.DeletionPolicyOrphan:
-		return orphaned, time.Time{}
-	case deletedAt == nil:
-		return undecided, time.Time{}
-	// After an uninstall nobody would be there to end a grace period.
-	case byPolicy == deleted, in.Uninstall != "":
-		return deleted, time.Time{}
-	}
-	grace, _ := in.Config.Spec.DeletionGracePeriod.Parse() // It parsed for policyEnding.
-	if deadline := deletedAt.Add(grace); deadline.After(in.Now) {
-		return afterGracePeriod, deadline
-	}
-	return deleted, time.Time{}
+// outcome is an ending with what the record is to say of it.
+type outcome struct {
+	ending
+	tenancy.Departure
+	// worthALook says that the namespace would be deleted at once if it proved unused.
+	worthALook bool
 }
 
-// policyEnding is what deleting the UserConfig would do, by its own fields.
-func policyEnding(config *v1alpha1.UserConfig, origin v1alpha1.NamespaceOrigin) ending {
-	switch grace, err := config.Spec.DeletionGracePeriod.Parse(); {
-	// The schema admits only what parses. Should that fail, the data stays.
-	case err != nil, slices.ContainsFunc(lenient.Lost(config), concernsDeletion), config.DeletionPolicyFor(origin) == v1alpha1.DeletionPolicyOrphan:
-		return orphaned
-	// What is in it is evidence.
-	case config.Quarantined():
-		return orphaned
-	case grace > 0:
-		return afterGracePeriod
-	default:
-		return deleted
+func endingOf(in Input, record tenancy.Record) outcome {
+	deleting, policy := in.Config.DeletionTimestamp != nil, policyOf(in.Config, in.Claim.Origin)
+	// An uninstall gives back no access that the deletion before it has ended.
+	keepsAccess := in.Uninstall == v1alpha1.DeletionPolicyOrphan && (!deleting || !record.Retained)
+	switch {
+	case !deleting && in.Uninstall == "" && !in.EndUnclear:
+		return outcome{ending: staying}
+	case !slices.Contains(in.Config.Finalizers, v1alpha1.Finalizer):
+		return outcome{ending: released}
+	case in.EndUnclear:
+		return outcome{ending: undecided}
+	case policy == v1alpha1.DeletionPolicyOrphan, keepsAccess:
+		return outcome{ending: orphaned, Departure: tenancy.Departure{Orphaned: true}}
+	case policy == v1alpha1.DeletionPolicyRetain, record.Orphaned:
+		return outcome{ending: retained, Departure: tenancy.Departure{Orphaned: true, Retained: true}}
+	case !deleting:
+		return outcome{ending: undecided}
+	// After an uninstall nobody would be there to end a grace period.
+	case in.Uninstall != "":
+		return outcome{ending: deleted}
 	}
+	period, worthALook := gracePeriod(in, in.Config.Spec.DeletionGracePeriod, in.Namespace, record)
+	length, _ := period.Parse() // It parsed for policyOf.
+	if length == 0 && !record.CalledOff() && awaitedBy(in, in.Namespace) == "" {
+		return outcome{ending: deleted}
+	}
+	return outcome{afterGracePeriod, countedFromRelease(record.Departure, period, length, in.Now), worthALook}
+}
+
+// policyOf is what deleting the UserConfig would do, by its own fields.
+func policyOf(config *v1alpha1.UserConfig, origin v1alpha1.NamespaceOrigin) v1alpha1.DeletionPolicy {
+	switch _, err := config.Spec.DeletionGracePeriod.Parse(); {
+	// What is in it is evidence, and the responders keep their access.
+	case config.Quarantined(), config.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan:
+		return v1alpha1.DeletionPolicyOrphan
+	// The schema admits only what parses. Should that fail, the data stays.
+	case err != nil, slices.ContainsFunc(lenient.Lost(config), concernsDeletion):
+		return v1alpha1.DeletionPolicyRetain
+	default:
+		return config.DeletionPolicyFor(origin)
+	}
+}
+
+// ownable reports whether objects may have the UserConfig as their owner, which they must not if the spec asks for them to outlive it.
+func ownable(config *v1alpha1.UserConfig, origin v1alpha1.NamespaceOrigin) bool {
+	declared, _ := config.Spec.DeletionGracePeriod.Parse()
+	return declared == 0 && policyOf(config, origin) == v1alpha1.DeletionPolicyDelete
 }
 
 func concernsDeletion(path string) bool {
@@ -98,59 +105,46 @@ func fateOf(in Input, end ending, mode Mode) Fate {
 	switch {
 	case end == staying:
 		return Serve
-	case in.Deletion.Unclear:
+	case in.EndUnclear:
 		return Wait
 	case mode == Unmanaged:
 		return Release
 	case end == undecided:
 		return Delete
 	// The UserConfig stays to show what holds its namespace up, unless the operator is going too.
-	case mode == Deleting && in.Uninstall == "":
+	case mode == Deleting && end != retained && in.Uninstall == "":
 		return Wait
 	default:
 		return Release
 	}
 }
 
-// fate lets the UserConfig go only when each of its namespaces does.
+// fate lets the UserConfig go when each of its namespaces does. If it keeps any, it waits for none: only a UserConfig that is gone can be applied again.
 func (t *Tenant) fate() Fate {
-	for _, fate := range []Fate{Delete, Wait} {
-		if t.Home.fate == fate || slices.ContainsFunc(t.Further, func(ns Namespace) bool { return ns.fate == fate }) {
-			return fate
-		}
+	all := t.Namespaces()
+	has := func(fate Fate) bool {
+		return slices.ContainsFunc(all, func(ns *Namespace) bool { return ns.fate == fate })
 	}
-	return t.Home.fate
+	kept := func(ns *Namespace) bool { return ns.fate == Release && ns.Mode.Verdict(kinds.Ownership) == Remove }
+	switch {
+	case has(Delete):
+		return Delete
+	case slices.ContainsFunc(all, kept):
+		return Release
+	case has(Wait):
+		return Wait
+	default:
+		return t.Home.fate
+	}
 }
 
 // withDeletionOf returns the UserConfig with the deletion settings of one of its further namespaces.
 func withDeletionOf(config *v1alpha1.UserConfig, entry tenancy.Entry, origin v1alpha1.NamespaceOrigin) *v1alpha1.UserConfig {
 	view := *config
-	if origin != v1alpha1.OriginCreated {
+	if origin != v1alpha1.OriginCreated && !view.Spec.DeletionPolicy.Keeps() {
 		view.Spec.DeletionPolicy = "" // The tenant's Delete never reaches what was adopted.
 	}
 	view.Spec.DeletionPolicy = cmp.Or(entry.DeletionPolicy, view.Spec.DeletionPolicy)
 	view.Spec.DeletionGracePeriod = cmp.Or(entry.DeletionGracePeriod, view.Spec.DeletionGracePeriod)
 	return &view
-}
-
-// Leftover resolves a namespace by its record alone, as one that its tenant has left. A wanted one
-// has a UserConfig that holds it or waits for it, and is never deleted.
-func Leftover(namespace *corev1.Namespace, wanted bool, uninstall v1alpha1.DeletionPolicy, now time.Time) Namespace {
-	record := tenancy.Read(namespace)
-	ns := Namespace{
-		Name: namespace.Name, Live: namespace, Previous: record, Record: record, Now: now,
-		Claim: tenancy.Claim{Verdict: tenancy.Keep, Origin: record.Origin},
-	}
-	inGracePeriod := !record.DeleteAfter.IsZero()
-	switch {
-	case record.Owner == "", !inGracePeriod && !record.Orphaned, namespace.DeletionTimestamp != nil:
-		ns.Mode = Unmanaged
-	case inGracePeriod && (uninstall == v1alpha1.DeletionPolicyOrphan || uninstall != "" && wanted):
-		ns.Mode, ns.Record.Departure = Releasing, tenancy.Departure{Orphaned: true}
-	case inGracePeriod && !wanted && (uninstall != "" || !record.DeleteAfter.After(now)):
-		ns.Mode = Deleting
-	default:
-		ns.Mode = LeftBehind
-	}
-	return ns
 }

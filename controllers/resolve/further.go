@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"encoding/json"
-	"time"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/tenancy"
@@ -26,45 +25,43 @@ func (t *Tenant) addFurther(in Input, places []place) {
 func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	var s standing
 	var last layer
-	var deadline time.Time
-	var held string
+	var end placeEnd
 	record := tenancy.Further{Entry: tenancy.Entry{Name: p.short}, Request: p.accepted}
 	if p.claim.Held() {
 		record.Objects = p.record.Objects
 	}
 	profiles := p.profiles(in)
+	inherited := profiles.withDeletion(in.Config)
 	switch {
 	case p.entry != nil:
-		last, record.Entry = entryLayer(p.entry), recordOf(profiles.withDeletion(in.Config), p.entry)
+		last, record.Entry = entryLayer(p.entry), recordOf(inherited, p.entry)
 	case p.accepted != nil:
 		last, record.Template, s = templateFor(in.Config, p)
-		s.due = p.requestDeleted || isPast(p.accepted.Deadline, in.Now)
+		record.Entry.DeletionGracePeriod = p.templatePeriod(in.Config)
+		end = p.endOfRequest(in, profiles)
 	default:
 		record.Entry = p.record.Entry
-		record.Entry.DeletionPolicy, record.Entry.Dropped, s.dropped = lastSaid(in.Config, p), true, true
+		record.Entry.DeletionPolicy = lastSaid(in.Config, p)
+		end = p.endOfEntry(in, record.Entry, profiles)
 	}
 	if s.profiles = profiles; in.Claim.Held() {
 		s.homeAccounts = tenancy.Read(in.Namespace).AccountNamespaces
 	}
+	record.Entry.Dropped, s.dropped, s.due = end.dropped, end.dropped, end.due && t.confirmed(in)
 	view := withDeletionOf(p.bareView(in.Config), record.Entry, p.claim.Origin)
 	view = last.settling(userOf(in.Config, in.UsernamePrefix)).over(beyondHome(&in.Config.Spec), p.name).asSpecOf(view)
 	view.Status.Resources = p.known(in.Config)
-	if s.dropped && record.Entry.DeletionPolicy == v1alpha1.DeletionPolicyDelete {
-		deadline, s.due = droppedDeadline(profiles.withDeletion(view), profiles, p.record, in.Now)
-	}
-	if s.due = s.due && !p.terminating(); s.due {
-		held = holdsDeletion(in, p, profiles)
-		s.due = held == "" && t.confirmed(in)
-	}
 
 	one := in
 	one.Config, one.Namespace, one.Claim = view, p.live, p.claim
 	ns := namespaceOf(one, s)
 	ns.tenant, ns.last = in.Config, last
-	ns.Short, ns.Home, ns.Record.Further, ns.AwaitsCount = p.short, in.Config.NamespaceName(), record, true
-	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted, held
-	if !ns.Record.Orphaned {
-		ns.Record.DeleteAfter = earlier(ns.Record.DeleteAfter, deadline)
+	ns.Short, ns.Home, ns.Record.Further = p.short, in.Config.NamespaceName(), record
+	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted && !end.dropped, end.held
+	ns.worthALook = ns.worthALook || end.worthALook && t.confirmed(in)
+	// A deadline of its own holds if it comes before its tenant's.
+	if end.Scheduled() && !ns.Record.Orphaned && (end.CalledOff() || !endsBefore(ns.Record.DeleteAfter, end.DeleteAfter)) {
+		ns.Record.Departure = end.Departure
 	}
 	return ns
 }
@@ -90,49 +87,13 @@ func (ns Namespace) entryPolicy() v1alpha1.DeletionPolicy {
 // status agree, and no version of the spec went unseen: that one may have taken the Delete back.
 func lastSaid(config *v1alpha1.UserConfig, p place) v1alpha1.DeletionPolicy {
 	switch recorded, listed := p.record.Entry.DeletionPolicy, p.listed.DeletionPolicy; {
-	case recorded == v1alpha1.DeletionPolicyOrphan, listed == v1alpha1.DeletionPolicyOrphan:
-		return v1alpha1.DeletionPolicyOrphan
+	case listed.Keeps():
+		return listed
+	// After a restore, the status knows nothing of a namespace that was dropped before.
+	case recorded.Keeps(), p.record.Entry.Dropped && p.listed.Namespace == "":
+		return recorded
 	case recorded == listed && config.Generation-config.Status.ObservedGeneration <= 1:
 		return recorded
-	default:
-		return ""
-	}
-}
-
-// droppedDeadline counts the grace period from when the drop was first recorded. With none, there is no deadline to record.
-func droppedDeadline(view *v1alpha1.UserConfig, profiles stack, previous tenancy.Record, now time.Time) (deadline time.Time, due bool) {
-	grace, err := view.Spec.DeletionGracePeriod.Parse()
-	// The edit that dropped the entry may have taken the tenant's grace period with it.
-	former, formerErr := previous.Entry.TenantGracePeriod.Parse()
-	switch grace = max(grace, former); {
-	case previous.Entry.Dropped && !previous.DeleteAfter.IsZero():
-		return previous.DeleteAfter, isPast(previous.DeleteAfter, now)
-	case err != nil, formerErr != nil, view.Paused(), view.Quarantined(), profiles.incomplete, undecodable(view, profiles) != "":
-		return time.Time{}, false
-	case grace == 0:
-		return time.Time{}, true
-	default:
-		return now.Add(grace + time.Second - 1).Truncate(time.Second), false
-	}
-}
-
-// holdsDeletion says why a dropped or requested namespace that is due must stay for now.
-func holdsDeletion(in Input, p place, profiles stack) string {
-	switch adopter := p.live.Annotations[v1alpha1.AnnotationAdopt]; {
-	case in.Config.Quarantined():
-		return "the tenant is in quarantine"
-	case in.Config.Paused():
-		return "the tenant is paused"
-	case undecodable(in.Config, profiles) != "":
-		return "the spec cannot be read in full"
-	case p.accepted != nil && in.Config.Spec.Frozen:
-		return "the tenant is frozen"
-	case p.accepted != nil && tenancy.Declares(in.Config, p.name):
-		return "an entry of the tenant declares it"
-	case p.accepted != nil && in.Team.DeclaredElsewhere[p.name]:
-		return "another tenant declares it"
-	case adopter != "" && adopter != in.Config.Name:
-		return "it is annotated for adoption by " + adopter
 	default:
 		return ""
 	}

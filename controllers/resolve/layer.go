@@ -27,6 +27,7 @@ func (l layer) over(earlier layer, namespace string) layer {
 	l.ResourceQuota = union(earlier.ResourceQuota, l.ResourceQuota)
 	l.LimitRange, l.permissions = cmp.Or(l.LimitRange, earlier.LimitRange), cmp.Or(l.permissions, earlier.permissions)
 	l.Policy, l.PolicyWarn = policy.Merge(earlier.Policy, l.Policy), policy.Merge(earlier.PolicyWarn, l.PolicyWarn)
+	l.Exceptions = replacing(earlier.Exceptions, l.Exceptions, func(exception v1alpha1.Exception) v1alpha1.Exception { return exception })
 	l.ServiceAccounts = mergeAccounts(earlier.ServiceAccounts, l.ServiceAccounts)
 	l.Copies = replacing(earlier.Copies, l.Copies, func(entry v1alpha1.Copy) [2]string { return [2]string{entry.Kind, entry.Target()} })
 	l.Addons = replacing(earlier.Addons, l.Addons, addonName)
@@ -64,7 +65,7 @@ func (l layer) asSpecOf(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
 	spec := &merged.Spec
 	spec.Members, spec.ClusterRoles, spec.Permissions = l.Members, l.clusterRoles, l.permissions
 	spec.ResourceQuota, spec.LimitRange, spec.NetworkPolicy = l.ResourceQuota, l.LimitRange, l.NetworkPolicy
-	spec.Policy, spec.PolicyWarn = l.Policy, l.PolicyWarn
+	spec.Policy, spec.PolicyWarn, spec.Exceptions = l.Policy, l.PolicyWarn, l.Exceptions
 	spec.ServiceAccounts, spec.Secrets, spec.Copies, spec.Addons = l.ServiceAccounts, l.secrets, l.Copies, l.Addons
 	if l.namespace != nil {
 		spec.Namespace = &v1alpha1.Namespace{Name: cmp.Or(spec.Namespace, &v1alpha1.Namespace{}).Name, NamespaceSettings: *l.namespace}
@@ -75,14 +76,14 @@ func (l layer) asSpecOf(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
 func profileLayer(spec *v1alpha1.TenantProfileSpec) layer {
 	return layer{namespace: spec.Namespace, Layer: v1alpha1.Layer{
 		Members: spec.Members, ResourceQuota: spec.ResourceQuota, LimitRange: spec.LimitRange, NetworkPolicy: spec.NetworkPolicy,
-		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, ServiceAccounts: spec.ServiceAccounts, Copies: spec.Copies, Addons: spec.Addons,
+		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, Exceptions: spec.Exceptions, ServiceAccounts: spec.ServiceAccounts, Copies: spec.Copies, Addons: spec.Addons,
 	}}
 }
 
 func specLayer(spec *v1alpha1.UserConfigSpec) layer {
 	l := layer{clusterRoles: spec.ClusterRoles, permissions: spec.Permissions, secrets: spec.Secrets, Layer: v1alpha1.Layer{
 		Members: spec.Members, ResourceQuota: spec.ResourceQuota, LimitRange: spec.LimitRange, NetworkPolicy: spec.NetworkPolicy,
-		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, ServiceAccounts: spec.ServiceAccounts, Copies: spec.Copies, Addons: spec.Addons,
+		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, Exceptions: spec.Exceptions, ServiceAccounts: spec.ServiceAccounts, Copies: spec.Copies, Addons: spec.Addons,
 	}}
 	if spec.Namespace != nil {
 		l.namespace = &spec.Namespace.NamespaceSettings

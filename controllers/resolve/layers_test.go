@@ -43,6 +43,7 @@ var layeredFields = map[string]struct {
 	},
 	"policy":       {"{registries: [a.io], hostnames: [a.io]}", "{registries: []}", "{registries: [], hostnames: [a.io]}", everyLayer, false},
 	"policyWarn":   {"{registries: [a.io], hostnames: [a.io]}", "{hostnames: [b.io]}", "{registries: [a.io], hostnames: [b.io]}", everyLayer, false},
+	"exceptions":   {"[LongLivedTokens]", "[]", "[LongLivedTokens]", everyLayer, false},
 	"clusterRoles": {"[admin]", "[]", "[]", specAndEntry, false},
 	"permissions":  {"{resources: [{resource: pods, level: R}]}", "{resources: [{resource: secret, level: R}]}", "{resources: [{resource: secret, level: R}]}", specAndEntry, false},
 	"serviceAccounts": {
@@ -59,7 +60,7 @@ var layeredFields = map[string]struct {
 		"{labels: {a: two, b: one}, annotations: {a: one, b: two}, podSecurity: baseline, podSecurityWarn: restricted}", everyLayer, true,
 	},
 	"secrets":             {"[{name: a, type: sealed}]", "[{name: b, type: sealed}]", "", specAndEntry, true},
-	"deletionGracePeriod": {"2d", "1d", "1d", butTemplate, false},
+	"deletionGracePeriod": {"2d", "1d", "1d", everyLayer, false},
 	"deletionPolicy":      {"Orphan", "Orphan", "Orphan", butTemplate, false},
 }
 

@@ -23,13 +23,13 @@ const (
 	Orphaning
 	// Releasing is about to outlive its tenant as it is, since the spec is paused or not known in full.
 	Releasing
-	// GracePeriod is about to outlive its tenant until a deadline.
-	GracePeriod
+	// Retaining is about to outlive its tenant with no access, for good or until a deadline.
+	Retaining
 	// LeftBehind has outlived its tenant, for good or until a deadline.
 	LeftBehind
 	// Deleting is to be deleted by the manager, with all in it.
 	Deleting
-	// Dropped is declared by no entry any more. It keeps all but its access.
+	// Dropped has no entry or request any more, or is retained with a spec that cannot be applied. It keeps all but its access.
 	Dropped
 	// Quarantined gives access only to the responders, and allows no traffic. All else stays as it is.
 	Quarantined
@@ -64,7 +64,7 @@ var table = map[Mode]row{
 	Undecided:   {Hold, Hold, Tighten, Hold, Hold, Hold},
 	Orphaning:   {Write, Write, Write, Tighten, Remove, Hold},
 	Releasing:   {Write, Hold, Tighten, Hold, Remove, Hold},
-	GracePeriod: {Write, Tighten, Remove, Tighten, Remove, Hold},
+	Retaining:   {Write, Tighten, Remove, Tighten, Remove, Hold},
 	LeftBehind:  {Hold, Hold, Hold, Hold, Remove, Hold},
 	Deleting:    {Remove, Hold, Remove, Hold, Hold, Hold},
 	Dropped:     {Write, Hold, Remove, Hold, Remove, Hold},
@@ -112,12 +112,14 @@ type situation struct {
 	dropped, due bool
 }
 
+func (s situation) endsAccess() bool { return s.ending == afterGracePeriod || s.ending == retained }
+
 // rank picks the mode that wins. Deleting a UserConfig ends its pause; an uninstall does not. Neither ends a quarantine.
 func rank(s situation) Mode {
 	switch {
 	case !s.claimed:
 		return Unmanaged
-	case s.ending == deleted, s.ending == afterGracePeriod && s.terminating:
+	case s.ending == deleted, s.endsAccess() && s.terminating:
 		return Deleting
 	case s.terminating:
 		return Terminating
@@ -144,12 +146,12 @@ func rank(s situation) Mode {
 
 // rankLeaving is for a namespace that outlives its tenant.
 func rankLeaving(s situation) Mode {
-	switch {
-	case s.dropped:
+	switch asItIs := s.incomplete || s.paused && s.uninstalling; {
+	case s.dropped, s.ending == retained && asItIs:
 		return Dropped
-	case s.ending == afterGracePeriod:
-		return GracePeriod
-	case s.incomplete || s.paused && s.uninstalling:
+	case s.endsAccess():
+		return Retaining
+	case asItIs:
 		return Releasing
 	default:
 		return Orphaning

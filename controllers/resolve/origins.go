@@ -27,7 +27,7 @@ func (ns Namespace) Origins() (origins []Origin) {
 		if one.recorded {
 			name += ", as last applied"
 		}
-		add(name, profileLayer(one.spec), one.spec.DeletionPolicy, one.spec.DeletionGracePeriod)
+		add(name, one.layer(), one.spec.DeletionPolicy, one.spec.DeletionGracePeriod)
 	}
 	if ns.IsHome() {
 		add("spec", specLayer(&ns.own.Spec), ns.own.Spec.DeletionPolicy, ns.own.Spec.DeletionGracePeriod)

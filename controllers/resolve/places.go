@@ -26,6 +26,8 @@ type place struct {
 	claim  tenancy.Claim
 	// requestMissing says that its request is not there, and requestDeleted that someone deleted it on purpose.
 	requestMissing, requestDeleted bool
+	// requestStands says that its request was seen.
+	requestStands bool
 }
 
 // Clash is an entry that gets no namespace, since the tenant has that one in another way.
@@ -78,7 +80,9 @@ func placeOf(in Input, name string) (p place, ofTenant bool) {
 	case requested && !invited && adopter != "":
 		p.entry, p.short = nil, p.record.Entry.Name
 	case p.entry == nil, requested && !invited:
-		p.entry, p.short, p.accepted = nil, p.record.Entry.Name, p.record.Request
+		if p.entry, p.short, p.accepted = nil, p.record.Entry.Name, p.record.Request; p.accepted != nil {
+			p.postponeLifetime(in)
+		}
 	case requested:
 		p.short, p.claim.Origin = p.entry.Name, v1alpha1.OriginInherited
 	default:
@@ -105,7 +109,7 @@ func newPlace(in Input, name string) place {
 // recordFromStatus stands in for a record that was wiped. Its acceptance has no UIDs, so a missing request deletes nothing.
 func recordFromStatus(listed v1alpha1.NamespaceStatus) tenancy.Further {
 	further := tenancy.Further{Entry: tenancy.Entry{Name: listed.Name}}
-	if listed.DeletionPolicy == v1alpha1.DeletionPolicyOrphan {
+	if listed.DeletionPolicy.Keeps() {
 		further.Entry.DeletionPolicy = listed.DeletionPolicy
 	}
 	if listed.Requested {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
@@ -25,8 +26,6 @@ type stack struct {
 	incomplete bool
 	// undecodable says which part of which profile could not be read, if any.
 	undecodable string
-	// deleted names the default profiles that only the record has.
-	deleted []string
 	// atLeast has the deletion settings of profiles that may hold, though they are not among the others.
 	atLeast v1alpha1.TenantProfileSpec
 }
@@ -38,12 +37,13 @@ type stacked struct {
 	encoded string
 	// recorded says that the spec is the record's, and so has only the names of its add-ons.
 	recorded bool
+	// missing says that the profile does not exist, so that its members only limit what the others give.
+	missing bool
 	// single says that it belongs in the annotation of spec.profile.
 	single bool
 }
 
-// stackOf takes a profile as last applied in place of one that is unavailable,
-// so that nothing is taken away, while the tenant's own edits and all expiries still act.
+// stackOf takes a profile as last applied in place of one that is unavailable, so that its guardrails and content stay.
 func stackOf(config *v1alpha1.UserConfig, known *Profiles, previous tenancy.Record) stack {
 	// As a rule the record says just what the profiles do, and need not be decoded.
 	s := stackOver(config, known, recordedProfiles{})
@@ -59,13 +59,15 @@ func stackOver(config *v1alpha1.UserConfig, known *Profiles, recorded recordedPr
 	if s.incomplete = known != nil && known.unread; len(named)+len(recorded.all)+len(known.Defaults()) == 0 {
 		return s
 	}
-	defaults := known.Defaults()
+	// The order of default profiles is an accident of their names, so a live one wins over what is left of another.
+	var remains []string
 	for _, last := range recorded.all {
-		if last.Spec.Default && known.Get(string(last.Name)) == nil {
-			defaults = append(defaults, string(last.Name))
+		if known.lacksDefault(last) {
+			remains = append(remains, string(last.Name))
 		}
 	}
-	defaults = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(defaults))), func(name string) bool { return slices.Contains(named, name) })
+	slices.Sort(remains)
+	defaults := slices.DeleteFunc(slices.Concat(slices.Compact(remains), known.Defaults()), func(name string) bool { return slices.Contains(named, name) })
 	all := slices.Concat(defaults, named)
 	// One that has grown must leave each later one the room that it has.
 	room := largestSnapshots
@@ -84,7 +86,7 @@ func stackOver(config *v1alpha1.UserConfig, known *Profiles, recorded recordedPr
 		}
 	}
 	if s.incomplete {
-		s.profiles = slices.Insert(s.profiles, lowestNamed, s.former(config, recorded, room)...)
+		s.profiles = slices.Insert(s.profiles, lowestNamed, s.former(recorded)...)
 	}
 	return s
 }
@@ -97,14 +99,17 @@ func (s *stack) add(config *v1alpha1.UserConfig, known *Profiles, name string, l
 		s.profiles = append(s.profiles, stacked{name: name, spec: &profile.Spec, encoded: profile.encoded()})
 	case profile.TenantProfile != nil:
 		s.keepAtLeast(&profile.Spec)
-		s.addUnavailable(name, last, "is larger than 128 KiB without its add-ons, together with the tenant's other profiles", "Make them smaller")
-	case last.Spec.Default && (known == nil || !known.unread):
-		s.deleted, s.profiles = append(s.deleted, name), append(s.profiles, asRecorded(last.withoutMembers()))
-		if slices.Contains(config.NamedProfiles(), name) {
-			s.problem = cmp.Or(s.problem, unavailable(name, "does not exist", "its members have lost their access, and all else that it gave stays", "Create it, or change "+fieldOf(config, name)))
-		}
+		one := asRecorded(last)
+		one.spec.Members = profile.Spec.Members // Whoever it no longer lists must go all the same.
+		s.addUnavailable(name, last, one, "is larger than 128 KiB without its add-ons, together with the tenant's other profiles", "what it gave stays as it was", "Make them smaller")
+	case known != nil && known.unread:
+		s.addUnavailable(name, last, asRecorded(last), "could not be read", "what it gave stays as it was", "Check the API server")
 	default:
-		s.addUnavailable(name, last, "does not exist", "Create it, or change "+fieldOf(config, name))
+		one, remedy := asRecorded(last), "Create it again: as it was to restore it, or with default: false to withdraw it"
+		if one.missing = true; slices.Contains(config.NamedProfiles(), name) {
+			remedy = "Create it, or change " + fieldOf(config, name)
+		}
+		s.addUnavailable(name, last, one, "does not exist", "its members have lost their access, and all else that it gave stays", remedy)
 	}
 }
 
@@ -133,9 +138,9 @@ func unavailable(name, cause, effect, remedy string) *kinds.Health {
 	return new(kinds.Failed(v1alpha1.ReasonProfileUnavailable, "TenantProfile/%s: %s, so %s. %s", name, cause, effect, remedy))
 }
 
-func (s *stack) addUnavailable(name string, last snapshot, cause, remedy string) {
+func (s *stack) addUnavailable(name string, last snapshot, standIn stacked, cause, effect, remedy string) {
 	if last.Name != "" && !last.Partial {
-		s.profiles, s.problem = append(s.profiles, asRecorded(last)), cmp.Or(s.problem, unavailable(name, cause, "what it gave stays as it was", remedy))
+		s.profiles, s.problem = append(s.profiles, standIn), cmp.Or(s.problem, unavailable(name, cause, effect, remedy))
 		return
 	}
 	// One that was never applied holds up the most, so the status is about that.
@@ -149,31 +154,20 @@ func (s *stack) addUndecodable(profile *v1alpha1.TenantProfile, last snapshot) {
 		one.encoded = last.encode()
 	}
 	if slices.ContainsFunc(lenient.Lost(profile), concernsDeletion) {
-		one.spec.DeletionPolicy = v1alpha1.DeletionPolicyOrphan
+		one.spec.DeletionPolicy = v1alpha1.DeletionPolicyRetain
 	}
 	s.profiles, s.incomplete = append(s.profiles, one), true
 	s.undecodable = cmp.Or(s.undecodable, "The TenantProfile "+profile.Name+" "+lenient.Describe(profile))
 }
 
-// former returns the profiles that the tenant no longer has, for their deletion settings, while those in their place
-// are not known. A spec.profile that is replaced by an unavailable one is kept whole, so its members keep their access.
-func (s *stack) former(config *v1alpha1.UserConfig, recorded recordedProfiles, room int) (former []stacked) {
-	has := func(name v1alpha1.ObjectName) bool {
-		return slices.ContainsFunc(s.profiles, func(one stacked) bool { return one.name == string(name) })
-	}
+// former returns the profiles that the tenant no longer has, with only their deletion settings, which hold while those in their place are not known.
+func (s *stack) former(recorded recordedProfiles) (former []stacked) {
 	for _, last := range recorded.all {
-		if has(last.Name) {
-			continue
-		}
-		replaced := last.Name == recorded.single && config.Spec.Profile != "" && !has(config.Spec.Profile)
-		// It must not come back as a deleted default.
-		if last.Spec.Default = false; !replaced || len(last.encode()) > room {
+		if !slices.ContainsFunc(s.profiles, func(one stacked) bool { return one.name == string(last.Name) }) {
 			last.Spec, last.Partial = v1alpha1.TenantProfileSpec{DeletionPolicy: last.Spec.DeletionPolicy, DeletionGracePeriod: last.Spec.DeletionGracePeriod}, true
+			s.keepAtLeast(&last.Spec)
+			former = append(former, asRecorded(last))
 		}
-		s.keepAtLeast(&last.Spec)
-		one := asRecorded(last)
-		room, one.single = room-len(one.encoded), replaced
-		former = append(former, one)
 	}
 	return former
 }
@@ -216,13 +210,55 @@ func (s stack) under(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
 	}
 	var merged layer
 	for _, one := range s.profiles {
-		merged = profileLayer(one.spec).over(merged, config.NamespaceName())
+		merged = one.layer().over(merged, config.NamespaceName())
+	}
+	for _, one := range s.profiles {
+		if one.missing {
+			merged.Members = noMoreThan(one.spec.Members, merged.Members, config.NamespaceName())
+		}
 	}
 	merged = specLayer(&config.Spec).over(merged, config.NamespaceName())
-	merged.Members = slices.DeleteFunc(slices.Clone(merged.Members), func(member v1alpha1.Member) bool { return member.Role == "" && member.ClusterRole == "" })
 	held := s.heldAddons(config)
 	merged.Addons = slices.DeleteFunc(slices.Clone(merged.Addons), func(entry v1alpha1.Addon) bool { return slices.Contains(held, addonName(entry)) })
 	return s.withDeletion(merged.asSpecOf(config))
+}
+
+func (one stacked) layer() layer {
+	l := profileLayer(one.spec)
+	if one.missing {
+		l.Members = nil
+	}
+	return l
+}
+
+// noMoreThan keeps the loss of a profile from giving its members the larger roles of other profiles, which it had replaced.
+func noMoreThan(lost, members []v1alpha1.Member, namespace string) (limited []v1alpha1.Member) {
+	had := map[rbacv1.Subject][]v1alpha1.Member{}
+	for _, member := range lost {
+		// Release 0.2.0 recorded no roles for a profile that was deleted.
+		if subject := subjectOf(member, namespace); member.Role != "" || member.ClusterRole != "" {
+			had[subject] = append(had[subject], member)
+		}
+	}
+	for _, member := range members {
+		limits, listed := had[subjectOf(member, namespace)]
+		if !listed {
+			limited = append(limited, member)
+		}
+		for _, limit := range limits {
+			common := member
+			if slices.Index(ladder, limit.Role) < slices.Index(ladder, member.Role) {
+				common.Role = limit.Role
+			}
+			if limit.ExpiresAt != nil && (member.ExpiresAt == nil || limit.ExpiresAt.Before(member.ExpiresAt)) {
+				common.ExpiresAt = limit.ExpiresAt
+			}
+			if limit.ClusterRole == member.ClusterRole {
+				limited = append(limited, common)
+			}
+		}
+	}
+	return limited
 }
 
 // withDeletion returns the UserConfig with the profiles' deletion settings where it has none of its own.
@@ -251,18 +287,18 @@ func (s stack) heldAddons(config *v1alpha1.UserConfig) (names []string) {
 	return names
 }
 
-// certain leaves out the profiles that are known only from the record.
+// certain leaves out the profiles that exist, or may, but are known only from the record.
 func (s stack) certain() stack {
-	return stack{profiles: slices.DeleteFunc(slices.Clone(s.profiles), func(one stacked) bool { return one.recorded })}
+	return stack{profiles: slices.DeleteFunc(slices.Clone(s.profiles), func(one stacked) bool { return one.recorded && !one.missing })}
 }
 
 // deletedDefaults returns the part of a record that a new namespace of the tenant must go by too, since no profile says so any more.
 func deletedDefaults(home tenancy.Record, known *Profiles) tenancy.Record {
 	var kept stack
 	for _, last := range readProfiles(home).all {
-		if last.Spec.Default && known.Get(string(last.Name)) == nil {
+		if known.lacksDefault(last) {
 			last.Spec.Addons = nil
-			kept.profiles = append(kept.profiles, asRecorded(last.withoutMembers()))
+			kept.profiles = append(kept.profiles, asRecorded(last))
 		}
 	}
 	_, others := kept.record()

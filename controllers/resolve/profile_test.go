@@ -47,13 +47,13 @@ func TestAProfileOfWhichOnlyAPartIsRecordedIsNotTakenForTheWhole(t *testing.T) {
 	require.Equal(t, Active, s.pass("profiles: [gold]", gold).Mode)
 }
 
-func TestAMistypedProfileShortensNoGracePeriodAndDemotesNobody(t *testing.T) {
+func TestAMistypedProfileShortensNoGracePeriodAndKeepsNoMember(t *testing.T) {
 	s := story{t: t}
 	s.pass("profile: gold", gold, company)
 	for range 2 {
 		home := s.pass("profile: glod, profiles: [short]", gold, company, "short: {deletionGracePeriod: 1m}")
 		require.EqualValues(t, "30d", home.Config.Spec.DeletionGracePeriod)
-		require.Equal(t, decoded[[]v1alpha1.Member](t, "[{kind: Group, name: sre, role: admin}]"), home.Config.Spec.Members)
+		require.Equal(t, decoded[[]v1alpha1.Member](t, "[{kind: Group, name: sre, role: viewer}]"), home.Config.Spec.Members)
 	}
 }
 
@@ -64,6 +64,16 @@ func TestADeletedDefaultLosesItsMembersAlsoInATenantThatNamesIt(t *testing.T) {
 	require.Empty(t, home.Config.Spec.Members)
 	require.Equal(t, v1alpha1.Quota{"secrets": "5"}, home.Config.Spec.ResourceQuota)
 	require.Equal(t, v1alpha1.ReasonProfileUnavailable, home.ProfileProblem.Reason)
+}
+
+func TestTheLossOfAProfileGivesItsMembersNoLargerRole(t *testing.T) {
+	const wide = "wide: {members: [{kind: User, name: a, role: admin}, {kind: User, name: b, role: viewer}, {kind: User, name: c, role: admin}, {kind: User, name: d, role: admin}]}"
+	s := story{t: t}
+	s.pass("profiles: [wide, narrow]", wide, "narrow: {members: [{kind: User, name: a, role: tester}, {kind: User, name: b, role: admin}, {kind: User, name: c, clusterRole: dba}, {kind: User, name: e, role: admin}]}")
+	for range 2 {
+		require.Equal(t, decoded[[]v1alpha1.Member](t, "[{kind: User, name: a, role: tester}, {kind: User, name: b, role: viewer}, {kind: User, name: d, role: admin}]"),
+			s.pass("profiles: [wide, narrow]", wide).Config.Spec.Members)
+	}
 }
 
 func TestWhatANamespaceSaysOfProfilesBeforeItIsAdoptedCountsForNothing(t *testing.T) {

@@ -17,6 +17,8 @@ type Profiles struct {
 	defaults []string
 	// unread says that they could not be listed, so any default may be missing.
 	unread bool
+	// withdrawn, if it is set, reports whether a profile was last seen with default: false, also if it has been deleted since.
+	withdrawn func(name string) bool
 }
 
 type knownProfile struct {
@@ -43,6 +45,19 @@ func NewProfiles(profiles ...*v1alpha1.TenantProfile) *Profiles {
 
 // UnreadProfiles stands in for profiles that could not be listed.
 func UnreadProfiles() *Profiles { return &Profiles{unread: true} }
+
+// Withdrawn returns the profiles with a way to tell those that were last seen not to be defaults.
+func (p *Profiles) Withdrawn(withdrawn func(name string) bool) *Profiles {
+	known := *p
+	known.withdrawn = withdrawn
+	return &known
+}
+
+// lacksDefault reports whether a recorded profile is a default one that has gone without being withdrawn.
+func (p *Profiles) lacksDefault(last snapshot) bool {
+	name := string(last.Name)
+	return last.Spec.Default && p.Get(name) == nil && (p == nil || p.withdrawn == nil || !p.withdrawn(name))
+}
 
 // Count says how many there are.
 func (p *Profiles) Count() int {
@@ -104,26 +119,13 @@ func (s snapshot) encode() string {
 	return string(encoded)
 }
 
-// withoutMembers keeps the subjects, with no role. A subject whom the profile had given less than an earlier layer thus gains nothing.
-func (s snapshot) withoutMembers() snapshot {
-	s.Spec.Members = slices.Clone(s.Spec.Members)
-	for i, member := range s.Spec.Members {
-		s.Spec.Members[i] = v1alpha1.Member{Kind: member.Kind, Name: member.Name, Namespace: member.Namespace}
-	}
-	return s
-}
-
 // recordedProfiles is what a namespace records of its profiles. What is garbled is nothing.
-type recordedProfiles struct {
-	all []snapshot
-	// single is the name of the one that was in spec.profile.
-	single v1alpha1.ObjectName
-}
+type recordedProfiles struct{ all []snapshot }
 
 func readProfiles(record tenancy.Record) (recorded recordedProfiles) {
 	var single snapshot
 	if record.Profile != "" && json.Unmarshal([]byte(record.Profile), &single) == nil {
-		recorded.all, recorded.single = []snapshot{single}, single.Name
+		recorded.all = []snapshot{single}
 	}
 	var others []snapshot
 	if record.Profiles != "" && json.Unmarshal([]byte(record.Profiles), &others) == nil {

@@ -57,6 +57,9 @@ func (t *Tenant) followRequests(in Input, places []place) (waiting map[string]Re
 	for _, request := range cmp.Or(in.Team.Requests, &Requests{}).Items {
 		waiting[request.Name] = request
 	}
+	if in.Team.Requests != nil && t.Home.Staying() {
+		limitRestored(in.Config.Spec.SelfService, places)
+	}
 	for i := range places {
 		if p := &places[i]; p.accepted != nil {
 			taken++
@@ -79,6 +82,28 @@ func (t *Tenant) followRequests(in Input, places []place) (waiting map[string]Re
 	return waiting, taken
 }
 
+// limitRestored serves a requested namespace that comes back only if a place is free. If all come back together, none has lost its place.
+func limitRestored(offer *v1alpha1.SelfService, places []place) {
+	var back []*place
+	served := 0
+	for i := range places {
+		switch p := &places[i]; {
+		case p.accepted == nil:
+		case p.accepted.OverLimit || p.claim.Verdict == tenancy.TakeBack && !p.listed.Requested:
+			back = append(back, p)
+		default:
+			served++
+		}
+	}
+	limited := offer != nil && served > 0
+	for _, p := range back {
+		p.accepted = new(*p.accepted)
+		if p.accepted.OverLimit = limited && served >= int(offer.MaxNamespaces); !p.accepted.OverLimit {
+			served++
+		}
+	}
+}
+
 // follow judges the request of a namespace that exists.
 func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 	accepted, home, crd := *p.accepted, homeUID(in), in.Team.Requests.CRD
@@ -92,19 +117,22 @@ func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 		}
 		return
 	}
-	answer := Answer{Request: request, Namespace: p.name}
-	// A request that takes a namespace back keeps its deadline.
-	switch edited := request.Lifetime != accepted.Lifetime && accepted.Request == request.UID; {
-	case accepted.Request != request.UID && (undisturbed || p.terminating()):
+	answer, successor := Answer{Request: request, Namespace: p.name}, accepted.Request != request.UID
+	// After a restore, a request keeps its namespace's deadline. One that undoes a deletion brings its own.
+	switch anew := successor && undisturbed; {
+	case successor && p.terminating(), anew && p.requestPeriod(in, p.profiles(in)) == noGracePeriod && !p.record.Scheduled():
 		p.requestDeleted = undisturbed
 		t.Answers = append(t.Answers, Answer{Request: request, Obstacle: new(kinds.Waiting("Waiting for the former namespace %s to go", p.name))})
 		return
-	case edited && !p.terminating():
-		answer.Obstacle = editLifetime(in, request, &accepted)
-	// A lifetime that was cut to nothing deletes the namespace at once, so its record never gets the new deadline.
-	case edited:
-		if deadline, _ := deadlineOf(request, &v1alpha1.SelfService{}); isPast(deadline, in.Now) {
-			accepted.Deadline = earlier(accepted.Deadline, deadline)
+	case anew:
+		if answer.Obstacle = changeLifetime(in, request, &accepted); answer.Obstacle != nil {
+			p.requestDeleted, answer.Namespace = true, ""
+			t.Answers = append(t.Answers, answer)
+			return
+		}
+	case !successor && request.Lifetime != accepted.Lifetime && !p.terminating():
+		if answer.Obstacle = changeLifetime(in, request, &accepted); answer.Obstacle != nil && answer.Obstacle.Status == v1alpha1.Failure {
+			answer.Obstacle.Message += ". The namespace keeps the lifetime that it had"
 		}
 	}
 	if anchored := anchor(accepted, request, home, crd, p.live.UID); anchored != accepted && anchors && !p.terminating() && t.confirmed(in) {
@@ -112,12 +140,15 @@ func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 	}
 	if answer.Deadline = accepted.Deadline; p.hasExpired(in, accepted.Deadline) {
 		answer.Namespace, answer.Obstacle = "", expired()
+	} else if accepted.OverLimit {
+		answer.Obstacle = new(kinds.Failed(v1alpha1.ReasonLimitReached,
+			"The namespace was restored after other requests had taken all places. It keeps its data, and gives access once one of theirs is gone"))
 	}
-	p.accepted, t.Answers = &accepted, append(t.Answers, answer)
+	p.accepted, p.requestStands, t.Answers = &accepted, true, append(t.Answers, answer)
 }
 
 func (p place) hasExpired(in Input, deadline time.Time) bool {
-	return isPast(deadline, in.Now) && (p.terminating() || holdsDeletion(in, p, p.profiles(in)) == "")
+	return isPast(deadline, in.Now) && (p.terminating() || p.record.Scheduled() || holdsDeletion(in, p, p.profiles(in)) == "")
 }
 
 // anchor returns the acceptance with the UIDs that are there now.
@@ -147,13 +178,16 @@ func expired() *kinds.Health {
 	return new(kinds.Failed(v1alpha1.ReasonExpired, "Its lifetime is over. Delete this request, and create it again for a new namespace"))
 }
 
-// editLifetime takes a lifetime that a new request could have, or one that ends no later. It returns why it does not.
-func editLifetime(in Input, request Request, accepted *tenancy.Acceptance) *kinds.Health {
+// changeLifetime takes a lifetime that a new request could have, or one that ends no later, unless it has passed. It returns why it does not.
+func changeLifetime(in Input, request Request, accepted *tenancy.Acceptance) *kinds.Health {
 	offer := in.Config.Spec.SelfService
 	deadline, refusal := deadlineOf(request, cmp.Or(offer, &v1alpha1.SelfService{}))
 	sooner := !deadline.IsZero() && !endsBefore(accepted.Deadline, deadline)
-	acceptable := sooner || refusal == nil && offer != nil
+	acceptable := sooner || refusal == nil && (offer != nil || deadline.Equal(accepted.Deadline))
 	switch {
+	case isPast(deadline, in.Now):
+		return new(kinds.Failed(v1alpha1.ReasonLifetimePassed,
+			"spec.lifetime: counts from the request's creation, so it would have ended at %s. Choose a longer one, or delete the request", deadline.Format(time.RFC3339)))
 	case undecodable(in.Config, stackOf(in.Config, in.Profiles, tenancy.Record{})) != "":
 		return new(kinds.Waiting("The new lifetime waits, since the tenant's spec cannot be read"))
 	case acceptable && in.Config.Quarantined():
@@ -161,13 +195,13 @@ func editLifetime(in Input, request Request, accepted *tenancy.Acceptance) *kind
 	case acceptable && in.Config.Paused():
 		return new(kinds.Waiting("The new lifetime waits, since the tenant is paused"))
 	case acceptable:
-		accepted.Lifetime, accepted.Deadline = request.Lifetime, deadline
+		accepted.Lifetime, accepted.Deadline, accepted.Postponed = request.Lifetime, deadline, ""
 		return nil
 	case refusal == nil:
-		refusal = new(kinds.Failed(v1alpha1.ReasonSelfServiceOff, "spec.lifetime: cannot be lengthened, since the tenant has no selfService any more"))
+		return new(kinds.Failed(v1alpha1.ReasonSelfServiceOff, "spec.lifetime: cannot be lengthened, since the tenant has no selfService any more"))
+	default:
+		return refusal
 	}
-	refusal.Message += ". The namespace keeps the lifetime that it had"
-	return refusal
 }
 
 // deadlineOf also returns the deadline of a lifetime that is too long.

@@ -28,7 +28,13 @@ type Input struct {
 	Neighbours map[string]Neighbour
 	// ClusterRoles is nil there too. No extension is granted then.
 	ClusterRoles *ClusterRoles
-	Deletion     Deletion
+	// EndUnclear says that the tenant may be going, but that it is not known yet what becomes of its namespaces.
+	EndUnclear bool
+	// Unused has those of Tenant.WorthALook that were seen to hold nothing.
+	Unused map[string]bool
+	Uptime Uptime
+	// Nonce is a random value for a quarantine that begins now.
+	Nonce string
 	// Unprotected says that our finalizer could not be added, so nothing would clean up a namespace that was claimed now.
 	Unprotected bool
 	// Uninstall is the policy of an uninstall that has begun, if any.
@@ -85,18 +91,16 @@ type Namespace struct {
 	Linked, Owned bool
 	// ProfileProblem says why a profile could not be used.
 	ProfileProblem *kinds.Health
-	// DeletedDefaults names the default profiles that were deleted. All that they gave stays, except their members.
-	DeletedDefaults []string
 	// Undecodable says which part of the UserConfig or its profiles could not be read, if any.
 	Undecodable string
-	// HeldAddons came from those profiles.
+	// HeldAddons came from profiles that are missing.
 	HeldAddons []string
 	// Accounts lists the namespaces whose service accounts are members, but are not in order.
 	Accounts []Account
 	// Now is when this was resolved.
 	Now time.Time
 
-	// Dropped says that no entry declares the namespace any more.
+	// Dropped says that the namespace is kept with no access, since no entry declares it any more or its request has ended.
 	Dropped bool
 	// EntryPolicy is the deletionPolicy that its entry itself says, or is known to have said last.
 	EntryPolicy v1alpha1.DeletionPolicy
@@ -106,11 +110,11 @@ type Namespace struct {
 	TemplateUnknown bool
 	// DeletionHeld says why a namespace that is due is not deleted.
 	DeletionHeld string
+	// AwaitedBy says how another tenant waits for the namespace, if one does. It is not deleted meanwhile.
+	AwaitedBy string
 	// Share is nil unless the tenant has a budget.
-	Share *Share
-	// AwaitsCount says that grants wait until Kubernetes has counted the quota.
-	AwaitsCount bool
-	Siblings    Siblings
+	Share    *Share
+	Siblings Siblings
 
 	// profiles lie under own, which is the tenant's spec with the namespace's last layer, and those came from tenant and last.
 	profiles    stack
@@ -119,6 +123,7 @@ type Namespace struct {
 
 	user         rbacv1.Subject
 	fate         Fate
+	worthALook   bool
 	ceiling      []v1alpha1.Member
 	homeAccounts map[string]string
 	// declared is Grants before expiry, freezing and withholding.
@@ -171,7 +176,7 @@ func homeOf(in Input) Namespace {
 		home.Config = new(*home.Config)
 		home.Config.Spec.ResourceQuota = union(home.Config.Spec.ResourceQuota, requestQuota(offer))
 	}
-	home.Short, home.AwaitsCount = v1alpha1.HomeName, len(in.Config.Spec.Budget) > 0 || in.Config.Spec.SelfService != nil
+	home.Short = v1alpha1.HomeName
 	return home
 }
 
@@ -194,12 +199,13 @@ func namespaceOf(in Input, s standing) Namespace {
 	previous := tenancy.Read(in.Namespace)
 	own := in.Config
 	in.Config = s.profiles.under(own)
-	end, deadline := endingOf(in, previous)
+	outcome := endingOf(in, previous)
+	end := outcome.ending
 	ns := Namespace{
 		Name: in.Config.NamespaceName(), Config: in.Config, Claim: in.Claim, Live: in.Namespace, Previous: previous, Now: in.Now, ClusterRoles: in.ClusterRoles,
-		ProfileProblem: s.profiles.problem, DeletedDefaults: s.profiles.deleted, HeldAddons: s.profiles.heldAddons(own),
+		ProfileProblem: s.profiles.problem, HeldAddons: s.profiles.heldAddons(own),
 		Undecodable: undecodable(own, s.profiles), profiles: s.profiles, own: own, user: userOf(in.Config, in.UsernamePrefix),
-		Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling, homeAccounts: s.homeAccounts,
+		AwaitedBy: awaitedBy(in, in.Namespace), Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling, homeAccounts: s.homeAccounts,
 	}
 	terminating := in.Namespace != nil && in.Namespace.DeletionTimestamp != nil
 	free := in.Claim.Verdict != tenancy.Conflict && end == staying && !terminating && !in.Unprotected && ns.Undecodable == ""
@@ -210,13 +216,13 @@ func namespaceOf(in Input, s standing) Namespace {
 		quarantined: in.Config.Quarantined() && (in.Claim.Held() || !in.Config.Paused()),
 		ending:      end, uninstalling: in.Uninstall != "", dropped: s.dropped, due: s.due,
 	})
-	ns.fate = fateOf(in, end, ns.Mode)
+	ns.fate, ns.worthALook = fateOf(in, end, ns.Mode), outcome.worthALook && in.Claim.Held()
 	ns.Linked = ptr.Deref(in.Config.Spec.OwnerReferences, in.OwnerReferences) && ns.Mode.Verdict(kinds.Ownership) != Remove
-	ns.Owned = ns.Linked && policyEnding(in.Config, in.Claim.Origin) == deleted
+	ns.Owned = ns.Linked && ownable(in.Config, in.Claim.Origin)
 
-	ns.Record = tenancy.Record{Recreated: previous.Recreated, Guarded: previous.Guarded, Quarantined: in.Config.Quarantined()}.HeldBy(in.Config, in.Claim.Origin)
+	ns.Record = tenancy.Record{Recreated: previous.Recreated, Guarded: previous.Guarded, Departure: outcome.Departure}.HeldBy(in.Config, in.Claim.Origin)
 	ns.Record.Profile, ns.Record.Profiles = s.profiles.record()
-	ns.Record.Departure = tenancy.Departure{Orphaned: end == orphaned, DeleteAfter: deadline}
+	ns.recordQuarantine(in.Nonce)
 	if in.Claim.Verdict == tenancy.Create && in.Config.Status.NamespaceOrigin != "" {
 		ns.Record.Recreated = in.Now.UTC().Format(time.RFC3339)
 	}
@@ -225,7 +231,7 @@ func namespaceOf(in Input, s standing) Namespace {
 
 // withAccess adds the grants. A dropped namespace has none but the responders'.
 func (ns Namespace) withAccess(in Input) Namespace {
-	if !ns.Dropped || ns.Mode == Paused || ns.Mode == Contained {
+	if !ns.Dropped || ns.Mode == Contained {
 		ns.Accounts, ns.Record.AccountNamespaces = judgeAccounts(in, in.Config, ns.Previous.AccountNamespaces, ns.homeAccounts)
 	}
 	if ns.Dropped {
@@ -236,7 +242,7 @@ func (ns Namespace) withAccess(in Input) Namespace {
 	ns.declared = ns.grantsOf(in.Config, in.UsernamePrefix)
 	if ns.Mode.Verdict(kinds.Access) != Remove {
 		ns.Grants = ns.inForce(ns.declared)
-		ns.certain, ns.Record.Guarded = ns.certainGrants(in), ns.guarded()
+		ns.certain, ns.Record.Guarded = ns.certainGrants(in), ns.guarded(in.UsernamePrefix)
 	}
 	return ns
 }
@@ -250,12 +256,16 @@ func undecodable(config *v1alpha1.UserConfig, profiles stack) string {
 
 // inForce applies all that acts on a grant with no edit to it.
 func (ns Namespace) inForce(grants Grants) Grants {
-	grants = grants.At(ns.Now).without(func(grant Grant) bool {
-		// Once the namespace is orphaned, nobody would end a grant on time.
-		return ns.Record.Orphaned && !grant.Until.IsZero() || ns.withholds(grant.Subject)
-	})
+	grants = ns.unexpired(grants).without(func(grant Grant) bool { return ns.withholds(grant.Subject) })
 	if ns.Config.Spec.Frozen && !ns.Config.Quarantined() {
 		grants = grants.Frozen()
 	}
 	return ns.ClusterRoles.withReads(grants)
+}
+
+// unexpired also ends, in a namespace that is orphaned, the grants that nobody would end on time.
+func (ns Namespace) unexpired(grants Grants) Grants {
+	return grants.without(func(grant Grant) bool {
+		return !grant.Until.IsZero() && (ns.Record.Orphaned || !grant.Until.After(ns.Now))
+	})
 }

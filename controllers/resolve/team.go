@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,7 +15,7 @@ type Team struct {
 	Namespaces map[string]*corev1.Namespace
 	// FormerOwners has, by name, the other UserConfigs that the records of the entries' namespaces name.
 	FormerOwners map[string]*v1alpha1.UserConfig
-	// DeclaredElsewhere holds those of the requested names that another tenant declares.
+	// DeclaredElsewhere holds those of its namespaces and of the requested names that another tenant declares.
 	DeclaredElsewhere map[string]bool
 	// Trusted holds those whose service accounts are members of any tenant. Whoever got such a name would get their access.
 	Trusted map[string]bool
@@ -55,7 +56,7 @@ func (t *Tenant) Namespaces() []*Namespace {
 
 // Deadline returns when the namespace is due to be deleted, or zero for never.
 func (ns Namespace) Deadline() time.Time {
-	if request := ns.Record.Request; request != nil && ns.fate == Serve {
+	if request := ns.Record.Request; request != nil && ns.fate == Serve && !ns.Record.Scheduled() {
 		return request.Deadline
 	}
 	return ns.Record.DeleteAfter
@@ -91,3 +92,8 @@ func (ns Namespace) LastLayer() string {
 
 // Goes reports whether the namespace is deleted now, or as soon as an uninstall has deleted its UserConfig.
 func (ns Namespace) Goes() bool { return ns.Mode == Deleting || ns.fate == Delete }
+
+// WorthALook returns the namespaces that get a grace period only since they are not known to be unused.
+func (t *Tenant) WorthALook() []*Namespace {
+	return slices.DeleteFunc(t.Namespaces(), func(ns *Namespace) bool { return !ns.worthALook })
+}

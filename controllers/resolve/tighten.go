@@ -18,33 +18,12 @@ func (ns Namespace) Tightened(present Grants) Grants {
 		return present
 	case verdict == Remove, ns.Config == nil:
 		return Grants{}
-	case ns.Mode == Paused:
-		return present.Within(ns.DuringPause(present))
+	// To put off an expiry is a grant, so the binding's own time holds.
+	case verdict == Tighten:
+		return ns.unexpired(present.Within(ns.Grants))
 	default:
 		return present.Within(ns.Grants)
 	}
-}
-
-// DuringPause returns the access that a pause allows: the present, less what expiry, freezing and withholding take.
-func (ns Namespace) DuringPause(present Grants) Grants {
-	held := Grants{Rules: present.Rules}
-	for _, grant := range present.List {
-		if i := ns.declared.find(grant); i >= 0 {
-			grant.Until = earlier(grant.Until, ns.declared.List[i].Until)
-		} else {
-			// A role that the spec has replaced lasts only until the subject's first expiry.
-			own := ns.declared.without(func(other Grant) bool { return other.Subject != grant.Subject })
-			grant.Until = earlier(grant.Until, own.NextExpiry())
-		}
-		held.add(grant)
-	}
-	// What the spec gives in its place is no grant, since Within adds only what is smaller.
-	for _, grant := range ns.declared.List {
-		if grant.Role != RolePermissions && !present.Has(grant) {
-			held.add(grant)
-		}
-	}
-	return ns.inForce(held)
 }
 
 // Within returns the rights that both g and allowed give. A subject whose role goes gets a smaller one
@@ -112,8 +91,8 @@ func (g Grants) rulesWithin(allowed Grants, holders []Grant, replaces bool) []rb
 
 // NextExpiry returns when access must next be tightened with no edit, or zero for never.
 func (ns Namespace) NextExpiry(present Grants) time.Time {
-	if ns.Mode == Paused {
-		return ns.DuringPause(present).NextExpiry()
+	if ns.Mode.Verdict(kinds.Access) == Tighten {
+		return ns.Tightened(present).NextExpiry()
 	}
 	return ns.Grants.NextExpiry()
 }

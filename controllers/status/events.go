@@ -49,8 +49,12 @@ func (p Pass) Writes() (events []Event) {
 		}
 	}
 	if p.Home.Mode == resolve.Dropped && p.Home.Staying() && !p.Home.Previous.Entry.Dropped && p.sawNamespace() {
+		cause := "No entry declares"
+		if p.Home.Record.Request != nil {
+			cause = "No accepted request asks for"
+		}
 		events = append(events, event(corev1.EventTypeWarning, v1alpha1.WarningNamespaceDropped,
-			"No entry declares the namespace %s any more, so it gives no access. It is kept%s", p.Home.Name, fateOf(p.Home)))
+			"%s the namespace %s any more, so it gives no access. It is kept%s", cause, p.Home.Name, fateOf(p.Home)))
 	}
 	for i := range events {
 		if !p.Home.IsHome() {

@@ -2,11 +2,9 @@ package status
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/diff"
-	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
 )
@@ -27,31 +25,16 @@ func (p Pass) quarantined() bool {
 	if i := slices.IndexFunc(p.Results, func(result diff.Result) bool { return result.Ref == render.NetworkPolicyRef }); i >= 0 {
 		policy = p.Results[i].Object
 	}
-	return render.IsClosed(policy) || p.Home.Mode == resolve.Terminating
+	return render.IsClosed(policy) && p.Closure.Complete || p.Home.Mode == resolve.Terminating
 }
 
-// addOpenings names what a quarantine cannot close.
-func (w *warnings) addOpenings(ns resolve.Namespace, observed diff.Observed) {
-	if ns.Config.Quarantined() && ns.Mode == resolve.Terminating {
-		w.add(v1alpha1.WarningQuarantineIncomplete, "the namespace %s is being deleted, so its NetworkPolicy goes too, and a pod that has not stopped keeps its traffic", ns.Name)
+// openings names what a quarantine does not close.
+func (p Pass) openings() (found warnings) {
+	if p.Home.Config.Quarantined() && p.Home.Mode == resolve.Terminating {
+		found.add(v1alpha1.WarningQuarantineIncomplete, "the namespace %s is being deleted, so its NetworkPolicy goes too, and a pod that has not stopped keeps its traffic", p.Home.Name)
 	}
-	var open, unknown []string
-	for _, kind := range []*kinds.Kind{kinds.RoleBinding, kinds.NetworkPolicy} {
-		found := observed.Openings[kind]
-		if found == nil {
-			continue
-		}
-		for _, name := range found.Names {
-			open = append(open, kinds.Ref{Kind: kind, Name: name}.String())
-		}
-		if found.Partial {
-			unknown = append(unknown, kind.Resource)
-		}
+	if names := p.Closure.PlatformBindings; len(names) > 0 {
+		found.add(v1alpha1.WarningQuarantineIncomplete, "service accounts of namespaces that are no tenant's keep their access through these RoleBindings: %s. Delete any that you distrust", list(names))
 	}
-	if len(open) > 0 {
-		w.add(v1alpha1.WarningQuarantineIncomplete, "these are not the operator's, so they still give access or allow traffic: %s. Save a copy of each, and delete it", list(open))
-	}
-	if len(unknown) > 0 {
-		w.add(v1alpha1.WarningQuarantineIncomplete, "the namespace's %s could not all be read, so more of them may give access or allow traffic. List them with kubectl", strings.Join(unknown, " and "))
-	}
+	return found
 }

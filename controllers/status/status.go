@@ -25,6 +25,7 @@ type Pass struct {
 	Desired  render.Desired
 	Observed diff.Observed
 	Results  []diff.Result
+	Closure  diff.Closure
 	// Trouble is a failed request that belongs to no managed object.
 	Trouble error
 	// Patient says that requests have not failed often enough for the tenant to be in Error.
@@ -48,7 +49,7 @@ type Report struct {
 	UnservedKeys []string
 	// Frozen says that the spec has frozen, and that nobody is left with more than reads here.
 	Frozen bool
-	// Quarantined says that the spec has quarantine, and that the operator's own objects here let in nobody else and no traffic.
+	// Quarantined says that the spec has quarantine, and that no binding or NetworkPolicy here lets in a member or any traffic.
 	Quarantined bool
 }
 
@@ -57,7 +58,7 @@ func (p Pass) Report() Report {
 	words := newWording(p.Home.Config, p.Desired)
 	report := Report{
 		Health: p.summarize(), Held: p.Home.Claim.Held() || p.recorded(),
-		Warnings:  append(Warnings(p.Home, p.namespace(), p.Observed), AddonWarnings(p.Desired, p.Observed)...),
+		Warnings:  slices.Concat(p.openings(), Warnings(p.Home, p.namespace(), p.Observed), AddonWarnings(p.Desired, p.Observed)),
 		Addons:    p.addons(words),
 		Resources: p.resources(words),
 
@@ -192,9 +193,7 @@ func (p Pass) addons(words wording) (statuses []v1alpha1.AddonStatus) {
 	applied := tenancy.Read(p.namespace()).Addons
 	for _, addon := range p.Desired.Addons {
 		health := worst(results[addon.Name])
-		if addon.Kept {
-			health.Message = "is left as it is, since its default profile was deleted"
-		} else if addon.Problem != nil {
+		if addon.Problem != nil {
 			health = kinds.Failed(v1alpha1.ReasonAddonInvalid, "%v", addon.Problem)
 		}
 		statuses = append(statuses, v1alpha1.AddonStatus{
@@ -224,7 +223,7 @@ func (p Pass) summarize() kinds.Health {
 }
 
 func (p Pass) summarizeStaying(overall kinds.Health) kinds.Health {
-	broken := slices.IndexFunc(p.Desired.Addons, func(addon render.Addon) bool { return addon.Problem != nil && !addon.Kept })
+	broken := slices.IndexFunc(p.Desired.Addons, func(addon render.Addon) bool { return addon.Problem != nil })
 	switch problem, missing := p.Home.ProfileProblem, MissingClusterRoles(p.Home); {
 	case problem != nil:
 		return *problem

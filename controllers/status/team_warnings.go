@@ -40,10 +40,12 @@ func (t Team) Warnings() []v1alpha1.Warning {
 
 // addKept names the namespaces that stay though nothing declares or requests them.
 func (w *warnings) addKept(further []resolve.Namespace) {
-	var dropped, stranded, due []string
+	var dropped, ended, stranded, due []string
 	for _, ns := range further {
 		switch {
 		case ns.Live == nil || ns.Live.DeletionTimestamp != nil || ns.Mode == resolve.Deleting:
+		case ns.Dropped && ns.Record.Request != nil:
+			ended = append(ended, ns.Name+fateOf(ns))
 		case ns.Dropped:
 			dropped = append(dropped, ns.Name+fateOf(ns))
 		case ns.DeletionHeld != "":
@@ -55,6 +57,10 @@ func (w *warnings) addKept(further []resolve.Namespace) {
 	if len(dropped) > 0 {
 		w.add(v1alpha1.WarningNamespaceDropped, "no entry declares these namespaces any more, so they keep their data and give no access: %s. "+
 			"Declare one in an entry again to restore it, or delete the namespace", list(dropped))
+	}
+	if len(ended) > 0 {
+		w.add(v1alpha1.WarningNamespaceDropped, "the requests for these namespaces have ended or have no place, so they keep their data and give no access: %s. "+
+			"They count towards maxNamespaces. Create the TenantNamespace again to restore one, or delete the namespace", list(ended))
 	}
 	if len(due) > 0 {
 		w.add(v1alpha1.WarningDeletionDue, "these namespaces have expired or their requests were deleted, so they go with all their data as soon as nothing holds them: %s. "+
@@ -68,8 +74,6 @@ func (w *warnings) addKept(further []resolve.Namespace) {
 
 func fateOf(ns resolve.Namespace) string {
 	switch deadline := ns.Deadline(); {
-	case ns.Dropped && ns.Mode == resolve.Paused:
-		return " (whose access stays until the pause ends)"
 	case ns.DeletionHeld != "":
 		return " (not deleted while " + ns.DeletionHeld + ")"
 	case !deadline.IsZero():

@@ -2,12 +2,10 @@ package status
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/diff"
@@ -34,33 +32,25 @@ func Warnings(ns resolve.Namespace, namespace *corev1.Namespace, observed diff.O
 	var found warnings
 	record := tenancy.Read(namespace)
 	if ns.Claim.Verdict == tenancy.Conflict {
-		if record.Owner == ns.Config.Name && !record.DeleteAfter.IsZero() && namespace.DeletionTimestamp == nil {
-			found.add(v1alpha1.WarningDeletionHeld, "the grace period of the namespace %s ends at %s, but it is not deleted while this UserConfig waits for it. "+
-				"Set identity.username to %q to take it back. Deleting this UserConfig lets the deletion go ahead, with all data",
-				ns.Name, record.DeleteAfter.UTC().Format(time.RFC3339), record.Username)
-		}
+		found.addHeldDeletion(ns, namespace)
 		return found
 	}
-	found.addOpenings(ns, observed)
 	if namespace != nil && len(namespace.OwnerReferences) > 0 {
 		var owners []string
 		for _, owner := range namespace.OwnerReferences {
 			owners = append(owners, owner.Kind+"/"+owner.Name)
 		}
-		found.add(v1alpha1.WarningForeignOwner, "the namespace %s is owned by %s, and Kubernetes deletes it with all its data when that is deleted. "+
-			"Remove metadata.ownerReferences from the namespace", ns.Name, list(owners))
+		remedy := "Remove metadata.ownerReferences from the namespace"
+		if ns.Claim.Origin != v1alpha1.OriginCreated {
+			remedy = "The operator removes the reference once the namespace is ready. If it stays, something refuses that: remove metadata.ownerReferences yourself"
+		}
+		found.add(v1alpha1.WarningForeignOwner, "the namespace %s is owned by %s, so Kubernetes tries to delete it when that is deleted. That is refused only while the operator is installed. %s",
+			ns.Name, list(owners), remedy)
 	}
 	if record.Recreated != "" {
 		found.add(v1alpha1.WarningNamespaceRecreated, "%s", recreated(ns.Name, record))
 	}
-	if ns.Mode == resolve.Paused {
-		found.addHeldRemovals(ns, observed)
-	}
 	found.addAccounts(ns.Accounts)
-	if len(ns.DeletedDefaults) > 0 && !ns.Dropped {
-		found.add(v1alpha1.WarningDefaultProfileMissing, "the default profile %s was deleted. Its members have lost their access, and all else that it gave stays. "+
-			"Create it again: as it was to restore it, or with default: false to withdraw it", list(ns.DeletedDefaults))
-	}
 	if unused := render.UnusedExceptions(ns.Config.Spec.NetworkPolicy); len(unused) > 0 {
 		found.add(v1alpha1.WarningExceptUnused, "networkPolicy has %s in except, outside all cidrs of the same rule, so nothing is left out. Except does not narrow other rules or peers", list(unused))
 	}
@@ -79,21 +69,18 @@ func recreated(name string, record tenancy.Record) string {
 		name, record.Recreated, v1alpha1.AnnotationRecreated)
 }
 
-func (w *warnings) addHeldRemovals(ns resolve.Namespace, observed diff.Observed) {
-	held := ns.Tightened(render.GrantsIn(observed.Access()...))
-	resumed := held.Within(ns.Grants)
-	rulesStay, _ := validation.Covers(resumed.Rules, held.Rules)
-	var removals []string
-	for _, grant := range held.List {
-		if !resumed.Has(grant) || grant.Role == resolve.RolePermissions && !rulesStay {
-			name := strings.TrimPrefix(grant.Subject.Namespace+"/"+grant.Subject.Name, "/")
-			removals = append(removals, fmt.Sprintf("%s %s (%s)", grant.Subject.Kind, name, grant.Role))
-		}
+// addHeldDeletion is for a namespace that the tenant names and cannot have yet.
+func (w *warnings) addHeldDeletion(ns resolve.Namespace, namespace *corev1.Namespace) {
+	record := tenancy.Read(namespace)
+	if record.DeleteAfter.IsZero() || namespace.DeletionTimestamp != nil {
+		return
 	}
-	if slices.Sort(removals); len(removals) > 0 {
-		w.add(v1alpha1.WarningRemovalHeld, "the pause keeps access that the spec no longer gives: %s. Remove the annotation %s to revoke it",
-			list(removals), v1alpha1.AnnotationPaused)
+	remedy := fmt.Sprintf("Annotate it %s=%s to hand it over", v1alpha1.AnnotationAdopt, ns.Config.Name)
+	if record.Owner == ns.Config.Name {
+		remedy = fmt.Sprintf("Set identity.username to %q to take it back", record.Username)
 	}
+	w.add(v1alpha1.WarningDeletionHeld, "the grace period of the namespace %s ends at %s, but it is not deleted while this UserConfig waits for it. "+
+		"%s. Deleting this UserConfig lets the deletion go ahead, with all data", ns.Name, record.DeleteAfter.UTC().Format(time.RFC3339), remedy)
 }
 
 func (w *warnings) addAccounts(accounts []resolve.Account) {
@@ -101,7 +88,7 @@ func (w *warnings) addAccounts(accounts []resolve.Account) {
 		state           resolve.AccountState
 		reason, message string
 	}{
-		{resolve.Leaving, v1alpha1.WarningAccountWithheld, "get no access, since that namespace is being deleted or is in its grace period. Restore its tenant, or remove them from members"},
+		{resolve.Leaving, v1alpha1.WarningAccountWithheld, "get no access, since that namespace is being deleted, is in its grace period or was retained. Restore its tenant, or remove them from members"},
 		{resolve.InQuarantine, v1alpha1.WarningAccountWithheld, "get no access, since that namespace is in quarantine. They get it back when that is lifted"},
 		{resolve.Replaced, v1alpha1.WarningAccountWithheld, "get no access, since that namespace now belongs to someone else. To grant it all the same, remove them from members, wait until this tenant is ready, and add them again"},
 		{resolve.Requested, v1alpha1.WarningAccountWithheld, "get no access, since a member requested that namespace. Declare it in an entry and annotate it for adoption, or remove them from members"},

@@ -108,7 +108,7 @@ func BarsHandover(former *v1alpha1.UserConfig, namespace *corev1.Namespace) bool
 
 // StillOwned is the conflict of a handover whose former owner exists.
 func StillOwned(formerOwner string) Claim {
-	return conflict("still belongs to the tenant %q; delete that UserConfig with deletionPolicy Orphan to hand it over, or drop the entry if it is a further namespace", formerOwner)
+	return conflict("still belongs to the tenant %q; delete that UserConfig with deletionPolicy Retain to hand it over, or drop the entry if it is a further namespace", formerOwner)
 }
 
 func handover(record Record) Claim {
@@ -138,4 +138,10 @@ func firstKnown(origins ...v1alpha1.NamespaceOrigin) v1alpha1.NamespaceOrigin {
 		}
 	}
 	return v1alpha1.OriginInherited
+}
+
+// Offered reports whether the namespace is annotated for adoption by another tenant than its owner.
+func Offered(namespace *corev1.Namespace, owner string) bool {
+	adopter := namespace.Annotations[v1alpha1.AnnotationAdopt]
+	return adopter != "" && adopter != owner
 }

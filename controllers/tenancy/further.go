@@ -26,7 +26,7 @@ type Further struct {
 	Objects  Objects
 }
 
-// Entry is what outlasts the entry of spec.namespaces. A requested namespace has only the name.
+// Entry is what outlasts the entry of spec.namespaces. A requested namespace has the name and the template's grace period, and is dropped during that.
 type Entry struct {
 	Name string `json:"name"`
 	// DeletionPolicy and DeletionGracePeriod are the entry's own.
@@ -48,6 +48,10 @@ type Acceptance struct {
 	// Lifetime is the request's own, and Deadline is zero for a namespace that stays.
 	Lifetime v1alpha1.Duration `json:"lifetime,omitempty"`
 	Deadline time.Time         `json:"deadline,omitzero"`
+	// Postponed is as in a Departure, for this deadline.
+	Postponed types.UID `json:"postponed,omitempty"`
+	// OverLimit says that the namespace was restored after others had taken all places. It gives no access until one is free.
+	OverLimit bool `json:"overLimit,omitempty"`
 }
 
 // readFurther takes what is garbled, or copied from another namespace, for nothing.

@@ -11,6 +11,7 @@ import (
 // The states of a Kept namespace.
 const (
 	Orphaned    = "Orphaned"
+	Retained    = "Retained"
 	Dropped     = "Dropped"
 	GracePeriod = "GracePeriod"
 )
@@ -34,6 +35,8 @@ func AsKept(namespace *corev1.Namespace) (_ Kept, isKept bool) {
 	switch {
 	case !record.DeleteAfter.IsZero():
 		kept.State = GracePeriod
+	case record.Retained, record.CalledOff() && !record.Entry.Dropped:
+		kept.State = Retained
 	case record.Orphaned:
 		kept.State = Orphaned
 	case record.Entry.Dropped:

@@ -38,6 +38,10 @@ type Record struct {
 	Guarded bool
 	// Quarantined keeps the namespace's service accounts out of other tenants, also once its own is gone.
 	Quarantined bool
+	// Quarantine is spec.quarantine in JSON, if the command set it.
+	Quarantine string
+	// QuarantineKey is set until all that a quarantine took out of others' objects is given back.
+	QuarantineKey string
 }
 
 // Addon is what was last applied of an add-on.
@@ -48,11 +52,22 @@ type Addon struct {
 	WrittenFor string `json:"writtenFor,omitempty"`
 }
 
-// Departure is how a deleted UserConfig left its namespace. It is zero for a present tenant.
+// Departure is how a namespace was left by its UserConfig, its entry or its request. It is zero for one that is served.
 type Departure struct {
-	Orphaned    bool
-	DeleteAfter time.Time
+	// Orphaned says that it is kept for good, and Retained that its members lost their access too.
+	Orphaned, Retained bool
+	DeleteAfter        time.Time
+	// GracePeriod is empty beside a deadline that an earlier release wrote.
+	GracePeriod v1alpha1.Duration
+	// Postponed is the UID of the Namespace whose deadline was moved. One that is restored has another.
+	Postponed types.UID
 }
+
+// CalledOff reports whether an admin has removed the deadline, to keep the namespace.
+func (d Departure) CalledOff() bool { return d.GracePeriod != "" && d.DeleteAfter.IsZero() }
+
+// Scheduled reports whether a grace period has begun, also if it was called off.
+func (d Departure) Scheduled() bool { return d.GracePeriod != "" || !d.DeleteAfter.IsZero() }
 
 // Read returns a namespace's record, which is empty if it has none or is nil.
 func Read(namespace *corev1.Namespace) Record {
@@ -86,7 +101,9 @@ func Read(namespace *corev1.Namespace) Record {
 	record.Further = readFurther(namespace)
 	record.Guarded = annotations[v1alpha1.AnnotationGuarded] == "true" || namespace.Labels[v1alpha1.LabelGuard] == "true"
 	record.Quarantined = annotations[v1alpha1.AnnotationQuarantined] == "true"
-	record.Orphaned = annotations[v1alpha1.AnnotationOrphaned] == "true"
+	record.Quarantine, record.QuarantineKey = annotations[v1alpha1.AnnotationQuarantine], annotations[v1alpha1.AnnotationQuarantineKey]
+	record.Orphaned, record.Retained = annotations[v1alpha1.AnnotationOrphaned] == "true", annotations[v1alpha1.AnnotationRetained] == "true"
+	record.GracePeriod, record.Postponed = v1alpha1.Duration(annotations[v1alpha1.AnnotationGracePeriod]), types.UID(annotations[v1alpha1.AnnotationPostponed])
 	// A deadline that is garbled, or copied from another namespace, is none.
 	if deadline, err := time.Parse(time.RFC3339, annotations[v1alpha1.AnnotationDeleteAfter]); err == nil && kinds.Namespace.Marked(namespace) {
 		record.DeleteAfter = deadline
@@ -116,23 +133,35 @@ func (r Record) WriteTo(namespace metav1.Object) {
 		v1alpha1.AnnotationOrphaned:          trueOrEmpty(r.Orphaned),
 		v1alpha1.AnnotationGuarded:           trueOrEmpty(r.Guarded),
 		v1alpha1.AnnotationQuarantined:       trueOrEmpty(r.Quarantined),
+		v1alpha1.AnnotationQuarantine:        r.Quarantine,
+		v1alpha1.AnnotationQuarantineKey:     r.QuarantineKey,
+		v1alpha1.AnnotationRetained:          trueOrEmpty(r.Retained),
 		v1alpha1.AnnotationDeleteAfter:       "",
+		v1alpha1.AnnotationGracePeriod:       string(r.GracePeriod),
+		v1alpha1.AnnotationPostponed:         string(r.Postponed),
 		v1alpha1.AnnotationShare:             inJSON(r.Share),
 	}
 	r.addTo(values)
 	if !r.DeleteAfter.IsZero() {
 		values[v1alpha1.AnnotationDeleteAfter] = r.DeleteAfter.UTC().Format(time.RFC3339)
 	}
-	annotations := namespace.GetAnnotations()
-	if annotations == nil {
-		annotations = map[string]string{}
-	}
+	namespace.SetAnnotations(withValues(namespace.GetAnnotations(), values))
+	namespace.SetLabels(withValues(namespace.GetLabels(), map[string]string{v1alpha1.LabelClosed: trueOrEmpty(r.QuarantineKey != "")}))
+}
+
+// withValues removes the keys whose value is empty.
+func withValues(set, values map[string]string) map[string]string {
 	for key, value := range values {
-		if annotations[key] = value; value == "" {
-			delete(annotations, key)
+		switch {
+		case value == "":
+			delete(set, key)
+		case set == nil:
+			set = map[string]string{key: value}
+		default:
+			set[key] = value
 		}
 	}
-	namespace.SetAnnotations(annotations)
+	return set
 }
 
 func trueOrEmpty(holds bool) string {

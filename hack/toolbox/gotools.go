@@ -57,7 +57,6 @@ const FluxModule = "github.com/fluxcd/kustomize-controller"
 
 var goTools = map[string]goTool{
 	"actionlint":              {module: "actionlint", pkg: "github.com/rhysd/actionlint/cmd/actionlint", minutes: 1},
-	"apidiff":                 {module: "apidiff", pkg: "golang.org/x/exp/cmd/apidiff", minutes: 1},
 	"controller-gen":          {module: "controller-gen", pkg: "sigs.k8s.io/controller-tools/cmd/controller-gen", minutes: 1},
 	"etcd":                    {module: "etcd", pkg: "go.etcd.io/etcd/server/v3", minutes: 1, optimized: true},
 	"external-secrets":        {module: "external-secrets", pkg: "github.com/external-secrets/external-secrets", minutes: 6},

@@ -59,6 +59,12 @@ A ClusterRoleBinding reaches every namespace, and is listed once, with * for the
 		}
 		question.Now = time.Now()
 		report, err := fleet.Ask(cmd.Context(), api, question)
+		for _, secret := range report.TokenSecrets {
+			warn(cmd, secret.String()+". Whoever has read it keeps that access until it is deleted")
+		}
+		if report.TokenSecretsUnknown {
+			warn(cmd, "you may not list Secrets, so those with tokens that never expire are not named")
+		}
 		if err == nil && output.value == "csv" {
 			return writeCSV(cmd.OutOrStdout(), accessRecords(report))
 		}

@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 type kubeconfigCommand struct {
@@ -44,7 +45,7 @@ A member who may not read the UserConfig gets contexts for the namespaces that a
 	}
 	cmd.Flags().StringVar(&k.account, "service-account", "", "The service account's name")
 	cmd.Flags().StringVarP(&k.namespace, "namespace", "n", "", "The account's namespace, if that is not the tenant's home; for a member, also a home that is not NAME-namespace")
-	cmd.Flags().DurationVar(&k.lifetime, "duration", time.Hour, "How long the token is valid; at least 10m")
+	cmd.Flags().DurationVar(&k.lifetime, "duration", time.Hour, "How long the token is valid: at least 10m, and for a member at most 1h")
 	k.output = outputFlag(cmd, "yaml", "json")
 	cobra.CheckErr(cmd.MarkFlagRequired("service-account"))
 	return cmd
@@ -76,7 +77,7 @@ func (k *kubeconfigCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(k.lifetime.Seconds()))}}
 	granted, err := core.ServiceAccounts(namespace).CreateToken(cmd.Context(), k.account, request, metav1.CreateOptions{})
-	if apierrors.IsForbidden(err) {
+	if apierrors.IsForbidden(err) && !strings.Contains(err.Error(), policy.BaselineRefusal) {
 		return fmt.Errorf("in the namespace %s: %w; a member needs the role admin or owner, in a tenant that is not frozen", namespace, err)
 	} else if err != nil {
 		return fmt.Errorf("in the namespace %s: %w", namespace, err)

@@ -41,7 +41,8 @@ Shows each namespace's objects, the access gained and lost, the division of a bu
 It changes nothing and prints no secret.
 
 The exit code is 0 for valid input and 1 otherwise; with --exit-code, 2 if there are changes.
-With --strict, it is also 1 if a tenant would be in Error, or if there is a warning that --allow does not name.`,
+With --strict, it is also 1 if a tenant would be in Error, if a namespace would be deleted,
+or if there is a warning. --allow lets a warning pass by its reason, and a deletion by NamespaceDeleted.`,
 		Example: `  zoperator plan -f tenants/
   git show main:tenants.yaml | zoperator plan -f tenants.yaml --from - -o markdown
   zoperator plan -k overlays/prod --from ../base/overlays/prod --strict --allow EgressClosed
@@ -56,8 +57,8 @@ With --strict, it is also 1 if a tenant would be in Error, or if there is a warn
 	flags.BoolVar(&p.apply.ServerSide, "server-side", false, "With --live, merge as kubectl apply --server-side does")
 	flags.StringVar(&p.apply.FieldManager, "field-manager", "kubectl", "With --server-side, the field manager that will apply")
 	flags.BoolVar(&p.apply.ForceConflicts, "force-conflicts", false, "With --server-side, take over the fields that others have set")
-	flags.BoolVar(&p.strict, "strict", false, "Exit with 1 if a tenant would be in Error, or if there is a warning")
-	flags.StringSliceVar(&p.allow, "allow", nil, "With --strict, the reason of a warning that is no failure; may be repeated")
+	flags.BoolVar(&p.strict, "strict", false, "Exit with 1 if a tenant would be in Error, a namespace would be deleted, or there is a warning")
+	flags.StringSliceVar(&p.allow, "allow", nil, "With --strict, NamespaceDeleted, or the reason of a warning that is no failure; may be repeated")
 	flags.BoolVar(&p.prune, "prune", false, "With --live, plan what only the cluster holds as deleted")
 	flags.BoolVar(&p.exitCode, "exit-code", false, "Exit with 2 if there are changes")
 	flags.BoolP("recursive", "R", true, "Accepted as in kubectl; folders are always read with all below them")

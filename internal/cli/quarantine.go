@@ -20,9 +20,6 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
-// quarantineManager is no GitOps tool's and not kubectl's, so none of those takes the field for its own to remove.
-const quarantineManager = "zoperator-quarantine"
-
 type quarantineCommand struct {
 	connection
 	reason     string
@@ -38,7 +35,8 @@ func newQuarantineCommand(connection connection) *cobra.Command {
 		Use:   "quarantine NAME (--reason REASON | --lift)",
 		Short: "End all access to a tenant but the responders', and all its traffic",
 		Long: `Pods keep running, and nothing is pruned, rolled or expired until the quarantine is lifted.
-It names what the operator cannot close, and waits until the rest is closed.
+It waits until all is closed, the members' own RoleBindings and NetworkPolicies too,
+and names what the operator does not close. Only --lift ends it, and gives all that back.
 Running it again replaces the reason and all responders.`,
 		Example:           "  zoperator quarantine payments --reason INC-4211 --responder Group:oidc:sre\n  zoperator quarantine payments --lift",
 		Args:              cobra.ExactArgs(1),
@@ -63,7 +61,7 @@ func (q *quarantineCommand) wanted(cmd *cobra.Command) (*v1alpha1.Quarantine, er
 	case strings.TrimSpace(q.reason) == "":
 		return nil, errors.New("pass --reason to begin or change a quarantine, or --lift to end one")
 	}
-	quarantine, kinds := &v1alpha1.Quarantine{Reason: q.reason}, []string{rbacv1.UserKind, rbacv1.GroupKind, rbacv1.ServiceAccountKind}
+	quarantine, kinds := &v1alpha1.Quarantine{Reason: q.reason, SetByCommand: true}, []string{rbacv1.UserKind, rbacv1.GroupKind, rbacv1.ServiceAccountKind}
 	for _, text := range q.responders {
 		kind, name, _ := strings.Cut(text, ":")
 		i := slices.IndexFunc(kinds, func(known string) bool { return strings.EqualFold(known, kind) })
@@ -104,10 +102,10 @@ func (q *quarantineCommand) run(cmd *cobra.Command, args []string) error {
 	if err := setQuarantine(cmd.Context(), api, tenant, wanted); err != nil {
 		return err
 	}
-	if !q.lift {
+	if err = q.await(cmd.Context(), api, tenant); !q.lift {
 		nameOpenings(cmd, api, tenant)
 	}
-	if err := q.await(cmd.Context(), api, tenant); err != nil {
+	if err != nil {
 		return err
 	}
 	if !q.lift {
@@ -127,10 +125,11 @@ func setQuarantine(ctx context.Context, api client.Client, tenant *v1alpha1.User
 	if err != nil {
 		return err
 	}
+	// The field manager is no GitOps tool's and not kubectl's, so none of those takes the field for its own to remove.
 	// Only the metadata comes back, so a spec that does not decode cannot fail this.
 	stored := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: tenant.Name}}
 	stored.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("UserConfig"))
-	err = api.Patch(ctx, stored, client.RawPatch(types.JSONPatchType, patch), client.FieldOwner(quarantineManager), client.FieldValidation(metav1.FieldValidationStrict))
+	err = api.Patch(ctx, stored, client.RawPatch(types.JSONPatchType, patch), client.FieldOwner(v1alpha1.QuarantineFieldManager), client.FieldValidation(metav1.FieldValidationStrict))
 	tenant.Generation = stored.Generation
 	return err
 }
@@ -144,7 +143,7 @@ func (q *quarantineCommand) await(ctx context.Context, api client.Reader, tenant
 			return false, err
 		}
 		if *tenant = present; tenant.Quarantined() == q.lift {
-			return false, errors.New("someone else has changed spec.quarantine back, such as a GitOps tool that replaces the object or has the field in its files")
+			return false, errors.New("someone else has changed spec.quarantine back, such as a GitOps tool that has the field in its files")
 		}
 		return tenant.Status.ObservedGeneration >= generation && meta.IsStatusConditionTrue(tenant.Status.Conditions, v1alpha1.ConditionQuarantined) != q.lift, nil
 	})

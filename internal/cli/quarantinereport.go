@@ -21,7 +21,7 @@ func nameSideEffects(cmd *cobra.Command, tenant *v1alpha1.UserConfig, wanted *v1
 		return
 	}
 	for _, entry := range tenant.ManagedFields {
-		if entry.Manager != quarantineManager && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:quarantine"`)) {
+		if entry.Manager != v1alpha1.QuarantineFieldManager && entry.Manager != v1alpha1.FieldManager && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:quarantine"`)) {
 			warn(cmd, "spec.quarantine was set by "+entry.Manager+". If that applies a file, its next apply can undo this. Change the file too")
 		}
 	}
@@ -64,7 +64,7 @@ func outcomeOf(tenant *v1alpha1.UserConfig) string {
 	} else {
 		lines = []string{"The quarantine of " + tenant.Name + " is lifted."}
 		if tenant.Paused() {
-			lines = append(lines, "The tenant is paused, so its access and its traffic stay as in the quarantine until it is resumed.")
+			lines = append(lines, "The tenant is paused, so its members get no access and its pods no traffic until it is resumed.")
 		}
 		for _, ns := range tenant.Status.Namespaces {
 			if ns.State == v1alpha1.NamespaceDropped {

@@ -87,7 +87,7 @@ the namespaces that are open to it, with its access and the quota in each.`,
 		},
 	}
 	cmd.Flags().StringVarP(&namespace, "namespace", "n", "", "For a member: one of the tenant's namespaces, if home is not NAME-namespace or is closed to you")
-	cmd.Flags().BoolVar(&onlyKept, "kept", false, "Show only the namespaces that are orphaned, dropped or in a grace period")
+	cmd.Flags().BoolVar(&onlyKept, "kept", false, "Show only the namespaces that are retained, orphaned, dropped or in a grace period")
 	output = outputFlag(cmd, "text", "json", "yaml")
 	return cmd
 }
@@ -102,7 +102,7 @@ func showFleet(cmd *cobra.Command, api client.Reader, output *choice) error {
 	}
 	kept, err := fleet.Kept(cmd.Context(), api, "")
 	if apierrors.IsForbidden(err) {
-		warn(cmd, "you may not list Namespaces, so those that are orphaned, dropped or in a grace period are not shown")
+		warn(cmd, "you may not list Namespaces, so those that are retained, orphaned, dropped or in a grace period are not shown")
 		return nil
 	}
 	if len(kept) == 0 {

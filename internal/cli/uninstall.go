@@ -35,7 +35,7 @@ func newUninstallCommand(connection connection) *cobra.Command {
 
 It covers each namespace of a tenant: home, the further ones and those that members asked for.
 With orphan, all stay and keep working, and no requested one expires any more. With clean they
-are deleted, but for those whose deletionPolicy is Orphan. Remove the operator afterwards.`,
+are deleted, but for those whose deletionPolicy is Retain or Orphan. Remove the operator afterwards.`,
 		Args: cobra.NoArgs,
 		RunE: u.run,
 	}

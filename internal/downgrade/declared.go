@@ -66,6 +66,7 @@ var advice = map[string]string{
 	"serviceAccounts":     "0.1.0 would ignore them in a profile; list them in each UserConfig before you remove them here",
 	"name":                "0.1.0 knows no named ports; give the port's number, since a rule with no ports allows all of them",
 	"policy":              "0.1.0 would not enforce it; enforce these limits in another way before you remove it",
+	"exceptions":          "0.1.0 has no baseline; remove this",
 	"quarantine":          "0.1.0 would lift it; go back only when the incident is over",
 	"default":             "0.1.0 would not apply this profile; copy its settings into each tenant's spec or spec.profile before you remove this",
 	"profiles":            "0.1.0 would not apply these; copy their settings into the spec or into spec.profile before you remove this",
@@ -81,8 +82,6 @@ func adviceFor(path string) string {
 var warningAdvice = map[string]string{
 	v1alpha1.WarningAccountWithheld:         "0.1.0 would grant the access that the warning AccountWithheld names; remove that member",
 	v1alpha1.WarningAccountNamespaceMissing: "0.1.0 would grant access to whoever gets the namespace that the warning AccountNamespaceMissing names; remove that member",
-	v1alpha1.WarningRemovalHeld:             "the pause keeps in force what the spec no longer has; resume the tenant",
-	v1alpha1.WarningDefaultProfileMissing:   "a deleted default profile still applies; to end that, create it again without default",
 	v1alpha1.WarningStatusTruncated:         "the status was too large to hold every warning, so this tenant cannot be checked; make it smaller",
 }
 

@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -29,6 +30,9 @@ type Report struct {
 	Access []Access `json:"access"`
 	// Roles has the rules of each RoleRef in Access.
 	Roles map[string][]rbacv1.PolicyRule `json:"roles"`
+	// TokenSecrets are those in the tenants' namespaces, unless the caller may not list Secrets: then TokenSecretsUnknown is set.
+	TokenSecrets        []TokenSecret `json:"tokenSecrets,omitempty"`
+	TokenSecretsUnknown bool          `json:"tokenSecretsUnknown,omitempty"`
 }
 
 // Access is one subject's role in one namespace, as a live binding gives it.
@@ -74,11 +78,11 @@ func Ask(ctx context.Context, api client.Reader, question Question) (Report, err
 	a := &answer{cluster: c, Question: question, filter: newSubjectFilter(question.Subjects), actors: map[string][]reach.Actor{}, covering: map[[2]string]bool{}}
 	a.Access, a.Roles = []Access{}, map[string][]rbacv1.PolicyRule{}
 	a.known.profiles, a.known.roles = resolve.NewProfiles(c.profiles...), resolve.NewClusterRoles(slices.Collect(maps.Values(c.clusterRoles)))
-	found := c.tenants[question.Name] != nil
+	found, asked := c.tenants[question.Name] != nil, map[string]bool{}
 	for _, namespace := range c.namespaces {
 		if owner := tenancy.Read(namespace).Owner; owner != "" && kinds.Namespace.Marked(namespace) && question.has(owner, c.tenants[owner]) {
 			a.addNamespace(owner, namespace)
-			found = true
+			found, asked[namespace.Name] = true, true
 		}
 	}
 	if question.Name != "" && !found {
@@ -88,6 +92,11 @@ func Ask(ctx context.Context, api client.Reader, question Question) (Report, err
 	if found {
 		a.addClusterWide()
 	}
+	tokens, err := TokenSecrets(ctx, api, "")
+	if a.TokenSecretsUnknown = apierrors.IsForbidden(err); err != nil && !a.TokenSecretsUnknown {
+		return Report{}, err
+	}
+	a.TokenSecrets = slices.DeleteFunc(tokens, func(secret TokenSecret) bool { return !asked[secret.Namespace] })
 	return a.Report, nil
 }
 
@@ -150,7 +159,7 @@ func (a *answer) addNamespace(tenant string, namespace *corev1.Namespace) {
 	}
 }
 
-// layersIn names no layer for a grant that the spec does not give: one that a pause holds, or that has outlived its tenant.
+// layersIn names no layer for a grant that the spec does not give: one that is yet to be revoked, or that has outlived its tenant.
 func (a *answer) layersIn(tenant string, namespace *corev1.Namespace) func(resolve.Grant) string {
 	config := a.tenants[tenant]
 	if config == nil {

@@ -12,16 +12,16 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/closure"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/paging"
 )
 
-// Openings words all that a quarantine of the tenant cannot close. With an error, it returns what it has found.
+// Openings words all that a quarantine of the tenant has not closed. With an error, it returns what it has found.
 func Openings(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfig) (found []string, _ error) {
 	add := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
 	existing, err := existingTenants(ctx, api)
@@ -71,19 +71,7 @@ func existingTenants(ctx context.Context, api client.Reader) (map[types.UID]bool
 
 // accountsOf returns the subjects that stand for service accounts of those namespaces.
 func accountsOf(namespaces map[string]bool, subjects []rbacv1.Subject) []rbacv1.Subject {
-	return slices.DeleteFunc(slices.Clone(subjects), func(subject rbacv1.Subject) bool {
-		namespace := subject.Namespace
-		switch subject.Kind {
-		case rbacv1.UserKind:
-			namespace, _, _ = serviceaccount.SplitUsername(subject.Name)
-		case rbacv1.GroupKind:
-			namespace = ""
-			if of, found := strings.CutPrefix(subject.Name, serviceaccount.ServiceAccountGroupPrefix); found {
-				namespace = of
-			}
-		}
-		return !namespaces[namespace]
-	})
+	return slices.DeleteFunc(slices.Clone(subjects), func(subject rbacv1.Subject) bool { return !namespaces[closure.AccountNamespace(subject, "")] })
 }
 
 func describe(subjects []rbacv1.Subject) string {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 )
 
@@ -21,7 +22,12 @@ type holder struct {
 }
 
 func (p *planner) indexHolders() {
-	p.holders, p.recorded = map[string]holder{}, map[string][]string{}
+	p.holders, p.recorded, p.declarers = map[string]holder{}, map[string][]string{}, map[string][]string{}
+	for name, tenant := range p.after.Tenants {
+		for _, namespace := range tenant.DeclaredNamespaces() {
+			p.declarers[namespace] = append(p.declarers[namespace], name)
+		}
+	}
 	for _, s := range []*side{&p.before, &p.after} {
 		names := slices.Sorted(maps.Keys(s.Tenants))
 		hold := func(tenant, namespace string) {
@@ -101,4 +107,13 @@ func (p *planner) furtherNamespaces(old, next *v1alpha1.UserConfig) map[string]*
 		}
 	}
 	return namespaces
+}
+
+// declaredElsewhere returns those of a tenant's namespaces that another tenant declares after the plan.
+func (p *planner) declaredElsewhere(in resolve.Input) map[string]bool {
+	found := map[string]bool{}
+	for _, name := range append(slices.Collect(maps.Keys(in.Team.Namespaces)), in.Config.NamespaceName()) {
+		found[name] = slices.ContainsFunc(p.declarers[name], func(tenant string) bool { return tenant != in.Config.Name })
+	}
+	return found
 }

@@ -32,8 +32,6 @@ type move struct {
 	was, will stage
 	// observed is what it holds once was has been applied.
 	observed diff.Observed
-	// awaits names the tenant whose namespace of this name must be deleted first, if any.
-	awaits string
 	// leaves says that the plan deletes its tenant.
 	leaves bool
 }
@@ -44,11 +42,6 @@ var quotaRef = kinds.Ref{Kind: kinds.ResourceQuota, Name: render.GuardrailName}
 func (p *planner) follow(name string, stageOf func(*side, resolve.Namespace) stage) course {
 	c := course{old: p.before.Tenants[name], next: p.after.Tenants[name]}
 	in, moves := p.start(c), map[string]move{}
-	home := in.Config.NamespaceName()
-	if in.Claim.Verdict == tenancy.Conflict && c.next != nil && p.deleted[home] != "" {
-		in.Claim, in.Namespace = tenancy.Claim{Verdict: tenancy.Create, Origin: v1alpha1.OriginCreated}, nil
-		moves[home] = move{awaits: p.deleted[home]}
-	}
 	if c.old != nil {
 		in = p.applyFormer(c.old, in, moves, stageOf)
 	}
@@ -60,9 +53,8 @@ func (p *planner) follow(name string, stageOf func(*side, resolve.Namespace) sta
 		next := *c.next
 		next.UID, next.Generation, next.Status.Namespaces = in.Config.UID, next.Status.ObservedGeneration, in.Config.Status.Namespaces
 		s, in.Config = &p.after, &next
-		p.awaitDeletions(in, moves)
 	}
-	in.Team.Quotas = p.quotas(in, moves)
+	in.Team.Quotas, in.Team.DeclaredElsewhere = p.quotas(in, moves), p.declaredElsewhere(in)
 	c.outcome = p.resolve(s, in)
 	var gone []move
 	if c.next != nil && c.outcome.Budget != nil {
@@ -137,16 +129,6 @@ func (p *planner) applyFormer(old *v1alpha1.UserConfig, in resolve.Input, moves 
 	return in
 }
 
-// awaitDeletions takes the entries' namespaces that another tenant deletes to be gone.
-func (p *planner) awaitDeletions(in resolve.Input, moves map[string]move) {
-	for _, name := range in.Config.DeclaredNamespaces()[1:] {
-		if other := p.deleted[name]; other != "" && other != in.Config.Name && in.Team.Namespaces[name] != nil {
-			delete(in.Team.Namespaces, name)
-			moves[name] = move{awaits: other}
-		}
-	}
-}
-
 // quotas returns each namespace's quota as the former tenant declares it, with the use that the cluster has counted.
 func (p *planner) quotas(in resolve.Input, moves map[string]move) map[string]*corev1.ResourceQuota {
 	if len(in.Config.Spec.Budget) == 0 {
@@ -158,7 +140,7 @@ func (p *planner) quotas(in resolve.Input, moves map[string]move) map[string]*co
 		if declared, ok := moves[name].observed.Ours(quotaRef).(*corev1.ResourceQuota); ok {
 			quotas[name] = &corev1.ResourceQuota{Spec: declared.Spec}
 			quotas[name].Status.Used = cmp.Or(live, declared).Status.Used
-		} else if live != nil && moves[name].awaits == "" {
+		} else if live != nil {
 			quotas[name] = live
 		}
 	}
@@ -203,7 +185,7 @@ func (p *planner) neighbour(s *side, name string) resolve.Neighbour {
 // deletes reports whether it is this plan that has the namespace deleted, at once or later.
 func (m move) deletes() bool {
 	if m.drops() && m.will.Mode == resolve.Paused {
-		return m.will.EntryPolicy == v1alpha1.DeletionPolicyDelete && !m.will.offered() // The pause only puts it off.
+		return m.will.EntryPolicy == v1alpha1.DeletionPolicyDelete && m.will.AwaitedBy == "" // The pause only puts it off.
 	}
 	return m.will.goes() && (m.leaves || !m.was.goes())
 }

@@ -96,6 +96,9 @@ func effective(ns resolve.Namespace) *v1alpha1.UserConfigSpec {
 	spec := ns.Config.Spec.DeepCopy()
 	spec.Namespace = cmp.Or(spec.Namespace, &v1alpha1.Namespace{})
 	spec.Namespace.PodSecurity, spec.DeletionPolicy = render.PodSecurity(ns), ns.Config.DeletionPolicyFor(ns.Claim.Origin)
+	if !spec.DeletionPolicy.Keeps() && ns.Record.Request == nil {
+		spec.DeletionGracePeriod = cmp.Or(spec.DeletionGracePeriod, v1alpha1.DefaultGracePeriod)
+	}
 	if ns.Share == nil {
 		return spec
 	}
@@ -129,13 +132,12 @@ func notesOn(ns resolve.Namespace) (notes []string) {
 			notes = append(notes, note)
 		}
 	}
-	add(ns.Dropped, "No entry declares it any more. It has no access, and keeps all else as it was")
+	add(ns.Dropped, "No entry or request asks for it any more. It has no access, and keeps all else as it was")
 	add(ns.Claim.Verdict == tenancy.Conflict, "It gets nothing, since it "+ns.Claim.Objection)
 	if ns.ProfileProblem != nil {
 		add(true, ns.ProfileProblem.Message)
 	}
 	add(ns.Undecodable != "", ns.Undecodable)
-	add(len(ns.DeletedDefaults) > 0, "These default profiles were deleted. Their members have lost their access, and all else stays: "+strings.Join(ns.DeletedDefaults, ", "))
 	add(len(ns.HeldAddons) > 0, "These add-ons stay as they are, since their profile is missing: "+strings.Join(ns.HeldAddons, ", "))
 	add(ns.Config.Quarantined(), "The tenant is in quarantine, so only its responders have access, and it has no traffic")
 	add(ns.Config.Spec.Frozen, "The tenant is frozen, so its members only read")
@@ -183,6 +185,9 @@ func valuesOf(spec *v1alpha1.UserConfigSpec) (values []Value) {
 	}
 	addEach("policy", spec.Policy)
 	addEach("policyWarn", spec.PolicyWarn)
+	for _, exception := range spec.Exceptions {
+		add("exceptions["+string(exception)+"]", true)
+	}
 	if settings := spec.Namespace; settings != nil {
 		add("namespace.podSecurity", settings.PodSecurity)
 		add("namespace.podSecurityWarn", settings.PodSecurityWarn)

@@ -20,7 +20,7 @@ func (w *warnings) addFailures(will stage) {
 		w.add(problem.Reason, "%s", problem.Message)
 	}
 	for _, addon := range will.desired.Addons {
-		if addon.Problem != nil && !addon.Kept {
+		if addon.Problem != nil {
 			w.add(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", addon.Name, addon.Problem)
 		}
 	}

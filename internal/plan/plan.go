@@ -49,6 +49,8 @@ type planner struct {
 	before, after side
 	// holders has each namespace that a tenant declares.
 	holders map[string]holder
+	// declarers names, by namespace, the tenants that declare it after the plan.
+	declarers map[string][]string
 	// recorded has, by tenant, the cluster's further namespaces whose records name it.
 	recorded map[string][]string
 	// deleted names the tenant of each namespace that the plan deletes.

@@ -39,16 +39,22 @@ func (l *lines) addChanges(indent string, changes []Change) {
 func (l *lines) addDeletion(indent string, deletion *Deletion) {
 	switch {
 	case deletion == nil:
+	case deletion.KeptWhile != "":
+		l.add(' ', "%sAccess ends at once. The namespace is not deleted while %s.", indent, deletion.KeptWhile)
+	case deletion.EndsAccess:
+		l.add(' ', "%sAccess ends at once. The namespace stays, with its pods, data and guardrails, but is no longer managed.", indent)
 	case !deletion.DeletesNamespace:
 		l.add(' ', "%sThe namespace stays and keeps working, but is no longer managed.", indent)
 		l.add(' ', "%sIts members keep their access, except where that was to expire.", indent)
+	case deletion.UnlessUnused:
+		l.add('-', "%sAccess ends at once. THE NAMESPACE AND ALL ITS DATA ARE DELETED after %s, or at once if it is unused.", indent, deletion.GracePeriod)
 	case deletion.GracePeriod != "":
 		l.add('-', "%sAccess ends at once. THE NAMESPACE AND ALL ITS DATA ARE DELETED after %s.", indent, deletion.GracePeriod)
 	default:
 		l.add('-', "%sTHE NAMESPACE AND ALL ITS DATA ARE DELETED at once.", indent)
 	}
 	if deletion != nil && deletion.UnlessAdopted {
-		l.add('!', "%sThat is, unless the namespace was adopted: then it stays, and its members keep their access. The files cannot tell; --live can.", indent)
+		l.add('!', "%sThat is, unless the namespace was adopted: then it stays, with no access. The files cannot tell; --live can.", indent)
 	}
 }
 

@@ -17,7 +17,7 @@ func (p *planner) tightening(m move, objects []Object) (_ impact.Change, changes
 	changed := func(kind *kinds.Kind) bool {
 		return slices.ContainsFunc(objects, func(object Object) bool { return object.Kind == kind.Name() })
 	}
-	if live == nil || body == nil || m.awaits != "" || m.leaves || m.deletes() || !changed(kinds.Namespace) && !changed(kinds.ResourceQuota) && !changed(kinds.LimitRange) {
+	if live == nil || body == nil || m.leaves || m.deletes() || !changed(kinds.Namespace) && !changed(kinds.ResourceQuota) && !changed(kinds.LimitRange) {
 		return impact.Change{}, false
 	}
 	change := impact.Change{Before: live, After: kinds.Namespace.Merge(live, body).(*corev1.Namespace)}

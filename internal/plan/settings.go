@@ -77,6 +77,6 @@ func inheritedDeletion(c course) []Change {
 	}
 	byOrigin := new(v1alpha1.UserConfig).DeletionPolicyFor(c.moves[0].will.Claim.Origin)
 	add("deletionPolicy", string(byOrigin), string(c.old.Spec.DeletionPolicy), string(c.next.Spec.DeletionPolicy), string(was.DeletionPolicy), string(will.DeletionPolicy))
-	add("deletionGracePeriod", "0s", string(c.old.Spec.DeletionGracePeriod), string(c.next.Spec.DeletionGracePeriod), string(was.DeletionGracePeriod), string(will.DeletionGracePeriod))
+	add("deletionGracePeriod", string(v1alpha1.DefaultGracePeriod), string(c.old.Spec.DeletionGracePeriod), string(c.next.Spec.DeletionGracePeriod), string(was.DeletionGracePeriod), string(will.DeletionGracePeriod))
 	return changes
 }

@@ -44,13 +44,7 @@ func (s stage) spec() *v1alpha1.UserConfigSpec {
 
 // goes reports whether the namespace is deleted, at once or after a grace period.
 func (s stage) goes() bool {
-	return s.Mode == resolve.Deleting || s.Mode == resolve.GracePeriod || s.Mode == resolve.Dropped && !s.Record.DeleteAfter.IsZero() && s.DeletionHeld == "" && !s.offered()
-}
-
-// offered reports whether a dropped namespace is annotated for another tenant, which keeps its entry's deletionPolicy from deleting it.
-func (s stage) offered() bool {
-	adopter := s.Live.Annotations[v1alpha1.AnnotationAdopt]
-	return s.Staying() && adopter != "" && adopter != s.Config.Name
+	return s.Mode == resolve.Deleting || (s.Mode == resolve.Retaining || s.Mode == resolve.Dropped) && !s.Record.DeleteAfter.IsZero() && s.DeletionHeld == "" && s.AwaitedBy == ""
 }
 
 // applied returns the Namespace and its objects as they are once the stage has been applied.

@@ -24,7 +24,7 @@ func IsError(code string) bool {
 	return slices.Contains(foreseen, code) || slices.Contains(unforeseen, code)
 }
 
-// Objections returns, sorted, the codes of the plan's warnings that are not allowed.
+// Objections returns, sorted, the codes of the plan's warnings, and NamespaceDeleted, that are not allowed.
 func (p *Plan) Objections(allowed []string) (codes []string) {
 	add := func(found []Warning) {
 		for _, warning := range found {
@@ -33,7 +33,9 @@ func (p *Plan) Objections(allowed []string) (codes []string) {
 			}
 		}
 	}
-	add(p.Warnings)
+	if add(p.Warnings); len(p.Summary.DeletedNamespaces) > 0 {
+		add([]Warning{{Code: NamespaceDeleted}})
+	}
 	for _, tenant := range p.Tenants {
 		add(tenant.Warnings)
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -93,10 +94,14 @@ func (p *planner) namespace(m move) Namespace {
 	case m.deletes():
 		planned.Action, planned.Deletion, planned.Objects = Delete, &Deletion{DeletesNamespace: true, UnlessAdopted: p.unlessAdopted(m)}, each(Delete, was.objects())
 		if will.Mode != resolve.Deleting {
-			planned.Deletion.GracePeriod = string(will.spec().DeletionGracePeriod)
+			planned.Deletion.GracePeriod = string(cmp.Or(will.Record.GracePeriod, will.spec().DeletionGracePeriod, v1alpha1.DefaultGracePeriod))
+			planned.Deletion.UnlessUnused = will.spec().DeletionGracePeriod == "" && will.Record.Entry.TenantGracePeriod == "" && !will.Record.Guarded
 		}
 	case m.leaves:
 		planned.Action, planned.Deletion, planned.Objects = Release, &Deletion{}, each(Release, was.objects())
+		if planned.Deletion.EndsAccess = will.Mode.Verdict(kinds.Access) == resolve.Remove; !will.Record.DeleteAfter.IsZero() {
+			planned.Deletion.KeptWhile = will.AwaitedBy
+		}
 	case m.drops():
 		access := slices.DeleteFunc(slices.Clone(was.objects()), func(object render.Object) bool { return object.Kind.Stage != kinds.Access })
 		planned.Action, planned.Objects = Drop, each(Delete, access)

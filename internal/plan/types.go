@@ -122,6 +122,12 @@ type Share struct {
 type Deletion struct {
 	DeletesNamespace bool   `json:"deletesNamespace"`
 	GracePeriod      string `json:"gracePeriod,omitempty"`
+	// UnlessUnused says that the period is the default, which an unused namespace does not get.
+	UnlessUnused bool `json:"unlessUnused,omitempty"`
+	// EndsAccess is set for a namespace that stays without its members.
+	EndsAccess bool `json:"endsAccess,omitempty"`
+	// KeptWhile says what keeps a namespace that would be deleted.
+	KeptWhile string `json:"keptWhile,omitempty"`
 	// UnlessAdopted says that the files cannot tell: a namespace that was adopted stays.
 	UnlessAdopted bool `json:"unlessAdopted,omitempty"`
 }

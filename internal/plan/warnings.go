@@ -24,6 +24,9 @@ const (
 	QuarantineLifted  = "QuarantineLifted"
 )
 
+// NamespaceDeleted is what --allow must name for a plan that deletes a namespace, at once or later.
+const NamespaceDeleted = "NamespaceDeleted"
+
 type warnings []Warning
 
 func (w *warnings) add(code, format string, args ...any) {
@@ -66,7 +69,7 @@ func (p *planner) warnings(c course, changes bool) (found warnings) {
 // liftsQuarantine also holds for a tenant that takes back the namespaces of one that was deleted in quarantine.
 func (c course) liftsQuarantine() bool {
 	closed := func(m move) bool { return m.will.Previous.Quarantined && m.will.Claim.Verdict != tenancy.Conflict }
-	return !c.next.Quarantined() && (c.old != nil && c.old.Quarantined() || slices.ContainsFunc(c.moves, closed))
+	return !c.next.Quarantined() && c.outcome.LostQuarantine() == nil && (c.old != nil && c.old.Quarantined() || slices.ContainsFunc(c.moves, closed))
 }
 
 func (p *planner) warningsOf(c course, m move) (found warnings) {
@@ -83,8 +86,6 @@ func (p *planner) warningsOf(c course, m move) (found warnings) {
 		return found
 	case will.Dropped, !will.IsHome() && !will.Mode.Compared():
 		return nil
-	case m.awaits != "":
-		found.add(v1alpha1.ReasonNamespaceConflict, "waits until the namespace has been deleted with the tenant %s, and then gets a new, empty one", m.awaits)
 	}
 	found.addFailures(will)
 	found.addRefusals(will, p.before.served)
@@ -163,7 +164,7 @@ func (w *warnings) addPause(old, next *v1alpha1.UserConfig, changes, presentKnow
 	case next.Quarantined():
 		w.add(v1alpha1.ReasonQuarantined, "the tenant is in quarantine. Edits wait until that is lifted, and are not shown here")
 	case next.Paused() && changes:
-		w.add(v1alpha1.ReasonPaused, "the tenant is paused, so all but expiry and freezing waits until it is resumed")
+		w.add(v1alpha1.ReasonPaused, "the tenant is paused, so all but the removal of access waits until it is resumed")
 	case next.Paused() && old != nil && old.Status.DeploymentStatus == v1alpha1.Deploying:
 		w.add(v1alpha1.ReasonPaused, "the tenant is paused, and earlier edits still wait. To see them, plan with the annotation %s set to \"false\"", v1alpha1.AnnotationPaused)
 	case !next.Paused() && old != nil && old.Paused():

@@ -24,6 +24,36 @@ func (l Level) canaryRule() admissionv1.NamedRuleWithOperations {
 	return canary
 }
 
+// canaryValidation is for a policy whose first variable is the revision.
+func (l Level) canaryValidation() admissionv1.Validation {
+	return admissionv1.Validation{
+		Expression:        "!(request.resource.resource == 'configmaps' && request.resource.group == '' && request.operation == 'CREATE' && dyn(object).metadata.name == '" + l.Canary() + "')",
+		MessageExpression: "'" + l.CanaryReply("' + variables.revision + '") + "' + namespaceObject.metadata.resourceVersion",
+		Reason:            new(metav1.StatusReasonForbidden),
+	}
+}
+
+// Denial is an admission policy that refuses, with its binding of the same name.
+type Denial struct {
+	Policy  *admissionv1.ValidatingAdmissionPolicy
+	Binding *admissionv1.ValidatingAdmissionPolicyBinding
+}
+
+// denial refuses a request unless the variable problem is empty. Any further validations come first.
+func denial(name string, match *admissionv1.MatchResources, v variables, first ...admissionv1.Validation) Denial {
+	return Denial{
+		&admissionv1.ValidatingAdmissionPolicy{ObjectMeta: objectMeta(name), Spec: admissionv1.ValidatingAdmissionPolicySpec{
+			FailurePolicy: new(admissionv1.Fail), MatchConstraints: match, Variables: v,
+			Validations: append(first, admissionv1.Validation{
+				Expression: "variables.problem == ''", MessageExpression: "variables.problem", Reason: new(metav1.StatusReasonForbidden),
+			}),
+		}},
+		&admissionv1.ValidatingAdmissionPolicyBinding{ObjectMeta: objectMeta(name), Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
+			PolicyName: name, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
+		}},
+	}
+}
+
 // Enforcer returns the level's admission policy and its binding, as the API server stores them. The canary's
 // reply holds the revision, so that a version which was repaired cannot pass for the present one.
 // mutating says that the cluster has the Mutator.

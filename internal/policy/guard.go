@@ -59,20 +59,15 @@ func GuardPolicy(revision string) (*admissionv1.ValidatingAdmissionPolicy, []*ad
 	}
 	anywhere := labelled(v1alpha1.LabelGuard, namespaces, everything)
 	anywhere.NamespaceSelector = &metav1.LabelSelector{}
-	forbidden := new(metav1.StatusReasonForbidden)
 	return &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: objectMeta(Guard.Name()), Spec: admissionv1.ValidatingAdmissionPolicySpec{
 		FailurePolicy:    new(admissionv1.Fail),
 		MatchConstraints: anywhere,
 		Variables:        guardVariables(revision),
-		Validations: []admissionv1.Validation{{
-			Expression:        "!(variables.resource == '/configmaps' && request.operation == 'CREATE' && variables.name == '" + Guard.Canary() + "')",
-			MessageExpression: "'" + Guard.CanaryReply("' + variables.revision + '") + "' + namespaceObject.metadata.resourceVersion",
-			Reason:            forbidden,
-		}, {
+		Validations: []admissionv1.Validation{Guard.canaryValidation(), {
 			Expression:        "variables.problem == '' || variables.exempt",
 			MessageExpression: `"` + GuardRefusal + `" + variables.problem`,
 			Message:           GuardRefusal + "it reaches beyond the namespace",
-			Reason:            forbidden,
+			Reason:            new(metav1.StatusReasonForbidden),
 		}},
 	}}, bindings
 }
@@ -120,7 +115,7 @@ func guardVariables(revision string) variables {
 		'a RoleBinding gives this Role to someone outside the namespace, so only a platform admin can write its rules'`)
 	// The label is refused so that nothing a member makes is sent to the manager's caches.
 	v.add("problem", `variables.resource == '/namespaces' ? 'only a platform admin can change or delete the Namespace' :
-		variables.locked ? 'the namespace is frozen, in quarantine, dropped or being deleted, so its service accounts can only read' :
+		variables.locked ? 'the namespace is frozen, in quarantine, dropped, retained or being deleted, so its service accounts can only read' :
 		!variables.confines ? '' :
 		variables.name == 'zoperator' || variables.name.startsWith('zoperator-') ?
 			'a ' + request.kind.kind + ' named zoperator or zoperator-* is kept by the operator; ' +

@@ -13,13 +13,15 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
-// Level is one of the two fields that hold a Policy, or the guard.
+// Level is one of the two fields that hold a Policy, or other rules that hold inside a namespace.
 type Level struct {
 	// Field is its name in the spec.
 	Field string
 	// Warns says that nothing is refused.
 	Warns bool
-	key   string
+	// Always says that its admission policy is made before any namespace needs it.
+	Always     bool
+	key, label string
 }
 
 // The levels.
@@ -29,12 +31,16 @@ var (
 	Levels = []Level{Deny, Warn}
 	// Guard has no lists, and no field declares it.
 	Guard = Level{Field: "guard", key: "guard"}
+	// Baseline holds in every tenant's namespace.
+	Baseline = Level{Field: "baseline", key: "baseline", Always: true, label: v1alpha1.LabelTenant}
+	// Quarantine keeps closed what a quarantine has closed.
+	Quarantine = Level{Field: "quarantine", key: "quarantine", Always: true, label: v1alpha1.LabelClosed}
 	// Kept has all that the manager keeps admission policies for.
-	Kept = []Level{Deny, Warn, Guard}
+	Kept = []Level{Baseline, Deny, Warn, Guard, Quarantine}
 )
 
-// Label is "true" on each Namespace that has this level.
-func (l Level) Label() string { return v1alpha1.Domain + "/" + l.key }
+// Label is on each Namespace that has this level.
+func (l Level) Label() string { return cmp.Or(l.label, v1alpha1.Domain+"/"+l.key) }
 
 // Name is that of the level's admission policy, and of its binding.
 func (l Level) Name() string { return "zoperator-" + l.key }

@@ -87,7 +87,7 @@ func (t site) checks(ctx context.Context) []Check {
 
 func (t site) guardrails(ctx context.Context) []Check {
 	return append([]Check{
-		t.guardrailAccess(ctx), t.guard(ctx), t.podSecurity(ctx),
+		t.guardrailAccess(ctx), t.guard(ctx), t.tokens(ctx), t.podSecurity(ctx),
 		t.guardrail(ctx, "resourceQuota", kinds.ResourceQuota), t.guardrail(ctx, "limitRange", kinds.LimitRange), t.networkPolicy(ctx),
 	}, t.policy(ctx)...)
 }

@@ -102,7 +102,7 @@ func runCompany(ctx context.Context, runs int, profiles string) error {
 	}
 	defer cluster.Stop()
 	f := &fleet{Cluster: cluster, size: companySize}
-	if err := errors.Join(f.Client.Create(ctx, profile()), f.Client.Create(ctx, sharedSecret(0)), f.Client.Create(ctx, defaultProfile())); err != nil {
+	if err := errors.Join(prepare(ctx, cluster), f.Client.Create(ctx, sharedSecret(0)), f.Client.Create(ctx, defaultProfile())); err != nil {
 		return err
 	}
 	if _, err := f.onboard(ctx, tenant); err != nil {

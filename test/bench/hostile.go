@@ -37,7 +37,7 @@ func runHostile(ctx context.Context, streaming bool) error {
 	}
 	defer cluster.Stop()
 	f := &fleet{Cluster: cluster, size: bystanders}
-	if err := cluster.Client.Create(ctx, profile()); err != nil {
+	if err := prepare(ctx, cluster); err != nil {
 		return err
 	}
 	calm, err := f.onboard(ctx, tenant)

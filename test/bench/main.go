@@ -136,18 +136,6 @@ func (b bench) run(ctx context.Context) error {
 	return nil
 }
 
-func withCluster(ctx context.Context, measure func(*harness.Cluster) error) error {
-	cluster, err := harness.Start(ctx)
-	if err != nil {
-		return err
-	}
-	defer cluster.Stop()
-	if err := cluster.Client.Create(ctx, profile()); err != nil {
-		return err
-	}
-	return measure(cluster)
-}
-
 func row(measure, format string, args ...any) {
 	fmt.Printf("  %-42s %s\n", measure, fmt.Sprintf(format, args...))
 }

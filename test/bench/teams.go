@@ -7,14 +7,10 @@ import (
 	"runtime"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/test/harness"
 )
 
@@ -31,7 +27,7 @@ func runTeams(ctx context.Context, count, runs int, profiles string) error {
 	var peaks []float64
 	var missed error
 	floorSide := func(bool) error {
-		return withCountedQuotas(ctx, func(cluster *harness.Cluster) error {
+		return withCluster(ctx, func(cluster *harness.Cluster) error {
 			spent, err := runFloor(ctx, cluster, count, team)
 			row("the floor", "%s", spent)
 			floors = append(floors, spent)
@@ -39,7 +35,7 @@ func runTeams(ctx context.Context, count, runs int, profiles string) error {
 		})
 	}
 	managerSide := func(last bool) error {
-		return withCountedQuotas(ctx, func(cluster *harness.Cluster) error {
+		return withCluster(ctx, func(cluster *harness.Cluster) error {
 			f := &fleet{Cluster: cluster, size: count}
 			if last {
 				f.profiles = profiles
@@ -63,28 +59,6 @@ func runTeams(ctx context.Context, count, runs int, profiles string) error {
 		missed = errors.Join(missed, fmt.Errorf("teams take over %.1f times the floor", mostAgainstFloor))
 	}
 	return missed
-}
-
-// withCountedQuotas adds Kubernetes' quota controller, since access to a further namespace waits for it.
-// It has no rate limit, which would be all that is measured, and it is at work before any clock starts.
-func withCountedQuotas(ctx context.Context, measure func(*harness.Cluster) error) error {
-	return withCluster(ctx, func(cluster *harness.Cluster) error {
-		probe := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "probe"}}
-		probe.Spec.Hard = corev1.ResourceList{resolve.RequestQuotaKey: resource.MustParse("1")}
-		err := errors.Join(
-			cluster.StartControllers(ctx, "--controllers=resourcequota-controller", "--kube-api-qps=-1", fmt.Sprint("--concurrent-resource-quota-syncs=", clients)),
-			cluster.Client.Create(ctx, probe))
-		if err == nil {
-			err = await(ctx, "the quota controller", func(ctx context.Context) (bool, error) {
-				err := cluster.Client.Get(ctx, client.ObjectKeyFromObject(probe), probe)
-				return len(probe.Status.Used) > 0, err
-			})
-		}
-		if err != nil {
-			return err
-		}
-		return measure(cluster)
-	})
 }
 
 // await is for what no clock runs on.

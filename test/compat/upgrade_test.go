@@ -28,8 +28,8 @@ type fleet struct {
 	tracked []*fixture.Tenant
 	// borrower has another tenant's service account as a member, which is another.
 	borrower *fixture.Tenant
-	// warned gets a warning.
-	warned *fixture.Tenant
+	// paused has members whose removal the first release holds back.
+	paused *fixture.Tenant
 }
 
 func provision(t *testing.T, s *fixture.SecretsEnv) (f fleet) {
@@ -65,7 +65,7 @@ func provision(t *testing.T, s *fixture.SecretsEnv) (f fleet) {
 	foreign.Space().Create("{}")
 	foreign.Apply("").Fails(v1alpha1.ReasonNamespaceConflict)
 
-	f.warned = add(s.Tenant(t, members).Pause().Edit("members: null").Is(v1alpha1.Deploying, v1alpha1.ReasonPaused))
+	f.paused = add(s.Tenant(t, members).Pause().Edit("members: null").Is(v1alpha1.Deploying, v1alpha1.ReasonPaused))
 	for _, policy := range []string{"deletionPolicy: Orphan", "deletionGracePeriod: 1d"} {
 		left := add(s.Tenant(t, fixture.FullSpec+policy))
 		left.Delete()
@@ -154,7 +154,7 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 	require.Greater(t, endangered, 20)
 
 	upgrade(t, s.Env)
-	f.warned.Warns(v1alpha1.WarningRemovalHeld)
+	f.paused.As("zoe").MayNot("get secrets")
 	fixture.Eventually(t, func(c *assert.CollectT) {
 		for name, found := range f.snapshot(t, s.Env) {
 			require.True(c, found.GetKind() == "UserConfig" || fixture.KeptByArgoCD(found), "Argo CD would delete %s", name)

@@ -31,7 +31,7 @@ func TestExpiryFreezingAndDeletionActOnAPausedTenant(t *testing.T) {
 	deadline := fixture.Soon()
 	x.Edit("members: [" + fixture.Expiring("oncall", "tester", deadline) + "]").Ready().Pause()
 
-	x.Edit(`members: [{kind: User, name: joiner, role: admin}]`)
+	x.Edit("members: [" + fixture.Expiring("oncall", "tester", deadline) + ", {kind: User, name: joiner, role: admin}]")
 	x.As("oncall").LosesAccessAt(deadline, "list pods")
 
 	x.Edit("frozen: true").User().MayNot("create deployments.apps", "create secrets").May("list pods", "get secrets")
@@ -51,21 +51,40 @@ func TestAnExpiryActsOnAPausedTenantAlsoIfTheRoleChangedWithIt(t *testing.T) {
 	x.As("mentor").MayNot("create pods").May("list pods")
 }
 
-func TestARemovalThatAPauseHoldsIsWarnedOf(t *testing.T) {
+func TestAPauseHoldsNoRemovalOfAccess(t *testing.T) {
 	e := fixture.Shared(t)
-	x := e.Tenant(t, "permissions: {resources: [{resource: deployment, level: editor}]}\n"+leaverAndStayer).Pause().HasNoWarning()
-	x.Edit(stayerAlone+", permissions: {resources: [{resource: deployment, level: RU}]}").
-		Warns(v1alpha1.WarningRemovalHeld, "User leaver (admin)", "User "+x.Name+" (permissions)").StaysQuiet()
-	require.NotContains(t, x.Status().Warnings[0].Message, "stayer")
-	require.Regexp(t, "Warnings\n.*RemovalHeld.*leaver", e.MustZoperator(t, "status", x.Name))
+	profile := e.Profile(t, "members: [{kind: User, name: auditor, role: admin}]")
+	x := e.Tenant(t, "permissions: {resources: [{resource: deployment, level: editor}]}\nnamespaces: [{name: dev}]\nprofile: "+profile.Name+"\n"+
+		"members: [{kind: User, name: leaver, role: admin}, {kind: User, name: stayer, role: admin}, {kind: User, name: junior, role: admin}]").Pause()
+	neverDenied := x.As("stayer").KeepsAsking("get secrets", nil)
 	x.As("leaver").May("get secrets")
 
-	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready().HasNoWarning().As("leaver").MayNot("get secrets")
+	x.Edit("namespaces: null, permissions: {resources: [{resource: deployment, level: RU}]}, " +
+		"members: [{kind: User, name: stayer, role: admin}, {kind: User, name: junior, role: viewer}, {kind: User, name: joiner, role: admin}]")
+	profile.Patch("spec: {members: null}")
+	x.As("leaver").MayNot("get secrets", "list pods")
+	x.As("auditor").MayNot("get secrets", "list pods")
+	x.As("junior").MayNot("get secrets").May("list pods")
+	x.User().MayNot("create deployments.apps").May("update deployments.apps")
+	x.Further("dev").As("stayer").MayNot("list pods")
+	x.Is(v1alpha1.Deploying, v1alpha1.ReasonPaused).StaysQuiet()
+	x.As("joiner").MayNot("list pods")
+	neverDenied()
+
+	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready().As("joiner").May("get secrets")
+}
+
+func TestAPauseHoldsALaterExpiry(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, "members: ["+fixture.Expiring("oncall", "tester", fixture.Later())+"]")
+	x.As("oncall").May("create pods")
+	deadline := fixture.Soon()
+	x.Edit("members: [" + fixture.Expiring("oncall", "tester", deadline) + "]").Ready().Pause().Edit("members: [{kind: User, name: oncall, role: tester}]")
+	x.As("oncall").LosesAccessAt(deadline, "list pods")
 }
 
 func TestAPausedTenantSaysThatItsNamespaceIsLost(t *testing.T) {
 	x := fixture.Shared(t).Tenant(t, "").Pause()
-	x.Space().Delete()
+	x.DeleteNamespace()
 	x.Is(v1alpha1.Deploying, v1alpha1.ReasonPaused, "was deleted with its data").Space().IsAbsent()
 	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready().Warns(v1alpha1.WarningNamespaceRecreated)
 }

@@ -20,7 +20,7 @@ const stayerAlone = "members: [{kind: User, name: stayer, role: admin}]"
 func TestAMemberIsRemovedFromATerminatingNamespace(t *testing.T) {
 	x := fixture.Shared(t).Tenant(t, leaverAndStayer)
 	x.HoldWithPod()
-	x.Space().Delete()
+	x.DeleteNamespace()
 	x.Is(v1alpha1.Deploying, v1alpha1.ReasonNamespaceTerminating).As("leaver").May("get secrets")
 
 	x.Edit(stayerAlone).As("leaver").MayNot("get secrets")

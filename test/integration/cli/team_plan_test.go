@@ -220,7 +220,7 @@ func TestPlanLiveRepeatsThatARequestIsMissing(t *testing.T) {
 	const offer = fixture.Developers + "\nselfService: {maxNamespaces: 1}"
 	x := fixture.Shared(t).Tenant(t, offer)
 	x.Ask("pr", "").Ready()
-	x.Space().Delete()
+	x.DeleteNamespace()
 	x.Warns(v1alpha1.WarningNamespaceRecreated).Warns(v1alpha1.WarningRequestMissing)
 	planned := foretell(x, offer)
 	require.Empty(t, planned.Namespaces)

@@ -53,7 +53,7 @@ func (c cell) endsAs(want fixture.Ending) {
 	}
 	c.dataSurvives()
 	for _, ref := range fixture.FullSpecObjects {
-		if child := c.Child(ref); want == fixture.InGracePeriod && (child.Kind == "Role" || child.Kind == "RoleBinding") {
+		if child := c.Child(ref); want != fixture.Orphaned && (child.Kind == "Role" || child.Kind == "RoleBinding") {
 			child.IsAbsent()
 		} else {
 			require.Empty(c.T, child.Get().GetOwnerReferences(), ref)
@@ -71,17 +71,18 @@ func TestEveryDeletionEndsAsItsPolicySays(t *testing.T) {
 			cells := cells(t, e)
 			for _, c := range cells {
 				c.switchNow()
-				c.Delete(client.PropagationPolicy(request))
+				if request == metav1.DeletePropagationOrphan && (c.policy == fixture.Deleted || c.policy == fixture.InGracePeriod) {
+					require.ErrorContains(t, c.API.Delete(t.Context(), c.Blank(), client.PropagationPolicy(request)), "set spec.deletionPolicy to Retain or Orphan")
+					c.Delete()
+				} else {
+					c.Delete(client.PropagationPolicy(request))
+				}
 			}
 			for _, c := range cells {
 				c.Goes()
 			}
 			for _, c := range cells {
-				if request == metav1.DeletePropagationOrphan {
-					c.endsAs(fixture.Orphaned)
-				} else {
-					c.endsAs(c.policy)
-				}
+				c.endsAs(c.policy)
 			}
 		})
 	}
@@ -102,7 +103,7 @@ func TestWhatTheGarbageCollectorTookFromAnOrphanIsPutBack(t *testing.T) {
 }
 
 func TestAStuckNamespaceShowsWhyAndOrphanReleasesIt(t *testing.T) {
-	x := fixture.Shared(t).Tenant(t, fixture.FullSpec)
+	x := fixture.Shared(t).Tenant(t, fixture.FullSpec+"deletionGracePeriod: 0s")
 	held := x.Child("ConfigMap/held").Create(`metadata: {finalizers: [example.com/backup]}`)
 	x.Delete()
 	x.Is(v1alpha1.Deploying, v1alpha1.ReasonNamespaceTerminating, "example.com/backup", "configmaps")
@@ -114,7 +115,7 @@ func TestAStuckNamespaceShowsWhyAndOrphanReleasesIt(t *testing.T) {
 }
 
 func TestADeletionIsUndoneWithinItsGracePeriod(t *testing.T) {
-	x := fixture.Shared(t).Tenant(t, fixture.FullSpec+"deletionGracePeriod: 7d")
+	x := fixture.Shared(t).Tenant(t, fixture.FullSpec)
 	dataSurvives := x.KeepData()
 	x.Delete()
 	x.Goes()

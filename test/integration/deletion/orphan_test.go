@@ -25,7 +25,7 @@ func TestAPausedTenantThatIsOrphanedKeepsItsObjectsAndLosesRemovedMembers(t *tes
 	watched, unwatched := e.Tenant(t, spec).Pause(), e.Tenant(t, spec).Pause()
 	configMap, quota := watched.OnlyConfigMap().Name, watched.Child("ResourceQuota/zoperator").Get().GetUID()
 
-	watched.Edit("deletionPolicy: Orphan, " + stayerAlone).Warns(v1alpha1.WarningRemovalHeld).Delete(inForeground)
+	watched.Edit("deletionPolicy: Orphan, " + stayerAlone).Revisit().Delete(inForeground)
 	watched.Goes()
 	require.Equal(t, quota, watched.Child("ResourceQuota/zoperator").Get().GetUID(), "the pause must not hold the removal of owner references")
 	watched.HasEvent(v1alpha1.EventOrphaned, "all in it in place") // It is sent last, so the kill could lose it.

@@ -32,10 +32,13 @@ func pendingDeletion(t *testing.T, e *fixture.Env) (settled func(policy string))
 
 func (c cell) endsUnder(uninstallPolicy string) {
 	c.T.Helper()
-	if uninstallPolicy == "clean" && c.policy != fixture.Orphaned {
-		c.endsAs(fixture.Deleted)
-	} else {
+	switch {
+	case uninstallPolicy == "orphan":
 		c.endsAs(fixture.Orphaned)
+	case c.policy == fixture.InGracePeriod:
+		c.endsAs(fixture.Deleted)
+	default:
+		c.endsAs(c.policy)
 	}
 }
 
@@ -53,6 +56,7 @@ func TestDeletingTheCRDFollowsTheUninstallPolicy(t *testing.T) {
 				c.endsUnder(policy)
 			}
 			settled(policy)
+			e.RefusesNoAdmin(t)
 			require.False(t, e.Manager.Exited())
 		})
 	}
@@ -90,6 +94,8 @@ func TestTheCLIUninstallsWithTheManagerRunningOrDead(t *testing.T) {
 				}
 			}
 			settled(run.policy)
+			e.RefusesNoAdmin(t)
+			require.NoError(t, kept.Space().DryDelete())
 			require.Equal(t, v1alpha1.ReasonUninstalled, fixture.ReadyCondition(kept.Status()).Reason)
 
 			// A reinstall brings a new service account.

@@ -127,7 +127,7 @@ func TestATenantInConflictIsNotCalledFrozen(t *testing.T) {
 func TestAnEditThatLandsLateIsNotCalledDrift(t *testing.T) {
 	x := fixture.Shared(t).Tenant(t, "members: [{kind: User, name: ann, role: developer}]")
 	logs := trailOf(x)
-	x.Pause().Edit("members: [{kind: User, name: bob, role: developer}]").Warns(v1alpha1.WarningRemovalHeld)
+	x.Pause().Edit("members: [{kind: User, name: bob, role: developer}]").Is(v1alpha1.Deploying, v1alpha1.ReasonPaused)
 	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready()
 	logs("grant User bob developer in namespace: spec spec", "revoke User ann developer in namespace: spec")
 

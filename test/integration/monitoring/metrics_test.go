@@ -146,8 +146,8 @@ func noSeriesOutlivesItsTenant(t *testing.T, e *fixture.Env) {
 	orphan.Goes()
 	const kept = `zoperator_namespace_kept{name=%q,state="Orphaned",tenant_namespace=%q} 1`
 	fixture.Reports(t, e.Manager, orphan.Name, fmt.Sprintf(kept, orphan.Name, orphan.NS), fmt.Sprintf(kept, orphan.Name, orphan.Further("dev").NS))
-	orphan.Space().Delete()
-	orphan.Further("dev").Space().Delete()
+	orphan.DeleteNamespace()
+	orphan.Further("dev").DeleteNamespace()
 	fixture.Reports(t, e.Manager, orphan.Name)
 
 	mend := e.BreakWatches(t, "userconfigs")

@@ -90,7 +90,7 @@ func TestPoliciesAreQuietAtRestAndOutliveAnUninstallWhileTheyAreUsed(t *testing.
 	e.MustZoperator(t, "uninstall", "--policy", "clean", "--yes")
 	try(t, x, nodePort)
 
-	x.Space().Delete()
+	x.DeleteNamespace()
 	e.MustZoperator(t, "uninstall", "--policy", "orphan")
 	e.Object(t, "", "ValidatingAdmissionPolicy/zoperator-policy").Get()
 	e.MustZoperator(t, "uninstall", "--policy", "clean", "--yes")

@@ -24,9 +24,17 @@ const company = `resourceQuota: {pods: 5, secrets: 5}, networkPolicy: [allowTraf
 func defaultProfile(t *testing.T, e *fixture.Env, spec string) fixture.Object {
 	profile := e.Profile(t, "default: true, "+spec)
 	t.Cleanup(func() {
+		require.NoError(t, client.IgnoreNotFound(profile.TryPatch("spec: {default: false}")))
 		require.NoError(t, client.IgnoreNotFound(e.Client.Delete(context.Background(), profile.Blank())))
 	})
 	return profile
+}
+
+// lose deletes a profile as an earlier release would have let happen, also if it is a default. It leaves the manager stopped.
+func lose(t *testing.T, e *fixture.Env, profile fixture.Object) {
+	e.Manager.Kill()
+	profile.Patch("spec: {default: false}")
+	profile.Delete()
 }
 
 func hardOf(x *fixture.Tenant) string {
@@ -73,12 +81,14 @@ func TestADeletedDefaultProfileKeepsAllButItsMembers(t *testing.T) {
 		}
 	}
 
-	profile.Delete()
-	x.Warns(v1alpha1.WarningDefaultProfileMissing, profile.Name, "default: false").Ready()
+	lose(t, e, profile)
+	e.RunManager(t)
+	x.Fails(v1alpha1.ReasonProfileUnavailable, profile.Name, "default: false")
 	x.As("sre").MayNot("list pods").In(x.Further("dev")).MayNot("list pods")
 	e.RestartManager(t)
-	x.Edit("namespaces: [{name: dev}, {name: later}]").Ready().StaysQuiet()
-	x.As("auditor").MayNot("get secrets")
+	x.Edit("namespaces: [{name: dev}, {name: later}]").Further("later").User().May("list pods")
+	x.Further("later").IsListed(v1alpha1.NamespaceError).Revisit().StaysQuiet()
+	x.As("auditor").MayNot("get secrets").May("list pods")
 	for _, stillUntouched := range checks {
 		stillUntouched()
 	}
@@ -89,7 +99,7 @@ func TestADeletedDefaultProfileKeepsAllButItsMembers(t *testing.T) {
 	fixture.ComesBack(quota, func() { quota.Delete() })
 
 	profile.Create("spec: {default: false}")
-	x.HasNoWarning().Child("ResourceQuota/zoperator").Goes()
+	x.Ready().Child("ResourceQuota/zoperator").Goes()
 	x.As("auditor").May("get secrets")
 }
 
@@ -98,11 +108,12 @@ func TestAMissingProfileAmongSeveralLoosensNothing(t *testing.T) {
 	first, second := e.Profile(t, "resourceQuota: {pods: 50}"), e.Profile(t, company)
 	x := e.Tenant(t, "{profiles: ["+first.Name+", "+second.Name+"], namespaces: [{name: dev}]}")
 	second.Delete()
-	x.Fails(v1alpha1.ReasonProfileUnavailable, "TenantProfile/"+second.Name, "stays as it was", "spec.profiles")
+	x.Fails(v1alpha1.ReasonProfileUnavailable, "TenantProfile/"+second.Name, "all else that it gave stays", "spec.profiles")
 	first.Patch("spec: {resourceQuota: {services: 3}}")
 	for _, ns := range []*fixture.Tenant{x, x.Further("dev")} {
 		ns.Child("ResourceQuota/zoperator").ComesToHave("spec.hard", "map[pods:5 secrets:5 services:3]")
 		ns.Child("ServiceAccount/app").Get()
+		ns.As("sre").MayNot("get secrets", "list pods")
 	}
 
 	x.Edit("profiles: ["+first.Name+", standrad], members: [{kind: User, name: joiner, role: viewer}]").Fails(v1alpha1.ReasonProfileUnavailable, "standrad", "no access is granted")
@@ -117,17 +128,18 @@ func TestAMissingProfileAmongSeveralLoosensNothing(t *testing.T) {
 func TestAProfilesDeletionSettingsHoldWhicheverIsDeletedFirst(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t)
 	orders := map[string]func(t *testing.T, x *fixture.Tenant, profile fixture.Object){
-		"the profile first": func(_ *testing.T, x *fixture.Tenant, profile fixture.Object) {
-			profile.Delete()
+		"the profile first": func(t *testing.T, x *fixture.Tenant, profile fixture.Object) {
+			lose(t, e, profile)
+			e.RunManager(t)
 			x.Revisit().Delete()
 		},
-		"the tenant first": func(_ *testing.T, x *fixture.Tenant, profile fixture.Object) {
+		"the tenant first": func(t *testing.T, x *fixture.Tenant, profile fixture.Object) {
 			x.Delete()
-			profile.Delete()
+			lose(t, e, profile)
+			e.RunManager(t)
 		},
 		"both while the manager is down": func(t *testing.T, x *fixture.Tenant, profile fixture.Object) {
-			e.Manager.Kill()
-			profile.Delete()
+			lose(t, e, profile)
 			x.Delete()
 			e.RunManager(t)
 		},
@@ -149,7 +161,7 @@ func TestAProfilesDeletionSettingsHoldWhicheverIsDeletedFirst(t *testing.T) {
 					survives[i]()
 					left := ns.Space().Get()
 					require.Nil(t, left.GetDeletionTimestamp(), "%s, %s, %q", order, setting, naming)
-					require.Equal(t, setting != "deletionPolicy: Orphan", left.GetAnnotations()[v1alpha1.AnnotationDeleteAfter] != "", "%s, %s, %q", order, setting, naming)
+					require.Equal(t, map[bool]string{false: "1d"}[setting == "deletionPolicy: Orphan"], left.GetAnnotations()[v1alpha1.AnnotationGracePeriod], "%s, %s, %q", order, setting, naming)
 					require.Equal(t, "map[pods:5 secrets:5]", hardOf(ns))
 					require.Contains(t, fixture.Field(ns.Child("NetworkPolicy/zoperator").Get(), "spec.policyTypes"), "Egress")
 				}
@@ -227,4 +239,37 @@ func TestADroppedEntryIsNotDeletedWhileItsGracePeriodIsUnknown(t *testing.T) {
 		require.Contains(c, found.GetAnnotations(), v1alpha1.AnnotationDeleteAfter)
 	})
 	survives()
+}
+
+func TestADefaultProfileIsDeletedOnlyOnceItIsWithdrawn(t *testing.T) {
+	e := fixture.Exclusive(t).RunManager(t)
+	profile := defaultProfile(t, e, company)
+	x := e.Tenant(t, "")
+	require.ErrorContains(t, e.Client.Delete(t.Context(), profile.Blank()), "first set spec.default to false")
+	require.Equal(t, "map[pods:5 secrets:5]", hardOf(e.Tenant(t, "")))
+
+	// No tenant gets a pass between the two.
+	hanging := e.Hang(t, func(asked harness.Request) bool { return asked.Verb == "list" && asked.Resource == "tenantprofiles" })
+	profile.Patch("spec: {default: false}")
+	profile.Delete()
+	hanging.Release()
+	x.Child("ResourceQuota/zoperator").Goes()
+	x.Revisit().Ready()
+}
+
+func TestARenamedDefaultProfileWinsOverWhatIsLeftOfTheOldOne(t *testing.T) {
+	e := fixture.Exclusive(t).RunManager(t)
+	renamed := e.NewShared(t, "TenantProfile")
+	old := defaultProfile(t, e, company)
+	require.Less(t, renamed.Name, old.Name)
+	x := e.Tenant(t, "")
+	neverDenied := x.As("sre").KeepsAsking("get secrets", nil)
+
+	lose(t, e, old)
+	renamed.Create("spec: {default: true, " + company + "}").Patch("spec: {resourceQuota: {pods: 9}}")
+	t.Cleanup(func() { renamed.Patch("spec: {default: false}") })
+	e.RunManager(t)
+	x.Child("ResourceQuota/zoperator").ComesToHave("spec.hard.pods", "9")
+	x.Revisit()
+	neverDenied()
 }

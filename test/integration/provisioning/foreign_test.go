@@ -27,7 +27,7 @@ func TestANamespaceConflictHealsWhenTheNameIsFree(t *testing.T) {
 	x := fixture.Shared(t).Pick(t)
 	x.Space().Create("{}")
 	x.Apply("").Fails(v1alpha1.ReasonNamespaceConflict)
-	x.Space().Delete()
+	x.DeleteNamespace()
 	require.Equal(t, v1alpha1.OriginCreated, x.Ready().Status().NamespaceOrigin)
 }
 

@@ -57,7 +57,7 @@ func TestABudgetIsDividedIntoQuotas(t *testing.T) {
 	x.Edit("namespaces: [{name: dev}, {name: staging}]").Ready()
 	untouched()
 	prod.Child("Pod/a").Patch("metadata: {finalizers: [example.com/hold]}")
-	prod.Space().Delete()
+	prod.DeleteNamespace()
 	prod.IsListed(v1alpha1.NamespaceTerminating).Revisit().Ready()
 	untouched()
 	prod.Child("Pod/a").Patch("metadata: {finalizers: null}")

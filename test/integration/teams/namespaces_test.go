@@ -57,7 +57,7 @@ func TestDriftIsRepairedAndOwnershipOutlastsAWipedRecord(t *testing.T) {
 func TestALostNamespaceIsMadeAgainWithAWarning(t *testing.T) {
 	inBoth(t, "", func(_ *testing.T, x, in *fixture.Tenant) {
 		release := in.HoldWithPod()
-		in.Space().Delete()
+		in.DeleteNamespace()
 		in.IsListed(v1alpha1.NamespaceTerminating, "stuck")
 		release()
 		x.Warns(v1alpha1.WarningNamespaceRecreated, in.NS).Ready()
@@ -83,13 +83,14 @@ func TestAPauseHoldsEveryNamespace(t *testing.T) {
 	inBoth(t, "resourceQuota: {pods: 5}", func(t *testing.T, x, in *fixture.Tenant) {
 		x.Ready().Pause()
 		untouched := fixture.Untouched(in.Child("ResourceQuota/zoperator"))
-		x.Edit("resourceQuota: {pods: 6}, members: null").Warns(v1alpha1.WarningRemovalHeld)
+		x.Edit("resourceQuota: {pods: 6}")
 		in.IsListed(v1alpha1.NamespacePending, "resumed").Developer().May(deploy)
 		x.Edit("frozen: true")
 		in.Developer().MayNot(deploy).May(look)
 		untouched()
-		x.Annotate(v1alpha1.AnnotationPaused, "null").Ready()
+		x.Edit("members: null")
 		in.Developer().MayNot(look)
+		x.Annotate(v1alpha1.AnnotationPaused, "null").Ready()
 		require.Equal(t, "6", fixture.Field(in.Child("ResourceQuota/zoperator").Get(), "spec.hard.pods"))
 	})
 }

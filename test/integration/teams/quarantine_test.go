@@ -70,7 +70,7 @@ func TestAQuarantineShutsOutAllButTheRespondersAndItsLiftGivesAllBack(t *testing
 	require.Contains(t, e.MustZoperator(t, "status", x.Name), "quarantine, for INC-1")
 	e.MustZoperator(t, "verify", x.Name)
 	policy := all[1].Child("NetworkPolicy/zoperator")
-	fixture.ComesBack(policy, func() { policy.Patch("spec: {egress: [{}]}") })
+	require.ErrorContains(t, policy.TryPatch("spec: {egress: [{}]}"), "closed by a quarantine")
 	fixture.ComesBack(policy, func() { policy.Delete() })
 
 	e.MustZoperator(t, "quarantine", x.Name, "--lift")
@@ -116,9 +116,9 @@ func TestLiftingAQuarantineDuringAPauseGrantsNothing(t *testing.T) {
 	e := fixture.Shared(t)
 	x := e.Tenant(t, fixture.Developers).Pause().Edit(quarantine).IsQuarantined(true)
 	require.Contains(t, e.MustZoperator(t, "quarantine", x.Name, "--lift"), "until it is resumed")
-	isClosed(x.Is(v1alpha1.Deploying, v1alpha1.ReasonPaused).Warns(v1alpha1.WarningRemovalHeld, "sre"))
-	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready().Developer().May(deploy)
+	isClosed(x.Is(v1alpha1.Deploying, v1alpha1.ReasonPaused))
 	responder(x).MayNot(look)
+	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready().Developer().May(deploy)
 }
 
 func TestAnAdoptedNamespaceHasANetworkPolicyOnlyForTheWhile(t *testing.T) {
@@ -136,15 +136,16 @@ func TestNothingIsPrunedRolledOrExpiredInQuarantine(t *testing.T) {
 	addon := e.Addon(t, fixture.Holding(fixture.Manifest("v1", "ConfigMap", "settings", "data: {version: one}")), fixture.Holding(fixture.Manifest("v1", "ConfigMap", "settings", "data: {version: two}")))
 	x := e.Tenant(t, offering+"serviceAccounts: [{name: app}]\nresourceQuota: {pods: 5}\nnamespaces: [{name: a, deletionPolicy: Delete}]\n"+addon.At("v1", ""))
 	settings := x.OnlyConfigMap()
-	expiring, withdrawn := x.Ask("expiring", "lifetime: 1h").Ready().AsAdmin(), x.Ask("withdrawn", "").Ready().AsAdmin()
-	x.Edit(quarantine).IsQuarantined(true)
+	expiring, withdrawn := x.Ask("expiring", "lifetime: 1h").Ready().AsAdmin(), x.Ask("withdrawn", "lifetime: 1h").Ready().AsAdmin()
+	x.Edit("frozen: true").Ready()
+	expiring.Expire()
+	x.Warns(v1alpha1.WarningDeletionDue, expiring.For.NS).Edit(quarantine + ", frozen: null").IsQuarantined(true)
 	checks := []func(){
 		fixture.Untouched(x.Child("ServiceAccount/app")), fixture.Untouched(settings),
 		x.Further("a").KeepData(), expiring.For.KeepData(), withdrawn.For.KeepData(),
 	}
 
 	x.Edit("serviceAccounts: null, resourceQuota: {pods: 1}, namespaces: [{name: new}], " + addon.At("v2", ""))
-	expiring.Patch("spec: {lifetime: 1s}")
 	withdrawn.Delete()
 	late := x.Request("late").AsAdmin()
 	late.Create("{}")
@@ -191,39 +192,6 @@ func TestATenantDeletedInQuarantineLeavesItsNamespacesClosed(t *testing.T) {
 	require.Contains(t, livePlan(x, fixture.Developers), "QuarantineLifted")
 	x.Apply(fixture.Developers).Ready().Developer().May(deploy)
 	neighbour.HasNoWarning().As(account).May(deploy)
-}
-
-func TestWhatAQuarantineCannotCloseIsNamed(t *testing.T) {
-	e := fixture.Shared(t)
-	x := e.Tenant(t, "members: [{kind: User, name: olga, role: owner}]\nnamespaces: [{name: prod}]")
-	prod := x.Further("prod")
-	owner := prod.As("olga").May("create rolebindings.rbac.authorization.k8s.io")
-	const binding = "{roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: zoperator-tenant-developer}, subjects: [{kind: ServiceAccount, name: web, namespace: %s}]}"
-	chart := prod.Child("RoleBinding/web").By(owner).Create(fmt.Sprintf(binding, prod.NS))
-	prod.Child("NetworkPolicy/web").By(owner).Create("spec: {podSelector: {}, ingress: [{}]}")
-	prod.Child("NetworkPolicy/denies").By(owner).Create("spec: {podSelector: {}}")
-	e.Object(t, "default", "RoleBinding/"+x.Name).Create(fmt.Sprintf(binding, prod.NS))
-
-	_, named, exit := e.Zoperator(t, "", "quarantine", x.Name, "--reason", "INC-1")
-	require.Zero(t, exit, named)
-	for _, opening := range []string{"RoleBinding/web in " + prod.NS, "NetworkPolicy/web in " + prod.NS, "RoleBinding/" + x.Name + " in default"} {
-		require.Contains(t, named, "not closed: "+opening)
-	}
-	require.NotContains(t, named, "denies")
-	require.Contains(t, fmt.Sprint(x.Status().Warnings), "RoleBinding/web, NetworkPolicy/web", "in the very status that has the condition")
-	account := prod.As("system:serviceaccount:"+prod.NS+":web", "system:serviceaccounts:"+prod.NS)
-	fixture.Eventually(t, func(c *assert.CollectT) {
-		require.ErrorContains(c, account.Create(t.Context(), prod.Child("ConfigMap/x").With("{}"), client.DryRunAll), "can only read")
-	})
-	_, _, exit = e.Zoperator(t, "", "verify", x.Name)
-	require.Equal(t, 1, exit)
-
-	prod.Child("RoleBinding/" + chart.Name).Delete()
-	prod.Child("NetworkPolicy/web").Delete()
-	x.HasNoWarning()
-	x.Child("NetworkPolicy/later").Create("spec: {podSelector: {}, policyTypes: [Egress], egress: [{}]}")
-	x.Warns(v1alpha1.WarningQuarantineIncomplete, "NetworkPolicy/later")
-	x.Edit(lift).Ready().HasNoWarning()
 }
 
 func TestTheCommandNamesTheBindingsOfFormerTenantsAndATerminatingNamespace(t *testing.T) {

@@ -247,7 +247,7 @@ func TestLosingHomeDeletesNoRequestedNamespace(t *testing.T) {
 	x := fixture.Shared(t).Tenant(t, offering)
 	request := x.Ask("a", "lifetime: 1d").Ready()
 	dataSurvives, deadline := request.For.KeepData(), request.Is(v1alpha1.ReasonResourcesCreated).ExpiresAt
-	x.Space().Delete()
+	x.DeleteNamespace()
 	x.Warns(v1alpha1.WarningNamespaceRecreated).Ready().Warns(v1alpha1.WarningRequestMissing, request.For.NS)
 	dataSurvives()
 	request.For.Developer().May(deploy)

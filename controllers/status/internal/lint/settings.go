@@ -48,19 +48,19 @@ func (f *findings) addPolicy(config *v1alpha1.UserConfig) {
 }
 
 func (f *findings) addDeletion(config *v1alpha1.UserConfig, home *resolve.Namespace) {
-	const never = "%sdeletionGracePeriod does nothing, since the policy is Orphan: the namespace is never deleted, and its members keep their access. Set deletionPolicy: Delete, or remove the period"
+	const never = "%sdeletionGracePeriod does nothing, since the policy is %s: the namespace is never deleted. Set deletionPolicy: Delete, or remove the period"
 	spec := &config.Spec
 	f.addLifetime("deletionGracePeriod", home.Config.Spec.DeletionGracePeriod)
 	// With further namespaces, the tenant's period may be meant for one of those.
 	if spec.DeletionGracePeriod != "" && len(spec.Namespaces) == 0 && spec.SelfService == nil && home.Claim.Origin != "" &&
-		home.Config.DeletionPolicyFor(home.Claim.Origin) == v1alpha1.DeletionPolicyOrphan {
-		f.add(v1alpha1.WarningFieldUnused, never, "")
+		home.Config.DeletionPolicyFor(home.Claim.Origin).Keeps() {
+		f.add(v1alpha1.WarningFieldUnused, never, "", home.Config.DeletionPolicyFor(home.Claim.Origin))
 	}
 	for i := range spec.Namespaces {
 		entry := &spec.Namespaces[i]
 		field := "namespaces[" + entry.Name + "]."
-		if f.addLifetime(field+"deletionGracePeriod", entry.DeletionGracePeriod); entry.DeletionGracePeriod != "" && entry.DeletionPolicy == v1alpha1.DeletionPolicyOrphan {
-			f.add(v1alpha1.WarningFieldUnused, never, field)
+		if f.addLifetime(field+"deletionGracePeriod", entry.DeletionGracePeriod); entry.DeletionGracePeriod != "" && entry.DeletionPolicy.Keeps() {
+			f.add(v1alpha1.WarningFieldUnused, never, field, entry.DeletionPolicy)
 		}
 	}
 }

@@ -1,0 +1,152 @@
+package live
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/zoperator/zoperator/controllers/closure"
+	"github.com/zoperator/zoperator/controllers/diff"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/live/internal/wire"
+	"github.com/zoperator/zoperator/controllers/tenancy"
+)
+
+const (
+	// sweptAtOnce is the size of a page. Its objects are written while it is read, so it must not take long.
+	sweptAtOnce = 50
+	// mostPlatformBindings is how many a warning names.
+	mostPlatformBindings = 16
+)
+
+// sweep closes or reopens others' objects one at a time. One that fails holds up no other.
+func (p *Pass) sweep(ctx context.Context, sweep diff.Sweep) error {
+	visit := p.close
+	if sweep.Reopen {
+		overflow, err := p.listOverflow(ctx)
+		if err != nil {
+			return err
+		}
+		visit = func(ctx context.Context, sweep diff.Sweep, kind *kinds.Kind, object closure.Object) error {
+			return p.reopen(ctx, sweep, kind, object, overflow)
+		}
+	}
+	var first error
+	failed := 0
+	for _, kind := range []*kinds.Kind{kinds.NetworkPolicy, kinds.RoleBinding} {
+		err := p.eachInJSON(ctx, kind, func(object closure.Object) error {
+			err := visit(ctx, sweep, kind, object)
+			if errors.Is(err, ErrStale) || err == nil {
+				return err
+			}
+			if failed++; first == nil {
+				first = fmt.Errorf("%s/%s: %w", kind.Name(), object.Metadata.Name, err)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	switch {
+	case failed > 1:
+		return fmt.Errorf("%w (and %d more)", first, failed-1)
+	case failed == 0 && sweep.Reopen:
+		return p.deleteOverflow(ctx)
+	default:
+		return first
+	}
+}
+
+func inJSON(kind *kinds.Kind, namespace string) wire.Resource {
+	resource := resourceOf(kind, namespace)
+	resource.JSON = true
+	return resource
+}
+
+// eachInJSON has no limit on the list's size, or members could hide an object behind others.
+func (p *Pass) eachInJSON(ctx context.Context, kind *kinds.Kind, visit func(closure.Object) error) error {
+	for options := (metav1.ListOptions{Limit: sweptAtOnce}); ; {
+		ctx, cancel := context.WithTimeout(ctx, 2*requestTimeout)
+		page, err := p.cluster.wire.List(ctx, inJSON(kind, p.namespace), options, func(item wire.Object) error {
+			var object closure.Object
+			if err := json.Unmarshal(item.Data, &object); err != nil {
+				return err
+			}
+			return visit(object)
+		})
+		if cancel(); err != nil {
+			return fmt.Errorf("going through its %s: %w", kind.Resource, err)
+		}
+		if options.Continue = page.Continue; page.Continue == "" {
+			return nil
+		}
+	}
+}
+
+func (p *Pass) close(ctx context.Context, sweep diff.Sweep, kind *kinds.Kind, object closure.Object) error {
+	ref := kinds.Ref{Kind: kind, Name: object.Metadata.Name}
+	if sweep.Ours(ref) {
+		return nil
+	}
+	patch, saved, platformStays := object.Close(sweep.Key, func(namespace string) bool { return p.isPlatform(ctx, namespace) })
+	if platformStays && len(p.Closure.PlatformBindings) < mostPlatformBindings {
+		p.Closure.PlatformBindings, p.recheck = append(p.Closure.PlatformBindings, ref.Name), true // Others' bindings are not watched.
+	}
+	if patch == nil {
+		return nil
+	}
+	err := p.patchOthers(ctx, ref, *patch, p.Confirm)
+	if apierrors.IsInvalid(err) || diff.TooLarge(err) {
+		// It has no room for the annotation. Padding must not keep it open.
+		if err = p.saveOverflow(ctx, object.Metadata.UID, saved); err == nil {
+			patch.Metadata.Annotations.Saved = nil
+			err = p.patchOthers(ctx, ref, *patch, p.Confirm)
+		}
+	}
+	if err == nil {
+		log.FromContext(ctx).Info("Closed an object for a quarantine", "object", ref.String(), "in", p.namespace)
+	}
+	return err
+}
+
+func (p *Pass) reopen(ctx context.Context, sweep diff.Sweep, kind *kinds.Kind, object closure.Object, overflow map[string]bool) (err error) {
+	ref := kinds.Ref{Kind: kind, Name: object.Metadata.Name}
+	saved, found := object.Saved(sweep.Key)
+	if name := overflowName(object.Metadata.UID); !found && overflow[name] {
+		saved, err = p.readOverflow(ctx, name)
+		found = saved.Key == sweep.Key
+	}
+	if !found || err != nil {
+		return err
+	}
+	if err = p.patchOthers(ctx, ref, object.Reopen(saved), p.ConfirmGrant); err == nil {
+		log.FromContext(ctx).Info("Reopened an object after a quarantine", "object", ref.String(), "in", p.namespace)
+	}
+	return err
+}
+
+func (p *Pass) patchOthers(ctx context.Context, ref kinds.Ref, patch closure.Patch, confirm func() error) error {
+	if confirm != nil {
+		if err := confirm(); err != nil {
+			return err
+		}
+	}
+	_, err := p.cluster.wire.Patch(ctx, metadataOf(ref.Kind, p.namespace), ref.Name, closure.Encode(patch))
+	return client.IgnoreNotFound(err)
+}
+
+// isPlatform is false for a namespace that does not exist or cannot be read, since a tenant may get it.
+func (p *Pass) isPlatform(ctx context.Context, name string) bool {
+	namespace := p.cluster.cachedNamespace(name)
+	if !p.cluster.stores[kinds.Namespace].watched() {
+		namespace, _ = p.cluster.ReadNamespace(ctx, name)
+	}
+	return name != p.namespace && namespace != nil && tenancy.Read(namespace).Owner == ""
+}
