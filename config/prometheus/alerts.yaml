@@ -21,13 +21,13 @@ spec:
       labels: {severity: warning}
       annotations:
         summary: The namespace {{ $labels.tenant_namespace }} will be deleted with all its data within a day.
-        description: To keep it, apply the UserConfig {{ $labels.name }} again, with its entry. zoperator status --kept shows the deadline.
+        description: To keep it, apply the UserConfig {{ $labels.name }} again, with its entry or its request. zoperator status --kept shows the deadline.
     - alert: ZoperatorQuarantineIncomplete
       expr: max by (name) (zoperator_userconfig_warning{reason="QuarantineIncomplete"})
       labels: {severity: critical}
       annotations:
         summary: The quarantine of the tenant {{ $labels.name }} leaves something open.
-        description: zoperator status {{ $labels.name }} names the bindings and NetworkPolicies.
+        description: zoperator status {{ $labels.name }} names the bindings or the terminating namespace.
     - alert: ZoperatorTenantFailing
       expr: max by (name) (zoperator_userconfig_state{state="Error"}) == 1
       for: 10m
@@ -50,7 +50,7 @@ spec:
       labels: {severity: info}
       annotations:
         summary: The tenant {{ $labels.name }} is still paused.
-        description: Edits to it, removed members included, wait until it is resumed.
+        description: Grants, edits and repairs wait until it is resumed. Removals of access do not.
     - alert: ZoperatorTenantQuotaAlmostFull
       expr: |
         max by (name, resource) (zoperator_tenant_quota{type="used"})

@@ -15,7 +15,7 @@ metadata:
     operatorframework.io/suggested-namespace: zoperator-system
     operator.openshift.io/uninstall-message: >-
       Tenants keep their namespaces and go on running, unless the Subscription sets
-      ZOPERATOR_UNINSTALL_POLICY to clean. In that case their namespaces are deleted, with all data in them.
+      ZOPERATOR_UNINSTALL_POLICY to clean. In that case their namespaces are deleted at once, with all data in them.
     repository: https://github.com/zoperator/zoperator
 spec:
   displayName: zoperator
@@ -29,9 +29,10 @@ spec:
     * a **network policy** that keeps other tenants out, with your allow rules;
     * **service accounts**, and **secrets** from Sealed Secrets or External Secrets.
 
-    The operator repairs drift, reports in each status whether the tenant really is as declared, and
-    never changes an object that is not provably the tenant's. It has no admission webhook, so it
-    blocks nobody's requests when it is down.
+    The operator repairs drift, and reports in each status whether the tenant really is as declared.
+    It leaves others' objects alone, unless you adopt a namespace or quarantine a tenant. By default,
+    a deleted tenant's used namespaces stay for seven days, so that you can undo the deletion. It has
+    no admission webhook, so it blocks nobody's requests when it is down.
 
     ## Before you start
 
@@ -46,7 +47,7 @@ spec:
 
     | Variable | Default | Meaning |
     |---|---|---|
-    | `ZOPERATOR_UNINSTALL_POLICY` | `orphan` | `orphan` leaves tenants running after an uninstall; `clean` deletes their namespaces. |
+    | `ZOPERATOR_UNINSTALL_POLICY` | `orphan` | `orphan` leaves tenants running after an uninstall; `clean` deletes their namespaces, with no grace period. |
     | `ZOPERATOR_USERNAME_PREFIX` | | The prefix that the API server gives your identity provider's users. |
     | `ZOPERATOR_OWNER_REFERENCES` | `false` | Makes each UserConfig the owner of its objects, which shows them in Argo CD. |
     | `ZOPERATOR_EXTERNAL_SECRET_HOSTS` | | The only hosts that external secrets may name. |

@@ -66,7 +66,7 @@ tests:
     - exp_labels: {severity: info, name: resting}
       exp_annotations:
         summary: The tenant resting is still paused.
-        description: Edits to it, removed members included, wait until it is resumed.
+        description: Grants, edits and repairs wait until it is resumed. Removals of access do not.
 
 - name: an open quarantine alerts at once, and no other warning does
   interval: 1m
@@ -80,7 +80,7 @@ tests:
     - exp_labels: {severity: critical, name: suspect}
       exp_annotations:
         summary: The quarantine of the tenant suspect leaves something open.
-        description: zoperator status suspect names the bindings and NetworkPolicies.
+        description: zoperator status suspect names the bindings or the terminating namespace.
   - {eval_time: 4m, alertname: ZoperatorQuarantineIncomplete}
 
 - name: a quota of zero is a ban, not a full quota
@@ -181,5 +181,5 @@ tests:
     - exp_labels: {severity: warning, name: left, tenant_namespace: left--prod}
       exp_annotations:
         summary: The namespace left--prod will be deleted with all its data within a day.
-        description: To keep it, apply the UserConfig left again, with its entry. zoperator status --kept shows the deadline.
+        description: To keep it, apply the UserConfig left again, with its entry or its request. zoperator status --kept shows the deadline.
   - {eval_time: 23m, alertname: ZoperatorNamespaceAboutToBeDeleted}
