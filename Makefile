@@ -46,7 +46,7 @@ fuzz: ## Run each fuzzer for FUZZTIME, or 20s.
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func||' | while read -r pkg name; do \
 		go test $$pkg -run='^$$' -fuzz="^$$name$$" -fuzztime=$(or $(FUZZTIME),20s) || exit; done
 
-test-compat: ## Test against the first release, the real Argo CD, Flux and Helm, and the oldest Kubernetes. It needs Linux, micromamba and the git history.
+test-compat: ## Test against the earlier releases, the real Argo CD, Flux and Helm, and the oldest Kubernetes. It needs Linux, micromamba and the git history.
 	@go mod download && go build -o bin/ ./hack/offline
 	@$(TOOL) -fetch kube-apiserver sealed-secrets external-secrets vault argocd helm kustomize-controller >/dev/null
 	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
@@ -55,7 +55,7 @@ test-compat: ## Test against the first release, the real Argo CD, Flux and Helm,
 
 test-e2e: ## Run the tests with real pods and OLM: as root on a one-node cluster, or on KUBECONFIG's if E2E_REGISTRY is set.
 	@go mod download && go build -o bin/ ./hack/onenode
-	@$(TOOL) -fetch kubectl helm kustomize operator-sdk scorecard-test olm catalog cpb opm grpc_health_probe coredns coredns-previous >/dev/null
+	@$(TOOL) -fetch kubectl helm argocd kustomize operator-sdk scorecard-test olm catalog cpb opm grpc_health_probe coredns coredns-previous >/dev/null
 	go test -tags=e2e -count=1 -timeout=30m -v $(if $(E2E_REGISTRY),,-exec='$(CURDIR)/bin/onenode') ./test/e2e $(ARGS)
 
 lint: ## Run golangci-lint on all code, and actionlint on the workflows.

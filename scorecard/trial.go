@@ -159,7 +159,7 @@ func namespaceNamed(name string) *corev1.Namespace {
 	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 }
 
-// cleanUp deletes the namespaces itself, since an orphaned one stays and the operator may be broken.
+// cleanUp deletes the namespaces itself, since an orphaned or a used one stays and the operator may be broken.
 func (t *trial) cleanUp(ctx context.Context) (problems error) {
 	var waits []step
 	remove := func(object client.Object) {
@@ -171,6 +171,8 @@ func (t *trial) cleanUp(ctx context.Context) (problems error) {
 		remove(tenant)
 	}
 	for _, name := range namespaces {
+		allow := mergePatch(`{"metadata":{"annotations":{"` + v1alpha1.AnnotationAllowDeletion + `":"true"}}}`)
+		problems = errors.Join(problems, client.IgnoreNotFound(t.api.Patch(ctx, namespaceNamed(name), allow)))
 		remove(namespaceNamed(name))
 	}
 	return errors.Join(problems, t.take(ctx, waits...))

@@ -43,7 +43,7 @@ spec:
       openAPIV3Schema:
         description: |-
           TenantNamespace asks for the namespace <tenant>--<name>. It counts only in the home
-          namespace of a tenant that has selfService. Deleting it deletes that namespace.
+          namespace of a tenant that has selfService. Deleting it deletes that namespace: at once if it has a deadline, and else after a grace period.
         properties:
           apiVersion:
             description: |-

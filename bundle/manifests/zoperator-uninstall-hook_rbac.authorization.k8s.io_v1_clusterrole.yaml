@@ -28,6 +28,7 @@ rules:
   resources:
   - events
   - pods
+  - replicationcontrollers
   verbs:
   - list
 - apiGroups:
@@ -67,11 +68,16 @@ rules:
   - admissionregistration.k8s.io
   resourceNames:
   - zoperator-amounts
+  - zoperator-baseline
+  - zoperator-deletion
   - zoperator-guard
   - zoperator-guard-lock
   - zoperator-guard-namespace
   - zoperator-policy
   - zoperator-policy-warn
+  - zoperator-profiles
+  - zoperator-quarantine
+  - zoperator-quarantine-lift
   resources:
   - validatingadmissionpolicies
   - validatingadmissionpolicybindings

@@ -194,7 +194,7 @@ metadata:
       and secrets, from one UserConfig.
     operator.openshift.io/uninstall-message: Tenants keep their namespaces and go
       on running, unless the Subscription sets ZOPERATOR_UNINSTALL_POLICY to clean.
-      In that case their namespaces are deleted, with all data in them.
+      In that case their namespaces are deleted at once, with all data in them.
     operatorframework.io/suggested-namespace: zoperator-system
     operators.operatorframework.io/builder: operator-sdk-v1.42.0
     operators.operatorframework.io/project_layout: go.kubebuilder.io/v4
@@ -304,9 +304,9 @@ spec:
         displayName: Version
         path: versions[0].version
       version: v1alpha1
-    - description: TenantNamespace asks for the namespace <tenant>--<name>. It counts
+    - description: 'TenantNamespace asks for the namespace <tenant>--<name>. It counts
         only in the home namespace of a tenant that has selfService. Deleting it deletes
-        that namespace.
+        that namespace: at once if it has a deadline, and else after a grace period.'
       displayName: Tenant Namespace
       kind: TenantNamespace
       name: tenantnamespaces.myoperator.01cloud.io
@@ -579,8 +579,8 @@ spec:
       - description: The source's namespace.
         displayName: Namespace
         path: copies[0].namespace
-      - description: 'Gives this profile to every tenant, under those that it names.
-          To withdraw it, set this to false: deleting it does not.'
+      - description: Gives this profile to every tenant, under those that it names.
+          To withdraw it, set this to false. Until then, it cannot be deleted.
         displayName: Default
         path: default
         x-descriptors:
@@ -589,10 +589,14 @@ spec:
           7d. A tenant's own wins.
         displayName: Deletion Grace Period
         path: deletionGracePeriod
-      - description: Orphan keeps a tenant's namespaces when its UserConfig is deleted.
-          A tenant's own policy wins.
+      - description: Retain or Orphan keeps a tenant's namespaces when its UserConfig
+          is deleted. A tenant's own policy wins.
         displayName: Deletion Policy
         path: deletionPolicy
+      - description: The rules of the baseline to lift in each namespace. Layers add
+          up.
+        displayName: Exceptions
+        path: exceptions
       - description: Bounds and defaults for each container. A tenant's own replaces
           it.
         displayName: Limit Range
@@ -1037,16 +1041,21 @@ spec:
         displayName: Namespace
         path: copies[0].namespace
       - description: With the policy Delete, how long the namespace outlives this
-          UserConfig, such as 72h or 7d. Access goes at once; applying the UserConfig
-          again in time restores everything.
+          UserConfig, such as 72h or 0s. Access goes at once; applying the UserConfig
+          again in time restores everything. The default is 7d, or 0s for a namespace
+          that is unused.
         displayName: Deletion Grace Period
         path: deletionGracePeriod
       - description: 'What deleting this UserConfig does: Delete removes the namespace
-          and all in it, Orphan leaves everything working. The default is Delete for
-          a namespace that the operator made, and Orphan for one that it adopted or
-          if a profile says so.'
+          and all in it after deletionGracePeriod, Retain keeps it and ends access,
+          and Orphan keeps access too. Unless a profile says otherwise, the default
+          is Delete for a namespace that the operator made, and Retain for any other.'
         displayName: Deletion Policy
         path: deletionPolicy
+      - description: The rules of the baseline to lift in each namespace, beside those
+          that the profiles lift.
+        displayName: Exceptions
+        path: exceptions
       - description: Leaves every subject only the reads that it had. Pods keep running.
         displayName: Frozen
         path: frozen
@@ -1245,6 +1254,10 @@ spec:
           of the spec's. With Delete, dropping this entry deletes the namespace too.
         displayName: Deletion Policy
         path: namespaces[0].deletionPolicy
+      - description: The rules of the baseline to lift here, beside those that earlier
+          layers lift.
+        displayName: Exceptions
+        path: namespaces[0].exceptions
       - description: Bounds and defaults for each container, in place of earlier layers'.
         displayName: Limit Range
         path: namespaces[0].limitRange
@@ -1972,6 +1985,12 @@ spec:
           on.
         displayName: Role
         path: quarantine.responders[0].role
+      - description: Written by zoperator quarantine. While it is true, only that
+          command can lift the quarantine.
+        displayName: Set By Command
+        path: quarantine.setByCommand
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
       - description: Hard limits for each namespace, by quota key, such as requests.cpu,
           pods or count/deployments.apps. A key that counts objects takes a whole
           number of at most 15 digits.
@@ -2143,8 +2162,8 @@ spec:
           which names none.
         displayName: Max Lifetime
         path: selfService.maxLifetime
-      - description: How many requested namespaces may exist at once. Terminating
-          ones count.
+      - description: How many requested namespaces may exist at once. Those that are
+          terminating or in a grace period count.
         displayName: Max Namespaces
         path: selfService.maxNamespaces
         x-descriptors:
@@ -2219,6 +2238,15 @@ spec:
       - description: The source's namespace.
         displayName: Namespace
         path: selfService.template.copies[0].namespace
+      - description: How long a requested namespace outlives its request or its lifetime,
+          with no access. Without this, one that has a deadline is deleted at once,
+          and any other gets the tenant's period.
+        displayName: Deletion Grace Period
+        path: selfService.template.deletionGracePeriod
+      - description: The rules of the baseline to lift here, beside those that earlier
+          layers lift.
+        displayName: Exceptions
+        path: selfService.template.exceptions
       - description: Bounds and defaults for each container, in place of earlier layers'.
         displayName: Limit Range
         path: selfService.template.limitRange
@@ -2708,9 +2736,10 @@ spec:
     * a **network policy** that keeps other tenants out, with your allow rules;
     * **service accounts**, and **secrets** from Sealed Secrets or External Secrets.
 
-    The operator repairs drift, reports in each status whether the tenant really is as declared, and
-    never changes an object that is not provably the tenant's. It has no admission webhook, so it
-    blocks nobody's requests when it is down.
+    The operator repairs drift, and reports in each status whether the tenant really is as declared.
+    It leaves others' objects alone, unless you adopt a namespace or quarantine a tenant. By default,
+    a deleted tenant's used namespaces stay for seven days, so that you can undo the deletion. It has
+    no admission webhook, so it blocks nobody's requests when it is down.
 
     ## Before you start
 
@@ -2725,7 +2754,7 @@ spec:
 
     | Variable | Default | Meaning |
     |---|---|---|
-    | `ZOPERATOR_UNINSTALL_POLICY` | `orphan` | `orphan` leaves tenants running after an uninstall; `clean` deletes their namespaces. |
+    | `ZOPERATOR_UNINSTALL_POLICY` | `orphan` | `orphan` leaves tenants running after an uninstall; `clean` deletes their namespaces, with no grace period. |
     | `ZOPERATOR_USERNAME_PREFIX` | | The prefix that the API server gives your identity provider's users. |
     | `ZOPERATOR_OWNER_REFERENCES` | `false` | Makes each UserConfig the owner of its objects, which shows them in Argo CD. |
     | `ZOPERATOR_EXTERNAL_SECRET_HOSTS` | | The only hosts that external secrets may name. |
@@ -2762,6 +2791,7 @@ spec:
           resources:
           - events
           - pods
+          - replicationcontrollers
           verbs:
           - list
         - apiGroups:
@@ -2801,11 +2831,16 @@ spec:
           - admissionregistration.k8s.io
           resourceNames:
           - zoperator-amounts
+          - zoperator-baseline
+          - zoperator-deletion
           - zoperator-guard
           - zoperator-guard-lock
           - zoperator-guard-namespace
           - zoperator-policy
           - zoperator-policy-warn
+          - zoperator-profiles
+          - zoperator-quarantine
+          - zoperator-quarantine-lift
           resources:
           - validatingadmissionpolicies
           - validatingadmissionpolicybindings

@@ -222,7 +222,7 @@ properties:
         and secrets, from one UserConfig.
       operator.openshift.io/uninstall-message: Tenants keep their namespaces and go
         on running, unless the Subscription sets ZOPERATOR_UNINSTALL_POLICY to clean.
-        In that case their namespaces are deleted, with all data in them.
+        In that case their namespaces are deleted at once, with all data in them.
       operatorframework.io/suggested-namespace: zoperator-system
       operators.operatorframework.io/builder: operator-sdk-v1.42.0
       operators.operatorframework.io/project_layout: go.kubebuilder.io/v4
@@ -324,9 +324,10 @@ properties:
           displayName: Version
           path: versions[0].version
         version: v1alpha1
-      - description: TenantNamespace asks for the namespace <tenant>--<name>. It counts
-          only in the home namespace of a tenant that has selfService. Deleting it
-          deletes that namespace.
+      - description: 'TenantNamespace asks for the namespace <tenant>--<name>. It
+          counts only in the home namespace of a tenant that has selfService. Deleting
+          it deletes that namespace: at once if it has a deadline, and else after
+          a grace period.'
         displayName: Tenant Namespace
         kind: TenantNamespace
         name: tenantnamespaces.myoperator.01cloud.io
@@ -600,8 +601,8 @@ properties:
         - description: The source's namespace.
           displayName: Namespace
           path: copies[0].namespace
-        - description: 'Gives this profile to every tenant, under those that it names.
-            To withdraw it, set this to false: deleting it does not.'
+        - description: Gives this profile to every tenant, under those that it names.
+            To withdraw it, set this to false. Until then, it cannot be deleted.
           displayName: Default
           path: default
           x-descriptors:
@@ -610,10 +611,14 @@ properties:
             7d. A tenant's own wins.
           displayName: Deletion Grace Period
           path: deletionGracePeriod
-        - description: Orphan keeps a tenant's namespaces when its UserConfig is deleted.
-            A tenant's own policy wins.
+        - description: Retain or Orphan keeps a tenant's namespaces when its UserConfig
+            is deleted. A tenant's own policy wins.
           displayName: Deletion Policy
           path: deletionPolicy
+        - description: The rules of the baseline to lift in each namespace. Layers
+            add up.
+          displayName: Exceptions
+          path: exceptions
         - description: Bounds and defaults for each container. A tenant's own replaces
             it.
           displayName: Limit Range
@@ -1058,16 +1063,21 @@ properties:
           displayName: Namespace
           path: copies[0].namespace
         - description: With the policy Delete, how long the namespace outlives this
-            UserConfig, such as 72h or 7d. Access goes at once; applying the UserConfig
-            again in time restores everything.
+            UserConfig, such as 72h or 0s. Access goes at once; applying the UserConfig
+            again in time restores everything. The default is 7d, or 0s for a namespace
+            that is unused.
           displayName: Deletion Grace Period
           path: deletionGracePeriod
         - description: 'What deleting this UserConfig does: Delete removes the namespace
-            and all in it, Orphan leaves everything working. The default is Delete
-            for a namespace that the operator made, and Orphan for one that it adopted
-            or if a profile says so.'
+            and all in it after deletionGracePeriod, Retain keeps it and ends access,
+            and Orphan keeps access too. Unless a profile says otherwise, the default
+            is Delete for a namespace that the operator made, and Retain for any other.'
           displayName: Deletion Policy
           path: deletionPolicy
+        - description: The rules of the baseline to lift in each namespace, beside
+            those that the profiles lift.
+          displayName: Exceptions
+          path: exceptions
         - description: Leaves every subject only the reads that it had. Pods keep
             running.
           displayName: Frozen
@@ -1268,6 +1278,10 @@ properties:
             too.
           displayName: Deletion Policy
           path: namespaces[0].deletionPolicy
+        - description: The rules of the baseline to lift here, beside those that earlier
+            layers lift.
+          displayName: Exceptions
+          path: namespaces[0].exceptions
         - description: Bounds and defaults for each container, in place of earlier
             layers'.
           displayName: Limit Range
@@ -2000,6 +2014,12 @@ properties:
             guard on.
           displayName: Role
           path: quarantine.responders[0].role
+        - description: Written by zoperator quarantine. While it is true, only that
+            command can lift the quarantine.
+          displayName: Set By Command
+          path: quarantine.setByCommand
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
         - description: Hard limits for each namespace, by quota key, such as requests.cpu,
             pods or count/deployments.apps. A key that counts objects takes a whole
             number of at most 15 digits.
@@ -2172,8 +2192,8 @@ properties:
             which names none.
           displayName: Max Lifetime
           path: selfService.maxLifetime
-        - description: How many requested namespaces may exist at once. Terminating
-            ones count.
+        - description: How many requested namespaces may exist at once. Those that
+            are terminating or in a grace period count.
           displayName: Max Namespaces
           path: selfService.maxNamespaces
           x-descriptors:
@@ -2249,6 +2269,15 @@ properties:
         - description: The source's namespace.
           displayName: Namespace
           path: selfService.template.copies[0].namespace
+        - description: How long a requested namespace outlives its request or its
+            lifetime, with no access. Without this, one that has a deadline is deleted
+            at once, and any other gets the tenant's period.
+          displayName: Deletion Grace Period
+          path: selfService.template.deletionGracePeriod
+        - description: The rules of the baseline to lift here, beside those that earlier
+            layers lift.
+          displayName: Exceptions
+          path: selfService.template.exceptions
         - description: Bounds and defaults for each container, in place of earlier
             layers'.
           displayName: Limit Range
@@ -2741,9 +2770,10 @@ properties:
       * a **network policy** that keeps other tenants out, with your allow rules;
       * **service accounts**, and **secrets** from Sealed Secrets or External Secrets.
 
-      The operator repairs drift, reports in each status whether the tenant really is as declared, and
-      never changes an object that is not provably the tenant's. It has no admission webhook, so it
-      blocks nobody's requests when it is down.
+      The operator repairs drift, and reports in each status whether the tenant really is as declared.
+      It leaves others' objects alone, unless you adopt a namespace or quarantine a tenant. By default,
+      a deleted tenant's used namespaces stay for seven days, so that you can undo the deletion. It has
+      no admission webhook, so it blocks nobody's requests when it is down.
 
       ## Before you start
 
@@ -2758,7 +2788,7 @@ properties:
 
       | Variable | Default | Meaning |
       |---|---|---|
-      | `ZOPERATOR_UNINSTALL_POLICY` | `orphan` | `orphan` leaves tenants running after an uninstall; `clean` deletes their namespaces. |
+      | `ZOPERATOR_UNINSTALL_POLICY` | `orphan` | `orphan` leaves tenants running after an uninstall; `clean` deletes their namespaces, with no grace period. |
       | `ZOPERATOR_USERNAME_PREFIX` | | The prefix that the API server gives your identity provider's users. |
       | `ZOPERATOR_OWNER_REFERENCES` | `false` | Makes each UserConfig the owner of its objects, which shows them in Argo CD. |
       | `ZOPERATOR_EXTERNAL_SECRET_HOSTS` | | The only hosts that external secrets may name. |

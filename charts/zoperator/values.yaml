@@ -6,7 +6,7 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 # What helm uninstall does to the tenants. orphan leaves them running.
-# clean DELETES their namespaces, with all data in them.
+# clean DELETES their namespaces at once, with all data in them, unless their deletionPolicy is Retain or Orphan.
 uninstallPolicy: orphan
 # What helm uninstall leaves in the cluster.
 keep:

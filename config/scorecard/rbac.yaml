@@ -19,7 +19,7 @@ rules:
   verbs: [get, create, delete]
 - apiGroups: [""]
   resources: [namespaces]
-  verbs: [get, delete]
+  verbs: [get, patch, delete]
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get, create]

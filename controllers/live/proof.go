@@ -16,8 +16,12 @@ import (
 	"github.com/zoperator/zoperator/internal/policy"
 )
 
-// loadingTime is far more than an API server needs to act on a new admission policy.
-const loadingTime = 10 * time.Second
+const (
+	// loadingTime is far more than an API server needs to act on a new admission policy.
+	loadingTime = 10 * time.Second
+	// usualLoadingTime is how long after that write a pass waits for it, which spares the first tenants a second pass and status.
+	usualLoadingTime = 2 * time.Second
+)
 
 var errBeingWritten = errors.New("is missing or has been changed, and is about to be written")
 
@@ -25,17 +29,23 @@ var errBeingWritten = errors.New("is missing or has been changed, and is about t
 // sends no canary if one has met these very admission policies, unless the proof insists.
 func (p *Pass) prove(ctx context.Context, proof diff.Proof, namespace kinds.Object) error {
 	policies := &p.cluster.policies
-	revision, versions, err := policies.present(ctx, proof.Level)
-	if last, _ := policies.proven.Load(proof.Level); err == nil && (proof.Insists || last != versions) {
-		err = p.sendCanary(ctx, proof.Level, revision, namespace)
-	}
-	if err != nil {
+	writtenWithin := func(span time.Duration) bool {
 		written := policies.written.Load()
-		loading := errors.Is(err, errBeingWritten) || written != nil && time.Since(*written) < loadingTime
-		return &diff.Unproven{Level: proof.Level, Cause: err, Loading: loading}
+		return written != nil && time.Since(*written) < span
 	}
-	policies.proven.Store(proof.Level, versions)
-	return nil
+	for began := time.Now(); ; time.Sleep(100 * time.Millisecond) {
+		revision, versions, err := policies.present(ctx, proof.Level)
+		if last, _ := policies.proven.Load(proof.Level); err == nil && (proof.Insists || last != versions) {
+			err = p.sendCanary(ctx, proof.Level, revision, namespace)
+		}
+		switch {
+		case err == nil:
+			policies.proven.Store(proof.Level, versions)
+			return nil
+		case !proof.Level.Always, !writtenWithin(usualLoadingTime), time.Since(began) > usualLoadingTime:
+			return &diff.Unproven{Level: proof.Level, Cause: err, Loading: errors.Is(err, errBeingWritten) || writtenWithin(loadingTime)}
+		}
+	}
 }
 
 // present fails unless the cache shows each of the level's objects as declared.

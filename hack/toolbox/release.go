@@ -7,8 +7,11 @@ import (
 	"path/filepath"
 )
 
-// FirstRelease is the commit of 0.1.0.
-const FirstRelease = "48a57d6"
+// The commits of 0.1.0 and 0.2.0.
+const (
+	FirstRelease  = "48a57d6"
+	SecondRelease = "bbcf460"
+)
 
 // Release returns a folder with this project's source at an earlier commit, and its programs built into bin/.
 func Release(ctx context.Context, commit string) (string, error) {

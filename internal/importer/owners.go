@@ -30,7 +30,7 @@ var appliers = []struct{ name, mark string }{
 func (d *draft) nameOwners(ns *corev1.Namespace) {
 	where := "Namespace/" + ns.Name
 	for _, owner := range ns.OwnerReferences {
-		d.differs(where, "is deleted with its owner, %s/%s. Remove its metadata.ownerReferences", owner.Kind, owner.Name)
+		d.differs(where, "is deleted with its owner, %s/%s, until the tenant has adopted it. The operator then removes its metadata.ownerReferences", owner.Kind, owner.Name)
 	}
 	if parent := ns.Annotations[subnamespaceOf]; parent != "" {
 		d.differs(where, "HNC deletes it with its SubnamespaceAnchor in %q. Remove its annotation %s", parent, subnamespaceOf)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zoperator/zoperator/hack/toolbox"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -65,7 +66,7 @@ func TestWhatTheFirstReleaseAdmittedOrRefusedStillIs(t *testing.T) {
 	}
 
 	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-amounts").Delete()
-	require.NoError(t, e.Install(t.Context(), "--kustomize", filepath.Join(releaseFolder(t), "config", "crd")))
+	require.NoError(t, e.Install(t.Context(), "--kustomize", filepath.Join(releaseFolder(t, toolbox.FirstRelease), "config", "crd")))
 	for _, kind := range []string{"UserConfig", "TenantProfile"} {
 		mistake := x.Manifest("resourceQuota: {memory: 8GB}")
 		mistake.SetKind(kind)

@@ -20,7 +20,7 @@ import (
 )
 
 func TestTheDowngradeCheckHasTheFirstReleasesOwnCRDs(t *testing.T) {
-	released, err := filepath.Glob(filepath.Join(releaseFolder(t), "config", "crd", "bases", "*"))
+	released, err := filepath.Glob(filepath.Join(releaseFolder(t, toolbox.FirstRelease), "config", "crd", "bases", "*"))
 	require.NoError(t, err)
 	require.Len(t, released, 3)
 	for _, path := range released {
@@ -106,7 +106,7 @@ func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
 	e.MustZoperator(t, "uninstall", "--policy", "orphan")
 	e.Manager.Stop()
 	e.MustKubectl(t, "delete", "--namespace=zoperator-system", "serviceaccount", controllers.ServiceAccountName)
-	runRelease(t, e)
+	runRelease(t, e, toolbox.FirstRelease)
 	e.Idle(t, len(f.all))
 	neverDenied()
 	require.Equal(t, rights, f.rights(t))

@@ -1,6 +1,6 @@
 //go:build compat
 
-// Package compat tests this tree against the first release, and against the real Argo CD, Flux and Helm.
+// Package compat tests this tree against the earlier releases, and against the real Argo CD, Flux and Helm.
 package compat
 
 import (
@@ -15,15 +15,15 @@ import (
 
 func TestMain(m *testing.M) { fixture.Main(m) }
 
-func releaseFolder(t *testing.T) string {
-	dir, err := toolbox.Release(t.Context(), toolbox.FirstRelease)
+func releaseFolder(t *testing.T, commit string) string {
+	dir, err := toolbox.Release(t.Context(), commit)
 	require.NoError(t, err)
 	return dir
 }
 
-// runRelease installs the first release's manifests in place of this one's, and starts its manager.
-func runRelease(t *testing.T, e *fixture.Env, flags ...string) {
-	dir := releaseFolder(t)
+// runRelease installs an earlier release's manifests in place of this one's, and starts its manager.
+func runRelease(t *testing.T, e *fixture.Env, commit string, flags ...string) {
+	dir := releaseFolder(t, commit)
 	e.MustKubectl(t, "delete", "validatingadmissionpolicies,validatingadmissionpolicybindings", "--all")
 	require.NoError(t, e.Install(t.Context(), "--kustomize", filepath.Join(dir, "config", "default")))
 	manager, err := e.LaunchManagerAt(t.Context(), filepath.Join(dir, "bin", "manager"), e.Proxy, flags...)

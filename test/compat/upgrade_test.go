@@ -16,6 +16,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers"
 	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/hack/toolbox"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -140,7 +141,7 @@ func unmigrated(found *unstructured.Unstructured) map[string]any {
 func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testing.T) {
 	s := fixture.WithSecrets(t)
 	s.Manager.Stop()
-	runRelease(t, s.Env, append(s.Flags, "--username-prefix=oidc:")...)
+	runRelease(t, s.Env, toolbox.FirstRelease, append(s.Flags, "--username-prefix=oidc:")...)
 	f := provision(t, s)
 	s.Idle(t, len(f.all))
 	before, rights, earlier := f.snapshot(t, s.Env), f.rights(t), len(s.Writes())

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/rand"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/hack/toolbox"
 )
 
@@ -50,6 +51,14 @@ func patch(t *testing.T, object client.Object, merge string) {
 func remove(t *testing.T, object client.Object, options ...client.DeleteOption) {
 	t.Helper()
 	require.NoError(t, client.IgnoreNotFound(cluster.Client.Delete(context.Background(), object, options...)))
+}
+
+// removeNamespace also deletes a tenant's.
+func removeNamespace(t *testing.T, name string) {
+	t.Helper()
+	allow := client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"annotations": {"`+v1alpha1.AnnotationAllowDeletion+`": "true"}}}`))
+	require.NoError(t, client.IgnoreNotFound(cluster.Client.Patch(context.Background(), namespaceNamed(name), allow)))
+	remove(t, namespaceNamed(name))
 }
 
 func awaitGone(t *testing.T, objects ...client.Object) {

@@ -196,7 +196,7 @@ func removeLeftovers(t *testing.T) {
 	kubectl(t, "delete", "--ignore-not-found", "clusterrole", "zoperator-metrics-reader")
 }
 
-// awaitNothingLeft expects no CSV, no pod, no account, and no right for an account of that name.
+// awaitNothingLeft expects no CSV, no pod, no account, no right for an account of that name, and no admission policy that refuses an admin.
 func (o *operator) awaitNothingLeft(t *testing.T) {
 	t.Helper()
 	awaitGone(t, o.csv(),
@@ -222,4 +222,5 @@ func (o *operator) awaitNothingLeft(t *testing.T) {
 		require.False(c, allowed)
 		require.Zero(c, len(o.pods(c)), "the number of manager pods")
 	})
+	require.NotRegexp(t, "zoperator-(deletion|profiles|quarantine-lift)", kubectl(t, "get", "validatingadmissionpolicies,validatingadmissionpolicybindings", "--output=name"))
 }

@@ -9,6 +9,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
 func TestNoPacketPassesAQuarantineButAResponderCanExec(t *testing.T) {
@@ -56,4 +63,52 @@ networkPolicy: [allowTrafficFrom: {namespaces: [{kubernetes.io/metadata.name: %s
 	reload(t, prod)
 	require.Equal(t, uid, prod.UID)
 	require.Zero(t, prod.Status.ContainerStatuses[0].RestartCount)
+}
+
+func TestAQuarantineHoldsUnderASelfHealingArgoCDAndIsLiftedWhole(t *testing.T) {
+	subscribe(t, orphan)
+	outside, tenant := newNamespace(t, unique("outside")), newTenant(t, "suspect", "networkPolicy: [allowTrafficTo: {cidrs: [192.0.2.0/24]}]")
+	awaitReady(t, tenant)
+	stranger, web := startPod(t, outside, "stranger"), startPod(t, tenant.NamespaceName(), "web")
+	awaitPods(t, stranger, web)
+	token, err := inPod(t.Context(), web, "cat /var/run/secrets/kubernetes.io/serviceaccount/token")
+	require.NoError(t, err, "a kubelet asks for a token of more than an hour")
+	config := rest.AnonymousClientConfig(cluster.Config)
+	config.BearerToken = token
+	asPod, err := client.New(config, client.Options{})
+	require.NoError(t, err)
+	readsSecrets := func(want bool) {
+		eventually(t, fmt.Sprint("the pod reads Secrets: ", want), func(c *assert.CollectT) {
+			err := asPod.List(t.Context(), &corev1.SecretList{}, client.InNamespace(web.Namespace))
+			require.Equal(c, want, err == nil)
+			require.Equal(c, !want, apierrors.IsForbidden(err))
+		})
+	}
+
+	e := &fixture.Env{Cluster: cluster}
+	t.Cleanup(func() {
+		kubectl(t, "patch", "--namespace=argocd", "application/team", "--type=merge", `--patch={"metadata": {"finalizers": null}}`)
+		kubectl(t, "delete", "namespace/argocd", "crd/applications.argoproj.io", "crd/appprojects.argoproj.io", "crd/applicationsets.argoproj.io")
+	})
+	application := e.StartArgoCD(t).CommitManifests("team",
+		e.Object(t, web.Namespace, "NetworkPolicy/open").With("spec: {podSelector: {}, policyTypes: [Ingress, Egress], ingress: [{}], egress: [{}]}"),
+		e.Object(t, web.Namespace, "RoleBinding/app").With(
+			"{roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: zoperator-tenant-admin}, subjects: [{kind: ServiceAccount, name: default, namespace: "+web.Namespace+"}]}"))
+	paths := func(reach bool) []path {
+		return []path{{"in", stranger, at(web, 8080), reach}, {"out", web, at(stranger, 8080), reach}, {"the stranger's own", stranger, at(stranger, 8080), true}}
+	}
+	awaitPaths(t, paths(true))
+	readsSecrets(true)
+
+	zoperator(t, "quarantine", tenant.Name, "--reason", "INC-1")
+	application.Becomes(func(c *assert.CollectT, found *unstructured.Unstructured) {
+		require.Contains(c, fixture.Field(found, "status.operationState"), "closed by a quarantine", "Argo CD has tried to heal")
+	})
+	awaitPaths(t, paths(false))
+	readsSecrets(false)
+
+	zoperator(t, "quarantine", tenant.Name, "--lift")
+	awaitPaths(t, paths(true))
+	readsSecrets(true)
+	fixture.IsSyncedAnd(application, "Healthy")
 }

@@ -33,11 +33,11 @@ func newTenant(t *testing.T, prefix, spec string) *v1alpha1.UserConfig {
 		if err := cluster.Client.Delete(context.Background(), tenant); !meta.IsNoMatchError(err) {
 			assert.NoError(t, client.IgnoreNotFound(err))
 		}
-		remove(t, namespaceNamed(tenant.NamespaceName()))
+		removeNamespace(t, tenant.NamespaceName())
 		var namespaces corev1.NamespaceList
 		require.NoError(t, cluster.Client.List(context.Background(), &namespaces, client.MatchingLabels{v1alpha1.LabelTenant: name}))
 		for _, namespace := range namespaces.Items {
-			remove(t, &namespace)
+			removeNamespace(t, namespace.Name)
 		}
 	})
 	return tenant

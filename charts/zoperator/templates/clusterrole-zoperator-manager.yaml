@@ -29,6 +29,7 @@ rules:
   resources:
   - events
   - pods
+  - replicationcontrollers
   verbs:
   - list
 - apiGroups:
@@ -68,11 +69,16 @@ rules:
   - admissionregistration.k8s.io
   resourceNames:
   - zoperator-amounts
+  - zoperator-baseline
+  - zoperator-deletion
   - zoperator-guard
   - zoperator-guard-lock
   - zoperator-guard-namespace
   - zoperator-policy
   - zoperator-policy-warn
+  - zoperator-profiles
+  - zoperator-quarantine
+  - zoperator-quarantine-lift
   resources:
   - validatingadmissionpolicies
   - validatingadmissionpolicybindings

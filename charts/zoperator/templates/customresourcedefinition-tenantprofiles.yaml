@@ -179,7 +179,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               default:
-                description: 'Gives this profile to every tenant, under those that it names. To withdraw it, set this to false: deleting it does not.'
+                description: Gives this profile to every tenant, under those that it names. To withdraw it, set this to false. Until then, it cannot be deleted.
                 type: boolean
               deletionGracePeriod:
                 description: How long a namespace outlives its UserConfig, such as 72h or 7d. A tenant's own wins.
@@ -189,14 +189,25 @@ spec:
                 - message: must be a duration in whole days, hours, minutes or seconds, such as 90m, 72h or 7d
                   rule: self.size() > 0 && self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
               deletionPolicy:
-                description: Orphan keeps a tenant's namespaces when its UserConfig is deleted. A tenant's own policy wins.
+                description: Retain or Orphan keeps a tenant's namespaces when its UserConfig is deleted. A tenant's own policy wins.
                 enum:
                 - Delete
+                - Retain
                 - Orphan
                 type: string
                 x-kubernetes-validations:
-                - message: a profile can only say Orphan; set Delete on the UserConfig
-                  rule: self == 'Orphan'
+                - message: a profile can only say Retain or Orphan; set Delete on the UserConfig
+                  rule: self != 'Delete'
+              exceptions:
+                description: The rules of the baseline to lift in each namespace. Layers add up.
+                items:
+                  description: Exception lifts one rule of the baseline, which holds in every tenant's namespace.
+                  enum:
+                  - LongLivedTokens
+                  type: string
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: set
               limitRange:
                 description: Bounds and defaults for each container. A tenant's own replaces it.
                 properties:

@@ -239,8 +239,8 @@ spec:
               deletionGracePeriod:
                 description: |-
                   With the policy Delete, how long the namespace outlives this UserConfig,
-                  such as 72h or 7d. Access goes at once; applying the UserConfig again in
-                  time restores everything.
+                  such as 72h or 0s. Access goes at once; applying the UserConfig again in
+                  time restores everything. The default is 7d, or 0s for a namespace that is unused.
                 maxLength: 27
                 type: string
                 x-kubernetes-validations:
@@ -249,12 +249,23 @@ spec:
               deletionPolicy:
                 description: |-
                   What deleting this UserConfig does: Delete removes the namespace and all
-                  in it, Orphan leaves everything working. The default is Delete for a
-                  namespace that the operator made, and Orphan for one that it adopted or if a profile says so.
+                  in it after deletionGracePeriod, Retain keeps it and ends access, and Orphan keeps access too. Unless a
+                  profile says otherwise, the default is Delete for a namespace that the operator made, and Retain for any other.
                 enum:
                 - Delete
+                - Retain
                 - Orphan
                 type: string
+              exceptions:
+                description: The rules of the baseline to lift in each namespace, beside those that the profiles lift.
+                items:
+                  description: Exception lifts one rule of the baseline, which holds in every tenant's namespace.
+                  enum:
+                  - LongLivedTokens
+                  type: string
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: set
               frozen:
                 description: Leaves every subject only the reads that it had. Pods keep running.
                 type: boolean
@@ -704,8 +715,19 @@ spec:
                         With Delete, dropping this entry deletes the namespace too.
                       enum:
                       - Delete
+                      - Retain
                       - Orphan
                       type: string
+                    exceptions:
+                      description: The rules of the baseline to lift here, beside those that earlier layers lift.
+                      items:
+                        description: Exception lifts one rule of the baseline, which holds in every tenant's namespace.
+                        enum:
+                        - LongLivedTokens
+                        type: string
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: set
                     limitRange:
                       description: Bounds and defaults for each container, in place of earlier layers'.
                       properties:
@@ -2553,6 +2575,9 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: atomic
+                  setByCommand:
+                    description: Written by zoperator quarantine. While it is true, only that command can lift the quarantine.
+                    type: boolean
                 required:
                 - reason
                 type: object
@@ -2899,7 +2924,7 @@ spec:
                     - message: must be a duration in whole days, hours, minutes or seconds, such as 90m, 72h or 7d
                       rule: self.size() > 0 && self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
                   maxNamespaces:
-                    description: How many requested namespaces may exist at once. Terminating ones count.
+                    description: How many requested namespaces may exist at once. Those that are terminating or in a grace period count.
                     format: int32
                     maximum: 100
                     minimum: 0
@@ -3043,6 +3068,25 @@ spec:
                         maxItems: 16
                         type: array
                         x-kubernetes-list-type: atomic
+                      deletionGracePeriod:
+                        description: |-
+                          How long a requested namespace outlives its request or its lifetime, with no access. Without
+                          this, one that has a deadline is deleted at once, and any other gets the tenant's period.
+                        maxLength: 27
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration in whole days, hours, minutes or seconds, such as 90m, 72h or 7d
+                          rule: self.size() > 0 && self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$')
+                      exceptions:
+                        description: The rules of the baseline to lift here, beside those that earlier layers lift.
+                        items:
+                          description: Exception lifts one rule of the baseline, which holds in every tenant's namespace.
+                          enum:
+                          - LongLivedTokens
+                          type: string
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-type: set
                       limitRange:
                         description: Bounds and defaults for each container, in place of earlier layers'.
                         properties:
@@ -4044,6 +4088,7 @@ spec:
                       description: What its entry itself last said, which decides what dropping the entry does.
                       enum:
                       - Delete
+                      - Retain
                       - Orphan
                       type: string
                     guarded:

@@ -34,7 +34,7 @@ func TestAnAccountHasNoAccessElsewhereDuringItsTenantsGracePeriod(t *testing.T) 
 
 func TestAnAccountsAccessDoesNotPassToTheNextOwnerOfItsNamespacesName(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t)
-	lender := e.Tenant(t, "")
+	lender := e.Tenant(t, "deletionGracePeriod: 0s")
 	x, account := borrowing(t, e, lender)
 	release := lender.HoldWithPod()
 	lender.Delete()

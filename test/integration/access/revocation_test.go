@@ -64,7 +64,8 @@ func TestExpiriesThatOverflowAnAnnotationHoldUpNoRemovalAndStillEnd(t *testing.T
 	deadline := fixture.Soon()
 	x.Edit("members: [" + members(func(i int) string {
 		return fixture.Expiring(name(i), "admin", map[bool]time.Time{true: deadline, false: fixture.Later()}[i == 0])
-	}) + "]").Ready().Pause().Edit("members: null")
+	}) + "]").Ready().Pause()
+	x.Edit("members: [" + members(func(i int) string { return "{kind: User, name: " + name(i) + ", role: admin}" }) + "]")
 	x.As(name(0)).LosesAccessAt(deadline, "get secrets")
 	x.As(name(1)).May("get secrets")
 }

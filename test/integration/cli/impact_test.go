@@ -164,11 +164,12 @@ func TestTheFilesDoNotClaimToKnowWhatBecomesOfAnAdoptedNamespace(t *testing.T) {
 	require.Equal(t, []string{x.NS}, byFiles.Summary.UnlessAdopted)
 	live := e.Plan(t, none, "--live", "--prune")
 	require.Empty(t, live.Summary.DeletedNamespaces)
-	require.Empty(t, live.Tenants[0].Access)
+	require.True(t, live.Tenants[0].Deletion.EndsAccess)
+	require.Len(t, live.Tenants[0].Access, 1)
 
 	x.Delete()
 	x.Goes()
-	x.As(x.Name).May("list pods")
+	x.As(x.Name).MayNot("list pods")
 }
 
 func TestStrictDoesNotPassADeletionThatAMistakeInTheFormerFilesHides(t *testing.T) {

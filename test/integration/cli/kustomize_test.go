@@ -28,7 +28,12 @@ func TestATenantThatIsDroppedFromItsKustomizationIsPlannedAsDeleted(t *testing.T
 	goes.Ready()
 
 	for _, against := range [][]string{{"--from", old}, {"--from", filepath.Join(old, "kustomization.yaml")}, {"--live", "--prune"}} {
-		planned := e.MustZoperator(t, append([]string{"plan", "-k", next, "--strict"}, against...)...)
+		strict := append([]string{"plan", "-k", next, "--strict"}, against...)
+		_, complaint, exit := e.Zoperator(t, "", strict...)
+		require.Equal(t, 1, exit)
+		require.Contains(t, complaint, "--strict does not allow NamespaceDeleted")
+		planned := e.MustZoperator(t, append(strict, "--allow", "NamespaceDeleted")...)
+		require.Contains(t, planned, "DELETED after 7d, or at once if it is unused")
 		require.Contains(t, planned, "WILL BE DELETED WITH ALL THEIR DATA: "+goes.NS+"\n")
 		require.Contains(t, planned, "User "+stays.Name+" gains the role admin")
 	}

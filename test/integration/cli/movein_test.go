@@ -129,8 +129,9 @@ func TestATeamMovesInFromCapsuleByTheGuideAndBackAgain(t *testing.T) {
 		})
 	}
 
-	// Whoever skips step 3 is told by the status and by the check, each of which names the namespace.
-	team.Warns(v1alpha1.WarningForeignOwner, dev.NS, "Tenant/"+team.Name, "deletes it with all its data")
+	team.HasNoWarning()
+	require.Empty(t, dev.Space().Get().GetOwnerReferences())
+	// Whoever skips step 3 is told by the check, which names the namespace.
 	deletion := step(t, "4. Delete")[0]
 	stops := func() {
 		output, _ := admin.try(deletion)

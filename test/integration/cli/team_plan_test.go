@@ -136,7 +136,7 @@ func TestPlanForetellsWhatTheManagerDoesToATeam(t *testing.T) {
 		return fixture.Developers + "\nselfService: {maxNamespaces: 2, template: {resourceQuota: {pods: " + pods + "}}}\n"
 	}
 	const prod = "{name: prod, serviceAccounts: [{name: app}], networkPolicy: [{allowTrafficFrom: {siblings: [dev]}}], resourceQuota: {pods: "
-	planned := change(x, offer("1")+"budget: {pods: 20}\nnamespaces: [{name: dev}, {name: tmp, deletionPolicy: Delete, resourceQuota: {pods: 2}}, "+prod+"6}}]")
+	planned := change(x, offer("1")+"budget: {pods: 20}\nnamespaces: [{name: dev}, {name: tmp, deletionPolicy: Delete, deletionGracePeriod: 0s, resourceQuota: {pods: 2}}, "+prod+"6}}]")
 	require.Equal(t, map[string]plan.Action{"dev": plan.Create, "tmp": plan.Create, "prod": plan.Create}, actionsOf(planned))
 	require.Equal(t, "2", planned.Budget[0].SelfService)
 	var made []string

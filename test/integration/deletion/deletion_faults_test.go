@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers"
@@ -19,7 +18,7 @@ import (
 
 func TestNoNamespaceIsDeletedWhileTheCRDCannotBeRead(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t)
-	x := e.Tenant(t, "")
+	x := e.Tenant(t, "deletionGracePeriod: 0s")
 	dataSurvives := x.KeepData()
 	readsCRD := func(r harness.Request) bool { return r.Verb == "get" && r.Name == v1alpha1.UserConfigCRD }
 	e.Proxy.Intercept(func(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -53,7 +52,7 @@ func (w laggingWriter) Write(data []byte) (int, error) {
 	return w.ResponseWriter.Write(data)
 }
 
-func TestCascadeOrphanHoldsWhileTheWatchLags(t *testing.T) {
+func TestARenameHoldsWhileTheWatchLags(t *testing.T) {
 	e := fixture.Exclusive(t)
 	var lag sync.RWMutex
 	e.Proxy.Intercept(func(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -62,16 +61,16 @@ func TestCascadeOrphanHoldsWhileTheWatchLags(t *testing.T) {
 		}
 		next.ServeHTTP(w, r)
 	})
-	x := e.RunManager(t).Tenant(t, fixture.FullSpec)
-	c := cell{Tenant: x, dataSurvives: x.KeepData()}
+	x := e.RunManager(t).Tenant(t, fixture.FullSpec+"deletionGracePeriod: 0s")
+	dataSurvives := x.KeepData()
 	e.Idle(t, 2)
 	lag.Lock()
 	catchUp := sync.OnceFunc(lag.Unlock)
 	defer catchUp()
-	x.Delete(client.PropagationPolicy(metav1.DeletePropagationOrphan))
-	x.ComesToHave("metadata.finalizers", "["+v1alpha1.Finalizer+"]")
+	renamed := e.Pick(t).Apply("namespace: {name: " + x.NS + "}")
+	x.Delete()
 
-	// Drift makes the manager read the UserConfig live, where the request no longer shows.
+	// Drift makes the manager read the deleted UserConfig live, while its cache lacks the new one.
 	reads := func() int {
 		return len(e.Proxy.Requests(func(r harness.Request) bool { return r.Verb == "get" && r.Name == x.Name }))
 	}
@@ -79,11 +78,12 @@ func TestCascadeOrphanHoldsWhileTheWatchLags(t *testing.T) {
 	x.Child("LimitRange/zoperator").Delete()
 	fixture.Eventually(t, func(c *assert.CollectT) { require.GreaterOrEqual(c, reads(), before+2) })
 	e.Idle(t, 3)
-	c.dataSurvives()
+	dataSurvives()
 
 	catchUp()
 	x.Goes()
-	c.endsAs(fixture.Orphaned)
+	renamed.Warns(v1alpha1.WarningDeletionHeld)
+	dataSurvives()
 }
 
 func TestARefusedFinalizerShowsInTheStatus(t *testing.T) {

@@ -2,6 +2,7 @@ package deletion
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -37,5 +38,6 @@ func TestAGracePeriodDoesNotEndWhileAUserConfigOfItsNameWaits(t *testing.T) {
 	mended.Edit("identity: {username: " + mended.Name + "}").Ready().HasNoWarning()
 	survivals[0]()
 	givenUp.Delete()
+	endGracePeriod(givenUp.GetsGracePeriod(time.Hour))
 	givenUp.Space().Goes()
 }

@@ -82,7 +82,7 @@ func TestAReleasedUserConfigThatOthersHoldIsNotReadyAndHoldsNoNamespace(t *testi
 }
 
 func TestAPodThatHoldsUpANamespaceIsNamed(t *testing.T) {
-	x := fixture.Shared(t).Tenant(t, "")
+	x := fixture.Shared(t).Tenant(t, "deletionGracePeriod: 0s")
 	release := x.HoldWithPod()
 	x.Delete()
 	x.Is(v1alpha1.Deploying, v1alpha1.ReasonNamespaceTerminating, "the pod stuck", "example.com/hold")

@@ -57,7 +57,7 @@ func TestGitOpsToolsAgreeWithEveryVersionOfATenantsStatus(t *testing.T) {
 	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready()
 
 	held := x.Child("ConfigMap/held").Create(`metadata: {finalizers: [example.com/slow]}`)
-	x.Delete()
+	x.Edit("deletionGracePeriod: 0s").Ready().Delete()
 	x.Is(v1alpha1.Deploying, v1alpha1.ReasonNamespaceTerminating)
 	isJudged(fixture.AllTerminating)
 	held.Patch(`metadata: {finalizers: null}`)

@@ -46,7 +46,7 @@ func TestATightenedPolicyBlocksNoDeletionScaleDownOrFinalizer(t *testing.T) {
 		object.Goes()
 	}
 	x.Child("ConfigMap/data").Create("{}")
-	x.Delete()
+	x.Edit("deletionGracePeriod: 0s").Delete()
 	x.Space().Goes()
 }
 

@@ -58,13 +58,19 @@ func TestAServerThatEnforcesNoPolicyGetsNoGrantAndHoldsUpNoRelease(t *testing.T)
 	e := fixture.DedicatedFrom(t, func(ctx context.Context) (*harness.Cluster, error) {
 		return harness.StartWith(ctx, "--disable-admission-plugins=ValidatingAdmissionPolicy")
 	}).RunManager(t)
-	x, warned := e.Pick(t).Apply(onlyClusterIP+"deletionPolicy: Orphan"), e.Pick(t).Apply("policyWarn: {}")
+	x, plain := e.Pick(t).Apply(onlyClusterIP+"deletionPolicy: Orphan"), e.Pick(t).Apply("")
 	x.Fails(v1alpha1.ReasonPolicyNotEnforced, "admission plugin").User().MayNot("list pods")
-	warned.Fails(v1alpha1.ReasonPolicyNotEnforced, "its policyWarn").User().May("list pods")
+	plain.Fails(v1alpha1.ReasonPolicyNotEnforced, "its baseline").User().MayNot("list pods")
 	x.Child("ConfigMap/zoperator-policy-canary").IsAbsent()
 	x.Delete()
 	x.Goes()
 	x.User().MayNot("list pods")
+}
+
+func TestAPolicyWarnThatIsNotEnforcedHoldsUpNoGrant(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-policy-warn").Create("spec: {policyName: someone-elses, validationActions: [Warn]}")
+	e.Pick(t).Apply("policyWarn: {}").Fails(v1alpha1.ReasonPolicyNotEnforced, "its policyWarn").User().May("list pods")
 }
 
 func TestPoliciesAreQuietAtRestAndOutliveAnUninstallWhileTheyAreUsed(t *testing.T) {
@@ -83,7 +89,7 @@ func TestPoliciesAreQuietAtRestAndOutliveAnUninstallWhileTheyAreUsed(t *testing.
 	before, sent := len(e.Writes()), len(canaries())
 	e.RestartManager(t)
 	e.Idle(t, 2)
-	require.Len(t, canaries(), sent+2, "one for each level, not for each tenant")
+	require.Len(t, canaries(), sent+3, "one for each level, not for each tenant")
 	require.Len(t, e.Writes(), before)
 	require.Empty(t, e.Proxy.Requests(func(r harness.Request) bool { return r.IsWrite() && r.Name == "zoperator-amounts" }), "config/crd has it as the manager wants it")
 

@@ -113,6 +113,8 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 			while(patched(x.Space(), annotation+"wider.example.com}}", back), "policy."+field)
 		}
 	}
+	const exception = "metadata: {annotations: {" + v1alpha1.AnnotationExceptions + ": "
+	while(patched(x.Space(), exception+"LongLivedTokens}}", exception+"null}}"), "tokens")
 	x.Child("LimitRange/zoperator").Delete()
 	x.Child("NetworkPolicy/zoperator").Delete()
 	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-policy").Delete()

@@ -48,7 +48,7 @@ func TestEveryKindComesBack(t *testing.T) {
 			}
 			fixture.Eventually(t, func(c *assert.CollectT) { require.GreaterOrEqual(c, e.Metric(c, series)-before, float64(len(edits)+3)) })
 			if ref == "Namespace" {
-				target.Delete()
+				x.DeleteNamespace()
 				x.Warns(v1alpha1.WarningNamespaceRecreated, "without its data")
 			} else {
 				fixture.ComesBack(target, func() { target.Delete() })

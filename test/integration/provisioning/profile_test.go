@@ -91,7 +91,7 @@ func TestAMistypedProfileLoosensNothingAndPrunesNothing(t *testing.T) {
 	}
 }
 
-func TestAnUnavailableProfileTakesNothingAwayWhileRevocationsAndExpiriesAct(t *testing.T) {
+func TestAnUnavailableProfileKeepsItsGuardrailsWhileRevocationsAct(t *testing.T) {
 	e := fixture.Shared(t)
 	var crowd []string
 	for i := range 32 {
@@ -100,26 +100,22 @@ func TestAnUnavailableProfileTakesNothingAwayWhileRevocationsAndExpiriesAct(t *t
 	for how, spoil := range map[string]func(fixture.Object){
 		"does not exist": func(profile fixture.Object) { profile.Delete() },
 		"is larger than": func(profile fixture.Object) {
-			profile.Patch("spec: {members: null, networkPolicy: [" + strings.Join(crowd, ",") + "]}")
+			profile.Patch("spec: {members: [{kind: User, name: sre, role: admin}], networkPolicy: [" + strings.Join(crowd, ",") + "]}")
 		},
 	} {
 		t.Run(how, func(t *testing.T) {
 			addon := e.Addon(t, fixture.ConfigOnly)
-			members := func(until string) string { return "members: [{kind: User, name: sre, role: admin}, " + until + "]" }
 			spec := "resourceQuota: {pods: 5}, namespace: {labels: {zone: a}}, addons: [{name: " + addon.Name + ", version: v1}], "
-			profile := e.Profile(t, spec+members(fixture.Expiring("oncall", "admin", fixture.Later())))
+			profile := e.Profile(t, spec+"members: [{kind: User, name: sre, role: admin}, {kind: User, name: oncall, role: admin}]")
 			x := e.Tenant(t, "profile: "+profile.Name+"\nmembers: [{kind: User, name: leaver, role: admin}]")
 			x.As("oncall").May("get secrets")
 			addonUntouched := fixture.Untouched(x.OnlyConfigMap())
-			deadline := fixture.Soon()
-			profile.Patch("spec: {" + members(fixture.Expiring("oncall", "admin", deadline)) + "}")
-			x.Revisit()
 
 			spoil(profile)
 			x.Fails(v1alpha1.ReasonProfileUnavailable, "TenantProfile/"+profile.Name, how)
 			x.Edit("members: null").As("leaver").MayNot("list pods")
-			x.As("oncall").LosesAccessAt(deadline, "get secrets")
-			x.As("sre").May("get secrets")
+			x.As("oncall").MayNot("get secrets")
+			x.As("sre").Answers(how == "is larger than", []string{"get secrets"})
 			quota := x.Child("ResourceQuota/zoperator")
 			fixture.ComesBack(quota, func() { quota.Delete() })
 			require.Equal(t, "a", x.Space().Get().GetLabels()["zone"])

@@ -35,13 +35,17 @@ func TestTheSamplesBecomeActive(t *testing.T) {
 
 func TestANewTenantCostsOneWriteForEachObjectAndTwoMore(t *testing.T) {
 	e := fixture.Dedicated(t).RunManager(t)
+	e.AwaitQuotaController(t)
 	x := e.Tenant(t, fixture.FullSpec)
 	x.HasEvent(v1alpha1.ReasonResourcesCreated, "in place")
 	e.Idle(t, 2)
 
 	var order []string
 	for _, write := range e.Writes() {
-		order = append(order, strings.TrimSuffix(write.Verb+" "+write.Resource+"/"+write.Subresource, "/"))
+		// The admission policies are made once, for all tenants.
+		if write.APIGroup != "admissionregistration.k8s.io" {
+			order = append(order, strings.TrimSuffix(write.Verb+" "+write.Resource+"/"+write.Subresource, "/"))
+		}
 	}
 	require.Equal(t, []string{
 		"patch userconfigs", "create namespaces", "create resourcequotas", "create limitranges", "create networkpolicies",

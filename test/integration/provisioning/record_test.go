@@ -11,16 +11,17 @@ import (
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
-func TestAnAdoptedNamespaceThatGoesWithItsOwnerIsWarnedOfBeforeAndAfter(t *testing.T) {
+func TestAnAdoptedNamespaceOutlivesItsOwnerAndItsLossIsWarnedOf(t *testing.T) {
 	e := fixture.Shared(t)
 	x, owner := e.Pick(t), e.Profile(t, "") // Any cluster-scoped object stands in for another operator's tenant.
 	x.Space().Create(fmt.Sprintf(`metadata: {annotations: {%s: %s}, ownerReferences: [{apiVersion: %s, kind: TenantProfile, name: %s, uid: %s}]}`,
 		v1alpha1.AnnotationAdopt, x.Name, v1alpha1.GroupVersion, owner.Name, owner.Get().GetUID()))
 	planned := e.Plan(t, fixture.AsJSON(t, x.Manifest("").Object), "--live")
-	x.Apply("").Ready().Warns(v1alpha1.WarningForeignOwner, "TenantProfile/"+owner.Name)
-	require.Contains(t, fixture.AsJSON(t, planned), x.Status().Warnings[0].Message)
+	x.Apply("").Ready().HasNoWarning()
+	require.Contains(t, fixture.AsJSON(t, planned), "is owned by TenantProfile/"+owner.Name)
+	require.Empty(t, x.Space().Get().GetOwnerReferences())
 
-	owner.Delete()
+	x.DeleteNamespace()
 	x.Warns(v1alpha1.WarningNamespaceRecreated, x.NS, "without its data").Ready().HasEvent(v1alpha1.WarningNamespaceRecreated, x.NS)
 	require.Equal(t, v1alpha1.OriginInherited, x.Revisit().Warns(v1alpha1.WarningNamespaceRecreated).Status().NamespaceOrigin)
 	x.Child("NetworkPolicy/zoperator").Get()

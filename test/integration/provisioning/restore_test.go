@@ -14,7 +14,7 @@ func TestABackupRestoredWithNewUIDsReattaches(t *testing.T) {
 	e := fixture.Shared(t)
 	for _, order := range []string{"namespace first", "UserConfig first", "UserConfig midway"} {
 		t.Run(order, func(t *testing.T) {
-			x := e.Tenant(t, fixture.FullSpec+"ownerReferences: true")
+			x := e.Tenant(t, fixture.FullSpec+"ownerReferences: true\ndeletionGracePeriod: 0s")
 			x.KeepData()
 			backup := []*unstructured.Unstructured{x.Space().Get()}
 			for _, ref := range append([]string{"ConfigMap/notes", "PersistentVolumeClaim/data"}, fixture.FullSpecObjects...) {

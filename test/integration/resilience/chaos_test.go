@@ -157,7 +157,7 @@ func (r role) specAt(edition func(int) string, round int) string {
 	}
 	entries := []string{"{name: a, resourceQuota: {services: 3}}, {name: b}", "{name: a, resourceQuota: {services: 6}}"}[round%2]
 	// An orphan that its tenant's next UserConfig does not declare is no longer under the budget.
-	if r.policy == fixture.Orphaned && round%2 == 1 {
+	if (r.policy == fixture.Orphaned || r.policy == fixture.Retained) && round%2 == 1 {
 		entries += ", {name: b, resourceQuota: {services: 2}}"
 	}
 	return fmt.Sprintf("%s, %s, %s, namespaces: [%s]", spec, budgeted, selfService, entries)
@@ -191,7 +191,7 @@ func TestTenantsConvergeThroughAPIFaultsAndAFailover(t *testing.T) {
 
 	tenants := []player{{Tenant: foreign}}
 	for i := range tenantsPerPolicy * len(fixture.Policies) {
-		p := player{e.Pick(t), role{fixture.Ending(i % len(fixture.Policies)), i%2 == 0}}
+		p := player{e.Pick(t), role{fixture.Ending(i % len(fixture.Policies)), i/len(fixture.Policies)%2 == 0}}
 		tenants = append(tenants, p)
 		moveTo(p.Tenant, p.specAt(edition, 0))
 	}

@@ -242,6 +242,14 @@ func TestACrashAtAnyWriteEndsLikeAnUndisturbedRun(t *testing.T) {
 	released := func(x *fixture.Tenant) { x.Becomes(hasNoFinalizers) }
 	temporary := strings.Replace(spec, "role: developer", `role: developer, expiresAt: "2999-01-01T00:00:00Z"`, 1)
 
+	const plain = "resourceQuota: {services: 3}, limitRange: {limits: [{type: Container, max: {cpu: 1}}]}"
+	pruned := func(x *fixture.Tenant) { x.Child("Secret/used").Create("{}"); x.Delete(); x.Goes() }
+	renamed := func(x *fixture.Tenant) *fixture.Tenant { return e.Named(t, x.Name+"-renamed") }
+	rename := func(x *fixture.Tenant) {
+		x.Space().Patch("metadata: {annotations: {" + v1alpha1.AnnotationAdopt + ": " + renamed(x).Name + "}}")
+		renamed(x).Apply("{" + plain + ", namespace: {name: " + x.NS + "}}")
+	}
+
 	// An uninstall reaches every tenant, so these come first.
 	crashThroughout(t, e, controllers.UninstallOrphan, lifeEvent{name: "uninstall with orphan", from: spec, begin: nothing, await: released, keepsData: true})
 	crashThroughout(t, e, controllers.UninstallClean, lifeEvent{name: "uninstall with clean", from: spec, begin: nothing, await: allGone})
@@ -249,8 +257,10 @@ func TestACrashAtAnyWriteEndsLikeAnUndisturbedRun(t *testing.T) {
 		lifeEvent{name: "creation", begin: func(x *fixture.Tenant) { x.Apply("{" + spec + "}") }, await: ready},
 		lifeEvent{name: "change", from: spec, begin: func(x *fixture.Tenant) { x.Edit(edition(fixture.FirstEdition + 1)) }, await: ready, keepsData: true},
 		lifeEvent{name: "orphaning", from: temporary + ", deletionPolicy: Orphan", begin: remove, await: gone, keepsData: true},
-		lifeEvent{name: "deletion with a grace period", from: spec + ", deletionGracePeriod: 1d", begin: remove, await: gone, keepsData: true},
-		lifeEvent{name: "deletion", from: spec, begin: remove, await: allGone},
+		lifeEvent{name: "a prune", from: spec, begin: remove, await: gone, keepsData: true},
+		lifeEvent{name: "a revert", from: plain, prepare: pruned, begin: func(x *fixture.Tenant) { x.Apply("{" + plain + "}") }, await: ready, keepsData: true},
+		lifeEvent{name: "a rename", from: plain, prepare: pruned, begin: rename, await: func(x *fixture.Tenant) { renamed(x).Ready() }, keepsData: true},
+		lifeEvent{name: "deletion", from: spec + ", deletionGracePeriod: 0s", begin: remove, await: allGone},
 	)...)
 	guardrailsAlwaysStood()
 	budgetsAlwaysHeld()
@@ -293,6 +303,10 @@ func teamEvents() []lifeEvent {
 		{
 			name: "a team's deletion with a grace period, but for an orphan", further: both, prepare: asked, begin: remove, await: gone, keepsData: true,
 			from: alone + ", deletionGracePeriod: 1d, namespaces: [{name: a, deletionPolicy: Orphan}], " + selfService,
+		},
+		{
+			name: "a team's prune while a preview is stuck", from: offering, further: entry, begin: remove, await: gone, keepsData: true,
+			prepare: func(x *fixture.Tenant) { stickPreview(x).IsListed(v1alpha1.NamespaceTerminating) },
 		},
 		{name: "a team's deletion", from: offering, further: both, prepare: asked, begin: remove, await: gone},
 	}

@@ -152,7 +152,7 @@ func TestAPodThatHoldsUpADeletionKeepsNoAccountAtWork(t *testing.T) {
 	robot := robotOf(x, ownerOf(x))
 	secret := x.Child("Secret/kept").By(robot).Create("metadata: {finalizers: [example.com/hold]}")
 	release := x.HoldWithPod()
-	x.Delete()
+	x.Edit("deletionGracePeriod: 0s").Delete()
 	x.Space().ComesToHave("status.phase", "Terminating")
 	require.Equal(t, "true", x.Space().Get().GetLabels()[v1alpha1.LabelLocked])
 	fixture.Eventually(t, func(c *assert.CollectT) {
@@ -202,7 +202,7 @@ func TestAGuardedAndLockedNamespaceStillTerminates(t *testing.T) {
 	notes.API = x.API
 	notes.Delete()
 	x.Child("ResourceQuota/zoperator").ComesToHave("status.used.configmaps", "1")
-	x.Delete()
+	x.Edit("deletionGracePeriod: 0s").Delete()
 	x.Space().Goes()
 	x.Goes()
 }

@@ -117,6 +117,8 @@ func TestEveryWayOutIsRefusedWithTheManagerRunningAndStopped(t *testing.T) {
 	frozen.Child("Pod/app").By(frozenRobot).Create("spec: {containers: [{name: c, image: none}]}")
 	comesToBeLocked(frozen.Edit("frozen: true").Ready(), frozenRobot, true)
 	x.Child("ResourceQuota/zoperator").Becomes(fixture.QuotaIsCounted)
+	// With this, only the guard keeps members from deleting it.
+	x.Space().Patch(`metadata: {annotations: {` + v1alpha1.AnnotationAllowDeletion + `: "true"}}`)
 	before := x.EndState(t)
 
 	for _, manager := range []string{"running", "stopped"} {

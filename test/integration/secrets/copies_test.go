@@ -166,7 +166,7 @@ func TestTheManagerReadsNothingForItsShareableLabel(t *testing.T) {
 	require.NotEmpty(t, requests)
 	for _, request := range requests {
 		require.False(t, strings.HasPrefix(request.Name, "bait"), "%v", request)
-		if request.Name == "" && !request.IsWrite() {
+		if request.Name == "" && !request.IsWrite() && !request.DryRun {
 			require.Contains(t, request.LabelSelector, "app.kubernetes.io/managed-by", "a list or a watch takes what members can label as shareable: %v", request)
 		}
 	}
@@ -221,4 +221,23 @@ func TestACopyFollowsASourceThatCannotBeWatched(t *testing.T) {
 	x := e.Tenant(t, "copies: ["+copyOf(p, "Secret", "login", "")+"]")
 	source.Patch("stringData: {a: two}")
 	x.ComesToHold("login", data{"a": "two"})
+}
+
+func TestACopyIsNotDeletedWhileItsReplacementWouldBeRefused(t *testing.T) {
+	e := fixture.Shared(t)
+	p := platform(t, e)
+	source := p.Child("Secret/login").Create("{" + shareable + ", stringData: {username: u}}")
+	x := e.Tenant(t, "copies: ["+copyOf(p, "Secret", "login", "")+"]")
+	x.Child("Secret/own").Create("{}")
+	x.Edit("resourceQuota: {secrets: 1}").Ready()
+	copied := x.Child("Secret/login")
+	untouched := fixture.Untouched(copied)
+
+	source.Delete()
+	source.Create("{" + shareable + ", type: kubernetes.io/basic-auth, stringData: {username: u}}")
+	x.Fails(v1alpha1.ReasonRequestFailed, "Secret/login", "exceeded quota")
+	untouched()
+
+	x.Edit("resourceQuota: {secrets: 3}").Ready()
+	require.Equal(t, "kubernetes.io/basic-auth", fixture.Field(copied.Get(), "type"))
 }
