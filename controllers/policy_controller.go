@@ -24,6 +24,7 @@ import (
 type policyReconciler struct {
 	installation
 	tenants *tenantQueue
+	failing bool
 }
 
 var allPolicies = requestFor("admission-policies")
@@ -35,9 +36,14 @@ func (r *policyReconciler) Reconcile(ctx context.Context, _ reconcile.Request) (
 		return reconcile.Result{}, err
 	case uninstall != "":
 		return reconcile.Result{}, r.cluster.RemoveSafeguards(ctx)
-	default:
-		return reconcile.Result{}, r.cluster.KeepPolicies(ctx)
 	}
+	err := r.cluster.KeepPolicies(ctx)
+	// A write that fails causes no event.
+	if failing := err != nil; failing != r.failing {
+		r.failing = failing
+		r.tenants.EverythingChanged()
+	}
+	return reconcile.Result{}, err
 }
 
 // changed also gives each tenant a pass, to keep its status true.

@@ -37,7 +37,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *live.Cluster, opti
 	return errors.Join(
 		ctrlmetrics.Registry.Register(tenants.metrics),
 		(&GraceReconciler{shared}).setup(mgr),
-		(&policyReconciler{shared, queue}).setup(mgr),
+		(&policyReconciler{installation: shared, tenants: queue}).setup(mgr),
 		newRevocationReconciler(shared, &queue.lateQueue).setup(mgr),
 		builder.ControllerManagedBy(mgr).Named("userconfig").
 			WatchesRawSource(ctrlsource.Func(queue.start)).

@@ -45,6 +45,8 @@ type policies struct {
 	declared map[policy.Level][]*unstructured.Unstructured
 	// failures has, by kind and name, why an object could not be kept.
 	failures sync.Map
+	// unguarded is why the safeguards could not be kept.
+	unguarded atomic.Pointer[error]
 	// proven has, for each level, the versions of its objects that a canary has last met.
 	proven sync.Map
 	// written is when one was last written. The API server takes a moment to load it.
@@ -199,7 +201,10 @@ func (c *Cluster) KeepPolicies(ctx context.Context) (problems error) {
 			}
 		}
 	}
-	keep(append(ofDenials(policy.Safeguards()...), ofAmounts()...), func() (bool, error) { return true, nil })
+	always := func() (bool, error) { return true, nil }
+	keep(ofDenials(policy.Safeguards()...), always)
+	c.policies.unguarded.Store(new(problems))
+	keep(ofAmounts(), always)
 	for _, level := range policy.Kept {
 		keep(c.policies.ofLevel(level, rand.Text()), sync.OnceValues(func() (bool, error) {
 			if level.Always {

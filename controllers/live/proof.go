@@ -53,6 +53,10 @@ func (p *policies) present(ctx context.Context, level policy.Level) (revision, v
 	if p.cache == nil {
 		return "", "", errors.New("only the manager can check it")
 	}
+	// No canary can try these, and every tenant relies on them as it does on the baseline.
+	if failure := p.unguarded.Load(); failure != nil && *failure != nil && level == policy.Baseline {
+		return "", "", *failure
+	}
 	for i, declared := range p.declared[level] {
 		stored, err := readPolicy(ctx, p.cache, declared)
 		if err != nil {

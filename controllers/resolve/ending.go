@@ -51,7 +51,7 @@ type outcome struct {
 func endingOf(in Input, record tenancy.Record) outcome {
 	deleting, policy := in.Config.DeletionTimestamp != nil, policyOf(in.Config, in.Claim.Origin)
 	// An uninstall gives back no access that the deletion before it has ended.
-	keepsAccess := in.Uninstall == v1alpha1.DeletionPolicyOrphan && (!deleting || !record.Retained)
+	keepsAccess := in.Uninstall == v1alpha1.DeletionPolicyOrphan && (!deleting || !record.Retained && !record.Scheduled())
 	switch {
 	case !deleting && in.Uninstall == "" && !in.EndUnclear:
 		return outcome{ending: staying}
@@ -61,7 +61,7 @@ func endingOf(in Input, record tenancy.Record) outcome {
 		return outcome{ending: undecided}
 	case policy == v1alpha1.DeletionPolicyOrphan, keepsAccess:
 		return outcome{ending: orphaned, Departure: tenancy.Departure{Orphaned: true}}
-	case policy == v1alpha1.DeletionPolicyRetain, record.Orphaned:
+	case policy == v1alpha1.DeletionPolicyRetain, record.Orphaned, in.Uninstall == v1alpha1.DeletionPolicyOrphan:
 		return outcome{ending: retained, Departure: tenancy.Departure{Orphaned: true, Retained: true}}
 	case !deleting:
 		return outcome{ending: undecided}

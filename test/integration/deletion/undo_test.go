@@ -155,6 +155,21 @@ func TestWhileAReleaseIsHeldUpThePeriodDoesNotRunAndBothRescuesStand(t *testing.
 	checks[1]()
 }
 
+func TestAnOrphanUninstallGivesADeletedTenantNoAccessBack(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	x := e.Tenant(t, "")
+	dataSurvives := x.KeepData()
+	e.Proxy.Intercept(fixture.Forbid(func(r harness.Request) bool { return r.IsWrite() && r.Resource == "userconfigs" }))
+	x.Delete()
+	x.GetsGracePeriod(0).User().MayNot("list pods")
+	e.Manager.Kill()
+	e.MustZoperator(t, "uninstall", "--policy", "orphan", "--yes", "--timeout", fixture.Patience.String())
+	x.IsAbsent()
+	x.User().MayNot("list pods")
+	require.Zero(t, x.Deadline())
+	dataSurvives()
+}
+
 func TestARevertSurvivesAnOutageOfTheWholePeriod(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t)
 	const spec = "deletionGracePeriod: 1d"

@@ -103,3 +103,13 @@ func TestPoliciesAreQuietAtRestAndOutliveAnUninstallWhileTheyAreUsed(t *testing.
 	e.RestartManager(t)
 	require.Empty(t, policiesAfterAPass())
 }
+
+func TestNoTenantLooksSoundWhileItsNamespaceIsUnprotected(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	x := e.Tenant(t, "")
+	e.Proxy.Intercept(fixture.Forbid(func(r harness.Request) bool { return r.IsWrite() && r.Resource == "validatingadmissionpolicies" }))
+	e.Object(t, "", "ValidatingAdmissionPolicy/zoperator-deletion").Delete()
+	x.Fails(v1alpha1.ReasonPolicyNotEnforced, "zoperator-deletion").User().May("list pods")
+	e.Proxy.Intercept(nil)
+	x.Ready()
+}

@@ -137,7 +137,8 @@ func TestNoMistakeOrOutageDeletesAUsedNamespaceBeforeItsPeriod(t *testing.T) {
 		fixture.Eventually(t, func(c *assert.CollectT) { v.revert(); require.False(c, v.pruned()) })
 	}
 	for _, v := range victims {
-		v.Ready().prune()
+		v.Ready()
+		v.prune()
 	}
 	last := e.Object(t, "", "Namespace/last")
 	for _, v := range victims {

@@ -110,7 +110,7 @@ func TestPaddedRequestsNeitherSizeTheManagerNorHoldAnythingUp(t *testing.T) {
 	require.Less(t, grown, float64(eachPadding*padding*3/4), "it keeps one kind of padding")
 
 	// The answer to this edit is longer than the one before, and no longer fits.
-	full.Patch("spec: {lifetime: 1s}")
+	full.Patch(fmt.Sprintf("spec: {lifetime: %ds}", fixture.Soon().Sub(full.Get().GetCreationTimestamp().Time)/time.Second))
 	deleted.Delete()
 	full.For.Space().Goes()
 	deleted.For.Space().Goes()

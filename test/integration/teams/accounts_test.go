@@ -67,7 +67,7 @@ func TestAWithheldAccountGetsNothingInANewNamespace(t *testing.T) {
 	}
 }
 
-func TestAPauseKeepsNoAccountOfADeletedTenantInADroppedNamespace(t *testing.T) {
+func TestAPauseKeepsNobodyInADroppedNamespace(t *testing.T) {
 	e := fixture.Shared(t)
 	lender := e.Tenant(t, "")
 	member, account := accountOf(lender.NS)
@@ -75,9 +75,7 @@ func TestAPauseKeepsNoAccountOfADeletedTenantInADroppedNamespace(t *testing.T) {
 	a := x.Further("a")
 	a.As(account).May(deploy)
 	x.Pause()
-	x.Edit("namespaces: null").Warns(v1alpha1.WarningNamespaceDropped, "access stays until the pause ends")
-
-	lender.Delete()
+	x.Edit("namespaces: null").Warns(v1alpha1.WarningNamespaceDropped, a.NS)
 	a.As(account).MayNot(look)
-	a.Developer().May(deploy)
+	a.Developer().MayNot(look).In(x).May(deploy)
 }

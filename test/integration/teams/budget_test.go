@@ -34,7 +34,7 @@ func TestABudgetIsDividedIntoQuotas(t *testing.T) {
 		namespaces: [{name: dev}, {name: staging}, {name: prod, resourceQuota: {requests.cpu: "6", requests.memory: 24Gi}}]`)
 	dev, staging, prod := x.Further("dev"), x.Further("staging"), x.Further("prod")
 	untouched := fixture.Untouched(dev.Child("ResourceQuota/zoperator"))
-	request := x.Ask("pr-1", "").Ready()
+	request := x.Ask("pr-1", "lifetime: 1d").Ready()
 	require.Equal(t, []string{"1333m", "1333m", "1333m", "6", "200m"}, shares("requests.cpu", x, dev, staging, prod, request.For))
 	require.Equal(t, []string{"4778Mi", "4778Mi", "4778Mi", "24Gi", "1Gi"}, shares("requests.memory", x, dev, staging, prod, request.For))
 	require.Equal(t, []string{"7", "7"}, shares("pods", dev, request.For))

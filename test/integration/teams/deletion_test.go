@@ -66,7 +66,7 @@ func TestEachDeletionPolicyHoldsForEachNamespace(t *testing.T) {
 			x.Goes()
 			x.ends(ending, x.following...)
 			x.ends(fixture.Orphaned, x.kept)
-			x.ends(map[bool]fixture.Ending{true: fixture.InGracePeriod}[ending == fixture.InGracePeriod], x.doomed)
+			x.ends(map[bool]fixture.Ending{true: fixture.Deleted, false: fixture.InGracePeriod}[ending == fixture.Deleted], x.doomed)
 			if ending == fixture.Deleted {
 				return
 			}
@@ -92,9 +92,10 @@ func TestAGracePeriodEndsInEachNamespace(t *testing.T) {
 	x.ends(fixture.Orphaned, x.kept)
 }
 
-func TestCascadeOrphanKeepsEveryNamespace(t *testing.T) {
-	x := newTeam(t, fixture.Shared(t), "")
-	x.Delete(client.PropagationPolicy(metav1.DeletePropagationOrphan))
+func TestCascadeOrphanIsRefusedUntilTheSpecKeepsEveryNamespace(t *testing.T) {
+	x, orphan := newTeam(t, fixture.Shared(t), "deletionPolicy: Orphan"), client.PropagationPolicy(metav1.DeletePropagationOrphan)
+	require.ErrorContains(t, x.API.Delete(t.Context(), x.Get(), orphan), "take Delete out of each entry")
+	x.Edit("namespaces: [{name: plain}, {name: kept}, {name: doomed}]").Ready().Delete(orphan)
 	x.Goes()
 	x.ends(fixture.Orphaned, x.all()...)
 }

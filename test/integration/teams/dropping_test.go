@@ -37,7 +37,8 @@ func TestADroppedEntryEndsAccessAndLosesNothing(t *testing.T) {
 	x.Edit("namespaces: null")
 	prod.IsListed(v1alpha1.NamespaceDropped).Delete()
 	x.Goes()
-	prod.Space().IsAbsent()
+	dataSurvives()
+	require.Contains(t, prod.Space().Get().GetAnnotations(), v1alpha1.AnnotationDeleteAfter)
 }
 
 func TestOnlyAnEntrysOwnDeleteDeletesWhatIsDropped(t *testing.T) {
@@ -79,12 +80,12 @@ func TestADeleteThatMayHaveBeenTakenBackUnseenDeletesNothing(t *testing.T) {
 }
 
 func TestADroppedNamespaceHasTheTenantsGracePeriodThoughOneEditRemovesBoth(t *testing.T) {
-	x := fixture.Shared(t).Tenant(t, "deletionGracePeriod: 2d\nnamespaces: [{name: a, deletionPolicy: Delete}]")
+	x := fixture.Shared(t).Tenant(t, "deletionGracePeriod: 20d\nnamespaces: [{name: a, deletionPolicy: Delete}]")
 	a := x.Further("a")
 	dataSurvives := a.KeepData()
 	x.Edit("deletionGracePeriod: null, namespaces: null")
 	a.IsListed(v1alpha1.NamespaceDropped)
-	require.WithinDuration(t, time.Now().Add(48*time.Hour), fixture.Listing(x.Status(), a.NS).DeleteAfter.Time, time.Hour)
+	require.WithinDuration(t, time.Now().Add(20*24*time.Hour), fixture.Listing(x.Status(), a.NS).DeleteAfter.Time, time.Hour)
 	dataSurvives()
 }
 
@@ -119,7 +120,7 @@ func TestUnseenEditsCallOffTheDeletionOfADroppedNamespace(t *testing.T) {
 }
 
 func TestADroppedNamespaceWithNoGracePeriodHasNoMovingDeadline(t *testing.T) {
-	x := fixture.Shared(t).Tenant(t, "namespaces: [{name: a, deletionPolicy: Delete}]")
+	x := fixture.Shared(t).Tenant(t, "namespaces: [{name: a, deletionPolicy: Delete, deletionGracePeriod: 0s}]")
 	a := x.Further("a")
 	release := a.HoldWithPod()
 	x.Edit("namespaces: null")

@@ -181,7 +181,7 @@ func TestAnEntryTakesNoNamespaceUninvited(t *testing.T) {
 
 	x.Delete()
 	x.Goes()
-	x.Further("fine").Space().IsAbsent()
+	x.Further("fine").Space().Goes()
 	dataSurvives()
 	for _, in := range taken {
 		require.Nil(t, in.Space().Get().GetDeletionTimestamp(), "the tenant's Delete reached %s", in.NS)

@@ -196,7 +196,7 @@ func TestATenantDeletedInQuarantineLeavesItsNamespacesClosed(t *testing.T) {
 
 func TestTheCommandNamesTheBindingsOfFormerTenantsAndATerminatingNamespace(t *testing.T) {
 	e := fixture.Shared(t)
-	x := e.Tenant(t, "namespaces: [{name: a, deletionPolicy: Delete}]")
+	x := e.Tenant(t, "namespaces: [{name: a, deletionPolicy: Delete, deletionGracePeriod: 0s}]")
 	member, account := accountOf(x.NS)
 	running, paused, former := e.Tenant(t, "members: ["+member+"]"), e.Tenant(t, "members: ["+member+"]").Pause(), e.Tenant(t, "deletionPolicy: Orphan\nmembers: ["+member+"]")
 	former.Delete()

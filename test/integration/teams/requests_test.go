@@ -20,15 +20,20 @@ func passDeadline(request fixture.Request) {
 func TestWhatMembersDidWhileTheManagerWasDownCounts(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t)
 	x := e.Tenant(t, offering)
-	extended, replaced := x.Ask("a", "lifetime: 1h").Ready(), x.Ask("b", "").Ready()
-	dataSurvives, former := extended.For.KeepData(), replaced.For.Space().Get().GetUID()
+	extended, replaced, restored := x.Ask("a", "lifetime: 1h").Ready(), x.Ask("b", "lifetime: 1h").Ready(), x.Ask("c", "").Ready()
+	dataSurvives, restoredSurvives, former := extended.For.KeepData(), restored.For.KeepData(), replaced.For.Space().Get().GetUID()
 
 	e.Manager.Kill()
 	extended.Patch("spec: {lifetime: 2d}")
 	passDeadline(extended)
 	replaced.Delete()
 	x.Ask("b", "")
+	restored.Delete()
+	x.Ask("c", "")
 	e.RestartManager(t)
+
+	restored.Ready()
+	restoredSurvives()
 
 	extended.Ready()
 	dataSurvives()
@@ -38,7 +43,7 @@ func TestWhatMembersDidWhileTheManagerWasDownCounts(t *testing.T) {
 func TestAnotherTenantsEntryOverARequestedNamespaceWaitsForAnAdmin(t *testing.T) {
 	e := fixture.Shared(t)
 	x, other := e.Tenant(t, offering), e.Tenant(t, "")
-	wanted, spared := x.Ask("a", "").Ready(), x.Ask("b", "").Ready()
+	wanted, spared := x.Ask("a", "lifetime: 1d").Ready(), x.Ask("b", "lifetime: 1d").Ready()
 	dataSurvives, sparedSurvives := wanted.For.KeepData(), spared.For.KeepData()
 	entry := "{name: a, namespace: {name: " + wanted.For.NS + "}}"
 	other.Edit("namespaces: [" + entry + ", {name: b, namespace: {name: " + spared.For.NS + "}}]").At(spared.For.NS).IsListed(v1alpha1.NamespaceError)

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
@@ -97,7 +96,7 @@ func TestARequestOnlyEverCreates(t *testing.T) {
 
 func TestTheLimitCountsTerminatingNamespacesAndBindsOnlyNewRequests(t *testing.T) {
 	x := fixture.Shared(t).Tenant(t, fixture.Developers+"\nselfService: {maxNamespaces: 2}")
-	first, second := x.Ask("first", "").Ready(), x.Ask("second", "").Ready()
+	first, second := x.Ask("first", "lifetime: 1d").Ready(), x.Ask("second", "").Ready()
 	third, fourth := x.Ask("third", ""), x.Ask("x-fourth", "")
 	third.Is(v1alpha1.ReasonLimitReached)
 	fourth.Is(v1alpha1.ReasonLimitReached)
@@ -149,15 +148,11 @@ func TestSwitchingSelfServiceOffKeepsWhatWasAccepted(t *testing.T) {
 	in.Space().Goes()
 }
 
-func TestALifetimeThatIsCutToNothingStaysExpiredWhileItsNamespaceTerminates(t *testing.T) {
+func TestALifetimeThatIsCutShortStaysExpiredWhileItsNamespaceTerminates(t *testing.T) {
 	x := fixture.Shared(t).Tenant(t, fixture.Developers+"\nselfService: {maxNamespaces: 1}")
 	request := x.Ask("a", "lifetime: 1h").Ready()
 	defer request.For.HoldWithPod()()
-	fixture.Eventually(t, func(c *assert.CollectT) {
-		require.Greater(c, time.Since(request.Get().GetCreationTimestamp().Time), time.Second)
-	})
-	request.Patch("spec: {lifetime: 1s}")
-	request.For.IsListed(v1alpha1.NamespaceTerminating).Revisit().Revisit()
+	request.Expire().For.IsListed(v1alpha1.NamespaceTerminating).Revisit().Revisit()
 	require.False(t, request.Is(v1alpha1.ReasonExpired).ExpiresAt.After(time.Now()))
 }
 
@@ -194,7 +189,7 @@ func TestNothingExpiresOrIsMadeWhileTheTenantIsFrozenOrPaused(t *testing.T) {
 	for cause, patch := range map[string]string{"frozen": "spec: {frozen: %t}", "paused": `metadata: {annotations: {"` + v1alpha1.AnnotationPaused + `": "%t"}}`} {
 		t.Run(cause, func(t *testing.T) {
 			x := fixture.Shared(t).Tenant(t, offering)
-			expiring, deleted := x.Ask("a", "lifetime: 1h").Ready().AsAdmin(), x.Ask("b", "").Ready().AsAdmin()
+			expiring, deleted := x.Ask("a", "lifetime: 1h").Ready().AsAdmin(), x.Ask("b", "lifetime: 1h").Ready().AsAdmin()
 			checks := []func(){expiring.For.KeepData(), deleted.For.KeepData()}
 			x.Patch(fmt.Sprintf(patch, true))
 			x.Revisit()
