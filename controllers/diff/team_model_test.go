@@ -25,7 +25,7 @@ import (
 var (
 	quotaRef = kinds.Ref{Kind: kinds.ResourceQuota, Name: render.GuardrailName}
 	// Entries and requests share a name, so that they clash.
-	entryNames, requestNames = []string{"dev", "prod", "both"}, []string{"both", "pr-1", "pr-2", "pr-3"}
+	entryNames, requestNames = []string{"dev", "prod", "both"}, []string{"both", "dev", "pr-1", "pr-2"}
 )
 
 func pods(count int) v1alpha1.Quota {

@@ -88,7 +88,7 @@ func TestEachFieldIsTakenOrNamed(t *testing.T) {
 		}
 		want := v1alpha1.UserConfigSpec{
 			Identity: v1alpha1.Identity{Username: "oil", Contact: "oil@example.com"}, ClusterRoles: []v1alpha1.TenantRole{},
-			DeletionPolicy: v1alpha1.DeletionPolicyOrphan, Namespace: &v1alpha1.Namespace{Name: "oil-prod"},
+			DeletionPolicy: v1alpha1.DeletionPolicyRetain, Namespace: &v1alpha1.Namespace{Name: "oil-prod"},
 		}
 		require.NoError(t, yaml.UnmarshalStrict([]byte(c.want), &want), c.want)
 		wanted, _ := yaml.Marshal(want)

@@ -38,7 +38,7 @@ func TestAReviewerSeesWhatChangesWhoGainsAndWhatGoes(t *testing.T) {
 
 - Tenant gone (namespace gone-namespace): delete
 -   Access ends at once. THE NAMESPACE AND ALL ITS DATA ARE DELETED after 3d.
-!   That is, unless the namespace was adopted: then it stays, and its members keep their access. The files cannot tell; --live can.
+!   That is, unless the namespace was adopted: then it stays, with no access. The files cannot tell; --live can.
 -   delete Namespace/gone-namespace
 -   delete NetworkPolicy/zoperator
 -   delete RoleBinding/zoperator-viewer
@@ -77,7 +77,7 @@ func TestSpecsThatWillHurtAreWarnedOf(t *testing.T) {
 		{profileYAML("") + tenant("profile: p\n"+closing), profileYAML(closing) + tenant("profile: p\n"+closing), "", ""},
 		{"", tenant("namespace: {podSecurity: privileged}"), PrivilegedPods, "take over a node"},
 		{tenantYAML("a\n  annotations: {userconfig.myoperator.01cloud.io/paused: 'true'}", ""), tenant(""), Resumed, "during the pause"},
-		{tenantYAML("z", "namespace: {name: a-namespace}"), tenant(""), "NamespaceConflict", "gets a new, empty one"},
+		{tenantYAML("z", "namespace: {name: a-namespace}"), tenant(""), "NamespaceConflict", "gets nothing"},
 		{"", tenant("profile: p"), "ProfileUnavailable", "no access is granted"},
 		{"", tenant("addons: [{name: x, channel: stable}]"), "AddonInvalid", "does not exist"},
 		{"", tenant("namespace: {name: kube-system}"), "NamespaceConflict", "reserved"},
@@ -103,11 +103,12 @@ func TestANewTenantsOpeningsAndAnAddonsConfigAreShown(t *testing.T) {
 	require.Contains(t, planFor(hosts("one"), hosts("two")).Text(false), `spec.addons.x.config.x.hosts: "one" -> "two"`)
 }
 
-func TestADeletedProfileIsPlannedToTakeNothingAway(t *testing.T) {
+func TestADeletedProfileIsPlannedToTakeOnlyItsMembersAway(t *testing.T) {
 	tenant := tenantYAML("a", "profile: p")
 	result := planFor(profileYAML("resourceQuota: {pods: 1}, members: [{kind: User, name: b, role: admin}]")+tenant, tenant)
 	require.Equal(t, []Object{{Action: Delete, Kind: "TenantProfile", Name: "p"}}, result.Shared)
-	require.Equal(t, Unchanged, result.Tenants[0].Action)
+	require.Contains(t, result.Text(false), "delete RoleBinding/zoperator-admin")
+	require.NotContains(t, result.Text(false), "ResourceQuota")
 }
 
 func TestNoOutputHoldsASecret(t *testing.T) {

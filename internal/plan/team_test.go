@@ -121,10 +121,10 @@ func TestTeamsThatWillHurtAreWarnedOf(t *testing.T) {
 		{"", tenant("namespaces: [{name: dev}, {name: b, namespace: {name: a--dev}}]"), []string{`NamespaceConflict: the entry b .*also that of the entry "dev"`}},
 		{"", dev("namespace: {name: b-namespace}") + tenantYAML("b", ""), []string{`NamespaceConflict: .*belongs to the tenant "b"`}},
 		{dev(""), dev("") + tenantYAML("0a", "namespace: {name: a--dev}"), []string{`NamespaceConflict: gets nothing: .*belongs to the tenant "a"`}},
-		{dev(""), tenantYAML("b", "namespaces: [{name: x, namespace: {name: a--dev}}]"), []string{"NamespaceConflict: .*gets a new, empty one"}},
+		{dev(""), tenantYAML("b", "namespaces: [{name: x, namespace: {name: a--dev}}]"), []string{"NamespaceConflict: .*gets nothing"}},
 		{"", dev("policy: {hostnames: [a.example.com]}") + hosts, []string{`HostnameOverlap: in the namespace a--dev, .*with b-namespace`, `HostnameOverlap: .*with a--dev`}},
 		{dev("policy: {hostnames: [a.example.com]}"), tenant("") + hosts, []string{"NamespaceDropped", `HostnameOverlap: .*with a--dev`}},
-		{dev("deletionPolicy: Delete, policy: {hostnames: [a.example.com]}"), tenant("") + hosts, nil},
+		{dev("deletionPolicy: Delete, deletionGracePeriod: 0s, policy: {hostnames: [a.example.com]}"), tenant("") + hosts, nil},
 		{"", tenant("policy: {hostnames: [a.example.com]}\nnamespaces: [{name: dev}]"), nil},
 	} {
 		result := planFor(c.from, c.to)
@@ -143,7 +143,7 @@ func TestTeamsThatWillHurtAreWarnedOf(t *testing.T) {
 }
 
 func TestTheShareOfANamespaceThatIsDeletedAtOnceGoesToTheOthers(t *testing.T) {
-	result := planFor(tenantYAML("a", "budget: {pods: 10}\nnamespaces: [{name: dev, deletionPolicy: Delete}]"), tenantYAML("a", "budget: {pods: 10}"))
+	result := planFor(tenantYAML("a", "budget: {pods: 10}\nnamespaces: [{name: dev, deletionPolicy: Delete, deletionGracePeriod: 0s}]"), tenantYAML("a", "budget: {pods: 10}"))
 	require.Equal(t, []string{"a--dev"}, result.Summary.DeletedNamespaces)
 	require.Contains(t, result.Text(false), `spec.hard.pods: "5" -> "10"`)
 	require.Contains(t, result.Text(false), "Budget of pods, 10: home 10\n")

@@ -49,11 +49,11 @@ func BaselinePolicy(revision string) Denial {
 		dyn(object).spec.expirationSeconds > %d ?
 			'a token of ' + string(dyn(object).spec.expirationSeconds) + ' s could outlive your access; ask for 1h or less' : ''`, int(LongestToken.Seconds()))
 	// A kubelet holds no cluster-wide right, and asks for a little more than an hour.
-	v.add("broken", `request.resource.resource == 'secrets' ? variables.ofSecret :
-		request.resource.resource != 'serviceaccounts' || request.userInfo.username.startsWith('system:node:') || variables.ofToken == '' ||
-		authorizer.group('').resource('serviceaccounts').subresource('token').check('create').allowed() ? '' : variables.ofToken`)
+	v.add("exempt", `request.resource.resource == 'serviceaccounts' && (request.userInfo.username.startsWith('system:node:') ||
+		authorizer.group('').resource('serviceaccounts').subresource('token').check('create').allowed())`)
+	v.add("broken", "request.resource.resource == 'secrets' ? variables.ofSecret : request.resource.resource == 'serviceaccounts' ? variables.ofToken : ''")
 	v.add("problem", `variables.broken == '' || '%s' in namespaceObject.metadata.?annotations[?'%s'].orValue('').split(',') ? '' :
 		"%s" + variables.broken + '. Or ask a platform admin to add %[1]s to the exceptions of the UserConfig'`,
 		v1alpha1.ExceptionLongLivedTokens, v1alpha1.AnnotationExceptions, BaselineRefusal)
-	return denial(Baseline.Name(), match, v, Baseline.canaryValidation())
+	return denial(Baseline.Name(), match, v, Baseline.canaryValidation()).exempting()
 }

@@ -54,6 +54,13 @@ func denial(name string, match *admissionv1.MatchResources, v variables, first .
 	}
 }
 
+// exempting lets a request pass if the variable exempt holds. It may ask the authorizer, which problem may not: a message is evaluated without one.
+func (d Denial) exempting() Denial {
+	validations := d.Policy.Spec.Validations
+	validations[len(validations)-1].Expression += " || variables.exempt"
+	return d
+}
+
 // Enforcer returns the level's admission policy and its binding, as the API server stores them. The canary's
 // reply holds the revision, so that a version which was repaired cannot pass for the present one.
 // mutating says that the cluster has the Mutator.

@@ -11,7 +11,7 @@ func QuarantinePolicy(revision string) Denial {
 	var v variables
 	v.add("revision", "'%s'", revision)
 	// The manager has no fixed user name: it may run anywhere, and the CLI does its work in an uninstall.
-	v.add("byOperator", `dyn(request).?options.?fieldManager.orValue('') == '%s' &&
+	v.add("exempt", `dyn(request).?options.?fieldManager.orValue('') == '%s' &&
 		authorizer.group('rbac.authorization.k8s.io').resource('roles').check('escalate').allowed()`, v1alpha1.FieldManager)
 	v.add("subjects", "dyn(object).?subjects.orValue([])")
 	v.add("oldSubjects", "oldObject == null ? [] : dyn(oldObject).?subjects.orValue([])")
@@ -24,9 +24,9 @@ func QuarantinePolicy(revision string) Denial {
 	v.add("broken", `variables.opening != '' ? variables.opening :
 		oldObject != null && dyn(object).metadata.?annotations[?'%s'] != dyn(oldObject).metadata.?annotations[?'%[1]s'] ? 'the annotation %[1]s must stay as it is' : ''`,
 		v1alpha1.AnnotationSaved)
-	v.add("problem", `variables.broken == '' || variables.byOperator ? '' :
+	v.add("problem", `variables.broken == '' ? '' :
 		'the namespace was closed by a quarantine, so ' + variables.broken + '. Make someone a responder, or run zoperator quarantine ' +
 		namespaceObject.metadata.?annotations[?'%s'].orValue('NAME') + ' --lift. If no UserConfig serves the namespace, remove its label %s'`,
 		v1alpha1.AnnotationOwner, v1alpha1.LabelClosed)
-	return denial(Quarantine.Name(), match, v, Quarantine.canaryValidation())
+	return denial(Quarantine.Name(), match, v, Quarantine.canaryValidation()).exempting()
 }

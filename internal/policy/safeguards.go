@@ -7,6 +7,9 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
+// DeletionRefusal begins the refusal to delete a tenant's Namespace.
+const DeletionRefusal = "this namespace holds the data of the tenant "
+
 // Safeguards returns the admission policies that keep one mistake from deleting data or lifting a tenant's confinement. An uninstall removes them first.
 func Safeguards() []Denial { return []Denial{deletion(), profiles(), quarantineLift()} }
 
@@ -29,8 +32,8 @@ func deletion() Denial {
 	// A copy of a tenant's Namespace has the original's mark, and so no record.
 	v.add("ofNamespace", `!('%s' in variables.annotations) || variables.annotations[?'%s'].orValue('') != 'Namespace//' + variables.name ||
 		variables.annotations[?'%s'].orValue('') == 'true' || has(dyn(oldObject).metadata.deletionTimestamp) ? '' :
-		'this namespace holds the data of the tenant ' + variables.annotations['%[1]s'] + '. To delete it with all in it, first run: kubectl annotate namespace ' +
-		variables.name + ' %[3]s=true'`, v1alpha1.AnnotationOwner, v1alpha1.AnnotationObject, v1alpha1.AnnotationAllowDeletion)
+		'%[4]s' + variables.annotations['%[1]s'] + '. To delete it with all in it, first run: kubectl annotate namespace ' +
+		variables.name + ' %[3]s=true'`, v1alpha1.AnnotationOwner, v1alpha1.AnnotationObject, v1alpha1.AnnotationAllowDeletion, DeletionRefusal)
 	// The option shows on the object for only a moment, so a manager that is down would miss it.
 	v.add("orphans", "dyn(request).?options.?propagationPolicy.orValue('') == 'Orphan' || dyn(request).?options.?orphanDependents.orValue(false) == true")
 	v.add("ofUserConfig", `!variables.orphans || dyn(oldObject).spec.?deletionPolicy.orValue('Delete') != 'Delete' &&

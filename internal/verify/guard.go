@@ -140,8 +140,11 @@ func (t site) try(ctx context.Context, s subject, as client.Client, a attempt) (
 	switch err := a.try(ctx, as); {
 	case err == nil:
 		return true, nil
+	// The API server names only one of the policies that object.
+	case strings.Contains(err.Error(), policy.GuardRefusal), strings.Contains(err.Error(), policy.DeletionRefusal):
+		return false, nil
 	// Kubernetes itself refuses a binding to a role that its maker lacks.
-	case apierrors.IsNotFound(err), strings.Contains(err.Error(), policy.GuardRefusal), strings.Contains(err.Error(), "not currently held"):
+	case apierrors.IsNotFound(err), strings.Contains(err.Error(), "not currently held"):
 		return false, nil
 	default:
 		return false, fmt.Errorf("trying to %s as %s: %w", a.what, s, err)

@@ -161,7 +161,7 @@ func TestAnOrphanUninstallGivesADeletedTenantNoAccessBack(t *testing.T) {
 	dataSurvives := x.KeepData()
 	e.Proxy.Intercept(fixture.Forbid(func(r harness.Request) bool { return r.IsWrite() && r.Resource == "userconfigs" }))
 	x.Delete()
-	x.GetsGracePeriod(0).User().MayNot("list pods")
+	x.GetsGracePeriod(7 * 24 * time.Hour).User().MayNot("list pods")
 	e.Manager.Kill()
 	e.MustZoperator(t, "uninstall", "--policy", "orphan", "--yes", "--timeout", fixture.Patience.String())
 	x.IsAbsent()

@@ -52,7 +52,11 @@ func TestANewTenantCostsOneWriteForEachObjectAndTwoMore(t *testing.T) {
 		"create rolebindings", "create roles", "create rolebindings", "create serviceaccounts", "update userconfigs/status",
 	}, order)
 	require.Len(t, e.Proxy.Requests(func(r harness.Request) bool { return r.Resource == "events" && r.Verb != "watch" && r.Verb != "list" }), 1)
-	require.Empty(t, e.Proxy.Requests(func(r harness.Request) bool { return r.Verb == "get" && r.Namespace == x.NS }), "a new tenant needs no reads")
+	// If the quota is slow to be counted, the Namespace is read again before the grants.
+	reads := e.Proxy.Requests(func(r harness.Request) bool {
+		return r.Verb == "get" && r.Namespace == x.NS && r.Resource != "namespaces"
+	})
+	require.Empty(t, reads, "a new tenant's objects need no reads")
 
 	updated := x.Status().LastUpdated
 	e.RestartManager(t)

@@ -108,7 +108,7 @@ func TestEveryWayOutIsRefusedWithTheManagerRunningAndStopped(t *testing.T) {
 		resourceQuota: {pods: "5"}
 		limitRange: {limits: [{type: Container, default: {cpu: 100m}}]}
 		permissions: {resources: [{resource: pods, level: R}]}`
-	x, frozen := e.Tenant(t, spec), e.Tenant(t, withOwner)
+	x, frozen := e.Tenant(t, spec), e.Tenant(t, withOwner+"exceptions: [LongLivedTokens]")
 	owner, wide := ownerOf(x), x.As("wanda").May("update namespaces")
 	robot, frozenRobot := robotOf(x, owner), robotOf(frozen, ownerOf(frozen))
 	x.Child("NetworkPolicy/own").By(owner).Create("spec: {podSelector: {}, ingress: [{}]}")
@@ -147,6 +147,7 @@ func writesNothing(frozen *fixture.Tenant, robot fixture.Subject) {
 	require.ErrorContains(t, robot.DeleteAllOf(t.Context(), notes.Blank(), client.InNamespace(frozen.NS)), whileLocked)
 	require.ErrorContains(t, tries(frozen.Child("Lease/leader").By(robot), "{}"), whileLocked)
 	as := []string{"--as", "system:serviceaccount:" + frozen.NS + ":robot", "--namespace", frozen.NS}
+	// With the exception, only the lock refuses a token.
 	for _, command := range [][]string{{"create", "token", "robot"}, {"get", "--raw", "/api/v1/namespaces/" + frozen.NS + "/pods/app/exec?command=sh&stdout=true"}} {
 		_, err := frozen.Env.Kubectl(t.Context(), "", append(as, command...)...)
 		require.ErrorContains(t, err, whileLocked)
