@@ -233,7 +233,10 @@ func TestTenantsConvergeThroughAPIFaultsAndAFailover(t *testing.T) {
 	}
 	foreign.Fails(v1alpha1.ReasonNamespaceConflict)
 	for _, p := range tenants[1:] {
-		p.settle()
+		// An unused namespace goes at once, while its request waits in home.
+		if p.settle(); p.policy == fixture.InGracePeriod && slices.Contains(p.further(), requestName) {
+			p.Further(requestName).Space().Patch("metadata: {annotations: {" + v1alpha1.AnnotationRecreated + ": null}}")
+		}
 	}
 
 	e.Proxy.Intercept(nil)

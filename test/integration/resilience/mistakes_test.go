@@ -126,7 +126,8 @@ func TestNoMistakeOrOutageDeletesAUsedNamespaceBeforeItsPeriod(t *testing.T) {
 		}
 		if over := time.Now().Add(shortPeriod + 2*time.Second); outage {
 			fixture.Eventually(t, func(c *assert.CollectT) { require.True(c, time.Now().After(over), "the outage is to outlast a period") })
-			e.RunManager(t)
+			e.Proxy.Intercept(nil) // A manager that meets a fault as it starts exits, to be started again.
+			e.RunManager(t).Proxy.Intercept(faults.intercept)
 		}
 		e.Idle(t, 1)
 	}

@@ -81,7 +81,7 @@ func TestPaddedRequestsNeitherSizeTheManagerNorHoldAnythingUp(t *testing.T) {
 	const developers = "{kind: Group, name: developers, role: developer}"
 	x := e.Tenant(t, fmt.Sprintf("{members: [%s, {kind: User, name: ann, role: admin}], selfService: {maxNamespaces: %d, maxLifetime: 7d}}", developers, places*eachPadding))
 	other := e.Tenant(t, fixture.Developers+"\nselfService: {maxNamespaces: 1}")
-	full, deleted, expiring := x.Ask("full", "lifetime: 9h").Ready(), x.Ask("deleted", "").Ready(), x.Ask("expiring", "").Ready()
+	full, deleted, expiring := x.Ask("full", "lifetime: 0009h").Ready(), x.Ask("deleted", "").Ready(), x.Ask("expiring", "").Ready()
 	last := x.Ask("last", "").Ready()
 	// These are refused, and so cost the cluster no namespace.
 	refused := make([]fixture.Request, eachPadding*len(paddings))
@@ -110,7 +110,7 @@ func TestPaddedRequestsNeitherSizeTheManagerNorHoldAnythingUp(t *testing.T) {
 	require.Less(t, grown, float64(eachPadding*padding*3/4), "it keeps one kind of padding")
 
 	// The answer to this edit is longer than the one before, and no longer fits.
-	full.Patch(fmt.Sprintf("spec: {lifetime: %ds}", fixture.Soon().Sub(full.Get().GetCreationTimestamp().Time)/time.Second))
+	full.Patch(fmt.Sprintf("spec: {lifetime: %04ds}", fixture.Soon().Sub(full.Get().GetCreationTimestamp().Time)/time.Second))
 	deleted.Delete()
 	full.For.Space().Goes()
 	deleted.For.Space().Goes()
