@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -11,11 +12,12 @@ import (
 
 // uptime remembers the namespaces that this manager has seen with a deadline ahead. To forget one can only put its deletion off.
 type uptime struct {
-	since time.Time
+	// since is the time of the first pass: a standby makes none.
+	since func() time.Time
 	ahead *lru.Cache
 }
 
-func newUptime() uptime { return uptime{since: time.Now(), ahead: lru.New(1 << 14)} }
+func newUptime() uptime { return uptime{since: sync.OnceValue(time.Now), ahead: lru.New(1 << 14)} }
 
 func (u uptime) notice(ns resolve.Namespace) {
 	// A deadline that was just moved may yet fail to be recorded.
@@ -26,7 +28,7 @@ func (u uptime) notice(ns resolve.Namespace) {
 }
 
 func (u uptime) known() resolve.Uptime {
-	return resolve.Uptime{Since: u.since, SawAhead: func(uid types.UID) bool {
+	return resolve.Uptime{Since: u.since(), SawAhead: func(uid types.UID) bool {
 		_, seen := u.ahead.Get(uid)
 		return seen
 	}}

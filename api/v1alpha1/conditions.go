@@ -90,6 +90,8 @@ const (
 	WarningNamespaceRecreated = "NamespaceRecreated"
 	// WarningDeletionHeld means that a namespace outlives its grace period while this UserConfig waits for it.
 	WarningDeletionHeld = "DeletionHeld"
+	// WarningDeletionAllowed means that someone has annotated a namespace for deletion, and has not deleted it.
+	WarningDeletionAllowed = "DeletionAllowed"
 	// WarningQuarantineIncomplete means that a quarantine leaves something open: a binding of the platform's own accounts, or a terminating namespace.
 	WarningQuarantineIncomplete = "QuarantineIncomplete"
 	// WarningAccountWithheld means that another tenant's service account is a member, but gets no access.

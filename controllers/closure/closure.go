@@ -5,25 +5,30 @@ package closure
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
 // Object is a RoleBinding or a NetworkPolicy.
 type Object struct {
 	Metadata struct {
-		Name        string    `json:"name"`
-		Namespace   string    `json:"namespace"`
-		UID         types.UID `json:"uid"`
-		Annotations struct {
-			// The key is v1alpha1.AnnotationSaved, here and in a Patch.
-			Saved string `json:"userconfig.myoperator.01cloud.io/saved"`
-		} `json:"annotations"`
+		Name      string    `json:"name"`
+		Namespace string    `json:"namespace"`
+		UID       types.UID `json:"uid"`
+		// Annotations is a map, since a struct's field would also match a key in another case, which no admission policy guards.
+		Annotations   map[string]string           `json:"annotations"`
+		ManagedFields []metav1.ManagedFieldsEntry `json:"managedFields"`
 	} `json:"metadata"`
 	Subjects []rbacv1.Subject `json:"subjects"`
 	Spec     Rules            `json:"spec"`
@@ -41,6 +46,10 @@ type Saved struct {
 	Key      string    `json:"key"`
 	Subjects []Subject `json:"subjects,omitempty"`
 	Rules    *Rules    `json:"rules,omitempty"`
+	// Owners are the field managers that had those fields.
+	Owners []metav1.ManagedFieldsEntry `json:"owners,omitempty"`
+	// Applied is a digest of what a client-side apply had last declared, if one had.
+	Applied string `json:"applied,omitempty"`
 }
 
 // Subject has its place too, so that a GitOps tool finds the list as it left it.
@@ -52,10 +61,9 @@ type Subject struct {
 // Patch is a merge patch. It names no version, so a member who keeps writing to the object cannot make it fail.
 type Patch struct {
 	Metadata struct {
-		UID         types.UID `json:"uid"`
-		Annotations struct {
-			Saved *string `json:"userconfig.myoperator.01cloud.io/saved"`
-		} `json:"annotations"`
+		UID           types.UID                   `json:"uid"`
+		Annotations   map[string]*string          `json:"annotations,omitempty"`
+		ManagedFields []metav1.ManagedFieldsEntry `json:"managedFields,omitempty"`
 	} `json:"metadata"`
 	Subjects *[]rbacv1.Subject `json:"subjects,omitempty"`
 	Spec     *Rules            `json:"spec,omitempty"`
@@ -72,7 +80,7 @@ func Encode[T Saved | Patch](value T) []byte {
 
 // Saved returns what the object's annotation holds, if that was saved with the key.
 func (o Object) Saved(key string) (saved Saved, found bool) {
-	if json.Unmarshal([]byte(o.Metadata.Annotations.Saved), &saved) != nil || saved.Key != key {
+	if json.Unmarshal([]byte(o.Metadata.Annotations[v1alpha1.AnnotationSaved]), &saved) != nil || saved.Key != key {
 		return Saved{Key: key}, false
 	}
 	return saved, true
@@ -97,16 +105,35 @@ func (o Object) Close(key string, isPlatform func(namespace string) bool) (_ *Pa
 	if patch.Subjects == nil && patch.Spec == nil {
 		return nil, saved, len(kept) > 0
 	}
-	patch.Metadata.UID, patch.Metadata.Annotations.Saved = o.Metadata.UID, new(string(Encode(saved)))
+	saved.Owners, saved.Applied = append(saved.Owners, o.owners()...), o.applied()
+	patch.Metadata.UID, patch.Metadata.Annotations = o.Metadata.UID, map[string]*string{v1alpha1.AnnotationSaved: new(string(Encode(saved)))}
 	return patch, saved, len(kept) > 0
 }
 
-// Reopen returns the patch that gives back what was saved, and removes the annotation.
-func (o Object) Reopen(saved Saved) Patch {
-	patch := Patch{Spec: saved.Rules}
-	if patch.Metadata.UID = o.Metadata.UID; len(saved.Subjects) == 0 {
-		return patch
+// Reopen returns the patches that give back what was saved, to be sent in order. The last removes the annotation, so a crash between them loses nothing.
+func (o Object) Reopen(saved Saved) []Patch {
+	var content, last Patch
+	content.Metadata.UID, last.Metadata.UID = o.Metadata.UID, o.Metadata.UID
+	last.Metadata.Annotations = map[string]*string{v1alpha1.AnnotationSaved: nil}
+	// A closed object admits only a file that no longer has what was saved, and no later apply would take that out again.
+	if applied := o.applied(); applied != "" && applied != saved.Applied {
+		return []Patch{last}
 	}
+	if content.Spec = saved.Rules; len(saved.Subjects) > 0 {
+		content.Subjects = new(o.subjectsWith(saved))
+	}
+	last.Metadata.ManagedFields = o.handedBack(saved.Owners)
+	return []Patch{content, last}
+}
+
+func (o Object) applied() string {
+	if declared := o.Metadata.Annotations[corev1.LastAppliedConfigAnnotation]; declared != "" {
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(declared)))
+	}
+	return ""
+}
+
+func (o Object) subjectsWith(saved Saved) []rbacv1.Subject {
 	present := map[rbacv1.Subject]bool{}
 	for _, subject := range o.Subjects {
 		present[subject] = true
@@ -119,8 +146,7 @@ func (o Object) Reopen(saved Saved) Patch {
 			subjects = append(subjects, one.Subject)
 		}
 	}
-	patch.Subjects = new(append(subjects, rest...))
-	return patch
+	return append(subjects, rest...)
 }
 
 func subjectsOf(saved []Subject) map[rbacv1.Subject]bool {

@@ -34,10 +34,13 @@ func read(t require.TestingT, stored []byte) (object Object) {
 	return object
 }
 
-func patched(t require.TestingT, stored []byte, patch Patch) []byte {
-	result, err := jsonpatch.MergePatch(stored, Encode(patch))
-	require.NoError(t, err)
-	return result
+func patched(t require.TestingT, stored []byte, patches ...Patch) []byte {
+	for _, patch := range patches {
+		var err error
+		stored, err = jsonpatch.MergePatch(stored, Encode(patch))
+		require.NoError(t, err)
+	}
+	return stored
 }
 
 func TestABindingIsClosedToAllButThePlatformAndComesBackAsItWas(t *testing.T) {
@@ -62,7 +65,7 @@ func TestABindingIsClosedToAllButThePlatformAndComesBackAsItWas(t *testing.T) {
 		require.False(t, found)
 		saved, found := read(t, closed).Saved("key")
 		require.True(t, found)
-		reopened := patched(t, closed, read(t, closed).Reopen(saved))
+		reopened := patched(t, closed, read(t, closed).Reopen(saved)...)
 		require.Equal(t, subjects, read(t, reopened).Subjects)
 		require.NotContains(t, string(reopened), v1alpha1.AnnotationSaved)
 	})
@@ -74,5 +77,10 @@ func TestANetworkPolicyLosesOnlyItsRules(t *testing.T) {
 	closed := patched(t, []byte(open), *patch)
 	require.Empty(t, read(t, closed).Spec)
 	require.Contains(t, string(closed), `"policyTypes":["Ingress","Egress"]`)
-	require.JSONEq(t, open, string(patched(t, closed, read(t, closed).Reopen(saved))))
+	require.JSONEq(t, open, string(patched(t, closed, read(t, closed).Reopen(saved)...)))
+}
+
+func TestOnlyTheAnnotationsExactKeyCounts(t *testing.T) {
+	_, found := read(t, fmt.Appendf(nil, `{"metadata": {"annotations": {"%s/SAVED": "{\"key\": \"key\"}"}}}`, v1alpha1.Domain)).Saved("key")
+	require.False(t, found)
 }

@@ -15,10 +15,12 @@ import (
 // protectSharedRoles lists on the Namespace the Roles that members must not write, since that would give a person access.
 func (b *builder) protectSharedRoles(namespace metav1.Object) {
 	var list string
-	if found := b.observed.SharedRoles; found != nil {
-		list = policy.SharedRoles(found.Names, found.Partial)
-	} else if b.ns.Live != nil && b.ns.Record.Guarded {
+	if b.ns.Live != nil && b.ns.Record.Guarded {
 		list = b.ns.Live.Annotations[v1alpha1.AnnotationSharedRoles]
+	}
+	// The bindings that a quarantine has closed come back.
+	if found := b.observed.SharedRoles; found != nil && (list == "" || b.ns.Previous.QuarantineKey == "") {
+		list = policy.SharedRoles(found.Names, found.Partial)
 	}
 	if list != "" {
 		namespace.GetAnnotations()[v1alpha1.AnnotationSharedRoles] = list

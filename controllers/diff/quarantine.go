@@ -3,6 +3,8 @@ package diff
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
@@ -40,6 +42,8 @@ type Sweep struct {
 	Reopen bool
 	// Key tells what was saved from what someone has made to look so.
 	Key string
+	// Namespace is empty for one that is made in this pass.
+	Namespace types.UID
 	// Ours reports whether an object has a step of its own.
 	Ours func(kinds.Ref) bool
 }
@@ -54,10 +58,14 @@ func (b *builder) closeOthers() {
 	if b.ns.Staying() {
 		b.add(Step{Ref: b.namespaceRef(), Needs: needs, incidental: true, proof: &Proof{Level: policy.Quarantine, Insists: true}})
 	}
-	b.add(Step{Ref: b.namespaceRef(), Needs: needs, incidental: true, sweep: &Sweep{Key: key, Ours: func(ref kinds.Ref) bool {
+	sweep := &Sweep{Key: key, Ours: func(ref kinds.Ref) bool {
 		_, declared := b.declared[ref]
 		return b.observed.Ours(ref) != nil || declared && !b.observed.Objects[ref].Foreign
-	}}})
+	}}
+	if b.ns.Live != nil {
+		sweep.Namespace = b.ns.Live.UID
+	}
+	b.add(Step{Ref: b.namespaceRef(), Needs: needs, incidental: true, sweep: sweep})
 }
 
 // reopenOthers is a grant, and so waits for the guardrails. The namespace stays closed to other writers until all is given back.

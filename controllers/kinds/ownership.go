@@ -70,6 +70,12 @@ func AllowDeletion(namespace Object) {
 	}
 }
 
+// OthersAllowDeletion reports whether a Namespace has that annotation, and not from AllowDeletion.
+func OthersAllowDeletion(namespace metav1.Object) bool {
+	annotations := namespace.GetAnnotations()
+	return annotations[v1alpha1.AnnotationAllowDeletion] == "true" && !slices.Contains(splitList(annotations[v1alpha1.AnnotationAnnotations]), v1alpha1.AnnotationAllowDeletion)
+}
+
 // DisallowDeletion takes back what AllowDeletion gave to a Namespace that then stayed. An admin's annotation stays.
 func DisallowDeletion(namespace Object) {
 	removeOwnAnnotation(namespace, v1alpha1.AnnotationAllowDeletion)

@@ -5,8 +5,9 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -20,30 +21,39 @@ import (
 	"github.com/zoperator/zoperator/controllers/live/internal/wire"
 )
 
-// What a quarantine takes out of an object that has no room for it goes into a ConfigMap in the operator's namespace.
+// What a quarantine takes out of an object that has no room for it goes into ConfigMaps in the operator's namespace.
 const (
 	// labelSavedFor names the namespace of that object.
 	labelSavedFor = v1alpha1.Domain + "/saved-for"
 	overflowKey   = "saved.json.gz"
+	// overflowPart fits a ConfigMap. An object can be larger.
+	overflowPart = 768 << 10
 )
 
-func overflowName(uid types.UID) string { return "zoperator-saved-" + string(uid) }
+func overflowName(uid types.UID, part int) string {
+	return fmt.Sprintf("zoperator-saved-%s-%d", uid, part)
+}
 
-func (p *Pass) saveOverflow(ctx context.Context, uid types.UID, saved closure.Saved) error {
+func (p *Pass) saveOverflow(ctx context.Context, namespace, uid types.UID, saved closure.Saved) error {
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
 	_, _ = packer.Write(closure.Encode(saved)) // A buffer takes all.
 	_ = packer.Close()
-	holder := &corev1.ConfigMap{
-		ObjectMeta: metav1.ObjectMeta{Namespace: p.OperatorNamespace, Name: overflowName(uid), Labels: map[string]string{labelSavedFor: p.namespace}},
-		BinaryData: map[string][]byte{overflowKey: packed.Bytes()},
-	}
-	err := p.cluster.API.Create(ctx, holder)
-	if apierrors.IsAlreadyExists(err) {
-		err = p.cluster.API.Update(ctx, holder)
-	}
-	if err != nil {
-		return fmt.Errorf("is too large to be saved, so save a copy of it and delete it: %w", err)
+	for part := 0; packed.Len() > 0; part++ {
+		holder := &corev1.ConfigMap{
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: p.OperatorNamespace, Name: overflowName(uid, part), Labels: map[string]string{labelSavedFor: p.namespace},
+				OwnerReferences: []metav1.OwnerReference{{APIVersion: "v1", Kind: kinds.Namespace.Name(), Name: p.namespace, UID: namespace}},
+			},
+			BinaryData: map[string][]byte{overflowKey: packed.Next(overflowPart)},
+		}
+		err := p.cluster.API.Create(ctx, holder)
+		if apierrors.IsAlreadyExists(err) {
+			err = p.cluster.API.Update(ctx, holder)
+		}
+		if err != nil {
+			return fmt.Errorf("has no room for what is taken out of it, and the ConfigMap for that was refused: %w", err)
+		}
 	}
 	return nil
 }
@@ -60,24 +70,31 @@ func (p *Pass) listOverflow(ctx context.Context) (map[string]bool, error) {
 	return names, err
 }
 
-func (p *Pass) readOverflow(ctx context.Context, name string) (saved closure.Saved, _ error) {
-	var holder corev1.ConfigMap
-	if err := p.cluster.API.Get(ctx, client.ObjectKey{Namespace: p.OperatorNamespace, Name: name}, &holder); err != nil {
-		return saved, err
+func (p *Pass) readOverflow(ctx context.Context, uid types.UID, present map[string]bool) (saved closure.Saved, _ error) {
+	var packed bytes.Buffer
+	for part := 0; present[overflowName(uid, part)]; part++ {
+		var holder corev1.ConfigMap
+		if err := p.cluster.API.Get(ctx, client.ObjectKey{Namespace: p.OperatorNamespace, Name: overflowName(uid, part)}, &holder); err != nil {
+			return saved, err
+		}
+		packed.Write(holder.BinaryData[overflowKey])
 	}
-	unpacker, err := gzip.NewReader(bytes.NewReader(holder.BinaryData[overflowKey]))
+	unpacker, err := gzip.NewReader(&packed)
 	if err != nil {
-		return saved, fmt.Errorf("reading the ConfigMap %s: %w", name, err)
+		return saved, fmt.Errorf("reading the ConfigMap %s: %w", overflowName(uid, 0), err)
 	}
+	unpacker.Multistream(false) // A longer save may have left a further part.
 	err = json.NewDecoder(unpacker).Decode(&saved)
 	return saved, err
 }
 
 func (p *Pass) deleteOverflow(ctx context.Context) error {
 	names, err := p.listOverflow(ctx)
-	for name := range names {
-		holder := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: p.OperatorNamespace, Name: name}}
-		err = errors.Join(err, client.IgnoreNotFound(p.cluster.API.Delete(ctx, holder)))
+	// A first part goes first, since it says that the rest is there.
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if err == nil {
+			err = client.IgnoreNotFound(p.cluster.API.Delete(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: p.OperatorNamespace, Name: name}}))
+		}
 	}
 	return err
 }

@@ -42,11 +42,10 @@ type policies struct {
 	// cache is nil where there is no manager.
 	cache client.Reader
 	// declared has each level's objects, to compare the cache's with.
-	declared map[policy.Level][]*unstructured.Unstructured
+	declared   map[policy.Level][]*unstructured.Unstructured
+	safeguards []*unstructured.Unstructured
 	// failures has, by kind and name, why an object could not be kept.
 	failures sync.Map
-	// unguarded is why the safeguards could not be kept.
-	unguarded atomic.Pointer[error]
 	// proven has, for each level, the versions of its objects that a canary has last met.
 	proven sync.Map
 	// written is when one was last written. The API server takes a moment to load it.
@@ -76,6 +75,7 @@ func (p *policies) attach(cache client.Reader) {
 	for _, level := range policy.Kept {
 		p.declared[level] = p.ofLevel(level, rand.Text())
 	}
+	p.safeguards = ofDenials(policy.Safeguards()...)
 	p.missed = make(chan struct{}, 1)
 	p.written.Store(new(time.Now())) // The manager before this one may just have written them.
 }
@@ -201,10 +201,7 @@ func (c *Cluster) KeepPolicies(ctx context.Context) (problems error) {
 			}
 		}
 	}
-	always := func() (bool, error) { return true, nil }
-	keep(ofDenials(policy.Safeguards()...), always)
-	c.policies.unguarded.Store(new(problems))
-	keep(ofAmounts(), always)
+	keep(append(ofDenials(policy.Safeguards()...), ofAmounts()...), func() (bool, error) { return true, nil })
 	for _, level := range policy.Kept {
 		keep(c.policies.ofLevel(level, rand.Text()), sync.OnceValues(func() (bool, error) {
 			if level.Always {
@@ -257,11 +254,6 @@ func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstruc
 		log.FromContext(ctx).Info("Wrote an admission policy that was missing or not as declared", "kind", next.GetKind(), "name", next.GetName())
 	}
 	return err
-}
-
-// RemoveSafeguards begins an uninstall: no refusal that guards the operator's own resources may outlast it.
-func (c *Cluster) RemoveSafeguards(ctx context.Context) error {
-	return c.removePolicies(ctx, ofDenials(policy.Safeguards()...))
 }
 
 // RemoveUnusedPolicies deletes the admission policies that no namespace which stays relies on.

@@ -53,9 +53,8 @@ func (p *policies) present(ctx context.Context, level policy.Level) (revision, v
 	if p.cache == nil {
 		return "", "", errors.New("only the manager can check it")
 	}
-	// No canary can try these, and every tenant relies on them as it does on the baseline.
-	if failure := p.unguarded.Load(); failure != nil && *failure != nil && level == policy.Baseline {
-		return "", "", *failure
+	if err := p.unguarded(ctx); err != nil && level == policy.Baseline {
+		return "", "", err
 	}
 	for i, declared := range p.declared[level] {
 		stored, err := readPolicy(ctx, p.cache, declared)

@@ -1,16 +1,19 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/closure"
 	"github.com/zoperator/zoperator/controllers/diff"
 	"github.com/zoperator/zoperator/controllers/kinds"
@@ -37,31 +40,35 @@ func (p *Pass) sweep(ctx context.Context, sweep diff.Sweep) error {
 			return p.reopen(ctx, sweep, kind, object, overflow)
 		}
 	}
+	// Side by side, or members could put the one kind off with many of the other.
+	var policies error
+	var both sync.WaitGroup
+	both.Go(func() { policies = p.sweepKind(ctx, sweep, kinds.NetworkPolicy, visit) })
+	bindings := p.sweepKind(ctx, sweep, kinds.RoleBinding, visit)
+	both.Wait()
+	if err := cmp.Or(bindings, policies); err != nil || !sweep.Reopen {
+		return err
+	}
+	return p.deleteOverflow(ctx)
+}
+
+func (p *Pass) sweepKind(ctx context.Context, sweep diff.Sweep, kind *kinds.Kind, visit func(context.Context, diff.Sweep, *kinds.Kind, closure.Object) error) error {
 	var first error
 	failed := 0
-	for _, kind := range []*kinds.Kind{kinds.NetworkPolicy, kinds.RoleBinding} {
-		err := p.eachInJSON(ctx, kind, func(object closure.Object) error {
-			err := visit(ctx, sweep, kind, object)
-			if errors.Is(err, ErrStale) || err == nil {
-				return err
-			}
-			if failed++; first == nil {
-				first = fmt.Errorf("%s/%s: %w", kind.Name(), object.Metadata.Name, err)
-			}
-			return nil
-		})
-		if err != nil {
+	err := p.eachInJSON(ctx, kind, func(object closure.Object) error {
+		err := visit(ctx, sweep, kind, object)
+		if errors.Is(err, ErrStale) || err == nil {
 			return err
 		}
+		if failed++; first == nil {
+			first = fmt.Errorf("%s/%s: %w", kind.Name(), object.Metadata.Name, err)
+		}
+		return nil
+	})
+	if failed > 1 {
+		first = fmt.Errorf("%w (and %d more)", first, failed-1)
 	}
-	switch {
-	case failed > 1:
-		return fmt.Errorf("%w (and %d more)", first, failed-1)
-	case failed == 0 && sweep.Reopen:
-		return p.deleteOverflow(ctx)
-	default:
-		return first
-	}
+	return cmp.Or(err, first)
 }
 
 func inJSON(kind *kinds.Kind, namespace string) wire.Resource {
@@ -105,8 +112,8 @@ func (p *Pass) close(ctx context.Context, sweep diff.Sweep, kind *kinds.Kind, ob
 	err := p.patchOthers(ctx, ref, *patch, p.Confirm)
 	if apierrors.IsInvalid(err) || diff.TooLarge(err) {
 		// It has no room for the annotation. Padding must not keep it open.
-		if err = p.saveOverflow(ctx, object.Metadata.UID, saved); err == nil {
-			patch.Metadata.Annotations.Saved = nil
+		if err = p.saveOverflow(ctx, sweep.Namespace, object.Metadata.UID, saved); err == nil {
+			patch.Metadata.Annotations[v1alpha1.AnnotationSaved] = nil
 			err = p.patchOthers(ctx, ref, *patch, p.Confirm)
 		}
 	}
@@ -119,17 +126,20 @@ func (p *Pass) close(ctx context.Context, sweep diff.Sweep, kind *kinds.Kind, ob
 func (p *Pass) reopen(ctx context.Context, sweep diff.Sweep, kind *kinds.Kind, object closure.Object, overflow map[string]bool) (err error) {
 	ref := kinds.Ref{Kind: kind, Name: object.Metadata.Name}
 	saved, found := object.Saved(sweep.Key)
-	if name := overflowName(object.Metadata.UID); !found && overflow[name] {
-		saved, err = p.readOverflow(ctx, name)
+	if !found && overflow[overflowName(object.Metadata.UID, 0)] {
+		saved, err = p.readOverflow(ctx, object.Metadata.UID, overflow)
 		found = saved.Key == sweep.Key
 	}
 	if !found || err != nil {
 		return err
 	}
-	if err = p.patchOthers(ctx, ref, object.Reopen(saved), p.ConfirmGrant); err == nil {
-		log.FromContext(ctx).Info("Reopened an object after a quarantine", "object", ref.String(), "in", p.namespace)
+	for _, patch := range object.Reopen(saved) {
+		if err := p.patchOthers(ctx, ref, patch, p.ConfirmGrant); err != nil {
+			return err
+		}
 	}
-	return err
+	log.FromContext(ctx).Info("Reopened an object after a quarantine", "object", ref.String(), "in", p.namespace)
+	return nil
 }
 
 func (p *Pass) patchOthers(ctx context.Context, ref kinds.Ref, patch closure.Patch, confirm func() error) error {

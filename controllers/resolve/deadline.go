@@ -27,10 +27,10 @@ type Uptime struct {
 	SawAhead func(types.UID) bool
 }
 
-// postponed returns the deadline, moved if it passed before this manager started or before the namespace was restored, and was not moved yet.
+// postponed returns the deadline, moved if it passed while the namespace was held, or else before this manager started or the namespace was restored, and was not moved yet.
 func (u Uptime) postponed(namespace *corev1.Namespace, deadline time.Time, movedFor types.UID, period v1alpha1.Duration, now time.Time) (time.Time, types.UID) {
 	missed := !u.Since.IsZero() && isPast(deadline, now) && (deadline.Before(u.Since) || deadline.Before(namespace.CreationTimestamp.Time))
-	if !missed || movedFor == namespace.UID || u.SawAhead(namespace.UID) {
+	if held := movedFor == tenancy.HeldPast && isPast(deadline, now); !held && (!missed || movedFor == namespace.UID || u.SawAhead(namespace.UID)) {
 		return deadline, movedFor
 	}
 	length, err := period.Parse()
@@ -104,6 +104,8 @@ func Leftover(namespace *corev1.Namespace, wanted bool, uninstall v1alpha1.Delet
 		ns.Mode = Unmanaged
 	case inGracePeriod && (uninstall == v1alpha1.DeletionPolicyOrphan || uninstall != "" && wanted):
 		ns.Mode, ns.Record.Departure = Releasing, tenancy.Departure{Orphaned: true, Retained: true}
+	case wanted && isPast(record.DeleteAfter, now) && record.Postponed != tenancy.HeldPast:
+		ns.Mode, ns.Record.Postponed = Releasing, tenancy.HeldPast
 	case !inGracePeriod, wanted, uninstall == "" && record.DeleteAfter.After(now):
 		ns.Mode = LeftBehind
 	case uninstall == "" && moved.Postponed != record.Postponed:

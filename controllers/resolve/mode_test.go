@@ -147,6 +147,7 @@ func TestTheModeThatWins(t *testing.T) {
 
 func TestOnlyAnUnwantedNamespaceIsDeletedAfterItsTenant(t *testing.T) {
 	past, future := tenancy.Departure{DeleteAfter: now}, tenancy.Departure{DeleteAfter: now.Add(time.Second)}
+	held := tenancy.Departure{DeleteAfter: now, Postponed: tenancy.HeldPast}
 	for i, c := range []struct {
 		departure tenancy.Departure
 		wanted    bool
@@ -157,7 +158,9 @@ func TestOnlyAnUnwantedNamespaceIsDeletedAfterItsTenant(t *testing.T) {
 		{tenancy.Departure{Orphaned: true}, false, v1alpha1.DeletionPolicyDelete, LeftBehind},
 		{future, false, "", LeftBehind},
 		{past, false, "", Deleting},
-		{past, true, "", LeftBehind},
+		{past, true, "", Releasing},
+		{held, true, "", LeftBehind},
+		{held, false, "", Releasing},
 		{past, false, v1alpha1.DeletionPolicyOrphan, Releasing},
 		{future, false, v1alpha1.DeletionPolicyDelete, Deleting},
 		{past, true, v1alpha1.DeletionPolicyDelete, Releasing},

@@ -78,6 +78,8 @@ func (p place) afterPeriod(in Input, declared v1alpha1.Duration, profiles stack)
 		if end.due = isPast(end.DeleteAfter, in.Now); end.due && holdsDeletion(in, p, profiles) == "" {
 			end.Departure = in.Uptime.postpone(p.live, end.Departure, in.Now)
 			end.due = end.Postponed == p.record.Postponed
+		} else if end.due && awaitedBy(in, p.live) != "" {
+			end.Postponed = tenancy.HeldPast
 		}
 	case unsure, in.Config.DeletionTimestamp != nil:
 	case length == 0:

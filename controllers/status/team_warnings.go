@@ -77,7 +77,7 @@ func fateOf(ns resolve.Namespace) string {
 	case ns.DeletionHeld != "":
 		return " (not deleted while " + ns.DeletionHeld + ")"
 	case !deadline.IsZero():
-		return " (until " + deadline.UTC().Format(time.RFC3339) + ")"
+		return " (to be deleted at " + deadline.UTC().Format(time.RFC3339) + ")"
 	default:
 		return ""
 	}

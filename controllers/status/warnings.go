@@ -44,8 +44,11 @@ func Warnings(ns resolve.Namespace, namespace *corev1.Namespace, observed diff.O
 		if ns.Claim.Origin != v1alpha1.OriginCreated {
 			remedy = "The operator removes the reference once the namespace is ready. If it stays, something refuses that: remove metadata.ownerReferences yourself"
 		}
-		found.add(v1alpha1.WarningForeignOwner, "the namespace %s is owned by %s, so Kubernetes tries to delete it when that is deleted. That is refused only while the operator is installed. %s",
+		found.add(v1alpha1.WarningForeignOwner, "the namespace %s is owned by %s, so Kubernetes tries to delete it when that is deleted, which is refused. %s",
 			ns.Name, list(owners), remedy)
+	}
+	if namespace != nil && namespace.DeletionTimestamp == nil && kinds.OthersAllowDeletion(namespace) {
+		found.add(v1alpha1.WarningDeletionAllowed, "the namespace %s has the annotation %s, so nothing refuses its deletion. Remove that, unless you are about to delete it", ns.Name, v1alpha1.AnnotationAllowDeletion)
 	}
 	if record.Recreated != "" {
 		found.add(v1alpha1.WarningNamespaceRecreated, "%s", recreated(ns.Name, record))
@@ -79,8 +82,12 @@ func (w *warnings) addHeldDeletion(ns resolve.Namespace, namespace *corev1.Names
 	if record.Owner == ns.Config.Name {
 		remedy = fmt.Sprintf("Set identity.username to %q to take it back", record.Username)
 	}
-	w.add(v1alpha1.WarningDeletionHeld, "the grace period of the namespace %s ends at %s, but it is not deleted while this UserConfig waits for it. "+
-		"%s. Deleting this UserConfig lets the deletion go ahead, with all data", ns.Name, record.DeleteAfter.UTC().Format(time.RFC3339), remedy)
+	rest := "Deleting this UserConfig lets the deletion go ahead, with all data"
+	if adopter := namespace.Annotations[v1alpha1.AnnotationAdopt]; adopter != ns.Config.Name && tenancy.Offered(namespace, record.Owner) {
+		rest = fmt.Sprintf("It is annotated for %q now, which holds it too", adopter)
+	}
+	w.add(v1alpha1.WarningDeletionHeld, "the grace period of the namespace %s ends at %s, but it is not deleted while this UserConfig waits for it. %s. %s",
+		ns.Name, record.DeleteAfter.UTC().Format(time.RFC3339), remedy, rest)
 }
 
 func (w *warnings) addAccounts(accounts []resolve.Account) {

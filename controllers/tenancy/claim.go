@@ -76,6 +76,8 @@ func Decide(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace, operatorNa
 	case record.Owner == tenant.Name:
 		return conflict("belongs to the tenant %q with the username %q; set identity.username to that to take it back, and change it afterwards",
 			record.Owner, record.Username)
+	case invited && record.Quarantine != "":
+		return conflict("is in quarantine; to hand it over, first run zoperator quarantine %s --lift, with that UserConfig applied", record.Owner)
 	case invited:
 		return handover(record)
 	case unclaimed && namespace.Annotations[v1alpha1.AnnotationAdopt] != "":
@@ -94,10 +96,10 @@ func Declares(tenant *v1alpha1.UserConfig, namespace string) bool {
 }
 
 // Retains reports whether a namespace that the tenant does not declare is its own all the same: a dropped or a
-// requested one. One that a former UserConfig of that name declared and orphaned comes back only with an entry.
+// requested one. One that a former UserConfig of that name declared and orphaned comes back only with an entry, unless a quarantine orphaned it.
 func Retains(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
 	record := Read(namespace)
-	successor := record.Username == tenant.Spec.Identity.Username && (!record.Orphaned || record.Request != nil)
+	successor := record.Username == tenant.Spec.Identity.Username && (!record.Orphaned || record.Request != nil || record.Quarantined)
 	return record.Entry.Name != "" && record.Owner == tenant.Name && (record.OwnerUID == tenant.UID || successor)
 }
 

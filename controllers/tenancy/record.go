@@ -60,8 +60,12 @@ type Departure struct {
 	// GracePeriod is empty beside a deadline that an earlier release wrote.
 	GracePeriod v1alpha1.Duration
 	// Postponed is the UID of the Namespace whose deadline was moved. One that is restored has another.
+	// It is HeldPast while a tenant waits for the namespace beyond the deadline.
 	Postponed types.UID
 }
+
+// HeldPast says that a deadline is to be moved once nothing holds the namespace. Otherwise taking a rename back would delete it.
+const HeldPast types.UID = "held"
 
 // CalledOff reports whether an admin has removed the deadline, to keep the namespace.
 func (d Departure) CalledOff() bool { return d.GracePeriod != "" && d.DeleteAfter.IsZero() }

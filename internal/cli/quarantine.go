@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -91,14 +92,18 @@ func (q *quarantineCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	tenant := &v1alpha1.UserConfig{}
-	if err := api.Get(cmd.Context(), client.ObjectKey{Name: args[0]}, tenant); err != nil {
+	if err := api.Get(cmd.Context(), client.ObjectKey{Name: args[0]}, tenant); apierrors.IsNotFound(err) {
+		return fmt.Errorf("%w. If the tenant was deleted, first apply its UserConfig again", err)
+	} else if err != nil {
 		return err
 	}
 	if q.lift && !tenant.Quarantined() {
 		cmd.Printf("%s is not in quarantine.\n", tenant.Name)
 		return nil
 	}
-	nameSideEffects(cmd, tenant, wanted)
+	if nameSideEffects(cmd, tenant, wanted); q.lift {
+		nameForeignSaves(cmd, api, tenant)
+	}
 	if err := setQuarantine(cmd.Context(), api, tenant, wanted); err != nil {
 		return err
 	}

@@ -57,6 +57,16 @@ func nameOpenings(cmd *cobra.Command, api client.Reader, tenant *v1alpha1.UserCo
 	}
 }
 
+func nameForeignSaves(cmd *cobra.Command, api client.Reader, tenant *v1alpha1.UserConfig) {
+	objects, err := fleet.ForeignSaves(cmd.Context(), api, tenant)
+	for _, object := range objects {
+		warn(cmd, "not given back: "+object+" has the annotation "+v1alpha1.AnnotationSaved+" from before a restore or a replaced Namespace, or a member forged it. Apply the object again if you trust it")
+	}
+	if err != nil {
+		warn(cmd, "could not look for all that is not given back: "+err.Error())
+	}
+}
+
 func outcomeOf(tenant *v1alpha1.UserConfig) string {
 	var lines []string
 	if quarantine := tenant.Spec.Quarantine; quarantine != nil {

@@ -130,7 +130,9 @@ func describeUninstall(steps []controllers.UninstallStep) (lines, total string) 
 			fmt.Fprintf(&text, "%s: keep the namespace %s\n", step.Tenant, step.Namespace)
 		}
 	}
-	if len(stepsOf) < len(steps) {
+	if len(steps) == 0 {
+		total = "No tenant is left to release. Namespaces that were orphaned or retained earlier stay.\n"
+	} else if len(stepsOf) < len(steps) {
 		total = fmt.Sprintf("Tenants: %d. Namespaces: %d to delete, %d to keep.\n", len(stepsOf), deleted, kept)
 	}
 	return text.String(), total

@@ -13,7 +13,7 @@ func TestAnUninstallNamesAndCountsEveryNamespace(t *testing.T) {
 		steps        []controllers.UninstallStep
 		lines, total string
 	}{
-		"no tenant": {},
+		"no tenant": {total: "No tenant is left to release. Namespaces that were orphaned or retained earlier stay.\n"},
 		"one namespace each": {
 			steps: []controllers.UninstallStep{{Tenant: "a", Namespace: "a-namespace", Deletes: true}, {Tenant: "b", Namespace: "shop"}, {Tenant: "c", Deletes: true}},
 			lines: "a: DELETE the namespace a-namespace and all in it\nb: keep the namespace shop\nc: has no namespace\n",

@@ -16,6 +16,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/closure"
+	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/paging"
@@ -28,7 +29,11 @@ func Openings(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfi
 	// In the namespaces of a tenant that is gone, the manager takes nobody out of its bindings.
 	own, tended := map[string]bool{}, map[string]bool{}
 	err = errors.Join(err, paging.Each(ctx, api, &corev1.NamespaceList{}, func(namespace *corev1.Namespace) {
-		owner := tenancy.Read(namespace).OwnerUID
+		record := tenancy.Read(namespace)
+		owner := record.OwnerUID
+		if record.Owner == tenant.Name && owner != tenant.UID && namespace.DeletionTimestamp == nil {
+			add("Namespace/%s was left by an earlier UserConfig of this name. To close it, declare it in an entry", namespace.Name)
+		}
 		own[namespace.Name], tended[namespace.Name] = owner == tenant.UID, owner == tenant.UID || existing[owner]
 		if own[namespace.Name] && namespace.DeletionTimestamp != nil {
 			add("Namespace/%s is being deleted, so its NetworkPolicy goes too, and a pod that has not stopped keeps its traffic", namespace.Name)
@@ -60,6 +65,27 @@ func Openings(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfi
 			}
 		}, client.MatchingFields{"spec.hostNetwork": "true"}),
 	)
+	return found, err
+}
+
+// ForeignSaves names the tenant's objects whose annotation lacks their namespace's key, so that lifting its quarantine gives them nothing back.
+func ForeignSaves(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfig) (found []string, err error) {
+	for _, listed := range tenant.Status.Namespaces {
+		var namespace corev1.Namespace
+		err = errors.Join(err, client.IgnoreNotFound(api.Get(ctx, client.ObjectKey{Name: listed.Namespace}, &namespace)))
+		key := tenancy.Read(&namespace).QuarantineKey
+		for _, kind := range []*kinds.Kind{kinds.RoleBinding, kinds.NetworkPolicy} {
+			list := &metav1.PartialObjectMetadataList{}
+			list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Name() + "List"))
+			err = errors.Join(err, paging.Each(ctx, api, list, func(item *metav1.PartialObjectMetadata) {
+				var object closure.Object
+				object.Metadata.Annotations = item.Annotations
+				if _, genuine := object.Saved(key); !genuine && item.Annotations[v1alpha1.AnnotationSaved] != "" {
+					found = append(found, kind.Name()+"/"+item.Name+" in "+item.Namespace)
+				}
+			}, client.InNamespace(listed.Namespace)))
+		}
+	}
 	return found, err
 }
 

@@ -90,6 +90,11 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 		compareShared("TenantAddon", before.Addons, after.Addons, func(a *v1alpha1.TenantAddon) v1alpha1.TenantAddonSpec { return a.Spec }),
 		compareShared("ClusterRole", before.extensions(), after.extensions(), func(r *rbacv1.ClusterRole) extension { return extension{r.Labels, r.Rules} }),
 	)...)
+	for _, name := range slices.Sorted(maps.Keys(before.Profiles)) {
+		if before.Profiles[name].Spec.Default && after.Profiles[name] == nil {
+			plan.Warn(DefaultProfileDeleted, "the API server refuses to delete the default profile "+name+". First set its spec.default to false, in a change of its own")
+		}
+	}
 	counts := map[Action]*int{Create: &plan.Summary.Create, Update: &plan.Summary.Update, Delete: &plan.Summary.Delete, Unchanged: &plan.Summary.Unchanged}
 	for _, tenant := range tenants {
 		*counts[tenant.Action]++

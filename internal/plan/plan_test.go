@@ -75,6 +75,10 @@ func TestSpecsThatWillHurtAreWarnedOf(t *testing.T) {
 		{"", tenant(pull + "secrets: [{name: r, type: sealed, sealedSecret: {secretType: kubernetes.io/dockerconfigjson, encryptedData: {.dockerconfigjson: " + sealed + "}}}]"), "", ""},
 		{profileYAML("") + tenant("profile: p"), profileYAML(closing) + tenant("profile: p"), EgressClosed, "the profile p closes egress"},
 		{profileYAML("") + tenant("profile: p\n"+closing), profileYAML(closing) + tenant("profile: p\n"+closing), "", ""},
+		{tenant(""), tenant("exceptions: [LongLivedTokens]"), ExceptionAdded, "LongLivedTokens"},
+		{profileYAML("") + tenant("profile: p"), profileYAML("exceptions: [LongLivedTokens]") + tenant("profile: p"), ExceptionAdded, "LongLivedTokens"},
+		{tenant(""), tenant("selfService: {maxNamespaces: 1, role: viewer, template: {exceptions: [LongLivedTokens]}}"), ExceptionAdded, "in requested namespaces"},
+		{tenant("exceptions: [LongLivedTokens]"), tenant(""), "", ""},
 		{"", tenant("namespace: {podSecurity: privileged}"), PrivilegedPods, "take over a node"},
 		{tenantYAML("a\n  annotations: {userconfig.myoperator.01cloud.io/paused: 'true'}", ""), tenant(""), Resumed, "during the pause"},
 		{tenantYAML("z", "namespace: {name: a-namespace}"), tenant(""), "NamespaceConflict", "gets nothing"},
@@ -109,6 +113,15 @@ func TestADeletedProfileIsPlannedToTakeOnlyItsMembersAway(t *testing.T) {
 	require.Equal(t, []Object{{Action: Delete, Kind: "TenantProfile", Name: "p"}}, result.Shared)
 	require.Contains(t, result.Text(false), "delete RoleBinding/zoperator-admin")
 	require.NotContains(t, result.Text(false), "ResourceQuota")
+}
+
+func TestTheRemovalOfAnExceptionIsAChange(t *testing.T) {
+	require.Contains(t, planFor(tenantYAML("a", "exceptions: [LongLivedTokens]"), tenantYAML("a", "")).Text(false), `exceptions: "LongLivedTokens"`)
+}
+
+func TestDeletingADefaultProfileIsWarnedOf(t *testing.T) {
+	require.Equal(t, []string{DefaultProfileDeleted}, planFor(profileYAML("default: true"), "").Objections(nil))
+	require.Empty(t, planFor(profileYAML(""), "").Objections(nil))
 }
 
 func TestNoOutputHoldsASecret(t *testing.T) {

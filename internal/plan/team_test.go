@@ -48,7 +48,7 @@ func TestAReviewerSeesEachNamespaceAndTheBudget(t *testing.T) {
 -     delete RoleBinding/zoperator-viewer
 -     User user loses the role viewer
     Budget of pods, 30: home 5, dev 5, prod 8, same 4, old 4 (dropped), tmp 4 (dropped)
-!   NamespaceDropped: no entry declares these namespaces any more, so they keep their data and give no access: a--old, a--tmp (until 2026-01-02T00:00:00Z). Declare one in an entry again to restore it, or delete the namespace
+!   NamespaceDropped: no entry declares these namespaces any more, so they keep their data and give no access: a--old, a--tmp (to be deleted at 2026-01-02T00:00:00Z). Declare one in an entry again to restore it, or delete the namespace
 
 Tenants: 0 to create, 1 to update, 0 to delete, 0 unchanged. Warnings: 1.
 THESE NAMESPACES WILL BE DELETED WITH ALL THEIR DATA: a--tmp

@@ -15,13 +15,15 @@ import (
 
 // Warnings that foretell an Error have that reason as their code. These are the others.
 const (
-	EgressClosed      = "EgressClosed"
-	PrivilegedPods    = "PrivilegedPods"
-	Resumed           = "Resumed"
-	ExistingNamespace = "ExistingNamespace"
-	InErrorNow        = "InErrorNow"
-	BeingDeleted      = "BeingDeleted"
-	QuarantineLifted  = "QuarantineLifted"
+	EgressClosed          = "EgressClosed"
+	PrivilegedPods        = "PrivilegedPods"
+	ExceptionAdded        = "ExceptionAdded"
+	DefaultProfileDeleted = "DefaultProfileDeleted"
+	Resumed               = "Resumed"
+	ExistingNamespace     = "ExistingNamespace"
+	InErrorNow            = "InErrorNow"
+	BeingDeleted          = "BeingDeleted"
+	QuarantineLifted      = "QuarantineLifted"
 )
 
 // NamespaceDeleted is what --allow must name for a plan that deletes a namespace, at once or later.
@@ -38,6 +40,9 @@ func (p *planner) warnings(c course, changes bool) (found warnings) {
 	home := p.warningsOf(c, c.moves[0])
 	if c.moves[0].will.Claim.Verdict != tenancy.Conflict || len(c.moves) > 1 {
 		found.addPause(c.old, c.next, changes, p.before.present != nil)
+	}
+	if c.outcome.LostQuarantine() != nil {
+		found.add(v1alpha1.ReasonQuarantined, "the tenant was deleted in quarantine, and the manager puts that back. All that is shown here waits until it is lifted")
 	}
 	if c.liftsQuarantine() {
 		found.add(QuarantineLifted, "this ends a quarantine: members get their access back, pods their traffic, and every edit or deletion that has waited takes effect")
@@ -57,6 +62,7 @@ func (p *planner) warnings(c course, changes bool) (found warnings) {
 	if budget := c.outcome.Budget; budget != nil && budget.Problem != nil {
 		found.add(budget.Problem.Reason, "%s%s", budget.Problem.Message, uncapped(c.outcome))
 	}
+	found.addExceptions("in requested namespaces, ", offeredExceptions(c.old), offeredExceptions(c.next))
 	if offersPrivileged(c.next) && !offersPrivileged(c.old) {
 		found.add(PrivilegedPods, "selfService.template makes Pod Security privileged, so whoever can ask for a namespace can take over a node")
 	}
@@ -101,7 +107,23 @@ func (p *planner) warningsOf(c course, m move) (found warnings) {
 	if privileged(will.spec()) && !privileged(was.spec()) {
 		found.add(PrivilegedPods, "Pod Security is privileged, so whoever can run a pod here can take over a node")
 	}
+	found.addExceptions("", was.spec().Exceptions, will.spec().Exceptions)
 	return found
+}
+
+func (w *warnings) addExceptions(where string, before, after []v1alpha1.Exception) {
+	for _, exception := range after {
+		if !slices.Contains(before, exception) {
+			w.add(ExceptionAdded, "%sthe exception %s lifts a rule of the baseline. What members make meanwhile stays when it is removed", where, exception)
+		}
+	}
+}
+
+func offeredExceptions(tenant *v1alpha1.UserConfig) []v1alpha1.Exception {
+	if tenant == nil || tenant.Spec.SelfService == nil || tenant.Spec.SelfService.Template == nil {
+		return nil
+	}
+	return tenant.Spec.SelfService.Template.Exceptions
 }
 
 // statusWarnings returns those that the tenant's status would have.

@@ -11,6 +11,7 @@ import (
 const DeletionRefusal = "this namespace holds the data of the tenant "
 
 // Safeguards returns the admission policies that keep one mistake from deleting data or lifting a tenant's confinement. An uninstall removes them first.
+// The one that protects namespaces leads.
 func Safeguards() []Denial { return []Denial{deletion(), profiles(), quarantineLift()} }
 
 func clusterScoped(operation admissionv1.OperationType, group, resource string) admissionv1.NamedRuleWithOperations {

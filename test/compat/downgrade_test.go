@@ -63,7 +63,7 @@ func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
 	require.Contains(t, advised, "set each entry's deletionPolicy to Orphan")
 	blockedBy(t, e, config+" spec.namespaces", "Namespace/"+x.Further("dev").NS)
 	x.Pause().Edit("namespaces: null")
-	blockedBy(t, e, config+" status.warnings", "Namespace/"+x.Further("dev").NS)
+	blockedBy(t, e, "Namespace/"+x.Further("dev").NS)
 	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready()
 	blockedBy(t, e)
 	_, warned, _ := e.Zoperator(t, "", "check-downgrade")

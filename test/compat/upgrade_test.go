@@ -29,7 +29,7 @@ type fleet struct {
 	tracked []*fixture.Tenant
 	// borrower has another tenant's service account as a member, which is another.
 	borrower *fixture.Tenant
-	// paused has members whose removal the first release holds back.
+	// paused has members who wait for their access.
 	paused *fixture.Tenant
 }
 
@@ -66,7 +66,7 @@ func provision(t *testing.T, s *fixture.SecretsEnv) (f fleet) {
 	foreign.Space().Create("{}")
 	foreign.Apply("").Fails(v1alpha1.ReasonNamespaceConflict)
 
-	f.paused = add(s.Tenant(t, members).Pause().Edit("members: null").Is(v1alpha1.Deploying, v1alpha1.ReasonPaused))
+	f.paused = add(s.Tenant(t, "").Pause().Edit(members).Is(v1alpha1.Deploying, v1alpha1.ReasonPaused))
 	for _, policy := range []string{"deletionPolicy: Orphan", "deletionGracePeriod: 1d"} {
 		left := add(s.Tenant(t, fixture.FullSpec+policy))
 		left.Delete()

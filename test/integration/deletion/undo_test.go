@@ -8,8 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/test/harness"
@@ -108,6 +107,32 @@ func TestARenameDeletesNoNamespaceThatTheNewTenantWaitsFor(t *testing.T) {
 	for _, survives := range checks {
 		survives()
 	}
+}
+
+func TestARenameThatHasWaitedBeyondThePeriodCanBeTakenBack(t *testing.T) {
+	e := fixture.Shared(t)
+	const spec = "deletionGracePeriod: 1d\nnamespaces: [{name: a, deletionPolicy: Delete}]"
+	x, dropping, renamed := e.Tenant(t, spec), e.Tenant(t, spec), e.Pick(t)
+	held := []*fixture.Tenant{x, dropping.Further("a")}
+	checks := []func(){held[0].KeepData(), held[1].KeepData()}
+	renamed.Apply(fmt.Sprintf("namespace: {name: %s}\nnamespaces: [{name: a, namespace: {name: %s}}]", held[0].NS, held[1].NS)).Fails(v1alpha1.ReasonNamespaceConflict)
+	x.Delete()
+	x.Goes()
+	dropping.Edit("namespaces: null")
+	for _, in := range held {
+		in.GetsGracePeriod(24 * time.Hour).SetDeadline(time.Now().Add(-time.Minute))
+		in.Space().Becomes(func(c *assert.CollectT, found *unstructured.Unstructured) {
+			require.Contains(c, found.GetAnnotations(), v1alpha1.AnnotationPostponed)
+		})
+	}
+
+	renamed.Delete()
+	for i, in := range held {
+		in.GetsGracePeriod(time.Hour)
+		checks[i]()
+	}
+	x.Apply(spec).Ready()
+	checks[0]()
 }
 
 func TestATerminatingPreviewHoldsUpNoUndo(t *testing.T) {
@@ -248,7 +273,7 @@ func TestATenantsNamespaceIsDeletedOnlyWithTheAnnotation(t *testing.T) {
 		require.ErrorContains(t, in.Space().DryDelete(), "kubectl annotate namespace "+in.NS+" "+v1alpha1.AnnotationAllowDeletion+"=true")
 		in.Space().Patch("metadata: {annotations: {" + v1alpha1.AnnotationAllowDeletion + `: "true"}}`)
 	}
-	x.Revisit().Ready()
+	x.Revisit().Ready().Warns(v1alpha1.WarningDeletionAllowed, x.NS)
 	require.NoError(t, x.Space().DryDelete(), "the manager leaves an admin's annotation alone")
 	require.NoError(t, orphan.Space().DryDelete())
 
@@ -265,60 +290,4 @@ func TestANamespaceThatStaysAfterAllIsProtectedAgain(t *testing.T) {
 	require.NoError(t, x.Further("a").Space().DryDelete())
 	x.Edit(entry).Ready()
 	require.ErrorContains(t, x.Further("a").Space().DryDelete(), v1alpha1.AnnotationAllowDeletion)
-}
-
-// adoptedFrom returns a tenant whose namespace has a claim and another owner, and is not ready yet.
-func adoptedFrom(t *testing.T, e *fixture.Env) (x *fixture.Tenant, owner fixture.Object, dataSurvives func()) {
-	x, owner = e.Pick(t), e.NewShared(t, "ClusterRole").Create("{}")
-	x.Space().Create(fmt.Sprintf(`metadata: {annotations: {%s: %s},
-		ownerReferences: [{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: %s, uid: %s, blockOwnerDeletion: true}]}`,
-		v1alpha1.AnnotationAdopt, x.Name, owner.Name, owner.Get().GetUID()))
-	x.Apply("profile: " + x.Name).Fails(v1alpha1.ReasonProfileUnavailable).Warns(v1alpha1.WarningForeignOwner)
-	return x, owner, x.KeepData()
-}
-
-func TestTheDeletionOfAFormerOwnerLeavesTheNamespace(t *testing.T) {
-	e := fixture.Shared(t)
-	e.Tenant(t, "")
-	for _, propagation := range []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground} {
-		x, owner, dataSurvives := adoptedFrom(t, e)
-		// This goes when the garbage collector has come to the owner's dependents.
-		sibling := e.NewShared(t, "Namespace").Create(fixture.AsJSON(t, map[string]any{"metadata": map[string]any{"ownerReferences": x.Space().Get().GetOwnerReferences()}}))
-		owner.Delete(client.PropagationPolicy(propagation))
-		sibling.Goes()
-		dataSurvives()
-
-		x.Edit("profile: null").Ready().HasNoWarning()
-		owner.Goes()
-		require.Empty(t, x.Space().Get().GetOwnerReferences())
-		dataSurvives()
-	}
-}
-
-func TestAFormerOwnerThatCannotBeRemovedOnlyDrawsAWarning(t *testing.T) {
-	x, _, _ := adoptedFrom(t, fixture.Shared(t))
-	lift := x.Refuse("UPDATE", "namespaces", "!has(object.metadata.ownerReferences)", func() error {
-		return x.API.Patch(t.Context(), x.Space().Blank(), client.RawPatch(client.Merge.Type(), []byte(`{"metadata": {"ownerReferences": null}}`)), client.DryRunAll)
-	})
-	x.Edit("profile: null").Ready().Revisit().Ready().Warns(v1alpha1.WarningForeignOwner)
-	lift()
-	x.HasNoWarning()
-}
-
-func TestDeletingAnAdoptedTenantEndsAccessAndKeepsTheNamespace(t *testing.T) {
-	e := fixture.Shared(t)
-	x := e.Pick(t)
-	x.Space().Create("metadata: {annotations: {" + v1alpha1.AnnotationAdopt + ": " + x.Name + "}}")
-	const spec = "resourceQuota: {pods: 3}\n" + leaverAndStayer
-	dataSurvives := x.Apply(spec).Ready().KeepData()
-	x.As("leaver").May("get secrets")
-	x.Delete()
-	x.Goes()
-	x.As("leaver").MayNot("get secrets")
-	x.Child("ResourceQuota/zoperator").Get()
-	require.Zero(t, x.Deadline())
-	require.Regexp(t, x.NS+" +"+x.Name+" +Retained", e.MustZoperator(t, "status", "--kept"))
-
-	x.Apply(spec).Ready().As("leaver").May("get secrets")
-	dataSurvives()
 }

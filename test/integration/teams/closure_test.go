@@ -1,6 +1,8 @@
 package teams
 
 import (
+	"crypto/sha512"
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -100,10 +102,28 @@ func TestAMemberCanNeitherForgeWhatIsSavedNorPadItsWayOut(t *testing.T) {
 		}
 	}
 
-	x.Edit(quarantine).IsQuarantined(true)
+	// This does not shrink to what one ConfigMap holds.
+	values := make([]string, 23000)
+	for i := range values {
+		sum := sha512.Sum512(fmt.Append(nil, i))
+		values[i] = "a" + base64.RawURLEncoding.EncodeToString(sum[:])[:61] + "a"
+	}
+	huge := x.Child("NetworkPolicy/huge")
+	huge.By(x.As("olga")).Create(`{"spec": {"podSelector": {}, "ingress": [{}, {"from": [{"podSelector": {"matchExpressions": [
+		{"key": "a", "operator": "In", "values": ` + fixture.AsJSON(t, values) + `}]}}]}]}}`)
+	rules := fixture.Field(huge.Get(), "spec.ingress")
+
+	// A responder reads the key, as members can while it is being lifted.
+	x.Edit("quarantine: {reason: INC-1, responders: [{kind: User, name: rita, role: owner}]}").IsQuarantined(true)
 	allowNothing(binding, policy)
+	allowNothing(binding, huge)
+	saved := `{"key": "` + x.Space().Get().GetAnnotations()[v1alpha1.AnnotationQuarantineKey] + `", "rules": {"egress": [{}]}}`
+	forged := x.Child("NetworkPolicy/forged").With(fmt.Sprintf("{metadata: {annotations: {%s: %q}}, spec: {podSelector: {}}}", v1alpha1.AnnotationSaved, saved))
+	require.ErrorContains(t, x.As("rita").May("create networkpolicies.networking.k8s.io").Create(t.Context(), forged), "only the operator writes the annotation")
+
 	x.Edit(lift).Ready()
 	areWhole()
+	require.Equal(t, rules, fixture.Field(huge.Get(), "spec.ingress"))
 	require.NotContains(t, e.MustKubectl(t, "get", "rolebindings", "-n", x.NS, "-o", "jsonpath={.items[*].subjects}"), "eve")
 	require.NotContains(t, e.MustKubectl(t, "get", "configmaps", "-n", "zoperator-system", "--show-labels"), x.NS)
 }
