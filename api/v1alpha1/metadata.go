@@ -125,7 +125,7 @@ const (
 	AnnotationHome = Domain + "/home"
 )
 
-// AnnotationSaved, on someone else's RoleBinding or NetworkPolicy, holds as JSON what a quarantine took out of it.
+// AnnotationSaved holds, as JSON, what a quarantine took out of someone else's RoleBinding or NetworkPolicy.
 const AnnotationSaved = Domain + "/saved"
 
 // FieldManager is the operator's name in managedFields, and QuarantineFieldManager that of zoperator quarantine.

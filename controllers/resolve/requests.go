@@ -117,23 +117,10 @@ func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 		}
 		return
 	}
-	answer, successor := Answer{Request: request, Namespace: p.name}, accepted.Request != request.UID
-	// After a restore, a request keeps its namespace's deadline. One that undoes a deletion brings its own.
-	switch anew := successor && undisturbed; {
-	case successor && p.terminating(), anew && p.requestPeriod(in, p.profiles(in)) == noGracePeriod && !p.record.Scheduled():
-		p.requestDeleted = undisturbed
-		t.Answers = append(t.Answers, Answer{Request: request, Obstacle: new(kinds.Waiting("Waiting for the former namespace %s to go", p.name))})
+	answer, goesOn := p.reread(in, request, &accepted, undisturbed)
+	if !goesOn {
+		p.requestDeleted, t.Answers = undisturbed, append(t.Answers, answer)
 		return
-	case anew:
-		if answer.Obstacle = changeLifetime(in, request, &accepted); answer.Obstacle != nil {
-			p.requestDeleted, answer.Namespace = true, ""
-			t.Answers = append(t.Answers, answer)
-			return
-		}
-	case !successor && request.Lifetime != accepted.Lifetime && !p.terminating():
-		if answer.Obstacle = changeLifetime(in, request, &accepted); answer.Obstacle != nil && answer.Obstacle.Status == v1alpha1.Failure {
-			answer.Obstacle.Message += ". The namespace keeps the lifetime that it had"
-		}
 	}
 	if anchored := anchor(accepted, request, home, crd, p.live.UID); anchored != accepted && anchors && !p.terminating() && t.confirmed(in) {
 		accepted = anchored
@@ -145,6 +132,25 @@ func (t *Tenant) follow(in Input, p *place, request Request, found bool) {
 			"The namespace was restored after other requests had taken all places. It keeps its data, and gives access once one of theirs is gone"))
 	}
 	p.accepted, p.requestStands, t.Answers = &accepted, true, append(t.Answers, answer)
+}
+
+// reread takes a new lifetime into the acceptance. It reports false for a request of the same name that does not get the namespace.
+func (p place) reread(in Input, request Request, accepted *tenancy.Acceptance, undisturbed bool) (_ Answer, goesOn bool) {
+	answer, successor := Answer{Request: request, Namespace: p.name}, accepted.Request != request.UID
+	// After a restore, a request keeps its namespace's deadline. One that undoes a deletion brings its own.
+	switch anew := successor && undisturbed; {
+	case successor && p.terminating(), anew && p.requestPeriod(in, p.profiles(in)) == noGracePeriod && !p.record.Scheduled():
+		return Answer{Request: request, Obstacle: new(kinds.Waiting("Waiting for the former namespace %s to go", p.name))}, false
+	case anew:
+		if refusal := changeLifetime(in, request, accepted); refusal != nil {
+			return Answer{Request: request, Obstacle: refusal}, false
+		}
+	case !successor && request.Lifetime != accepted.Lifetime && !p.terminating():
+		if answer.Obstacle = changeLifetime(in, request, accepted); answer.Obstacle != nil && answer.Obstacle.Status == v1alpha1.Failure {
+			answer.Obstacle.Message += ". The namespace keeps the lifetime that it had"
+		}
+	}
+	return answer, true
 }
 
 func (p place) hasExpired(in Input, deadline time.Time) bool {

@@ -76,8 +76,6 @@ func Decide(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace, operatorNa
 	case record.Owner == tenant.Name:
 		return conflict("belongs to the tenant %q with the username %q; set identity.username to that to take it back, and change it afterwards",
 			record.Owner, record.Username)
-	case invited && record.Quarantine != "":
-		return conflict("is in quarantine; to hand it over, first run zoperator quarantine %s --lift, with that UserConfig applied", record.Owner)
 	case invited:
 		return handover(record)
 	case unclaimed && namespace.Annotations[v1alpha1.AnnotationAdopt] != "":
@@ -114,6 +112,9 @@ func StillOwned(formerOwner string) Claim {
 }
 
 func handover(record Record) Claim {
+	if record.Quarantine != "" {
+		return conflict("is in quarantine; to hand it over, first run zoperator quarantine %s --lift, with that UserConfig applied", record.Owner)
+	}
 	claim := Claim{Verdict: Adopt, Origin: v1alpha1.OriginInherited, FormerOwner: record.Owner}
 	if firstKnown(record.Origin) == v1alpha1.OriginAdopted {
 		claim.Origin = v1alpha1.OriginAdopted

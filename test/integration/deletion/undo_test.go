@@ -94,6 +94,7 @@ func TestARenameDeletesNoNamespaceThatTheNewTenantWaitsFor(t *testing.T) {
 	checks[2]()
 	old.Delete()
 	old.Goes()
+	checks[0]()
 	renamed.Warns(v1alpha1.WarningDeletionHeld, "to hand it over")
 	fixture.Eventually(t, func(c *assert.CollectT) { require.Less(c, time.Until(prod.Deadline()), -time.Second) })
 	for _, survives := range checks {

@@ -31,7 +31,7 @@ func defaultProfile(t *testing.T, e *fixture.Env, spec string) fixture.Object {
 }
 
 // lose deletes a profile as an earlier release would have let happen, also if it is a default. It leaves the manager stopped.
-func lose(t *testing.T, e *fixture.Env, profile fixture.Object) {
+func lose(e *fixture.Env, profile fixture.Object) {
 	e.Manager.Kill()
 	profile.Patch("spec: {default: false}")
 	profile.Delete()
@@ -81,7 +81,7 @@ func TestADeletedDefaultProfileKeepsAllButItsMembers(t *testing.T) {
 		}
 	}
 
-	lose(t, e, profile)
+	lose(e, profile)
 	e.RunManager(t)
 	x.Fails(v1alpha1.ReasonProfileUnavailable, profile.Name, "default: false")
 	x.As("sre").MayNot("list pods").In(x.Further("dev")).MayNot("list pods")
@@ -129,17 +129,17 @@ func TestAProfilesDeletionSettingsHoldWhicheverIsDeletedFirst(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t)
 	orders := map[string]func(t *testing.T, x *fixture.Tenant, profile fixture.Object){
 		"the profile first": func(t *testing.T, x *fixture.Tenant, profile fixture.Object) {
-			lose(t, e, profile)
+			lose(e, profile)
 			e.RunManager(t)
 			x.Revisit().Delete()
 		},
 		"the tenant first": func(t *testing.T, x *fixture.Tenant, profile fixture.Object) {
 			x.Delete()
-			lose(t, e, profile)
+			lose(e, profile)
 			e.RunManager(t)
 		},
 		"both while the manager is down": func(t *testing.T, x *fixture.Tenant, profile fixture.Object) {
-			lose(t, e, profile)
+			lose(e, profile)
 			x.Delete()
 			e.RunManager(t)
 		},
@@ -265,7 +265,7 @@ func TestARenamedDefaultProfileWinsOverWhatIsLeftOfTheOldOne(t *testing.T) {
 	x := e.Tenant(t, "")
 	neverDenied := x.As("sre").KeepsAsking("get secrets", nil)
 
-	lose(t, e, old)
+	lose(e, old)
 	renamed.Create("spec: {default: true, " + company + "}").Patch("spec: {resourceQuota: {pods: 9}}")
 	t.Cleanup(func() { renamed.Patch("spec: {default: false}") })
 	e.RunManager(t)

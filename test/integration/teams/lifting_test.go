@@ -45,7 +45,7 @@ func TestARoleThatOutsidersShareStaysProtectedThroughAQuarantine(t *testing.T) {
 	x.Child("RoleBinding/shared").Create("{roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: shared}, subjects: [{kind: User, name: eve}]}")
 	protected := func() bool { return x.Space().Get().GetAnnotations()[v1alpha1.AnnotationSharedRoles] == "shared" }
 	require.Eventually(t, protected, fixture.Patience, fixture.Patience/1000)
-	x.Edit(quarantine).IsQuarantined(true).Revisit().Ready()
+	x.Edit(quarantine).IsQuarantined(true).Edit("quarantine: {reason: another}").Ready()
 	require.True(t, protected())
 }
 
