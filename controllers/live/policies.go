@@ -48,6 +48,8 @@ type policies struct {
 	failures sync.Map
 	// proven has, for each level, the versions of its objects that a canary has last met.
 	proven sync.Map
+	// turn is held by the pass that sends the baseline's canary.
+	turn chan struct{}
 	// written is when one was last written. The API server takes a moment to load it.
 	written atomic.Pointer[time.Time]
 	// missed says that a pass has needed one that is not there.
@@ -76,7 +78,7 @@ func (p *policies) attach(cache client.Reader) {
 		p.declared[level] = p.ofLevel(level, rand.Text())
 	}
 	p.safeguards = ofDenials(policy.Safeguards()...)
-	p.missed = make(chan struct{}, 1)
+	p.missed, p.turn = make(chan struct{}, 1), make(chan struct{}, 1)
 	p.written.Store(new(time.Now())) // The manager before this one may just have written them.
 }
 

@@ -33,6 +33,17 @@ func (p *Pass) prove(ctx context.Context, proof diff.Proof, namespace kinds.Obje
 		written := policies.written.Load()
 		return written != nil && time.Since(*written) < span
 	}
+	if proof.Level == policy.Baseline {
+		if policies.isProven(ctx, proof.Level) {
+			return nil
+		}
+		// One pass asks for all, but holds them up no longer than they would wait anyway.
+		select {
+		case policies.turn <- struct{}{}:
+			defer func() { <-policies.turn }()
+		case <-time.After(usualLoadingTime):
+		}
+	}
 	for began := time.Now(); ; time.Sleep(100 * time.Millisecond) {
 		revision, versions, err := policies.present(ctx, proof.Level)
 		if last, _ := policies.proven.Load(proof.Level); err == nil && (proof.Insists || last != versions) {
@@ -46,6 +57,12 @@ func (p *Pass) prove(ctx context.Context, proof diff.Proof, namespace kinds.Obje
 			return &diff.Unproven{Level: proof.Level, Cause: err, Loading: errors.Is(err, errBeingWritten) || writtenWithin(loadingTime)}
 		}
 	}
+}
+
+func (p *policies) isProven(ctx context.Context, level policy.Level) bool {
+	_, versions, err := p.present(ctx, level)
+	last, _ := p.proven.Load(level)
+	return err == nil && last == versions
 }
 
 // present fails unless the cache shows each of the level's objects as declared.

@@ -54,7 +54,7 @@ func (f *fleet) reportAddons(ctx context.Context, measure string, start time.Tim
 		return err
 	}
 	peak, err := f.peakMiB()
-	row(measure, "%.1f s, peak %.0f MiB, %.1f s of CPU, %.0f writes", time.Since(start).Seconds(), peak, sum(metrics, "process_cpu_seconds_total"), sum(metrics, writesMade))
+	row(measure, "%.1f s, peak %.0f MiB, %.1f s of CPU, %.0f writes or dry runs", time.Since(start).Seconds(), peak, sum(metrics, "process_cpu_seconds_total"), sum(metrics, writesMade))
 	if peak > mostMiB {
 		return fmt.Errorf("%s: past %d MiB", measure, mostMiB)
 	}

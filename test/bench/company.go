@@ -147,7 +147,8 @@ func (f *fleet) restartToNoWrite(ctx context.Context) error {
 	}
 	err := f.awaitIdle(ctx, f.size)
 	metrics, errMetrics := f.manager.Metrics(ctx)
-	if more := sum(metrics, writesMade); more > 0 {
+	// The count includes the one dry run that proves the baseline after a start.
+	if more := sum(metrics, writesMade) - 1; more > 0 {
 		err = fmt.Errorf("the floor left %.0f writes to the manager", more)
 	}
 	return errors.Join(err, errMetrics)

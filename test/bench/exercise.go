@@ -56,7 +56,7 @@ func (f *fleet) measureRest(ctx context.Context) error {
 	restarted, errRestarted := f.manager.Metrics(ctx)
 	peak, errPeak := f.peakMiB()
 	row("writes in 10 s at rest", "%.0f", sum(after, writesMade)-sum(before, writesMade))
-	row("after a restart", "%.0f writes, ready in %.1f s, peak %.0f MiB", sum(restarted, writesMade), ready.Seconds(), peak)
+	row("after a restart", "%.0f writes or dry runs, ready in %.1f s, peak %.0f MiB", sum(restarted, writesMade), ready.Seconds(), peak)
 	return errors.Join(err, errRestarted, errPeak)
 }
 
