@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -178,6 +179,7 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 			written = append(written, "UserConfig//"+write.Name)
 		case write.Resource == "namespaces":
 			written = append(written, "Namespace//"+write.Name)
+		case write.APIGroup == admissionv1.GroupName: // These are new.
 		case write.Resource == "serviceaccounts" && write.Name == controllers.ServiceAccountName:
 		default:
 			kind := kinds.All[slices.IndexFunc(kinds.All, func(kind *kinds.Kind) bool { return kind.Resource == write.Resource })]
