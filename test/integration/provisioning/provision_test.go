@@ -35,33 +35,30 @@ func TestTheSamplesBecomeActive(t *testing.T) {
 
 func TestANewTenantCostsOneWriteForEachObjectAndTwoMore(t *testing.T) {
 	e := fixture.Dedicated(t).RunManager(t)
-	e.AwaitQuotaController(t)
-	x := e.Tenant(t, fixture.FullSpec)
-	x.HasEvent(v1alpha1.ReasonResourcesCreated, "in place")
-	e.Idle(t, 2)
+	// A tenant that has to wait, as the first ones do for the baseline and the quota controller, says so in a further status.
+	var x *fixture.Tenant
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		earlier := len(e.Proxy.Requests(func(harness.Request) bool { return true }))
+		x = e.Tenant(t, fixture.FullSpec)
+		x.HasEvent(v1alpha1.ReasonResourcesCreated, "in place")
+		e.Idle(t, 2)
 
-	var order []string
-	for _, write := range e.Writes() {
-		// The admission policies are made once, for all tenants.
-		if write.APIGroup != "admissionregistration.k8s.io" {
-			order = append(order, strings.TrimSuffix(write.Verb+" "+write.Resource+"/"+write.Subresource, "/"))
+		var sent []string
+		for _, r := range e.Proxy.Requests(func(harness.Request) bool { return true })[earlier:] {
+			if r.IsWrite() || r.Resource == "events" && r.Verb != "watch" && r.Verb != "list" || r.Verb == "get" && r.Namespace == x.NS {
+				sent = append(sent, strings.TrimSuffix(r.Verb+" "+r.Resource+"/"+r.Subresource, "/"))
+			}
 		}
-	}
-	require.Equal(t, []string{
-		"patch userconfigs", "create namespaces", "create resourcequotas", "create limitranges", "create networkpolicies",
-		"create rolebindings", "create roles", "create rolebindings", "create serviceaccounts", "update userconfigs/status",
-	}, order)
-	require.Len(t, e.Proxy.Requests(func(r harness.Request) bool { return r.Resource == "events" && r.Verb != "watch" && r.Verb != "list" }), 1)
-	// If the quota is slow to be counted, the Namespace is read again before the grants.
-	reads := e.Proxy.Requests(func(r harness.Request) bool {
-		return r.Verb == "get" && r.Namespace == x.NS && r.Resource != "namespaces"
+		require.Equal(c, []string{
+			"patch userconfigs", "create namespaces", "create resourcequotas", "create limitranges", "create networkpolicies",
+			"create rolebindings", "create roles", "create rolebindings", "create serviceaccounts", "update userconfigs/status", "create events",
+		}, sent, "a new tenant needs no reads")
 	})
-	require.Empty(t, reads, "a new tenant's objects need no reads")
 
-	updated := x.Status().LastUpdated
+	updated, written := x.Status().LastUpdated, len(e.Writes())
 	e.RestartManager(t)
 	e.Idle(t, 1)
-	require.Len(t, e.Writes(), len(order), "a restart writes nothing")
+	require.Len(t, e.Writes(), written, "a restart writes nothing")
 	require.Equal(t, updated, x.Status().LastUpdated)
 }
 

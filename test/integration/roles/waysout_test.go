@@ -119,7 +119,7 @@ func TestEveryWayOutIsRefusedWithTheManagerRunningAndStopped(t *testing.T) {
 	x.Child("ResourceQuota/zoperator").Becomes(fixture.QuotaIsCounted)
 	// With this, only the guard keeps members from deleting it.
 	x.Space().Patch(`metadata: {annotations: {` + v1alpha1.AnnotationAllowDeletion + `: "true"}}`)
-	before := x.EndState(t)
+	before := x.Warns(v1alpha1.WarningDeletionAllowed).EndState(t)
 
 	for _, manager := range []string{"running", "stopped"} {
 		for name, who := range map[string]fixture.Subject{"an owner": owner, "its service account": robot, "a member with cluster-admin": wide} {
