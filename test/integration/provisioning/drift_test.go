@@ -44,7 +44,12 @@ func TestEveryKindComesBack(t *testing.T) {
 			before := e.Metric(t, series)
 			for _, edit := range append(edits, `metadata: {labels: null}`, `metadata: {labels: null, annotations: null}`,
 				`metadata: {labels: {userconfig.myoperator.01cloud.io/name: someone-else}}`) {
-				fixture.ComesBack(target, func() { target.Patch(edit) })
+				// Only the repair of what was sound counts as drift, and a quota is sound once it is counted.
+				if fixture.ComesBack(target, func() { target.Patch(edit) }); target.Kind == "ResourceQuota" {
+					target.Becomes(fixture.QuotaIsCounted)
+					e.Idle(t, 1)
+					x.Ready()
+				}
 			}
 			fixture.Eventually(t, func(c *assert.CollectT) { require.GreaterOrEqual(c, e.Metric(c, series)-before, float64(len(edits)+3)) })
 			if ref == "Namespace" {
