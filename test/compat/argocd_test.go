@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -182,12 +183,17 @@ func aMoveSurvivesTheOldOwnersReturn(t *testing.T, a fixture.ArgoCD) {
 	a.Env.Manager.Kill()
 	own()
 	a.Remove("moving", owner)
-	a.Sync("moving", "Running")
-	owner.Becomes(func(c *assert.CollectT, found *unstructured.Unstructured) {
-		require.NotNil(c, found.GetDeletionTimestamp())
+	a.BeginSync("moving")
+	// The owner waits for the namespace only if the garbage collector has heard of the reference by now.
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		found, err := owner.Read()
+		require.True(c, apierrors.IsNotFound(err) || err == nil && found.GetDeletionTimestamp() != nil)
 	})
 	a.Env.RunManager(t)
 	owner.Goes()
+	x.Space().Becomes(func(c *assert.CollectT, found *unstructured.Unstructured) {
+		require.Empty(c, found.GetOwnerReferences())
+	})
 	dataSurvives()
 
 	a.Remove("moving", x.Space())

@@ -242,7 +242,8 @@ func TestACrashAtAnyWriteEndsLikeAnUndisturbedRun(t *testing.T) {
 	released := func(x *fixture.Tenant) { x.Becomes(hasNoFinalizers) }
 	temporary := strings.Replace(spec, "role: developer", `role: developer, expiresAt: "2999-01-01T00:00:00Z"`, 1)
 
-	const plain = "resourceQuota: {services: 3}, limitRange: {limits: [{type: Container, max: {cpu: 1}}]}"
+	// With owner references, the work on what was left behind would race the new tenant's, and so add writes by chance.
+	const plain = "ownerReferences: false, resourceQuota: {services: 3}, limitRange: {limits: [{type: Container, max: {cpu: 1}}]}"
 	pruned := func(x *fixture.Tenant) { x.Child("Secret/used").Create("{}"); x.Delete(); x.Goes() }
 	renamed := func(x *fixture.Tenant) *fixture.Tenant { return e.Named(t, x.Name+"-renamed") }
 	rename := func(x *fixture.Tenant) {
