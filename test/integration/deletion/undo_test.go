@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/test/harness"
@@ -171,7 +172,7 @@ func TestWhileAReleaseIsHeldUpThePeriodDoesNotRunAndBothRescuesStand(t *testing.
 	for _, lift := range lifts {
 		lift()
 	}
-	x.Annotate("example.com/nudge", "now")
+	require.NoError(t, client.IgnoreNotFound(x.TryPatch("metadata: {annotations: {example.com/nudge: now}}")))
 	x.Goes()
 	left.Space().ComesToHave("status.phase", "Terminating")
 	require.Greater(t, time.Since(released), 3*time.Second)
