@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -65,11 +66,15 @@ func (r *GraceReconciler) Reconcile(ctx context.Context, request reconcile.Reque
 	if err != nil {
 		return reconcile.Result{}, err
 	}
+	if ns.NeedsSurvey() && !r.fromOutside {
+		ns = ns.WithSurvey(r.cluster.Survey(ctx, ns.Name, nil))
+	}
 	r.uptime.notice(ns)
 	pass := r.cluster.NewPass(ns.Name, nil)
 	pass.Uncached = ns.Mode != resolve.LeftBehind
 	observed := pass.Observe(ctx, ns, render.Desired{})
 	results, finished := pass.Run(ctx, diff.Steps(ns, render.Desired{}, observed), observed)
+	finished = finished && ns.SurveyErr == nil
 	if finished && ns.Mode == resolve.Deleting && !r.fromOutside {
 		log.FromContext(ctx).Info("Deleted a namespace that was in its grace period", "tenant", ns.Record.Owner)
 		r.events.Eventf(namespace, nil, corev1.EventTypeNormal, v1alpha1.EventNamespaceDeleted, "Delete", "Deleted the namespace that the tenant %s left behind", ns.Record.Owner)
@@ -78,12 +83,12 @@ func (r *GraceReconciler) Reconcile(ctx context.Context, request reconcile.Reque
 	switch pending := ns.Mode == resolve.LeftBehind && ns.Record.DeleteAfter.After(ns.Now); {
 	// With an error, controller-runtime would back off past the deadline.
 	case pending && !finished:
-		logFailure(ctx, obstaclesIn(results))
+		logFailure(ctx, errors.Join(ns.SurveyErr, obstaclesIn(results)))
 		return reconcile.Result{RequeueAfter: max(min(wait, longestRetry), time.Millisecond)}, nil
 	case pending:
 		return reconcile.Result{RequeueAfter: max(wait, time.Millisecond)}, nil
 	case !finished:
-		return reconcile.Result{}, obstaclesIn(results)
+		return reconcile.Result{}, errors.Join(ns.SurveyErr, obstaclesIn(results))
 	// It is wanted, maybe by a UserConfig that does not name it, and so would not bring it to this queue.
 	case ns.Mode == resolve.LeftBehind && !ns.Record.DeleteAfter.IsZero():
 		return reconcile.Result{RequeueAfter: longestRetry}, nil

@@ -30,7 +30,7 @@ func (p lastPass) equal(other lastPass) bool {
 }
 
 func summarize(in inputs, ns resolve.Namespace) string {
-	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Annotations[kinds.ArgoTrackingID], ns.Grants.NextExpiry().Unix(), ns.Accounts, ns.RestsOn(ns.ClusterRoles))
+	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Annotations[kinds.ArgoTrackingID], ns.Grants.NextExpiry().Unix(), ns.Accounts, ns.RestsOn(ns.ClusterRoles), ns.Record.Inherited)
 	for _, profile := range in.Profiles.Of(in.Config) {
 		summary += fmt.Sprint(profile.UID, profile.Generation)
 	}

@@ -2,11 +2,10 @@ package controllers
 
 import (
 	"context"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/zoperator/zoperator/controllers/live"
-
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -18,48 +17,76 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
-// policyReconciler keeps the admission policies, all in one pass. An OLM bundle cannot hold them.
+// hostsInterval is the least time between two writes of the host names. An API server loads policies once a second.
+const hostsInterval = time.Second
+
+// policyReconciler keeps the admission policies. An OLM bundle cannot hold them. It has one worker, so no write races an uninstall.
 type policyReconciler struct {
 	installation
-	tenants *tenantQueue
-	failing bool
+	tenants   *tenantQueue
+	failing   map[reconcile.Request]bool
+	hostsKept time.Time
 }
 
-var allPolicies = requestFor("admission-policies")
+// The host names have a pass of their own, since members' routes change them.
+var allPolicies, heldHosts = requestFor("admission-policies"), requestFor("host-names")
 
 // Reconcile writes none during an uninstall, which may remove them, and takes away those that must not outlast it.
-func (r *policyReconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+func (r *policyReconciler) Reconcile(ctx context.Context, request reconcile.Request) (result reconcile.Result, err error) {
+	if wait := time.Until(r.hostsKept.Add(hostsInterval)); request == heldHosts && wait > 0 {
+		return reconcile.Result{RequeueAfter: wait}, nil
+	}
 	switch uninstall, err := r.uninstallUnderWay(ctx); {
 	case err != nil:
-		return reconcile.Result{}, err
+		return result, err
 	case uninstall != "":
-		return reconcile.Result{}, r.cluster.RemoveSafeguards(ctx)
+		return result, r.cluster.RemoveSafeguards(ctx)
 	}
-	err := r.cluster.KeepPolicies(ctx)
+	var next time.Time
+	if request == heldHosts {
+		r.hostsKept = time.Now()
+		next, err = r.cluster.KeepHosts(ctx)
+	} else {
+		err = r.cluster.KeepPolicies(ctx)
+	}
 	// A write that fails causes no event.
-	if failing := err != nil; failing != r.failing {
-		r.failing = failing
+	if failing := err != nil; failing != r.failing[request] {
+		r.failing[request] = failing
 		r.tenants.EverythingChanged()
 	}
-	return reconcile.Result{}, err
+	if err == nil && !next.IsZero() {
+		result.RequeueAfter = max(time.Until(next), time.Millisecond)
+	}
+	return result, err
 }
 
-// changed also gives each tenant a pass, to keep its status true.
-func (r *policyReconciler) changed(context.Context, client.Object) []reconcile.Request {
+// changed also gives each tenant a pass, to keep its status true, unless only the host names have changed.
+func (r *policyReconciler) changed(_ context.Context, object client.Object) []reconcile.Request {
+	if object.GetName() == policy.HostsName {
+		return []reconcile.Request{heldHosts}
+	}
 	r.tenants.EverythingChanged()
 	return []reconcile.Request{allPolicies}
 }
 
-// start asks for a first pass, and for one whenever a tenant misses an admission policy.
+// start asks for the first passes, and for one whenever a tenant misses an admission policy or host names change.
 func (r *policyReconciler) start(ctx context.Context, queue requestQueue) error {
+	queue.Add(heldHosts)
+	queue.Add(allPolicies)
 	go func() {
-		for ctx.Err() == nil {
-			queue.Add(allPolicies)
+		for {
 			select {
 			case <-r.cluster.PoliciesMissed():
+				queue.Add(allPolicies)
+			case <-r.cluster.HostsDue():
+				queue.Add(heldHosts)
 			case <-ctx.Done():
+				return
 			}
 		}
 	}()
@@ -67,11 +94,14 @@ func (r *policyReconciler) start(ctx context.Context, queue requestQueue) error 
 }
 
 func (r *policyReconciler) setup(mgr manager.Manager) error {
-	onUninstall := r.onUninstall(func() []reconcile.Request { return []reconcile.Request{allPolicies} })
+	r.failing = map[reconcile.Request]bool{}
+	onUninstall := r.onUninstall(func() []reconcile.Request { return []reconcile.Request{allPolicies, heldHosts} })
+	onClass := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request { return []reconcile.Request{allPolicies} })
 	build := builder.ControllerManagedBy(mgr).Named("policy").
 		WatchesRawSource(ctrlsource.Func(r.start)).
 		Watches(live.CRDMetadata(), onUninstall).
 		Watches(&corev1.ServiceAccount{}, onUninstall).
+		Watches(&schedulingv1.PriorityClass{}, onClass).
 		WithOptions(controller.Options{RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, longestRevocationRetry)})
 	watched := sets.Set[schema.GroupVersionKind]{}
 	for _, object := range r.cluster.AdmissionPolicies() {

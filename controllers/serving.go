@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/resolve"
 )
 
 // serving is what is remembered of each tenant's namespaces between passes.
@@ -17,8 +18,9 @@ type serving struct {
 
 type memory struct {
 	// since is when this manager first served the namespace.
-	since time.Time
-	last  lastPass
+	since  time.Time
+	last   lastPass
+	survey lastSurvey
 	// running says that a pass is at work in the namespace, and share is what that may write to its quota.
 	running bool
 	share   corev1.ResourceList
@@ -58,6 +60,15 @@ func (s *serving) lastPass(config *v1alpha1.UserConfig, namespace string) lastPa
 		return known.last
 	}
 	return lastPass{}
+}
+
+func (s *serving) lastSurvey(ns *resolve.Namespace) lastSurvey {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known := s.byTenant[ns.Config.Name][ns.Name]; known != nil {
+		return known.survey
+	}
+	return lastSurvey{}
 }
 
 // busy returns the namespaces that earlier passes are still at work in, with their shares.

@@ -38,6 +38,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *live.Cluster, opti
 		ctrlmetrics.Registry.Register(tenants.metrics),
 		(&GraceReconciler{shared}).setup(mgr),
 		(&policyReconciler{installation: shared, tenants: queue}).setup(mgr),
+		(&routeReconciler{cluster: cluster}).setup(mgr),
 		newRevocationReconciler(shared, &queue.lateQueue).setup(mgr),
 		builder.ControllerManagedBy(mgr).Named("userconfig").
 			WatchesRawSource(ctrlsource.Func(queue.start)).

@@ -153,7 +153,14 @@ func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (follow
 		in.Unused = r.unusedAmong(ctx, candidates)
 		tenant = resolve.Config(in.Input)
 	}
-	return r.report(ctx, in, tenant, r.serveAll(ctx, in, &tenant))
+	if in.Surveys = r.survey(ctx, &tenant); len(in.Surveys) > 0 {
+		tenant = resolve.Config(in.Input)
+	}
+	next, err := r.report(ctx, in, tenant, r.serveAll(ctx, in, &tenant))
+	if err == nil {
+		next.add(r.afterSurveys(&tenant))
+	}
+	return next, err
 }
 
 func namesOf(tenant *resolve.Tenant) (names []string) {

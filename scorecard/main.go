@@ -26,6 +26,7 @@ var tests = map[string]func(context.Context, *trial) error{
 	"isolation":   isolation,
 	"drift":       drift,
 	"orphaning":   orphaning,
+	"baseline":    baseline,
 	"policy":      policy,
 	"team":        team,
 	"permissions": permissions,

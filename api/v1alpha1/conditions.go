@@ -34,6 +34,8 @@ const (
 	ReasonReleased = "Released"
 	// ReasonNamespaceConflict means that the namespace is reserved or belongs to someone else.
 	ReasonNamespaceConflict = "NamespaceConflict"
+	// ReasonAdoptionBlocked means that the defaults for an adopted namespace would stop what runs in it, and that the spec does not say what to do.
+	ReasonAdoptionBlocked = "AdoptionBlocked"
 	// ReasonNamespaceTerminating means that the namespace is being deleted.
 	ReasonNamespaceTerminating = "NamespaceTerminating"
 	// ReasonResourceConflict means that someone else's object has a name that the tenant needs.
@@ -106,8 +108,12 @@ const (
 	WarningAddonPortLost = "AddonPortLost"
 	// WarningAddonFieldIgnored means that an add-on sets something that is not applied as it is written.
 	WarningAddonFieldIgnored = "AddonFieldIgnored"
-	// WarningHostnameOverlap means that another tenant's policy allows some of the same host names.
+	// WarningHostnameOverlap means that another namespace serves one of the same host names, or that another tenant's policy allows it.
 	WarningHostnameOverlap = "HostnameOverlap"
+	// WarningHostnamesUnprotected means that a namespace serves more host names than are held for it.
+	WarningHostnamesUnprotected = "HostnamesUnprotected"
+	// WarningExceptionInherited means that a rule of the baseline is lifted only since an object broke it at an upgrade or an adoption.
+	WarningExceptionInherited = "ExceptionInherited"
 	// WarningLabelSyncDisabled means that the spec asks OpenShift to set the Pod Security level, which the manager sets.
 	WarningLabelSyncDisabled = "LabelSyncDisabled"
 	// WarningNamespaceDropped means that a namespace is kept, with no access, though no entry declares it any more.

@@ -28,6 +28,8 @@ const (
 	LabelNamespace = Domain + "/namespace"
 	// LabelRequested is "true" on a Namespace that a TenantNamespace asked for.
 	LabelRequested = Domain + "/requested"
+	// LabelBaseline is "true" on a Namespace in which the baseline holds.
+	LabelBaseline = Domain + "/baseline"
 	// LabelGuard is "true" on a Namespace that is under the guard.
 	LabelGuard = Domain + "/guard"
 	// LabelLocked is "true" on a guarded Namespace whose own service accounts may write nothing in it.
@@ -97,6 +99,11 @@ const (
 	AnnotationPostponed = Domain + "/postponed"
 	// AnnotationExceptions lists, between commas, the rules of the baseline that are lifted in the Namespace.
 	AnnotationExceptions = Domain + "/exceptions"
+	// AnnotationBaseline is "true" once the baseline has held, so that a removed LabelBaseline is put back and inherits nothing.
+	AnnotationBaseline = Domain + "/baseline"
+	// AnnotationPrefixInherited, followed by an exception, names objects that needed it before the baseline held.
+	// Once they are gone, it holds the end of the exception, in RFC 3339.
+	AnnotationPrefixInherited = "inherited." + Domain + "/"
 	// AnnotationEntry holds, as JSON, a further namespace's short name, its entry's deletion settings, and whether that was dropped.
 	AnnotationEntry = Domain + "/entry"
 	// AnnotationRequest holds, as JSON, the acceptance of the request for the namespace, with its deadline.

@@ -31,7 +31,7 @@ type NamespaceSettings struct {
 	Annotations map[string]AnnotationValue `json:"annotations,omitempty"`
 
 	// The Pod Security level to enforce. The default is baseline; an adopted
-	// namespace keeps whatever level it has while this is unset.
+	// namespace that is restricted stays so while this is unset.
 	// +kubebuilder:validation:Enum=privileged;baseline;restricted
 	// +optional
 	PodSecurity string `json:"podSecurity,omitempty"`
@@ -62,6 +62,6 @@ const (
 	// OriginAdopted is a namespace that someone else made.
 	OriginAdopted NamespaceOrigin = "Adopted"
 	// OriginInherited is a namespace that the operator made for a former tenant, or in place
-	// of an adopted one that was lost. It has the default isolation, and outlives its tenant by default.
+	// of an adopted one that was lost. It outlives its tenant by default.
 	OriginInherited NamespaceOrigin = "Inherited"
 )

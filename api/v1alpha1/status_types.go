@@ -139,6 +139,11 @@ type NamespaceStatus struct {
 	// +optional
 	Guarded bool `json:"guarded,omitempty"`
 
+	// The rules of the baseline that are lifted in it, by the spec or by inheritance.
+	// +listType=atomic
+	// +optional
+	Exceptions []string `json:"exceptions,omitempty"`
+
 	// When the namespace is due to be deleted.
 	// +optional
 	DeleteAfter *metav1.Time `json:"deleteAfter,omitempty"`

@@ -218,7 +218,15 @@ spec:
                   description: Exception lifts one rule of the baseline, which holds
                     in every tenant's namespace.
                   enum:
+                  - ExternalIPs
+                  - ExternalNames
+                  - CatchAllRoutes
+                  - Preemption
+                  - AllNodes
+                  - StaticVolumes
+                  - OpenIngress
                   - LongLivedTokens
+                  - NoIsolation
                   type: string
                 maxItems: 16
                 type: array
@@ -443,7 +451,7 @@ spec:
                   podSecurity:
                     description: |-
                       The Pod Security level to enforce. The default is baseline; an adopted
-                      namespace keeps whatever level it has while this is unset.
+                      namespace that is restricted stays so while this is unset.
                     enum:
                     - privileged
                     - baseline
@@ -852,7 +860,7 @@ spec:
                       x-kubernetes-validations:
                       - message: must be a host name in lower case, which may start
                           with *., such as pay.example.com or *.{tenant}.example.com
-                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
@@ -863,7 +871,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -871,9 +879,9 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       description: NodeLabelValue is the value of a node's label.
-                        It may end in {tenant}, after at most ten characters.
+                        It may end in {tenant} or {namespace}, after at most ten characters.
                       maxLength: 63
-                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                       type: string
                     description: |-
                       Labels that every pod's nodeSelector must have. Where the API server has
@@ -891,7 +899,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -907,7 +915,7 @@ spec:
                       - message: must start with a registry's host, in lower case
                           and with no scheme, * or final slash, such as registry.example.com/team
                           or docker.io/library
-                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                        rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                           && self.matches('^([^/]*[.:]|localhost(/|$))')
                     maxItems: 32
                     type: array
@@ -931,7 +939,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -941,7 +949,7 @@ spec:
                       of Kubernetes' own node conditions are always allowed.
                     items:
                       maxLength: 317
-                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -960,7 +968,7 @@ spec:
                       x-kubernetes-validations:
                       - message: must be a host name in lower case, which may start
                           with *., such as pay.example.com or *.{tenant}.example.com
-                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
@@ -971,7 +979,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -979,9 +987,9 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       description: NodeLabelValue is the value of a node's label.
-                        It may end in {tenant}, after at most ten characters.
+                        It may end in {tenant} or {namespace}, after at most ten characters.
                       maxLength: 63
-                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                       type: string
                     description: |-
                       Labels that every pod's nodeSelector must have. Where the API server has
@@ -999,7 +1007,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -1015,7 +1023,7 @@ spec:
                       - message: must start with a registry's host, in lower case
                           and with no scheme, * or final slash, such as registry.example.com/team
                           or docker.io/library
-                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                        rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                           && self.matches('^([^/]*[.:]|localhost(/|$))')
                     maxItems: 32
                     type: array
@@ -1039,7 +1047,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -1049,7 +1057,7 @@ spec:
                       of Kubernetes' own node conditions are always allowed.
                     items:
                       maxLength: 317
-                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array

@@ -276,7 +276,15 @@ spec:
                   description: Exception lifts one rule of the baseline, which holds
                     in every tenant's namespace.
                   enum:
+                  - ExternalIPs
+                  - ExternalNames
+                  - CatchAllRoutes
+                  - Preemption
+                  - AllNodes
+                  - StaticVolumes
+                  - OpenIngress
                   - LongLivedTokens
+                  - NoIsolation
                   type: string
                 maxItems: 16
                 type: array
@@ -590,7 +598,7 @@ spec:
                   podSecurity:
                     description: |-
                       The Pod Security level to enforce. The default is baseline; an adopted
-                      namespace keeps whatever level it has while this is unset.
+                      namespace that is restricted stays so while this is unset.
                     enum:
                     - privileged
                     - baseline
@@ -790,7 +798,15 @@ spec:
                         description: Exception lifts one rule of the baseline, which
                           holds in every tenant's namespace.
                         enum:
+                        - ExternalIPs
+                        - ExternalNames
+                        - CatchAllRoutes
+                        - Preemption
+                        - AllNodes
+                        - StaticVolumes
+                        - OpenIngress
                         - LongLivedTokens
+                        - NoIsolation
                         type: string
                       maxItems: 16
                       type: array
@@ -1038,7 +1054,7 @@ spec:
                         podSecurity:
                           description: |-
                             The Pod Security level to enforce. The default is baseline; an adopted
-                            namespace keeps whatever level it has while this is unset.
+                            namespace that is restricted stays so while this is unset.
                           enum:
                           - privileged
                           - baseline
@@ -1513,7 +1529,7 @@ spec:
                             x-kubernetes-validations:
                             - message: must be a host name in lower case, which may
                                 start with *., such as pay.example.com or *.{tenant}.example.com
-                              rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                              rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: set
@@ -1524,7 +1540,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1532,9 +1548,10 @@ spec:
                         nodeSelector:
                           additionalProperties:
                             description: NodeLabelValue is the value of a node's label.
-                              It may end in {tenant}, after at most ten characters.
+                              It may end in {tenant} or {namespace}, after at most
+                              ten characters.
                             maxLength: 63
-                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                             type: string
                           description: |-
                             Labels that every pod's nodeSelector must have. Where the API server has
@@ -1552,7 +1569,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1568,7 +1585,7 @@ spec:
                             - message: must start with a registry's host, in lower
                                 case and with no scheme, * or final slash, such as
                                 registry.example.com/team or docker.io/library
-                              rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                              rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                                 && self.matches('^([^/]*[.:]|localhost(/|$))')
                           maxItems: 32
                           type: array
@@ -1592,7 +1609,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1602,7 +1619,7 @@ spec:
                             Those of Kubernetes' own node conditions are always allowed.
                           items:
                             maxLength: 317
-                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1621,7 +1638,7 @@ spec:
                             x-kubernetes-validations:
                             - message: must be a host name in lower case, which may
                                 start with *., such as pay.example.com or *.{tenant}.example.com
-                              rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                              rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: set
@@ -1632,7 +1649,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1640,9 +1657,10 @@ spec:
                         nodeSelector:
                           additionalProperties:
                             description: NodeLabelValue is the value of a node's label.
-                              It may end in {tenant}, after at most ten characters.
+                              It may end in {tenant} or {namespace}, after at most
+                              ten characters.
                             maxLength: 63
-                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                             type: string
                           description: |-
                             Labels that every pod's nodeSelector must have. Where the API server has
@@ -1660,7 +1678,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1676,7 +1694,7 @@ spec:
                             - message: must start with a registry's host, in lower
                                 case and with no scheme, * or final slash, such as
                                 registry.example.com/team or docker.io/library
-                              rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                              rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                                 && self.matches('^([^/]*[.:]|localhost(/|$))')
                           maxItems: 32
                           type: array
@@ -1700,7 +1718,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1710,7 +1728,7 @@ spec:
                             Those of Kubernetes' own node conditions are always allowed.
                           items:
                             maxLength: 317
-                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -2611,7 +2629,7 @@ spec:
                       x-kubernetes-validations:
                       - message: must be a host name in lower case, which may start
                           with *., such as pay.example.com or *.{tenant}.example.com
-                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
@@ -2622,7 +2640,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2630,9 +2648,9 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       description: NodeLabelValue is the value of a node's label.
-                        It may end in {tenant}, after at most ten characters.
+                        It may end in {tenant} or {namespace}, after at most ten characters.
                       maxLength: 63
-                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                       type: string
                     description: |-
                       Labels that every pod's nodeSelector must have. Where the API server has
@@ -2650,7 +2668,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2666,7 +2684,7 @@ spec:
                       - message: must start with a registry's host, in lower case
                           and with no scheme, * or final slash, such as registry.example.com/team
                           or docker.io/library
-                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                        rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                           && self.matches('^([^/]*[.:]|localhost(/|$))')
                     maxItems: 32
                     type: array
@@ -2690,7 +2708,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2700,7 +2718,7 @@ spec:
                       of Kubernetes' own node conditions are always allowed.
                     items:
                       maxLength: 317
-                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2720,7 +2738,7 @@ spec:
                       x-kubernetes-validations:
                       - message: must be a host name in lower case, which may start
                           with *., such as pay.example.com or *.{tenant}.example.com
-                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
@@ -2731,7 +2749,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2739,9 +2757,9 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       description: NodeLabelValue is the value of a node's label.
-                        It may end in {tenant}, after at most ten characters.
+                        It may end in {tenant} or {namespace}, after at most ten characters.
                       maxLength: 63
-                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                       type: string
                     description: |-
                       Labels that every pod's nodeSelector must have. Where the API server has
@@ -2759,7 +2777,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2775,7 +2793,7 @@ spec:
                       - message: must start with a registry's host, in lower case
                           and with no scheme, * or final slash, such as registry.example.com/team
                           or docker.io/library
-                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                        rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                           && self.matches('^([^/]*[.:]|localhost(/|$))')
                     maxItems: 32
                     type: array
@@ -2799,7 +2817,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2809,7 +2827,7 @@ spec:
                       of Kubernetes' own node conditions are always allowed.
                     items:
                       maxLength: 317
-                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -3495,7 +3513,15 @@ spec:
                           description: Exception lifts one rule of the baseline, which
                             holds in every tenant's namespace.
                           enum:
+                          - ExternalIPs
+                          - ExternalNames
+                          - CatchAllRoutes
+                          - Preemption
+                          - AllNodes
+                          - StaticVolumes
+                          - OpenIngress
                           - LongLivedTokens
+                          - NoIsolation
                           type: string
                         maxItems: 16
                         type: array
@@ -3724,7 +3750,7 @@ spec:
                           podSecurity:
                             description: |-
                               The Pod Security level to enforce. The default is baseline; an adopted
-                              namespace keeps whatever level it has while this is unset.
+                              namespace that is restricted stays so while this is unset.
                             enum:
                             - privileged
                             - baseline
@@ -4158,7 +4184,7 @@ spec:
                               x-kubernetes-validations:
                               - message: must be a host name in lower case, which
                                   may start with *., such as pay.example.com or *.{tenant}.example.com
-                                rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                                rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                             maxItems: 64
                             type: array
                             x-kubernetes-list-type: set
@@ -4169,7 +4195,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4177,9 +4203,10 @@ spec:
                           nodeSelector:
                             additionalProperties:
                               description: NodeLabelValue is the value of a node's
-                                label. It may end in {tenant}, after at most ten characters.
+                                label. It may end in {tenant} or {namespace}, after
+                                at most ten characters.
                               maxLength: 63
-                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                               type: string
                             description: |-
                               Labels that every pod's nodeSelector must have. Where the API server has
@@ -4197,7 +4224,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4213,7 +4240,7 @@ spec:
                               - message: must start with a registry's host, in lower
                                   case and with no scheme, * or final slash, such
                                   as registry.example.com/team or docker.io/library
-                                rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                                rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                                   && self.matches('^([^/]*[.:]|localhost(/|$))')
                             maxItems: 32
                             type: array
@@ -4237,7 +4264,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4248,7 +4275,7 @@ spec:
                               allowed.
                             items:
                               maxLength: 317
-                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4267,7 +4294,7 @@ spec:
                               x-kubernetes-validations:
                               - message: must be a host name in lower case, which
                                   may start with *., such as pay.example.com or *.{tenant}.example.com
-                                rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                                rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                             maxItems: 64
                             type: array
                             x-kubernetes-list-type: set
@@ -4278,7 +4305,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4286,9 +4313,10 @@ spec:
                           nodeSelector:
                             additionalProperties:
                               description: NodeLabelValue is the value of a node's
-                                label. It may end in {tenant}, after at most ten characters.
+                                label. It may end in {tenant} or {namespace}, after
+                                at most ten characters.
                               maxLength: 63
-                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                               type: string
                             description: |-
                               Labels that every pod's nodeSelector must have. Where the API server has
@@ -4306,7 +4334,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4322,7 +4350,7 @@ spec:
                               - message: must start with a registry's host, in lower
                                   case and with no scheme, * or final slash, such
                                   as registry.example.com/team or docker.io/library
-                                rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                                rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                                   && self.matches('^([^/]*[.:]|localhost(/|$))')
                             maxItems: 32
                             type: array
@@ -4346,7 +4374,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4357,7 +4385,7 @@ spec:
                               allowed.
                             items:
                               maxLength: 317
-                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4660,6 +4688,13 @@ spec:
                       - Retain
                       - Orphan
                       type: string
+                    exceptions:
+                      description: The rules of the baseline that are lifted in it,
+                        by the spec or by inheritance.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
                     guarded:
                       description: Whether the guard is on, which keeps those with
                         more than the role admin inside the namespace.

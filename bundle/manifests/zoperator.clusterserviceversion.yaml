@@ -671,7 +671,7 @@ spec:
         displayName: Labels
         path: namespace.labels
       - description: The Pod Security level to enforce. The default is baseline; an
-          adopted namespace keeps whatever level it has while this is unset.
+          adopted namespace that is restricted stays so while this is unset.
         displayName: Pod Security
         path: namespace.podSecurity
       - description: A Pod Security level that the API server only warns of, so that
@@ -1168,7 +1168,7 @@ spec:
         displayName: Name
         path: namespace.name
       - description: The Pod Security level to enforce. The default is baseline; an
-          adopted namespace keeps whatever level it has while this is unset.
+          adopted namespace that is restricted stays so while this is unset.
         displayName: Pod Security
         path: namespace.podSecurity
       - description: A Pod Security level that the API server only warns of, so that
@@ -1338,7 +1338,7 @@ spec:
         displayName: Name
         path: namespaces[0].namespace.name
       - description: The Pod Security level to enforce. The default is baseline; an
-          adopted namespace keeps whatever level it has while this is unset.
+          adopted namespace that is restricted stays so while this is unset.
         displayName: Pod Security
         path: namespaces[0].namespace.podSecurity
       - description: A Pod Security level that the API server only warns of, so that
@@ -2319,7 +2319,7 @@ spec:
         displayName: Labels
         path: selfService.template.namespace.labels
       - description: The Pod Security level to enforce. The default is baseline; an
-          adopted namespace keeps whatever level it has while this is unset.
+          adopted namespace that is restricted stays so while this is unset.
         displayName: Pod Security
         path: selfService.template.namespace.podSecurity
       - description: A Pod Security level that the API server only warns of, so that
@@ -2646,6 +2646,10 @@ spec:
           the entry does.
         displayName: Deletion Policy
         path: namespaces[0].deletionPolicy
+      - description: The rules of the baseline that are lifted in it, by the spec
+          or by inheritance.
+        displayName: Exceptions
+        path: namespaces[0].exceptions
       - description: Whether the guard is on, which keeps those with more than the
           role admin inside the namespace.
         displayName: Guarded
@@ -2836,6 +2840,7 @@ spec:
           - zoperator-guard
           - zoperator-guard-lock
           - zoperator-guard-namespace
+          - zoperator-hosts
           - zoperator-policy
           - zoperator-policy-warn
           - zoperator-profiles
@@ -2964,6 +2969,15 @@ spec:
           verbs:
           - update
         - apiGroups:
+          - gateway.networking.k8s.io
+          resources:
+          - grpcroutes
+          - httproutes
+          - tlsroutes
+          verbs:
+          - list
+          - watch
+        - apiGroups:
           - myoperator.01cloud.io
           resources:
           - tenantaddons
@@ -3063,6 +3077,20 @@ spec:
           - list
           - patch
           - update
+          - watch
+        - apiGroups:
+          - route.openshift.io
+          resources:
+          - routes
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - scheduling.k8s.io
+          resources:
+          - priorityclasses
+          verbs:
+          - list
           - watch
         - apiGroups:
           - storage.k8s.io

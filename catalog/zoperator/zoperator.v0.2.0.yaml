@@ -693,7 +693,7 @@ properties:
           displayName: Labels
           path: namespace.labels
         - description: The Pod Security level to enforce. The default is baseline;
-            an adopted namespace keeps whatever level it has while this is unset.
+            an adopted namespace that is restricted stays so while this is unset.
           displayName: Pod Security
           path: namespace.podSecurity
         - description: A Pod Security level that the API server only warns of, so
@@ -1191,7 +1191,7 @@ properties:
           displayName: Name
           path: namespace.name
         - description: The Pod Security level to enforce. The default is baseline;
-            an adopted namespace keeps whatever level it has while this is unset.
+            an adopted namespace that is restricted stays so while this is unset.
           displayName: Pod Security
           path: namespace.podSecurity
         - description: A Pod Security level that the API server only warns of, so
@@ -1363,7 +1363,7 @@ properties:
           displayName: Name
           path: namespaces[0].namespace.name
         - description: The Pod Security level to enforce. The default is baseline;
-            an adopted namespace keeps whatever level it has while this is unset.
+            an adopted namespace that is restricted stays so while this is unset.
           displayName: Pod Security
           path: namespaces[0].namespace.podSecurity
         - description: A Pod Security level that the API server only warns of, so
@@ -2351,7 +2351,7 @@ properties:
           displayName: Labels
           path: selfService.template.namespace.labels
         - description: The Pod Security level to enforce. The default is baseline;
-            an adopted namespace keeps whatever level it has while this is unset.
+            an adopted namespace that is restricted stays so while this is unset.
           displayName: Pod Security
           path: selfService.template.namespace.podSecurity
         - description: A Pod Security level that the API server only warns of, so
@@ -2680,6 +2680,10 @@ properties:
             the entry does.
           displayName: Deletion Policy
           path: namespaces[0].deletionPolicy
+        - description: The rules of the baseline that are lifted in it, by the spec
+            or by inheritance.
+          displayName: Exceptions
+          path: namespaces[0].exceptions
         - description: Whether the guard is on, which keeps those with more than the
             role admin inside the namespace.
           displayName: Guarded

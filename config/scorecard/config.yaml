@@ -39,6 +39,9 @@ stages:
     entrypoint: [/scorecard, orphaning]
     labels: {suite: custom, test: orphaning}
   - image: zoperator-scorecard
+    entrypoint: [/scorecard, baseline]
+    labels: {suite: custom, test: baseline}
+  - image: zoperator-scorecard
     entrypoint: [/scorecard, policy]
     labels: {suite: custom, test: policy}
   - image: zoperator-scorecard

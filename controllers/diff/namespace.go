@@ -23,7 +23,7 @@ func (b *builder) terminating() bool { return b.ns.Live != nil && b.ns.Live.Dele
 func (b *builder) reportUnmanaged() {
 	switch {
 	case b.ns.Claim.Verdict == tenancy.Conflict:
-		b.speak(report(b.namespaceRef(), kinds.Failed(v1alpha1.ReasonNamespaceConflict, "%s", b.ns.Claim.Objection)))
+		b.speak(report(b.namespaceRef(), kinds.Failed(b.ns.Claim.Reason, "%s", b.ns.Claim.Objection)))
 	case b.terminating():
 		b.speak(report(b.namespaceRef(), Terminating(b.ns.Live, b.observed.Pods)))
 	}
@@ -60,6 +60,11 @@ func (b *builder) namespace() {
 		b.guardrails = []int{b.speak(whole)}
 	}
 	b.recordAlone(record)
+	if b.verdict(kinds.Record) == resolve.Tighten && b.ns.Surveyed {
+		begin := Change(ref, func(object kinds.Object) { record.WriteBaselineTo(object) })
+		begin.vital, begin.incidental = true, true
+		b.add(begin)
+	}
 	b.disown()
 	if !writesWhole {
 		b.guardrails = []int{b.speak(whole)}
@@ -94,7 +99,7 @@ func (b *builder) addMissingGuardrails(namespace *metav1.ObjectMeta) {
 		metav1.SetMetaDataLabel(namespace, kinds.PodSecurityEnforce, level)
 	}
 	if namespace.Labels[policy.Deny.Label()] != "true" {
-		policy.Deny.Stamp(namespace, b.ns.Config)
+		policy.Deny.Stamp(namespace, b.ns.Config, b.ns.Short)
 	}
 	if declared := b.desired.Namespace.Body; b.ns.Record.Guarded {
 		metav1.SetMetaDataLabel(namespace, v1alpha1.LabelGuard, "true")
@@ -115,7 +120,7 @@ func (b *builder) fullRecord() tenancy.Record {
 	if b.verdict(kinds.Content) == resolve.Write {
 		record.Addons = b.desired.AddonRecord()
 	}
-	if b.verdict(kinds.Record) == resolve.Hold {
+	if b.verdict(kinds.Record) != resolve.Write {
 		record.AccountNamespaces = previous.AccountNamespaces
 		return record
 	}

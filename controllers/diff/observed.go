@@ -14,6 +14,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/internal/hosts"
 	"github.com/zoperator/zoperator/internal/policy"
 )
 
@@ -29,6 +30,8 @@ type Observed struct {
 	MissingRoles []string
 	// Overlaps lists the host names of the policy that other namespaces may use too.
 	Overlaps []policy.Overlap
+	// Hosts is what there is to say of the host names that the namespace serves.
+	Hosts hosts.Findings
 	// EgressWideners are the other NetworkPolicies that allow egress, where the guard refuses new ones.
 	EgressWideners *Loopholes
 	// SharedRoles are the Roles that others' bindings give to someone outside a guarded namespace.

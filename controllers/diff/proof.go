@@ -37,12 +37,20 @@ func (b *builder) provePolicies() {
 		return
 	}
 	namespace := slices.Clone(b.guardrails)
+	if err := b.ns.SurveyErr; err != nil && !b.ns.Record.Baseline {
+		b.guardrails = append(b.guardrails, b.add(Step{Ref: b.namespaceRef(), err: fmt.Errorf("the baseline cannot begin in it: %w", err)}))
+	}
 	for _, level := range policy.Kept {
-		if level == policy.Quarantine || b.desired.Namespace.Body.GetLabels()[level.Label()] == "" {
+		proof := &Proof{Level: level}
+		switch {
+		case level == policy.Baseline && b.ns.Record.Baseline:
+			// It is the same in every namespace, so one canary does for all, but for one in which it only now begins.
+			proof.Insists = b.ns.Live != nil && b.ns.Live.Labels[level.Label()] != "true"
+		case level == policy.Quarantine, b.desired.Namespace.Body.GetLabels()[level.Label()] == "":
 			continue
+		default:
+			proof.Insists = b.reliesOnPolicyAnew()
 		}
-		// The baseline is the same in every namespace, so one canary does for all.
-		proof := &Proof{Level: level, Insists: level != policy.Baseline && b.reliesOnPolicyAnew()}
 		index := b.add(Step{Ref: b.namespaceRef(), Needs: namespace, incidental: true, proof: proof})
 		if !level.Warns {
 			b.guardrails = append(b.guardrails, index)

@@ -78,7 +78,12 @@ type Cluster struct {
 	policies        policies
 	hosts           policy.HostIndex
 	// hostsListed is closed once the index has every namespace that existed at the start.
-	hostsListed <-chan struct{}
+	hostsListed  <-chan struct{}
+	hostsChanged chan struct{}
+	heldHosts    atomic.Pointer[heldHosts]
+	routes       routes
+	// absent says, for each kind of route that has been asked for, whether the cluster lacked it.
+	absent sync.Map
 }
 
 // Connect returns a Cluster that knows which optional kinds are served.
@@ -89,7 +94,7 @@ func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	cluster := &Cluster{API: api, stores: map[*kinds.Kind]*store{}}
+	cluster := &Cluster{API: api, stores: map[*kinds.Kind]*store{}, hostsChanged: make(chan struct{}, 1)}
 	if cluster.wire, err = wire.NewClient(config, fieldOwner, requestTimeout); err != nil {
 		return nil, err
 	}

@@ -19,10 +19,7 @@ type countWaiters struct{ byNamespace sync.Map }
 
 func (w *countWaiters) wake(namespace string) {
 	if waiter, found := w.byNamespace.Load(namespace); found {
-		select {
-		case waiter.(chan struct{}) <- struct{}{}:
-		default:
-		}
+		signal(waiter.(chan struct{}))
 	}
 }
 

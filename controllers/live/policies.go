@@ -22,16 +22,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/config/crd"
 	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/survey"
 )
 
 // +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings;mutatingadmissionpolicies;mutatingadmissionpolicybindings,verbs=get;list;watch;create
-// +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-amounts;zoperator-policy;zoperator-policy-warn;zoperator-guard;zoperator-guard-namespace;zoperator-guard-lock;zoperator-baseline;zoperator-quarantine;zoperator-deletion;zoperator-profiles;zoperator-quarantine-lift
+// +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-amounts;zoperator-policy;zoperator-policy-warn;zoperator-guard;zoperator-guard-namespace;zoperator-guard-lock;zoperator-baseline;zoperator-hosts;zoperator-quarantine;zoperator-deletion;zoperator-profiles;zoperator-quarantine-lift
+// +kubebuilder:rbac:groups=scheduling.k8s.io,resources=priorityclasses,verbs=list;watch
 // +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=mutatingadmissionpolicies;mutatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-node-selector
 
 // policies is what the manager knows of its admission policies. They are held
@@ -41,14 +44,14 @@ type policies struct {
 	mutatorVersion string
 	// cache is nil where there is no manager.
 	cache client.Reader
-	// declared has each level's objects, to compare the cache's with.
-	declared   map[policy.Level][]*unstructured.Unstructured
+	// declared is nil until it is first needed.
+	declared   atomic.Pointer[declaredPolicies]
 	safeguards []*unstructured.Unstructured
 	// failures has, by kind and name, why an object could not be kept.
 	failures sync.Map
 	// proven has, for each level, the versions of its objects that a canary has last met.
 	proven sync.Map
-	// turn is held by the pass that sends the baseline's canary.
+	// turn is held by the pass that sends a canary for all.
 	turn chan struct{}
 	// written is when one was last written. The API server takes a moment to load it.
 	written atomic.Pointer[time.Time]
@@ -73,13 +76,44 @@ func (p *policies) findMutator(mapper meta.RESTMapper) error {
 }
 
 func (p *policies) attach(cache client.Reader) {
-	p.cache, p.declared = cache, map[policy.Level][]*unstructured.Unstructured{}
-	for _, level := range policy.Kept {
-		p.declared[level] = p.ofLevel(level, rand.Text())
-	}
-	p.safeguards = ofDenials(policy.Safeguards()...)
+	p.cache, p.safeguards = cache, ofDenials(policy.Safeguards()...)
 	p.missed, p.turn = make(chan struct{}, 1), make(chan struct{}, 1)
 	p.written.Store(new(time.Now())) // The manager before this one may just have written them.
+}
+
+// declaredPolicies has what the levels' objects follow from, and the objects, to compare the cache's with.
+type declaredPolicies struct {
+	// evicting names the priority classes that the baseline refuses.
+	evicting []string
+	objects  map[policy.Level][]*unstructured.Unstructured
+}
+
+// declare goes by the priority classes as they are now.
+func (p *policies) declare(ctx context.Context) (*declaredPolicies, error) {
+	evicting, err := survey.ReadEvicting(ctx, p.cache)
+	if err != nil {
+		return nil, fmt.Errorf("reading the PriorityClasses: %w", err)
+	}
+	declared := &declaredPolicies{evicting: evicting, objects: map[policy.Level][]*unstructured.Unstructured{}}
+	for _, level := range policy.Kept {
+		declared.objects[level] = p.ofLevel(level, rand.Text(), evicting)
+	}
+	return declared, nil
+}
+
+// lastDeclared returns what KeepPolicies has last gone by.
+func (p *policies) lastDeclared(ctx context.Context) (*declaredPolicies, error) {
+	if p.cache == nil {
+		return nil, errors.New("only the manager can check it")
+	}
+	if p.declared.Load() == nil {
+		declared, err := p.declare(ctx)
+		if err != nil {
+			return nil, err
+		}
+		p.declared.CompareAndSwap(nil, declared)
+	}
+	return p.declared.Load(), nil
 }
 
 // PoliciesMissed delivers when a tenant needs an admission policy that KeepPolicies has yet to make.
@@ -94,10 +128,10 @@ func untyped(object client.Object, version, kind string) *unstructured.Unstructu
 }
 
 // ofLevel puts the level's ValidatingAdmissionPolicy first.
-func (p *policies) ofLevel(level policy.Level, revision string) []*unstructured.Unstructured {
+func (p *policies) ofLevel(level policy.Level, revision string, evicting []string) []*unstructured.Unstructured {
 	switch level {
 	case policy.Baseline:
-		return ofDenials(policy.BaselinePolicy(revision))
+		return ofDenials(policy.BaselinePolicy(revision, evicting))
 	case policy.Quarantine:
 		return ofDenials(policy.QuarantinePolicy(revision))
 	case policy.Guard:
@@ -133,11 +167,11 @@ func ofAmounts() (objects []*unstructured.Unstructured) {
 	return objects
 }
 
-// AdmissionPolicies returns every admission policy and binding that the manager can keep, as it would write them now.
+// AdmissionPolicies returns every admission policy and binding that the manager can keep, but for what it reads from the cluster.
 func (c *Cluster) AdmissionPolicies() []*unstructured.Unstructured {
-	objects := append(ofAmounts(), ofDenials(policy.Safeguards()...)...)
+	objects := append(ofAmounts(), ofDenials(append(policy.Safeguards(), policy.HostsPolicy(nil))...)...)
 	for _, level := range policy.Kept {
-		objects = append(objects, c.policies.ofLevel(level, rand.Text())...)
+		objects = append(objects, c.policies.ofLevel(level, rand.Text(), nil)...)
 	}
 	return objects
 }
@@ -190,29 +224,45 @@ func splitRevision(object *unstructured.Unstructured) (spec map[string]any, revi
 	return spec, revision
 }
 
-// KeepPolicies makes each admission policy as declared.
+// KeepPolicies makes each admission policy as declared, but for that of the host names.
 // Those of policy, policyWarn and the guard are not made until a namespace has that level, so a cluster without one pays nothing.
-func (c *Cluster) KeepPolicies(ctx context.Context) (problems error) {
+func (c *Cluster) KeepPolicies(ctx context.Context) error {
+	declared, err := c.policies.declare(ctx)
+	if err != nil {
+		return err
+	}
+	c.policies.declared.Store(declared)
 	keep := func(objects []*unstructured.Unstructured, needed func() (bool, error)) {
-		for _, declared := range objects {
-			if err := c.keepPolicy(ctx, declared, needed); err != nil {
-				c.policies.failures.Store(refOf(declared), err)
-				problems = errors.Join(problems, fmt.Errorf("keeping the %s: %w", refOf(declared), err))
-			} else {
-				c.policies.failures.Delete(refOf(declared))
+		for _, object := range objects {
+			written, failure := c.keepPolicy(ctx, object.DeepCopy(), needed)
+			if err = errors.Join(err, c.policies.noteFailure(object, failure)); written {
+				c.policies.written.Store(new(time.Now()))
+				log.FromContext(ctx).Info("Wrote an admission policy that was missing or not as declared", "kind", object.GetKind(), "name", object.GetName())
 			}
 		}
 	}
-	keep(append(ofDenials(policy.Safeguards()...), ofAmounts()...), func() (bool, error) { return true, nil })
+	keep(append(ofAmounts(), c.policies.safeguards...), always)
 	for _, level := range policy.Kept {
-		keep(c.policies.ofLevel(level, rand.Text()), sync.OnceValues(func() (bool, error) {
+		keep(declared.objects[level], sync.OnceValues(func() (bool, error) {
 			if level.Always {
 				return true, nil
 			}
 			return c.inUse(ctx, level)
 		}))
 	}
-	return problems
+	return err
+}
+
+func always() (bool, error) { return true, nil }
+
+// noteFailure takes nil for an object that is as declared.
+func (p *policies) noteFailure(object *unstructured.Unstructured, err error) error {
+	if err == nil {
+		p.failures.Delete(refOf(object))
+		return nil
+	}
+	p.failures.Store(refOf(object), err)
+	return fmt.Errorf("keeping the %s: %w", refOf(object), err)
 }
 
 // inUse reports whether a namespace that is not terminating has the level.
@@ -222,16 +272,27 @@ func (c *Cluster) inUse(ctx context.Context, level policy.Level) (bool, error) {
 	return len(using.Items) > 0 || using.Continue != "", err
 }
 
-func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstructured, needed func() (bool, error)) error {
-	stored, err := readPolicy(ctx, c.API, declared)
-	if err != nil || asDeclared(stored, declared) {
-		return err
-	}
-	if stored == nil || !isOurs(stored) {
-		if need, err := needed(); !need {
+// keepPolicy tries again at once after a conflict, since Kubernetes writes the status of a policy that has just changed.
+func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstructured, needed func() (bool, error)) (written bool, err error) {
+	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		stored, err := readPolicy(ctx, c.API, declared)
+		if err != nil || asDeclared(stored, declared) {
 			return err
 		}
-	}
+		if stored == nil || !isOurs(stored) {
+			if need, err := needed(); !need {
+				return err
+			}
+		}
+		err = c.writePolicy(ctx, stored, declared)
+		written = err == nil
+		return err
+	})
+	return written, err
+}
+
+// writePolicy takes nil for one that is missing.
+func (c *Cluster) writePolicy(ctx context.Context, stored, declared *unstructured.Unstructured) error {
 	if stored != nil && !isOurs(stored) {
 		return errors.New("it was not made by this operator, so it is left alone; delete or rename it")
 	}
@@ -240,22 +301,17 @@ func (c *Cluster) keepPolicy(ctx context.Context, declared *unstructured.Unstruc
 		next = stored
 		next.Object["spec"] = declared.Object["spec"]
 	}
-	err = errors.Join(
+	err := errors.Join(
 		unstructured.SetNestedField(next.Object, v1alpha1.ManagedBy, "metadata", "labels", v1alpha1.LabelManagedBy),
 		unstructured.SetNestedField(next.Object, next.GetKind()+"//"+next.GetName(), "metadata", "annotations", v1alpha1.AnnotationObject))
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case stored == nil:
+		return c.API.Create(ctx, next)
+	default:
+		return c.API.Update(ctx, next)
 	}
-	if stored == nil {
-		err = c.API.Create(ctx, next)
-	} else {
-		err = c.API.Update(ctx, next)
-	}
-	if err == nil {
-		c.policies.written.Store(new(time.Now()))
-		log.FromContext(ctx).Info("Wrote an admission policy that was missing or not as declared", "kind", next.GetKind(), "name", next.GetName())
-	}
-	return err
 }
 
 // RemoveUnusedPolicies deletes the admission policies that no namespace which stays relies on.
@@ -265,7 +321,7 @@ func (c *Cluster) RemoveUnusedPolicies(ctx context.Context) error {
 		if used, err := c.inUse(ctx, level); err != nil {
 			return err
 		} else if !used {
-			unused = append(unused, c.policies.ofLevel(level, "")...)
+			unused = append(unused, c.policies.ofLevel(level, "", nil)...)
 		}
 	}
 	return c.removePolicies(ctx, unused)

@@ -23,7 +23,10 @@ const (
 	usualLoadingTime = 2 * time.Second
 )
 
-var errBeingWritten = errors.New("is missing or has been changed, and is about to be written")
+var (
+	errBeingWritten   = errors.New("is missing or has been changed, and is about to be written")
+	errEarlierVersion = errors.New("the API server still goes by an earlier version of the namespace")
+)
 
 // prove shows that the API server enforces one level of the Namespace's policy. It
 // sends no canary if one has met these very admission policies, unless the proof insists.
@@ -33,47 +36,48 @@ func (p *Pass) prove(ctx context.Context, proof diff.Proof, namespace kinds.Obje
 		written := policies.written.Load()
 		return written != nil && time.Since(*written) < span
 	}
-	if proof.Level == policy.Baseline {
-		if policies.isProven(ctx, proof.Level) {
-			return nil
-		}
-		// One pass asks for all, but holds them up no longer than they would wait anyway.
-		select {
-		case policies.turn <- struct{}{}:
-			defer func() { <-policies.turn }()
-		case <-time.After(usualLoadingTime):
-		}
-	}
-	for began := time.Now(); ; time.Sleep(100 * time.Millisecond) {
+	for began, waited := time.Now(), proof.Insists; ; {
 		revision, versions, err := policies.present(ctx, proof.Level)
 		if last, _ := policies.proven.Load(proof.Level); err == nil && (proof.Insists || last != versions) {
+			if !waited {
+				waited = true
+				defer policies.takeTurn()()
+				continue
+			}
 			err = p.sendCanary(ctx, proof.Level, revision, namespace)
 		}
+		passing := writtenWithin(usualLoadingTime) || errors.Is(err, errBeingWritten) || errors.Is(err, errEarlierVersion)
 		switch {
 		case err == nil:
 			policies.proven.Store(proof.Level, versions)
 			return nil
-		case !proof.Level.Always, !writtenWithin(usualLoadingTime), time.Since(began) > usualLoadingTime:
+		case !proof.Level.Always, !passing, time.Since(began) > usualLoadingTime:
 			return &diff.Unproven{Level: proof.Level, Cause: err, Loading: errors.Is(err, errBeingWritten) || writtenWithin(loadingTime)}
 		}
+		time.Sleep(100 * time.Millisecond)
 	}
 }
 
-func (p *policies) isProven(ctx context.Context, level policy.Level) bool {
-	_, versions, err := p.present(ctx, level)
-	last, _ := p.proven.Load(level)
-	return err == nil && last == versions
+// takeTurn lets one pass ask for all that do not insist, but holds them up no longer than they would wait anyway.
+func (p *policies) takeTurn() (done func()) {
+	select {
+	case p.turn <- struct{}{}:
+		return func() { <-p.turn }
+	case <-time.After(usualLoadingTime):
+		return func() {}
+	}
 }
 
 // present fails unless the cache shows each of the level's objects as declared.
 func (p *policies) present(ctx context.Context, level policy.Level) (revision, versions string, _ error) {
-	if p.cache == nil {
-		return "", "", errors.New("only the manager can check it")
+	all, err := p.lastDeclared(ctx)
+	if err == nil && level == policy.Baseline {
+		err = p.unguarded(ctx)
 	}
-	if err := p.unguarded(ctx); err != nil && level == policy.Baseline {
+	if err != nil {
 		return "", "", err
 	}
-	for i, declared := range p.declared[level] {
+	for i, declared := range all.objects[level] {
 		stored, err := readPolicy(ctx, p.cache, declared)
 		if err != nil {
 			return "", "", err
@@ -82,10 +86,7 @@ func (p *policies) present(ctx context.Context, level policy.Level) (revision, v
 			if failure, failed := p.failures.Load(refOf(declared)); failed {
 				return "", "", fmt.Errorf("the %s cannot be put in place: %w", refOf(declared), failure.(error))
 			}
-			select {
-			case p.missed <- struct{}{}:
-			default:
-			}
+			signal(p.missed)
 			return "", "", fmt.Errorf("the %s %w", refOf(declared), errBeingWritten)
 		}
 		if versions += fmt.Sprint(stored.GetUID(), stored.GetGeneration()); i == 0 {
@@ -93,6 +94,14 @@ func (p *policies) present(ctx context.Context, level policy.Level) (revision, v
 		}
 	}
 	return revision, versions, nil
+}
+
+// signal does nothing if a signal is waiting already.
+func signal(to chan<- struct{}) {
+	select {
+	case to <- struct{}{}:
+	default:
+	}
 }
 
 // sendCanary is a dry run, so it creates nothing even if no policy objects.
@@ -109,7 +118,7 @@ func (p *Pass) sendCanary(ctx context.Context, level policy.Level, revision stri
 	case objected && unordered == nil && order >= 0:
 		return nil
 	case objected:
-		return errors.New("the API server still goes by an earlier version of the namespace")
+		return errEarlierVersion
 	case err != nil:
 		return fmt.Errorf("a dry run that the ValidatingAdmissionPolicy %s must object to got another answer: %w", level.Name(), err)
 	default:

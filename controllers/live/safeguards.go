@@ -15,7 +15,7 @@ import (
 	"github.com/zoperator/zoperator/internal/policy"
 )
 
-// unguarded says why a safeguard is not in place and cannot be put there. No canary can try these, and every tenant relies on them.
+// unguarded says why a safeguard or the host names cannot be put in place. Every tenant relies on them.
 func (p *policies) unguarded(ctx context.Context) error {
 	for _, declared := range p.safeguards {
 		if failure, failed := p.failures.Load(refOf(declared)); failed {
@@ -24,20 +24,24 @@ func (p *policies) unguarded(ctx context.Context) error {
 			}
 		}
 	}
+	for _, declared := range noHosts {
+		if failure, failed := p.failures.Load(refOf(declared)); failed {
+			return fmt.Errorf("the %s cannot be put in place: %w", refOf(declared), failure.(error))
+		}
+	}
 	return nil
 }
 
-// RemoveSafeguards begins an uninstall: no refusal that guards the operator's own resources may outlast it.
+// RemoveSafeguards begins an uninstall: no refusal that needs a manager, or guards the operator's own resources, may outlast it.
 func (c *Cluster) RemoveSafeguards(ctx context.Context) error {
-	safeguards := ofDenials(policy.Safeguards()...)
-	stored, err := readPolicy(ctx, c.API, safeguards[0])
+	stored, err := readPolicy(ctx, c.API, ofDenials(policy.DeletionPolicy())[0])
 	if stored != nil {
 		err = c.leaveFormerOwners(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	return c.removePolicies(ctx, safeguards)
+	return c.removePolicies(ctx, append(ofDenials(policy.Safeguards()...), noHosts...))
 }
 
 // leaveFormerOwners keeps the garbage collector from deleting the namespaces that only the safeguard has kept from it.

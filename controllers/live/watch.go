@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -48,7 +49,7 @@ func (c *Cluster) CacheOptions() cache.Options {
 		// Foreign namespaces matter too: they are conflicts, or wait for adoption.
 		ByObject: map[client.Object]cache.ByObject{
 			&v1alpha1.UserConfig{}: all, &v1alpha1.TenantProfile{}: all, &v1alpha1.TenantAddon{}: all, &corev1.Namespace{}: all,
-			CRDMetadata(): all, &rbacv1.ClusterRole{}: all,
+			CRDMetadata(): all, &rbacv1.ClusterRole{}: all, &schedulingv1.PriorityClass{}: all,
 		},
 	}
 }
@@ -86,6 +87,9 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 	}
 	c.hostsListed = indexed.HasSyncedChecker().Done()
 	c.policies.attach(mgr.GetCache())
+	if _, err := informerFor(ctx, mgr.GetCache(), &schedulingv1.PriorityClass{}); err != nil {
+		return fmt.Errorf("watching PriorityClasses: %w", err)
+	}
 	for _, kind := range kinds.All {
 		if kind.Stage == kinds.Content {
 			continue

@@ -40,7 +40,7 @@ func namespace(in input) Object {
 		Annotations: overlay(settings.Annotations, map[string]string{v1alpha1.AnnotationContact: identity.Contact}),
 	}
 	for _, level := range policy.Levels {
-		level.Stamp(&metadata, in.Config)
+		level.Stamp(&metadata, in.Config, in.Short)
 	}
 	policy.StampExceptions(&metadata, in.Config.Spec.Exceptions)
 	addGuard(&metadata, in.Namespace)
@@ -77,11 +77,19 @@ func teamLabels(ns resolve.Namespace) map[string]string {
 	return labels
 }
 
-// PodSecurity returns the level that the manager sets. It sets none on an adopted namespace whose spec has none.
+// PodSecurity returns the level that the manager sets, if any.
 func PodSecurity(ns resolve.Namespace) string {
-	level := ptr.Deref(ns.Config.Spec.Namespace, v1alpha1.Namespace{}).PodSecurity
-	if level == "" && ns.Claim.Origin != v1alpha1.OriginAdopted {
+	switch level := ns.DeclaredPodSecurity(); {
+	case level != "", lacksDefault(ns, v1alpha1.ExceptionPodSecurity):
+		return level
+	case ns.Claim.Origin == v1alpha1.OriginAdopted && ns.Live.Labels[kinds.PodSecurityEnforce] == "restricted":
+		return "restricted"
+	default:
 		return "baseline"
 	}
-	return level
+}
+
+// lacksDefault also holds for an adopted namespace that has yet to be surveyed.
+func lacksDefault(ns resolve.Namespace, exception v1alpha1.Exception) bool {
+	return ns.Excepts(exception) || ns.Claim.Origin == v1alpha1.OriginAdopted && !ns.Record.Baseline
 }

@@ -20,7 +20,7 @@ func networkPolicy(in input) []Object {
 		return []Object{newObject(kinds.NetworkPolicy, GuardrailName, noTraffic())}
 	}
 	rules := in.Config.Spec.NetworkPolicy
-	if rules == nil && in.Claim.Origin == v1alpha1.OriginAdopted {
+	if rules == nil && lacksDefault(in.Namespace, v1alpha1.ExceptionNoIsolation) {
 		return nil
 	}
 	var from, to []v1alpha1.NetworkPeers

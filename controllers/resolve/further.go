@@ -44,7 +44,7 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 		record.Entry.DeletionPolicy = lastSaid(in.Config, p)
 		end = p.endOfEntry(in, record.Entry, profiles)
 	}
-	if s.profiles = profiles; in.Claim.Held() {
+	if s.short, s.profiles = p.short, profiles; in.Claim.Held() {
 		s.homeAccounts = tenancy.Read(in.Namespace).AccountNamespaces
 	}
 	record.Entry.Dropped, s.dropped, s.due = end.dropped, end.dropped, end.due && t.confirmed(in)
@@ -56,7 +56,7 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	one.Config, one.Namespace, one.Claim = view, p.live, p.claim
 	ns := namespaceOf(one, s)
 	ns.tenant, ns.last = in.Config, last
-	ns.Short, ns.Home, ns.Record.Further = p.short, in.Config.NamespaceName(), record
+	ns.Home, ns.Record.Further = in.Config.NamespaceName(), record
 	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted && !end.dropped, end.held
 	ns.worthALook = ns.worthALook || end.worthALook && t.confirmed(in)
 	// A deadline of its own holds if it comes before its tenant's.

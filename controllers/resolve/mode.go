@@ -44,7 +44,7 @@ type Verdict int
 const (
 	// Hold writes nothing.
 	Hold Verdict = iota
-	// Tighten makes a missing guardrail or content object, takes access away, and keeps others from deleting an object.
+	// Tighten lets the baseline begin, makes a missing guardrail or content object, takes access away, and keeps others from deleting an object.
 	Tighten
 	// Write makes the stage as declared.
 	Write
@@ -59,13 +59,13 @@ var table = map[Mode]row{
 	//           record guardrail access content ownership traffic
 	Active:      {Write, Write, Write, Write, Write, Hold},
 	Incomplete:  {Write, Tighten, Tighten, Hold, Tighten, Hold},
-	Paused:      {Hold, Hold, Tighten, Hold, Tighten, Hold},
+	Paused:      {Tighten, Hold, Tighten, Hold, Tighten, Hold},
 	Terminating: {Hold, Hold, Tighten, Hold, Hold, Hold},
 	Undecided:   {Hold, Hold, Tighten, Hold, Hold, Hold},
 	Orphaning:   {Write, Write, Write, Tighten, Remove, Hold},
 	Releasing:   {Write, Hold, Tighten, Hold, Remove, Hold},
 	Retaining:   {Write, Tighten, Remove, Tighten, Remove, Hold},
-	LeftBehind:  {Hold, Hold, Hold, Hold, Remove, Hold},
+	LeftBehind:  {Tighten, Hold, Hold, Hold, Remove, Hold},
 	Deleting:    {Remove, Hold, Remove, Hold, Hold, Hold},
 	Dropped:     {Write, Hold, Remove, Hold, Remove, Hold},
 	Quarantined: {Write, Tighten, Write, Hold, Remove, Remove},

@@ -14,6 +14,7 @@ import (
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/lenient"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // Input is all that a tenant is resolved from. Resolving changes none of it.
@@ -32,7 +33,9 @@ type Input struct {
 	EndUnclear bool
 	// Unused has those of Tenant.WorthALook that were seen to hold nothing.
 	Unused map[string]bool
-	Uptime Uptime
+	// Surveys has what was found in the namespaces that were looked into, by their names.
+	Surveys map[string]policy.Survey
+	Uptime  Uptime
 	// Nonce is a random value for a quarantine that begins now.
 	Nonce string
 	// Unprotected says that our finalizer could not be added, so nothing would clean up a namespace that was claimed now.
@@ -99,6 +102,10 @@ type Namespace struct {
 	Accounts []Account
 	// Now is when this was resolved.
 	Now time.Time
+
+	// Surveyed says that the record's baseline follows from a survey, and SurveyErr why one failed.
+	Surveyed  bool
+	SurveyErr error
 
 	// Dropped says that the namespace is kept with no access, since no entry declares it any more or its request has ended.
 	Dropped bool
@@ -171,17 +178,17 @@ func homeOf(in Input) Namespace {
 		in.Config = new(*in.Config)
 		in.Config.Status.Resources = slices.DeleteFunc(slices.Clone(in.Config.Status.Resources), elsewhere)
 	}
-	home := namespaceOf(in, standing{profiles: stackOf(in.Config, in.Profiles, recordIfHeld(in.Claim, in.Namespace))})
+	home := namespaceOf(in, standing{short: v1alpha1.HomeName, profiles: stackOf(in.Config, in.Profiles, recordIfHeld(in.Claim, in.Namespace))})
 	if offer := in.Config.Spec.SelfService; offer != nil {
 		home.Config = new(*home.Config)
 		home.Config.Spec.ResourceQuota = union(home.Config.Spec.ResourceQuota, requestQuota(offer))
 	}
-	home.Short = v1alpha1.HomeName
 	return home
 }
 
-// standing is what holds for one namespace beside its spec. All but profiles is for a further one.
+// standing is what holds for one namespace beside its spec. All but short and profiles is for a further one.
 type standing struct {
+	short    string
 	profiles stack
 	dropped  bool
 	// due says that the namespace is to be deleted, though its tenant stays.
@@ -202,11 +209,13 @@ func namespaceOf(in Input, s standing) Namespace {
 	outcome := endingOf(in, previous)
 	end := outcome.ending
 	ns := Namespace{
-		Name: in.Config.NamespaceName(), Config: in.Config, Claim: in.Claim, Live: in.Namespace, Previous: previous, Now: in.Now, ClusterRoles: in.ClusterRoles,
+		Name: in.Config.NamespaceName(), Short: s.short, Config: in.Config, Claim: in.Claim, Live: in.Namespace, Previous: previous, Now: in.Now, ClusterRoles: in.ClusterRoles,
 		ProfileProblem: s.profiles.problem, HeldAddons: s.profiles.heldAddons(own),
 		Undecodable: undecodable(own, s.profiles), profiles: s.profiles, own: own, user: userOf(in.Config, in.UsernamePrefix),
 		AwaitedBy: awaitedBy(in, in.Namespace), Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling, homeAccounts: s.homeAccounts,
 	}
+	ns.Claim = ns.claimAfter(in.Surveys)
+	in.Claim = ns.Claim
 	terminating := in.Namespace != nil && in.Namespace.DeletionTimestamp != nil
 	free := in.Claim.Verdict != tenancy.Conflict && end == staying && !terminating && !in.Unprotected && ns.Undecodable == ""
 	ns.Mode = rank(situation{
@@ -226,7 +235,7 @@ func namespaceOf(in Input, s standing) Namespace {
 	if in.Claim.Verdict == tenancy.Create && in.Config.Status.NamespaceOrigin != "" {
 		ns.Record.Recreated = in.Now.UTC().Format(time.RFC3339)
 	}
-	return ns.withAccess(in)
+	return ns.withBaseline(in.Surveys).withAccess(in)
 }
 
 // withAccess adds the grants. A dropped namespace has none but the responders'.

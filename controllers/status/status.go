@@ -16,6 +16,7 @@ import (
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // Pass is what a pass over one namespace started from, and what came of it.
@@ -71,7 +72,17 @@ func (p Pass) Report() Report {
 	if report.Entry.Guarded = report.Held && p.guarded(); report.Held && !p.Home.IsHome() {
 		report.Entry.Origin, report.Entry.UID = p.Home.Claim.Origin, p.namespace().UID
 	}
+	if report.Held {
+		report.Entry.Exceptions = exceptionsOn(p.namespace())
+	}
 	return report
+}
+
+func exceptionsOn(namespace *corev1.Namespace) (names []string) {
+	for _, exception := range policy.ExceptionsOn(namespace) {
+		names = append(names, shorten(string(exception), 63))
+	}
+	return names
 }
 
 // Unfinished is the report on a namespace whose pass is still under way.
@@ -85,6 +96,9 @@ func Unfinished(ns resolve.Namespace) Report {
 		report.Addons, report.Resources = before.Addons, before.Resources
 	} else if report.Held {
 		report.Entry.Origin, report.Entry.UID = ns.Claim.Origin, ns.Live.UID
+	}
+	if report.Held {
+		report.Entry.Exceptions = exceptionsOn(ns.Live)
 	}
 	return report
 }

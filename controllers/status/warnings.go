@@ -13,7 +13,6 @@ import (
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
-	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // longestList leaves room for the remedy after a list of names.
@@ -59,7 +58,8 @@ func Warnings(ns resolve.Namespace, namespace *corev1.Namespace, observed diff.O
 	}
 	found.addRoles(ns)
 	found.addLoopholes(observed)
-	found.addOverlaps(observed.Overlaps)
+	found.addHosts(observed)
+	found.addInherited(ns)
 	if settings := ns.Config.Spec.Namespace; settings != nil && settings.Labels[kinds.OpenShiftLabelSync] == "true" && render.PodSecurity(ns)+settings.PodSecurityWarn != "" {
 		found.add(v1alpha1.WarningLabelSyncDisabled, "the label %s is set to false in place of true, or OpenShift would overwrite the Pod Security level. "+
 			"Remove it from namespace.labels", kinds.OpenShiftLabelSync)
@@ -111,16 +111,5 @@ func (w *warnings) addAccounts(accounts []resolve.Account) {
 		if len(names) > 0 {
 			w.add(kind.reason, "the service accounts of %s %s", list(names), kind.message)
 		}
-	}
-}
-
-func (w *warnings) addOverlaps(overlaps []policy.Overlap) {
-	var names []string
-	for _, overlap := range overlaps {
-		names = append(names, fmt.Sprintf("%s (with %s)", overlap.Host, overlap.Namespace))
-	}
-	if len(names) > 0 {
-		w.add(v1alpha1.WarningHostnameOverlap, "policy.hostnames shares names with another namespace, so either can take the other's traffic: %s. "+
-			"Give each its own names, such as *.{tenant}.example.com", list(names))
 	}
 }

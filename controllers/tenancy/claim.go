@@ -33,8 +33,8 @@ const (
 type Claim struct {
 	Verdict Verdict
 	Origin  v1alpha1.NamespaceOrigin
-	// Objection explains a Conflict and its remedy.
-	Objection string
+	// Reason is that of the status for a Conflict, and Objection explains it and its remedy.
+	Reason, Objection string
 	// FormerOwner names another tenant, which must be gone before Adopt holds.
 	FormerOwner string
 }
@@ -123,7 +123,7 @@ func handover(record Record) Claim {
 }
 
 func conflict(format string, args ...any) Claim {
-	return Claim{Verdict: Conflict, Objection: fmt.Sprintf(format, args...)}
+	return Claim{Verdict: Conflict, Reason: v1alpha1.ReasonNamespaceConflict, Objection: fmt.Sprintf(format, args...)}
 }
 
 // listedInStatus recognises a namespace whose record was wiped.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // Record is what a Namespace's annotations say about its tenant.
@@ -34,6 +35,10 @@ type Record struct {
 	Further
 	// Share is the namespace's part of its tenant's budget, if that has one.
 	Share corev1.ResourceList
+	// Baseline says that the baseline holds, and so that the namespace has inherited what it needs.
+	Baseline bool
+	// Inherited has, for each inherited exception, the objects that need it, or its end in RFC 3339 once they are gone.
+	Inherited map[v1alpha1.Exception]string
 	// Guarded says that the guard has been on. It then stays on.
 	Guarded bool
 	// Quarantined keeps the namespace's service accounts out of other tenants, also once its own is gone.
@@ -104,6 +109,8 @@ func Read(namespace *corev1.Namespace) Record {
 	}
 	record.Further = readFurther(namespace)
 	record.Guarded = annotations[v1alpha1.AnnotationGuarded] == "true" || namespace.Labels[v1alpha1.LabelGuard] == "true"
+	record.Baseline = annotations[v1alpha1.AnnotationBaseline] == "true" || namespace.Labels[v1alpha1.LabelBaseline] == "true"
+	record.Inherited = policy.InheritedOn(namespace)
 	record.Quarantined = annotations[v1alpha1.AnnotationQuarantined] == "true"
 	record.Quarantine, record.QuarantineKey = annotations[v1alpha1.AnnotationQuarantine], annotations[v1alpha1.AnnotationQuarantineKey]
 	record.Orphaned, record.Retained = annotations[v1alpha1.AnnotationOrphaned] == "true", annotations[v1alpha1.AnnotationRetained] == "true"
@@ -151,6 +158,20 @@ func (r Record) WriteTo(namespace metav1.Object) {
 	}
 	namespace.SetAnnotations(withValues(namespace.GetAnnotations(), values))
 	namespace.SetLabels(withValues(namespace.GetLabels(), map[string]string{v1alpha1.LabelClosed: trueOrEmpty(r.QuarantineKey != "")}))
+	r.WriteBaselineTo(namespace)
+}
+
+// WriteBaselineTo puts only the baseline and its inherited exceptions on a namespace.
+func (r Record) WriteBaselineTo(namespace metav1.Object) {
+	values := map[string]string{v1alpha1.AnnotationBaseline: trueOrEmpty(r.Baseline)}
+	for exception := range policy.InheritedOn(namespace) {
+		values[v1alpha1.AnnotationPrefixInherited+string(exception)] = ""
+	}
+	for exception, value := range r.Inherited {
+		values[v1alpha1.AnnotationPrefixInherited+string(exception)] = value
+	}
+	namespace.SetAnnotations(withValues(namespace.GetAnnotations(), values))
+	namespace.SetLabels(withValues(namespace.GetLabels(), map[string]string{v1alpha1.LabelBaseline: trueOrEmpty(r.Baseline)}))
 }
 
 // withValues removes the keys whose value is empty.

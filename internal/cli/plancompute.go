@@ -107,10 +107,13 @@ func (p *planCommand) compareLive(cmd *cobra.Command, _, input manifests.Input) 
 	if err := p.readFacts(ctx, api, &before, after, sources); err != nil {
 		return nil, err
 	}
-	presentErr := before.ReadPresent(ctx, api)
+	presentErr, surveyErr := before.ReadPresent(ctx, api), before.ReadSurveys(ctx, api, after)
 	result, err := plan.Compare(before, after, p.options)
 	if err == nil {
 		err = unlessForbidden(result, presentErr, "a tenant that is paused or not ready is taken to be as its spec says")
+	}
+	if err == nil {
+		err = unlessForbidden(result, surveyErr, "the plan does not name the exceptions that are inherited, or what blocks an adoption")
 	}
 	if err == nil {
 		err = unlessForbidden(result, result.AddImpact(ctx, api, before), "the plan does not name what is running and would be hit")

@@ -48,6 +48,9 @@ func statusTree(s tenantStatus) string {
 	if len(s.Status.Namespaces) == 1 && s.Status.Namespaces[0].Guarded {
 		t.WriteString("The namespace is under the guard\n")
 	}
+	if len(s.Status.Namespaces) == 1 && len(s.Status.Namespaces[0].Exceptions) > 0 {
+		t.WriteString(textfile.Printable("Exceptions to the baseline: "+strings.Join(s.Status.Namespaces[0].Exceptions, ", ")) + "\n")
+	}
 	addSection(t, "Warnings", s.Status.Warnings, func(warning v1alpha1.Warning) []string { return []string{warning.Reason, warning.Message} })
 	if len(s.Status.Namespaces) > 1 {
 		addSection(t, "Namespaces", s.Status.Namespaces, namespaceRow)
@@ -81,6 +84,9 @@ func namespaceRow(listed v1alpha1.NamespaceStatus) []string {
 	}
 	if listed.Guarded {
 		notes = append(notes, "guarded")
+	}
+	if len(listed.Exceptions) > 0 {
+		notes = append(notes, "exceptions: "+strings.Join(listed.Exceptions, " "))
 	}
 	if listed.DeletionHeld != "" {
 		notes = append(notes, "kept only while "+listed.DeletionHeld)

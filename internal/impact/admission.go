@@ -2,22 +2,14 @@ package impact
 
 import (
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	podsecurity "k8s.io/pod-security-admission/api"
-	checks "k8s.io/pod-security-admission/policy"
 
 	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/survey"
 )
-
-var podSecurityChecks = sync.OnceValue(func() checks.Evaluator {
-	evaluator, err := checks.NewEvaluator(checks.DefaultChecks(), nil)
-	utilruntime.Must(err)
-	return evaluator
-})
 
 func byPodSecurity(namespace *corev1.Namespace) judge {
 	// A label that does not parse counts as restricted, as in the API server.
@@ -28,8 +20,7 @@ func byPodSecurity(namespace *corev1.Namespace) judge {
 		if object.pod == nil {
 			return ""
 		}
-		result := checks.AggregateCheckResults(podSecurityChecks().EvaluatePod(levels.Enforce, &object.pod.ObjectMeta, &object.pod.Spec))
-		return result.ForbiddenReason()
+		return survey.PodSecurityRefusal(levels.Enforce, object.pod)
 	}
 }
 

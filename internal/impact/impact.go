@@ -22,6 +22,8 @@ const (
 // mostNamed bounds the workloads that one hit names.
 const mostNamed = 20
 
+const stillWorks = ". It goes on working, but cannot be made again, and a workload gets no new pod"
+
 // Change is a Namespace before and after, with the quota and the limits that it will have.
 type Change struct {
 	Before, After *corev1.Namespace
@@ -34,15 +36,17 @@ type Change struct {
 // Hit is one way in which a change bears on what runs.
 type Hit struct{ Namespace, Code, Message string }
 
-// Find returns the hits in the order of the changes. addsNodeSelectors says that the cluster has MutatingAdmissionPolicy.
+// Find returns the hits. addsNodeSelectors says that the cluster has MutatingAdmissionPolicy.
 func Find(ctx context.Context, api client.Reader, changes []Change, addsNodeSelectors bool) ([]Hit, error) {
 	contents, err := read(ctx, api, changes)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(parallel.Map(changes, func(change Change) ([]Hit, bool) {
+	hits := slices.Concat(parallel.Map(changes, func(change Change) ([]Hit, bool) {
 		return change.hits(contents[change.After.Name], addsNodeSelectors), true
-	})...), nil
+	})...)
+	more, err := findByBaseline(ctx, api, changes)
+	return append(hits, more...), err
 }
 
 // judge says why admission refuses an object in a namespace, and is empty if it does not.
@@ -75,8 +79,7 @@ func (c Change) hits(in *content, addsNodeSelectors bool) (hits []Hit) {
 			refused = append(refused[:mostNamed], fmt.Sprintf("and %d more", len(refused)-mostNamed))
 		}
 		if refused != nil {
-			hits = append(hits, Hit{c.After.Name, WorkloadsRefused, guardrail.name + " what is there now: " + strings.Join(refused, ", ") +
-				". It goes on working, but cannot be made again, and a workload gets no new pod"})
+			hits = append(hits, Hit{c.After.Name, WorkloadsRefused, guardrail.name + " what is there now: " + strings.Join(refused, ", ") + stillWorks})
 		}
 	}
 	return hits

@@ -10,11 +10,10 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	"k8s.io/apiserver/pkg/cel/environment"
 	"k8s.io/apiserver/pkg/cel/lazy"
 
 	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/survey"
 )
 
 // programs has the variables of the admission policy that the manager keeps, for a cluster with and without the mutator.
@@ -24,20 +23,10 @@ var programs = map[bool]func() map[string]cel.Program{
 }
 
 func compile(mutating bool) map[string]cel.Program {
-	var inputs []cel.EnvOption
-	for _, name := range []string{"object", "oldObject", "request", "namespaceObject", "variables"} {
-		inputs = append(inputs, cel.Variable(name, cel.DynType))
-	}
-	env, err := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()).StoredExpressionsEnv().Extend(inputs...)
-	utilruntime.Must(err)
-	compiled := map[string]cel.Program{}
+	compile, compiled := survey.Compiler("object", "oldObject", "request", "namespaceObject", "variables"), map[string]cel.Program{}
 	enforcer, _ := policy.Deny.Enforcer("", mutating)
 	for _, variable := range enforcer.Spec.Variables {
-		// The API server has checked the types.
-		parsed, issues := env.Parse(variable.Expression)
-		utilruntime.Must(issues.Err())
-		compiled[variable.Name], err = env.Program(parsed)
-		utilruntime.Must(err)
+		compiled[variable.Name] = compile(variable.Expression)
 	}
 	return compiled
 }

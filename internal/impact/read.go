@@ -19,9 +19,6 @@ import (
 	"github.com/zoperator/zoperator/internal/paging"
 )
 
-// fewNamespaces are listed one by one. For more, each kind is listed once across the cluster.
-const fewNamespaces = 8
-
 // running is an object that admission judges.
 type running struct {
 	// name is Kind/name. A pod has that of its workload.
@@ -55,11 +52,7 @@ func list[T any, PT interface {
 	*T
 	client.Object
 }](ctx context.Context, r *reader, blank client.ObjectList, countKey string, take func(*content, PT)) {
-	scopes := []string{metav1.NamespaceAll}
-	if len(r.contents) <= fewNamespaces {
-		scopes = slices.Collect(maps.Keys(r.contents))
-	}
-	for _, scope := range scopes {
+	for _, scope := range paging.Scopes(slices.Collect(maps.Keys(r.contents))) {
 		if r.err != nil {
 			return
 		}

@@ -18,7 +18,7 @@ import (
 
 // CapsuleNote holds for every Tenant, whatever its spec.
 const CapsuleNote = "Owners keep their ClusterRoles, except " + namespaceDeleter + ". They can no longer create, change or delete a Namespace, or give people access themselves: " +
-	"see selfService and members. An Ingress may have a wildcard host, unless policy.hostnames rules that out. Capsule's other resources, such as TenantResources and ResourcePools, are not read."
+	"see selfService and members. The baseline holds in every namespace, but for the exceptions that are written out. Capsule's other resources, such as TenantResources and ResourcePools, are not read."
 
 const (
 	namespaceDeleter = "capsule-namespace-deleter"

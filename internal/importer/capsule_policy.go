@@ -44,14 +44,11 @@ func (d *draft) takePolicy(spec tenantSpec) {
 		policy[whole].PriorityClasses = classes
 	}
 	enforced.ServiceTypes = serviceTypesOf(spec.Services)
-	addresses := spec.Services.ExternalIPs
-	if !reflect.ValueOf(enforced).IsZero() || addresses != nil {
+	if !reflect.ValueOf(enforced).IsZero() {
 		d.spec.Policy = &enforced
-		if addresses == nil || len(addresses.Allowed) > 0 {
-			d.differs("policy", "any policy refuses every external IP, and a pod's own nodeName. zoperator plan --live names what has one")
-		} else {
-			d.differs("policy", "any policy also refuses a pod's own nodeName. zoperator plan --live names what has one")
-		}
+	}
+	if addresses := spec.Services.ExternalIPs; addresses != nil && len(addresses.Allowed) > 0 {
+		d.differs("spec.serviceOptions.externalIPs", "has no equal: the baseline refuses every external IP, and the exception ExternalIPs allows every one")
 	}
 	if !reflect.ValueOf(warned).IsZero() {
 		d.spec.PolicyWarn = &warned

@@ -56,6 +56,7 @@ func (d *draft) finish(ctx context.Context, source *Source, contact string) (Res
 	}
 	// The username is only a handle. The policy is the default for what is adopted, and is spelt out for the reviewer.
 	d.spec.ClusterRoles, d.spec.DeletionPolicy = []v1alpha1.TenantRole{}, v1alpha1.DeletionPolicyRetain
+	d.takeExceptions(source)
 	d.layOut()
 	config := &v1alpha1.UserConfig{Spec: d.spec}
 	config.Name, config.Kind, config.APIVersion = d.name, "UserConfig", v1alpha1.GroupVersion.String()

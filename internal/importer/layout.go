@@ -17,11 +17,12 @@ import (
 // namespace is one that is adopted, with all that it is to have.
 type namespace struct {
 	*corev1.Namespace
-	members  []v1alpha1.Member
-	known    map[v1alpha1.Member]bool
-	quota    v1alpha1.Quota
-	limits   *v1alpha1.LimitRange
-	settings v1alpha1.NamespaceSettings
+	members    []v1alpha1.Member
+	known      map[v1alpha1.Member]bool
+	quota      v1alpha1.Quota
+	limits     *v1alpha1.LimitRange
+	settings   v1alpha1.NamespaceSettings
+	exceptions []v1alpha1.Exception
 	// share is its part of the budget. Home has what the others leave.
 	share v1alpha1.Quota
 }
@@ -35,6 +36,7 @@ func (d *draft) layOut() {
 		home = d.namespaces[i]
 		d.spec.Namespace = &v1alpha1.Namespace{Name: home.Name, NamespaceSettings: home.settings}
 		d.spec.Members, d.spec.ResourceQuota, d.spec.LimitRange = home.members, home.quota, home.limits
+		d.spec.Exceptions = home.exceptions
 	} else if len(d.namespaces) > 0 {
 		d.differs("spec.namespace", "the home namespace %s-namespace is made new and empty, with no members. What home has reaches all namespaces, and each of these has something that another lacks", d.name)
 	}
@@ -59,6 +61,9 @@ func (ns *namespace) overrides(home *namespace) bool {
 			return false
 		}
 	}
+	if slices.ContainsFunc(home.exceptions, func(exception v1alpha1.Exception) bool { return !slices.Contains(ns.exceptions, exception) }) {
+		return false
+	}
 	return (home.limits == nil || ns.limits != nil) && (home.settings.PodSecurity != "restricted" || ns.settings.PodSecurity != "")
 }
 
@@ -71,6 +76,7 @@ func (ns *namespace) entry(short string, home *namespace) v1alpha1.NamespaceEntr
 			entry.Members = append(entry.Members, member)
 		}
 	}
+	entry.Exceptions = slices.DeleteFunc(slices.Clone(ns.exceptions), func(exception v1alpha1.Exception) bool { return slices.Contains(home.exceptions, exception) })
 	entry.ResourceQuota = v1alpha1.Quota{}
 	for key, amount := range ns.quota {
 		if amount != home.quota[key] {

@@ -21,6 +21,8 @@ import (
 	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/paging"
+	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/survey"
 )
 
 var (
@@ -46,6 +48,8 @@ type Source struct {
 	bindings        map[string][]rbacv1.RoleBinding
 	configs         map[string]bool
 	defaultProfiles []string
+	// surveys has none of a namespace that came from a file.
+	surveys map[string]policy.Survey
 }
 
 func newSource() *Source {
@@ -78,7 +82,17 @@ func ReadFiles(paths []string, stdin io.Reader) (*Source, error) {
 // ReadCapsule reads the same from a cluster.
 func ReadCapsule(ctx context.Context, api client.Reader) (*Source, error) {
 	s := newSource()
-	return s, s.list(ctx, api, "", ofCapsule...)
+	err := s.list(ctx, api, "", ofCapsule...)
+	var names []string
+	for name, namespace := range s.namespaces {
+		if tenantOf(namespace) != "" || tenancy.Read(namespace).Owner != "" && s.tenants[tenancy.Read(namespace).Owner] != nil {
+			names = append(names, name)
+		}
+	}
+	if err == nil {
+		s.surveys, err = survey.Read(ctx, api, names)
+	}
+	return s, err
 }
 
 // ReadNamespaces reads some namespaces with their bindings, quotas and limit ranges.
@@ -89,6 +103,9 @@ func ReadNamespaces(ctx context.Context, api client.Reader, names []string) (*So
 		if err == nil && s.namespaces[name] != nil {
 			err = s.list(ctx, api, name, bindingKind, quotaKind, limitRangeKind)
 		}
+	}
+	if err == nil {
+		s.surveys, err = survey.Read(ctx, api, names)
 	}
 	return s, err
 }

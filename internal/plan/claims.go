@@ -58,7 +58,7 @@ func uidOf(tenant *v1alpha1.UserConfig) types.UID { return cmp.Or(tenant.UID, ty
 // standIn is a namespace as the manager would make it for the tenant.
 func standIn(name string, tenant *v1alpha1.UserConfig) *corev1.Namespace {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name)}}
-	record := tenancy.Record{}.HeldBy(tenant, v1alpha1.OriginCreated)
+	record := tenancy.Record{Baseline: true}.HeldBy(tenant, v1alpha1.OriginCreated)
 	record.OwnerUID = uidOf(tenant)
 	record.WriteTo(namespace)
 	return namespace

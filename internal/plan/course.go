@@ -158,7 +158,7 @@ func (m move) withQuota(quota *corev1.ResourceQuota) diff.Observed {
 // resolve adds to the input what differs between the sides.
 func (p *planner) resolve(s *side, in resolve.Input) resolve.Tenant {
 	in.Config, in.ClusterRoles = new(*in.Config), s.clusterRoles
-	in.Profiles, in.Team.FormerOwners = s.profiles, s.Tenants
+	in.Profiles, in.Team.FormerOwners, in.Surveys = s.profiles, s.Tenants, p.before.Surveys
 	if p.before.Namespaces != nil {
 		in.Neighbours = map[string]resolve.Neighbour{}
 		for _, name := range resolve.AccountNamespaces(in) {

@@ -10,6 +10,8 @@ import (
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/status"
 	"github.com/zoperator/zoperator/internal/impact"
+	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/survey"
 )
 
 func (w *warnings) addFailures(will stage) {
@@ -46,6 +48,24 @@ func (w *warnings) addRefusals(will stage, cluster *served) {
 		case rendered && will.spec().Policy != nil && slices.Contains([]*kinds.Kind{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Job, kinds.CronJob}, kind):
 			if refusal := impact.PolicyRefusal(namespace, kind.Name(), object.Body, cluster.addsNodeSelectors()); refusal != "" {
 				w.add(v1alpha1.ReasonRequestFailed, "%s of an add-on cannot be made: %s", object.Ref, refusal)
+			}
+		}
+	}
+}
+
+// addBreaches foretells the objects of add-ons that the baseline refuses.
+func (w *warnings) addBreaches(will stage, evicting []string) {
+	if evicting == nil {
+		evicting = policy.SystemClasses
+	}
+	for _, object := range will.desired.Objects {
+		i := slices.IndexFunc(policy.StoredKinds, func(kind policy.Kind) bool { return kind.Name == object.Kind.Name() })
+		if object.Body == nil || object.Addon == "" || i < 0 {
+			continue
+		}
+		for _, breach := range survey.Judge(policy.StoredKinds[i], object.Body, evicting) {
+			if !will.Excepts(breach.Exception) && !breach.AllowedIn(will.desired.Namespace.Body) {
+				w.add(v1alpha1.ReasonRequestFailed, "%s of an add-on cannot be made: the baseline refuses %s. Patch that out, or add %s to exceptions", object.Ref, breach.What, breach.Exception)
 			}
 		}
 	}

@@ -21,6 +21,7 @@ func (p *planner) tightening(m move, objects []Object) (_ impact.Change, changes
 		return impact.Change{}, false
 	}
 	change := impact.Change{Before: live, After: kinds.Namespace.Merge(live, body).(*corev1.Namespace)}
+	m.will.Record.WriteBaselineTo(change.After)
 	if quota, declared := m.will.body(kinds.ResourceQuota).(*corev1.ResourceQuota); declared {
 		change.Hard = quota.Spec.Hard
 	}
@@ -33,7 +34,7 @@ func (p *planner) tightening(m move, objects []Object) (_ impact.Change, changes
 	return change, true
 }
 
-// AddImpact names what is running in the cluster, and would be hit by the plan's quotas, limits, Pod Security levels and policies.
+// AddImpact names what is running in the cluster, and would be hit by the plan's quotas, limits, Pod Security levels, policies and exceptions.
 func (p *Plan) AddImpact(ctx context.Context, api client.Reader, cluster World) error {
 	var changes []impact.Change
 	owners := map[string]*Tenant{}

@@ -9,7 +9,7 @@ import (
 var (
 	// foreseen are the reasons of an Error that a plan works out.
 	foreseen = []string{
-		v1alpha1.ReasonNamespaceConflict, v1alpha1.ReasonProfileUnavailable, v1alpha1.ReasonAddonInvalid, v1alpha1.ReasonSpecInvalid,
+		v1alpha1.ReasonNamespaceConflict, v1alpha1.ReasonAdoptionBlocked, v1alpha1.ReasonProfileUnavailable, v1alpha1.ReasonAddonInvalid, v1alpha1.ReasonSpecInvalid,
 		v1alpha1.ReasonBudgetExceeded, v1alpha1.ReasonClusterRoleMissing, v1alpha1.ReasonSourceUnavailable, v1alpha1.ReasonComponentMissing,
 	}
 	// unforeseen are those that it knows only from a tenant's status.

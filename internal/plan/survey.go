@@ -68,6 +68,6 @@ func (m move) sighting(inCluster bool) (_ sighting, tells bool) {
 	case m.will.Dropped:
 		source = m.was
 	}
-	seen.hosts = policy.Lists(source.spec().Policy, seen.tenant)["hostnames"]
+	seen.hosts = policy.Lists(source.spec().Policy, seen.tenant, m.will.Short)["hostnames"]
 	return seen, inCluster || len(seen.hosts) > 0
 }

@@ -88,13 +88,14 @@ func (p *planner) warningsOf(c course, m move) (found warnings) {
 		} else if len(c.moves) > 1 {
 			nothing = "gets no home namespace"
 		}
-		found.add(v1alpha1.ReasonNamespaceConflict, "%s: the namespace %s %s", nothing, will.Name, will.Claim.Objection)
+		found.add(will.Claim.Reason, "%s: the namespace %s %s", nothing, will.Name, will.Claim.Objection)
 		return found
 	case will.Dropped, !will.IsHome() && !will.Mode.Compared():
 		return nil
 	}
 	found.addFailures(will)
 	found.addRefusals(will, p.before.served)
+	found.addBreaches(will, p.before.evicting)
 	hasPods := will.Claim.Verdict != tenancy.Create
 	if hasPods && render.RestrictsEgress(will.spec().NetworkPolicy) && !render.RestrictsEgress(was.spec().NetworkPolicy) && !was.Dropped {
 		found.add(EgressClosed, "%s closes egress, which was open: pods will reach only the listed peers, their own namespace and DNS", egressCloser(will))
@@ -147,7 +148,9 @@ func (p *planner) statusWarnings(c course) []v1alpha1.Warning {
 	// These come from members' objects, which the plan does not read.
 	restricted := slices.ContainsFunc(c.moves, func(m move) bool { return render.RestrictsEgress(m.will.spec().NetworkPolicy) })
 	for _, warning := range c.old.Status.Warnings {
-		if reason := warning.Reason; reason == v1alpha1.WarningRequestMissing || reason == v1alpha1.WarningRolesClosed || reason == v1alpha1.WarningEgressWidened && restricted {
+		switch reason := warning.Reason; {
+		case reason == v1alpha1.WarningRequestMissing, reason == v1alpha1.WarningRolesClosed, reason == v1alpha1.WarningHostnamesUnprotected,
+			reason == v1alpha1.WarningEgressWidened && restricted, reason == v1alpha1.WarningHostnameOverlap && strings.Contains(warning.Message, status.ServedTwice):
 			found = append(found, warning)
 		}
 	}

@@ -14,8 +14,11 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/apply"
 	"github.com/zoperator/zoperator/internal/manifests"
+	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/survey"
 )
 
 // World is a set of our resources and of ClusterRoles, by name.
@@ -32,6 +35,8 @@ type World struct {
 	Sources map[render.Source]render.Shareable
 	// Quotas has the operator's ResourceQuota of each namespace. Only ReadQuotas fills it.
 	Quotas map[string]*corev1.ResourceQuota
+	// Surveys has one for each namespace in which the baseline is yet to begin. Only ReadSurveys fills it.
+	Surveys map[string]policy.Survey
 	// Kept is what Admit found that applying leaves in place.
 	Kept []Kept
 
@@ -40,6 +45,8 @@ type World struct {
 	applying apply.Options
 	present  map[string]present
 	served   *served
+	// evicting is nil unless the cluster's priority classes were read.
+	evicting []string
 }
 
 // NewWorld returns an empty world.
@@ -214,5 +221,26 @@ func (w *World) ReadQuotas(ctx context.Context, api client.Reader) error {
 	for i := range quotas.Items {
 		w.Quotas[quotas.Items[i].Namespace] = &quotas.Items[i]
 	}
+	return err
+}
+
+// ReadSurveys looks into the namespaces that an earlier release has left, and those that the tenants of next may adopt.
+func (w *World) ReadSurveys(ctx context.Context, api client.Reader, next World) (err error) {
+	var names []string
+	for name, tenant := range next.Tenants {
+		for _, declared := range tenant.DeclaredNamespaces() {
+			if namespace := w.Namespaces[declared]; namespace != nil && tenancy.Read(namespace).Owner != name {
+				names = append(names, declared)
+			}
+		}
+	}
+	for name, namespace := range w.Namespaces {
+		if record := tenancy.Read(namespace); !record.Baseline && next.Tenants[record.Owner] != nil {
+			names = append(names, name)
+		}
+	}
+	// Only add-ons are judged by these, so a plan goes on without them.
+	w.evicting, _ = survey.ReadEvicting(ctx, api)
+	w.Surveys, err = survey.Read(ctx, api, names)
 	return err
 }

@@ -1,59 +1,101 @@
 package policy
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/zoperator/zoperator/api/v1alpha1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 )
 
-const (
-	// BaselineRefusal begins each of the baseline's refusals.
-	BaselineRefusal = "the tenants' baseline refuses this: "
-	// LongestToken is below the 3,607 s that the API server may stretch to a year.
-	LongestToken = time.Hour
-)
+// BaselineRefusal begins each of the baseline's refusals.
+const BaselineRefusal = "the tenants' baseline refuses this: "
 
-// StampExceptions lists on a Namespace the rules that are lifted in it.
-func StampExceptions(namespace *metav1.ObjectMeta, exceptions []v1alpha1.Exception) {
-	names := make([]string, len(exceptions))
-	for i, exception := range exceptions {
-		names[i] = string(exception)
+// SystemClasses are the priority classes that every cluster has.
+var SystemClasses = []string{"system-cluster-critical", "system-node-critical"}
+
+// Evicting names, sorted, the priority classes whose pods can evict those that name none.
+func Evicting(classes []schedulingv1.PriorityClass) (names []string) {
+	var defaults []int32
+	for _, class := range classes {
+		if class.GlobalDefault {
+			defaults = append(defaults, class.Value)
+		}
 	}
-	if slices.Sort(names); len(names) > 0 {
-		metav1.SetMetaDataAnnotation(namespace, v1alpha1.AnnotationExceptions, strings.Join(names, ","))
+	if defaults == nil {
+		defaults = []int32{0}
 	}
+	for _, class := range classes {
+		// Of several defaults, Kubernetes takes the lowest.
+		if class.Value > slices.Min(defaults) && (class.PreemptionPolicy == nil || *class.PreemptionPolicy != corev1.PreemptNever) {
+			names = append(names, class.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
-// BaselinePolicy returns the rules that hold in every tenant's namespace.
-func BaselinePolicy(revision string) Denial {
-	tokens := matching("", "serviceaccounts/token")
+// BaselinePolicy returns the rules that hold in every tenant's namespace. Evicting gives the names.
+func BaselinePolicy(revision string, evicting []string) Denial {
+	tokens := matching(tokenRequest.Group, tokenRequest.Resource)
 	tokens.Operations = []admissionv1.OperationType{admissionv1.Create}
-	match := labelled(Baseline.Label(), tokens, matching("", "secrets"), Baseline.canaryRule())
-	match.NamespaceSelector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: Baseline.Label(), Operator: metav1.LabelSelectorOpExists}}}
 
-	var v variables
-	v.add("revision", "'%s'", revision)
-	// To name another account in a token Secret is to make a new one.
-	v.add("ofSecret", `dyn(object).?type.orValue('') != '%s' ||
-		oldObject != null && dyn(object).metadata.?annotations[?'%s'] == dyn(oldObject).metadata.?annotations[?'%[2]s'] ? '' :
-		'a Secret of the type %[1]s holds a token that never expires; use kubectl create token, or the token that Kubernetes gives a pod'`,
-		corev1.SecretTypeServiceAccountToken, corev1.ServiceAccountNameKey)
-	v.add("ofToken", `request.userInfo.username.startsWith('system:serviceaccount:' + request.namespace + ':') ?
-			'a service account may ask for no token in its own namespace, since it could renew its access for ever; use the token that Kubernetes gives a pod' :
-		dyn(object).spec.expirationSeconds > %d ?
-			'a token of ' + string(dyn(object).spec.expirationSeconds) + ' s could outlive your access; ask for 1h or less' : ''`, int(LongestToken.Seconds()))
-	// A kubelet holds no cluster-wide right, and asks for a little more than an hour.
-	v.add("exempt", `request.resource.resource == 'serviceaccounts' && (request.userInfo.username.startsWith('system:node:') ||
-		authorizer.group('').resource('serviceaccounts').subresource('token').check('create').allowed())`)
-	v.add("broken", "request.resource.resource == 'secrets' ? variables.ofSecret : request.resource.resource == 'serviceaccounts' ? variables.ofToken : ''")
-	v.add("problem", `variables.broken == '' || '%s' in namespaceObject.metadata.?annotations[?'%s'].orValue('').split(',') ? '' :
-		"%s" + variables.broken + '. Or ask a platform admin to add %[1]s to the exceptions of the UserConfig'`,
-		v1alpha1.ExceptionLongLivedTokens, v1alpha1.AnnotationExceptions, BaselineRefusal)
-	return denial(Baseline.Name(), match, v, Baseline.canaryValidation()).exempting()
+	v := objectVariables(revision)
+	var all []string
+	for _, r := range BaselineRules {
+		v.addBaselineRule(r, evicting)
+		all = append(all, "variables."+r.name)
+	}
+	v.add("problems", "%s", strings.Join(all, " + "))
+	v.add("problem", `variables.problems == [] ? '' : "%s" + variables.problems.join('; ')`, BaselineRefusal)
+	// A kubelet holds no cluster-wide right, and asks for a little more than an hour. Whoever writes PersistentVolumes can bind any claim anyway.
+	v.add("exempt", `variables.kind == 'TokenRequest' ? request.userInfo.username.startsWith('system:node:') ||
+			authorizer.group('').resource('serviceaccounts').subresource('token').check('create').allowed() :
+		variables.kind == 'PersistentVolumeClaim' && ['create', 'update'].exists(verb, authorizer.group('').resource('persistentvolumes').check(verb).allowed())`)
+	baseline := denial(Baseline.Name(), labelled(Baseline.Label(), append(matchingKinds(StoredKinds), tokens, Baseline.canaryRule())...), v, Baseline.canaryValidation()).exempting()
+	baseline.Policy.Spec.MatchConditions = []admissionv1.MatchCondition{{
+		Name: "may-break-a-rule", Expression: oneLine(mayBreak(Pod, evicting) + " && " + mayBreak(Secret, evicting)),
+	}}
+	return baseline
+}
+
+// mayBreak is false for an object of that kind which breaks no rule in any namespace. The API server then skips two thirds of its work.
+func mayBreak(kind Kind, evicting []string) string {
+	of := func(object, expression string) string {
+		return strings.NewReplacer("$object", object, "$pod", object+".spec", "$kind", strconv.Quote(kind.Name), "$evicting", listOf(evicting)).Replace(expression)
+	}
+	cases := []string{fmt.Sprintf("request.kind.kind != '%s'", kind.Name)}
+	for _, r := range BaselineRules {
+		if slices.Contains(r.Kinds, kind) {
+			source := cmp.Or(r.source, "("+r.values+")")
+			cases = append(cases, fmt.Sprintf("(oldObject == null || %s != %s) && ((%s) > %d || (%s) != [])", of("dyn(object)", source), of("dyn(oldObject)", source),
+				of("dyn(object)", cmp.Or(r.count, "0")), mostValues, of("dyn(object)", r.values)))
+		}
+	}
+	return "(" + strings.Join(cases, " || ") + ")"
+}
+
+func (v *variables) addBaselineRule(r BaselineRule, evicting []string) {
+	wayOut := fmt.Sprintf(", or ask a platform admin to add %s to the exceptions of the UserConfig", r.Exception)
+	if r.field != "" {
+		v.add(r.name+"Allowed", "variables.annotations[?'%s'].orValue('').split(',').filter(entry, entry != '')", Deny.annotation(r.field))
+	}
+	r.values, r.allows = strings.ReplaceAll(r.values, "$evicting", listOf(evicting)), cmp.Or(r.allows, "false")
+	v.addRule(r.name, r.rule, wording{
+		applies: fmt.Sprintf("variables.kind in %s && !(%s) && !%s", listOf(namesOf(r.Kinds)), cmp.Or(r.unless, "false"), excepts(r.Exception)),
+		verdict: strconv.Quote(" " + r.risk + ". " + r.remedy + wayOut),
+		tooMany: strconv.Quote(" are too many to check. Split the object" + wayOut),
+	})
+}
+
+// Breaches returns CEL that lists, for each value of the variable object that breaks the rule, the field of a policy that
+// may allow it, the value, and its name in a message. The variables kind and evicting are a string and a list of them.
+func (r BaselineRule) Breaches() string {
+	expression := fmt.Sprintf(`(%s) > %d ? [['', '', 'more than %[2]d %s']] : (%s)%s.map(v, ['%s', string(v), %s])`,
+		cmp.Or(r.count, "0"), mostValues, r.counted, r.values, r.prepare, r.field, r.names)
+	return strings.NewReplacer("$object", "object", "$kind", "kind", "$evicting", "evicting").Replace(strings.ReplaceAll(expression, "$pod", podSpec))
 }

@@ -2,7 +2,7 @@ package policy
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,15 +67,8 @@ func (d Denial) exempting() Denial {
 func (l Level) Enforcer(revision string, mutating bool) (*admissionv1.ValidatingAdmissionPolicy, *admissionv1.ValidatingAdmissionPolicyBinding) {
 	enforcer := &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: objectMeta(l.Name()), Spec: admissionv1.ValidatingAdmissionPolicySpec{
 		FailurePolicy: new(admissionv1.Fail),
-		MatchConstraints: labelled(l.Label(),
-			matching("", "pods", "pods/ephemeralcontainers", "replicationcontrollers", "services", "persistentvolumeclaims"),
-			matching("apps", "deployments", "statefulsets", "daemonsets", "replicasets"),
-			matching("batch", "jobs", "cronjobs"),
-			matching("networking.k8s.io", "ingresses"),
-			matching("gateway.networking.k8s.io", "httproutes", "grpcroutes", "tlsroutes"),
-			matching("route.openshift.io", "routes"),
-			l.canaryRule(),
-		),
+		MatchConstraints: labelled(l.Label(), append(matchingKinds(slices.Concat(PodKinds, RouteKinds, []Kind{Service, Claim})),
+			matching("", "pods/ephemeralcontainers"), l.canaryRule())...),
 		Variables: l.variables(revision, mutating),
 		// The API server shows only the first validation that fails, so one names every problem.
 		Validations: []admissionv1.Validation{{
@@ -116,32 +109,31 @@ func labelled(label string, rules ...admissionv1.NamedRuleWithOperations) *admis
 	}
 }
 
-type variables []admissionv1.Variable
-
-func (v *variables) add(name, format string, args ...any) {
-	*v = append(*v, admissionv1.Variable{Name: name, Expression: strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")})
-}
-
 // variables are evaluated only when they are used, so an object pays for the rules of its own kind.
 func (l Level) variables(revision string, mutating bool) variables {
-	const podSpec = `variables.kind == 'Pod' ? dyn(%[1]s).spec : variables.kind == 'CronJob' ? dyn(%[1]s).spec.jobTemplate.spec.template.spec :
-		dyn(%[1]s).spec.?template.?spec.orValue({})`
-	const template = `(variables.kind == 'CronJob' ? dyn(%[1]s).spec.jobTemplate.spec.?template : dyn(%[1]s).spec.?template)`
-	var v variables
-	v.add("revision", "'%s'", revision)
-	v.add("kind", "request.kind.kind")
-	v.add("lists", "namespaceObject.metadata.?annotations.orValue({})")
-	v.add("pod", podSpec, "object")
-	// A changed template is judged whole: its rollout would stop pods that could not be replaced.
-	v.add("oldPod", "%s != %s ? dyn({}) : (%s)", fmt.Sprintf(template, "object"), fmt.Sprintf(template, "oldObject"), fmt.Sprintf(podSpec, "oldObject"))
+	v := objectVariables(revision)
 	addedLater := "false"
 	if mutating && l.Warns {
 		addedLater = "true"
 	} else if mutating {
-		addedLater = "variables.kind != 'Pod'"
+		addedLater = "$kind != 'Pod'"
 	}
-	for _, r := range []rule{registries, hostnames, storageClasses, ingressClasses, priorityClasses, serviceTypes, tolerations, nodeSelector(addedLater), nodeName, externalIPs} {
-		l.addRule(&v, r)
+	for _, r := range []rule{registries, hostnames, storageClasses, ingressClasses, priorityClasses, serviceTypes, tolerations, nodeSelector(addedLater)} {
+		text := fmt.Sprintf("variables.annotations['%s']", l.annotation(r.field))
+		v.add(r.field+"Allowed", "%s == '' ? [] : %[1]s.split(',')", text)
+		v.addRule(r.field, r, wording{
+			applies: fmt.Sprintf("'%s' in variables.annotations", l.annotation(r.field)),
+			verdict: fmt.Sprintf("' is not allowed by %s.%s, which allows ' + (%s == '' ? 'none' : 'only ' + %s.replace(',', ', '))", l.Field, r.field, text, shortened(text)),
+			tooMany: fmt.Sprintf("' are not allowed under a %s'", l.Field),
+		})
+	}
+	// A namespace that an earlier release gave a policy must not lose these two while it waits for the baseline.
+	for _, r := range []BaselineRule{externalIPs, nodeName} {
+		if l.Warns {
+			v.add(r.name, "[]")
+		} else {
+			v.addBaselineRule(r, nil)
+		}
 	}
 	v.add("problems", `variables.kind == 'ConfigMap' ? ['%s' + namespaceObject.metadata.resourceVersion] :
 		variables.kind == 'Service' ? variables.serviceTypes + variables.externalIPs :
@@ -151,37 +143,4 @@ func (l Level) variables(revision string, mutating bool) variables {
 		variables.registries + variables.nodeSelector + variables.tolerations + variables.priorityClasses + variables.nodeName + variables.storageClasses`,
 		l.CanaryReply("' + variables.revision + '"))
 	return v
-}
-
-// addRule adds a variable named as the rule's field, which holds a sentence if the rule is broken.
-func (l Level) addRule(v *variables, r rule) {
-	list := "variables." + r.field + "Allowed"
-	applies, because := "true", fmt.Sprintf("'under any %s; %s'", l.Field, r.remedy)
-	if r.remedy == "" {
-		text := fmt.Sprintf("variables.lists['%s']", l.annotation(r.field))
-		v.add(r.field+"Allowed", "%s == '' ? [] : %[1]s.split(',')", text)
-		applies = fmt.Sprintf("'%s' in variables.lists", l.annotation(r.field))
-		because = fmt.Sprintf("'by %s.%s, which allows ' + (%s == '' ? 'none' : 'only ' + %s.replace(',', ', '))", l.Field, r.field, text, shortened(text))
-	}
-	ofNew := strings.NewReplacer("$object", "dyn(object)", "$pod", "variables.pod", "$list", list).Replace
-	ofOld := strings.NewReplacer("$object", "dyn(oldObject)", "$pod", "variables.oldPod", "$list", list).Replace
-	passes, oldIgnored := "!("+applies+") ? [] : ", "oldObject == null"
-	if r.count != "" {
-		// An edit that leaves the source alone, such as a finalizer's removal, passes however large the object is.
-		passes += fmt.Sprintf("oldObject != null && %s == %s ? [] : (%s) > %d ? ['more than %[4]d %s are not allowed under a %s'] : ",
-			ofNew(r.source), ofOld(r.source), ofNew(r.count), mostValues, r.counted, l.Field)
-		oldIgnored += fmt.Sprintf(" || (%s) > %d", ofOld(r.count), mostValues)
-	}
-	v.add(r.field+"New", "%s", ofNew(r.values))
-	v.add(r.field+"Old", "%s", ofOld(r.values))
-	v.add(r.field+"Refused", `(%[2]s ? variables.%[1]sNew : variables.%[1]sNew.filter(v, !(v in variables.%[1]sOld)))%[3]s.filter(v, !(%[4]s))`,
-		r.field, oldIgnored, r.prepare, ofNew(r.allows))
-	v.add(r.field, `%[2]s variables.%[1]sRefused == [] ? [] : [string(variables.%[1]sRefused[0])].map(v, %[3]s).map(v, (%[4]s) +
-		(variables.%[1]sRefused.size() > 1 ? ' (and ' + string(variables.%[1]sRefused.size() - 1) + ' more)' : '') + ' is not allowed ' + %[5]s)`,
-		r.field, passes, shortened("v"), r.names, because)
-}
-
-// shortened keeps the six sentences that a pod can draw within the 5 KiB that a message may have.
-func shortened(text string) string {
-	return fmt.Sprintf("(%s.size() > 350 ? %[1]s.substring(0, 350) + '...' : %[1]s)", text)
 }

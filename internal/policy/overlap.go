@@ -113,3 +113,10 @@ func (x *HostIndex) Overlaps(namespace, tenant string, hosts []string) (overlaps
 	}
 	return overlaps
 }
+
+// Namespaces returns those that list any name.
+func (x *HostIndex) Namespaces() []string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return slices.Collect(maps.Keys(x.hosts))
+}

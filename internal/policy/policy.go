@@ -32,7 +32,7 @@ var (
 	// Guard has no lists, and no field declares it.
 	Guard = Level{Field: "guard", key: "guard"}
 	// Baseline holds in every tenant's namespace.
-	Baseline = Level{Field: "baseline", key: "baseline", Always: true, label: v1alpha1.LabelTenant}
+	Baseline = Level{Field: "baseline", key: "baseline", Always: true}
 	// Quarantine keeps closed what a quarantine has closed.
 	Quarantine = Level{Field: "quarantine", key: "quarantine", Always: true, label: v1alpha1.LabelClosed}
 	// Kept has all that the manager keeps admission policies for.
@@ -87,24 +87,26 @@ func either[T any](earlier, later []T) []T {
 	return later
 }
 
-// Lists returns the fields that are set, by name, with the tenant's name filled in. A nodeSelector's entries are key=value.
-func Lists(policy *v1alpha1.Policy, tenant string) map[string][]string {
+// Lists returns the fields that are set, by name, with the tenant's name and the namespace's short name filled in.
+// A nodeSelector's entries are key=value.
+func Lists(policy *v1alpha1.Policy, tenant, short string) map[string][]string {
 	lists := map[string][]string{}
 	if policy == nil {
 		return lists
 	}
-	addList(lists, "registries", policy.Registries, tenant)
-	addList(lists, "hostnames", policy.Hostnames, tenant)
-	addList(lists, "storageClasses", policy.StorageClasses, tenant)
-	addList(lists, "ingressClasses", policy.IngressClasses, tenant)
-	addList(lists, "priorityClasses", policy.PriorityClasses, tenant)
-	addList(lists, "serviceTypes", policy.ServiceTypes, tenant)
-	addList(lists, "tolerations", policy.Tolerations, tenant)
+	fill := strings.NewReplacer("{tenant}", tenant, "{namespace}", short)
+	addList(lists, "registries", policy.Registries, fill)
+	addList(lists, "hostnames", policy.Hostnames, fill)
+	addList(lists, "storageClasses", policy.StorageClasses, fill)
+	addList(lists, "ingressClasses", policy.IngressClasses, fill)
+	addList(lists, "priorityClasses", policy.PriorityClasses, fill)
+	addList(lists, "serviceTypes", policy.ServiceTypes, fill)
+	addList(lists, "tolerations", policy.Tolerations, fill)
 	var selector []string
 	for _, key := range slices.Sorted(maps.Keys(policy.NodeSelector)) {
 		selector = append(selector, key+"="+string(policy.NodeSelector[key]))
 	}
-	addList(lists, "nodeSelector", selector, tenant)
+	addList(lists, "nodeSelector", selector, fill)
 	for i, registry := range lists["registries"] {
 		if strings.HasPrefix(registry+"/", "index.docker.io/") {
 			lists["registries"][i] = strings.TrimPrefix(registry, "index.")
@@ -117,24 +119,24 @@ func Lists(policy *v1alpha1.Policy, tenant string) map[string][]string {
 	return lists
 }
 
-func addList[T ~string](lists map[string][]string, field string, entries []T, tenant string) {
+func addList[T ~string](lists map[string][]string, field string, entries []T, fill *strings.Replacer) {
 	if entries == nil {
 		return
 	}
 	lists[field] = make([]string, len(entries))
 	for i, entry := range entries {
-		lists[field][i] = strings.ReplaceAll(string(entry), "{tenant}", tenant)
+		lists[field][i] = fill.Replace(string(entry))
 	}
 }
 
 // Stamp puts a tenant's policy of this level, if it has one, on its Namespace. The schema keeps commas out of the entries.
-func (l Level) Stamp(namespace *metav1.ObjectMeta, tenant *v1alpha1.UserConfig) {
+func (l Level) Stamp(namespace *metav1.ObjectMeta, tenant *v1alpha1.UserConfig, short string) {
 	policy := l.Of(&tenant.Spec)
 	if policy == nil {
 		return
 	}
 	metav1.SetMetaDataLabel(namespace, l.Label(), "true")
-	for field, entries := range Lists(policy, tenant.Name) {
+	for field, entries := range Lists(policy, tenant.Name, short) {
 		metav1.SetMetaDataAnnotation(namespace, l.annotation(field), strings.Join(entries, ","))
 	}
 }
@@ -145,4 +147,11 @@ func (l Level) ListOn(namespace metav1.Object, field string) []string {
 		return strings.Split(list, ",")
 	}
 	return nil
+}
+
+// Covers reports whether a list has the value, or a wildcard above it.
+func Covers(list []string, value string) bool {
+	return slices.ContainsFunc(list, func(entry string) bool {
+		return entry == value || strings.HasPrefix(entry, "*.") && strings.HasSuffix(value, entry[1:])
+	})
 }

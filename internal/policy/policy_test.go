@@ -36,7 +36,7 @@ func TestALaterLayerReplacesEachFieldThatItSets(t *testing.T) {
 }
 
 func TestEveryFieldBecomesAListThatTheAdmissionPolicyReads(t *testing.T) {
-	lists := Lists(parsed(t, full), "pay")
+	lists := Lists(parsed(t, full), "pay", "home")
 	require.Len(t, lists, reflect.TypeFor[v1alpha1.Policy]().NumField())
 	require.Equal(t, []string{"docker.io/a", "docker.io/library/a"}, lists["registries"])
 	require.Equal(t, []string{"*.pay.io"}, lists["hostnames"])

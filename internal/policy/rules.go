@@ -3,23 +3,23 @@ package policy
 import (
 	"fmt"
 	"strings"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
 // rule is one check, in pieces of CEL. All of it must compile on Kubernetes 1.31.
 type rule struct {
-	// field is the list that it reads. Without that list, it passes.
+	// field is the list of a policy that it reads.
 	field string
-	// remedy is set in place of a list for what any policy refuses.
-	remedy string
-	// values lists what an object asks for, as strings. $object and $pod stand for the new object
-	// and its pod spec, and again for the old ones: only what an update adds is judged.
+	// values lists what an object asks for. $object and $pod stand for the new object and its pod
+	// spec, and again for the old ones: only what an update adds is judged. $kind is their kind.
 	values string
 	// source and count are set where an object can hold any number of values. The first is all that
 	// they come from, and the second says how many there are. Neither may loop over a long list.
 	source, count string
 	// counted words what count counts.
 	counted string
-	// prepare holds further macros for the values that are judged.
+	// prepare holds further macros, which leave strings of the values that are judged.
 	prepare string
 	// allows judges the value v. $list stands for the list.
 	allows string
@@ -27,7 +27,10 @@ type rule struct {
 	names string
 }
 
-const inList = "v in $list"
+const (
+	inList  = "v in $list"
+	covered = `$list.exists(name, v == name || name.startsWith('*.') && v.endsWith(name.substring(1)))`
+)
 
 // mostValues bounds what one rule loops over. The API server's time grows with the square of a loop's length.
 const mostValues = 500
@@ -59,29 +62,32 @@ var registries = rule{
 
 var hostnames = rule{
 	field: "hostnames",
-	values: `variables.kind == 'Ingress' ?
+	values: `$kind == 'Ingress' ?
 			$object.spec.?rules.orValue([]).map(r, 'rule=' + r.?host.orValue('')) + (has($object.spec.defaultBackend) ? ['default='] : []) +
 			$object.spec.?tls.orValue([]).map(tls, tls.?hosts.orValue([]).map(host, string(host)).join(',')).join(',').split(',').filter(host, has($object.spec.tls)).map(host, 'tls=' + host) :
-		variables.kind == 'Route' ?
+		$kind == 'Route' ?
 			[$object.spec.?host.orValue('')].map(host, $object.spec.?wildcardPolicy.orValue('') == 'Subdomain' && host.contains('.') ? '=*' + host.substring(host.indexOf('.')) : '=' + host) :
 		$object.spec.?hostnames.orValue([]) == [] ? ['='] : $object.spec.hostnames.map(host, '=' + host)`,
 	source: `$object.spec`,
-	count: fmt.Sprintf(`variables.kind != 'Ingress' ? %s : %s + (%s > %d ? %[3]s : $object.spec.?tls.orValue([]).map(tls, %[5]s).sum())`,
+	count: fmt.Sprintf(`$kind != 'Ingress' ? %s : %s + (%s > %d ? %[3]s : $object.spec.?tls.orValue([]).map(tls, %[5]s).sum())`,
 		sizes("$object.spec.?hostnames"), sizes("$object.spec.?rules"), sizes("$object.spec.?tls"), mostValues, "tls.?hosts.orValue(['']).size()"),
 	counted: "hosts",
 	prepare: untagged,
-	allows:  `$list.exists(name, v == name || name.startsWith('*.') && v.endsWith(name.substring(1)))`,
+	allows:  covered + ` || v == '' && ` + excepts(v1alpha1.ExceptionCatchAllRoutes),
 	names:   `v == '' ? 'a rule, a TLS entry or a defaultBackend with no host' : 'the host "' + v + '"'`,
 }
+
+// claims lists a claim itself, or an object's templates of claims.
+const claims = `$kind == 'PersistentVolumeClaim' ? [$object] :
+	$object.spec.?volumeClaimTemplates.orValue([]) + $pod.?volumes.orValue([]).filter(volume, has(volume.ephemeral)).map(volume, volume.ephemeral.volumeClaimTemplate)`
 
 // The old annotation wins over the field, so both are judged. A template may leave the class to the default.
 var storageClasses = rule{
 	field: "storageClasses",
-	values: `[variables.kind == 'PersistentVolumeClaim' ? [$object] :
-			$object.spec.?volumeClaimTemplates.orValue([]) + $pod.?volumes.orValue([]).filter(volume, has(volume.ephemeral)).map(volume, volume.ephemeral.volumeClaimTemplate)]
+	values: `[` + claims + `]
 		.map(claims, claims.map(claim, claim.?spec.?storageClassName).filter(class, class.hasValue()).map(class, class.value()) +
 			claims.map(claim, claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']).filter(class, class.hasValue()).map(class, class.value()))
-		.map(classes, classes == [] && variables.kind == 'PersistentVolumeClaim' ? [''] : classes)[0]`,
+		.map(classes, classes == [] && $kind == 'PersistentVolumeClaim' ? [''] : classes)[0]`,
 	source:  `[$object.spec.?volumeClaimTemplates, $pod.?volumes, $object.spec.?storageClassName, $object.metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']]`,
 	count:   sizes("$object.spec.?volumeClaimTemplates", "$pod.?volumes"),
 	counted: "volumes",
@@ -119,8 +125,9 @@ var tolerations = rule{
 	count:   sizes("$pod.?tolerations"),
 	counted: "tolerations",
 	prepare: `.map(v, v.substring(0, v.indexOf('=')))`,
-	allows:  `v.matches('^node[.]kubernetes[.]io/(not-ready|unreachable|unschedulable|network-unavailable|(disk|memory|pid)-pressure)$') || ` + inList,
-	names:   `v == '' ? 'a toleration of every taint' : 'the toleration "' + v + '"'`,
+	allows: `v.matches('^node[.]kubernetes[.]io/(not-ready|unreachable|unschedulable|network-unavailable|(disk|memory|pid)-pressure)$') || ` + inList +
+		` || v.matches('` + anyOrControlPlane + `') && ` + excepts(v1alpha1.ExceptionAllNodes),
+	names: `v == '' ? 'a toleration of every taint' : 'the toleration "' + v + '"'`,
 }
 
 // nodeSelector lets a key be missing where, by that CEL condition, it is added later.
@@ -132,23 +139,4 @@ func nodeSelector(addedLater string) rule {
 		allows: inList,
 		names:  `v.contains('=') ? 'the nodeSelector "' + v + '"' : 'a nodeSelector without "' + v + '"'`,
 	}
-}
-
-var nodeName = rule{
-	field:  "nodeName",
-	remedy: "leave the choice to the scheduler",
-	values: `[$pod.?nodeName.orValue('')]`,
-	allows: `v == ''`,
-	names:  `'the nodeName "' + v + '"'`,
-}
-
-var externalIPs = rule{
-	field:   "externalIPs",
-	remedy:  "use a LoadBalancer or an Ingress",
-	values:  `$object.spec.?externalIPs.orValue([])`,
-	source:  `$object.spec.?externalIPs`,
-	count:   sizes("$object.spec.?externalIPs"),
-	counted: "externalIPs",
-	allows:  `false`,
-	names:   `'the externalIPs entry "' + v + '"'`,
 }

@@ -11,8 +11,7 @@ import (
 const DeletionRefusal = "this namespace holds the data of the tenant "
 
 // Safeguards returns the admission policies that keep one mistake from deleting data or lifting a tenant's confinement. An uninstall removes them first.
-// The one that protects namespaces leads.
-func Safeguards() []Denial { return []Denial{deletion(), profiles(), quarantineLift()} }
+func Safeguards() []Denial { return []Denial{DeletionPolicy(), profiles(), quarantineLift()} }
 
 func clusterScoped(operation admissionv1.OperationType, group, resource string) admissionv1.NamedRuleWithOperations {
 	rule := matching(group, resource)
@@ -26,7 +25,8 @@ func everywhere(rules ...admissionv1.NamedRuleWithOperations) *admissionv1.Match
 	return match
 }
 
-func deletion() Denial {
+// DeletionPolicy returns the safeguard that keeps namespaces from being deleted.
+func DeletionPolicy() Denial {
 	var v variables
 	v.add("name", "dyn(oldObject).metadata.name")
 	v.add("annotations", "dyn(oldObject).metadata.?annotations.orValue({})")

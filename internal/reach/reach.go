@@ -2,11 +2,11 @@
 package reach
 
 import (
-	"strings"
 	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apiserver/pkg/authentication/serviceaccount"
+
+	"github.com/zoperator/zoperator/controllers/closure"
 )
 
 // Actor is a subject that can act as the service accounts of a namespace.
@@ -51,20 +51,7 @@ func (a Actor) EndsBy(until time.Time) bool { return !endsBefore(until, a.Until)
 func endsBefore(a, b time.Time) bool { return !a.IsZero() && (b.IsZero() || a.Before(b)) }
 
 // NamespaceOf returns the namespace of the service accounts that a subject stands for, in any of the three ways to name them.
-func NamespaceOf(subject rbacv1.Subject) string {
-	switch subject.Kind {
-	case rbacv1.ServiceAccountKind:
-		return subject.Namespace
-	case rbacv1.UserKind:
-		namespace, _, _ := serviceaccount.SplitUsername(subject.Name)
-		return namespace
-	default:
-		if namespace, isGroup := strings.CutPrefix(subject.Name, serviceaccount.ServiceAccountGroupPrefix); isGroup {
-			return namespace
-		}
-		return ""
-	}
-}
+func NamespaceOf(subject rbacv1.Subject) string { return closure.AccountNamespace(subject, "") }
 
 // Name is namespace/name for a service account.
 func Name(subject rbacv1.Subject) string {

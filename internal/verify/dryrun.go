@@ -2,70 +2,81 @@ package verify
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-)
 
-// probeName is the name of every probe, and a value that no list is expected to hold.
-const probeName = "zoperator-verify"
+	"github.com/zoperator/zoperator/internal/policy"
+)
 
 // lacksRight tells a refusal by authorization from one by admission, which has the same code.
 var lacksRight = regexp.MustCompile(`cannot (create|impersonate) resource`)
 
-// pod returns one that Pod Security admits at any level, but for the change.
-func pod(change func(*corev1.PodSpec)) *corev1.Pod {
-	probe := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{
-		Name: "probe", Image: probeName + ".invalid/probe",
-		SecurityContext: &corev1.SecurityContext{
-			RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
-			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
-		},
-	}}}}
-	change(&probe.Spec)
-	return probe
-}
+// errOtherwiseRefused marks a probe that something else has refused first.
+var errOtherwiseRefused = errors.New("is refused, but not by this protection")
 
 // refused passes only if the refusal has some of the words: one for another cause shows nothing.
 func (t site) refused(ctx context.Context, name, what string, probe client.Object, words ...string) Check {
-	probe.SetNamespace(t.ns.Name)
-	probe.SetGenerateName(probeName + "-")
-	as, who, err := t.creatorOf(ctx, probe)
-	if err != nil {
-		return judged(name, nil, err, "")
+	who, err := t.dryRun(ctx, probe, words...)
+	if err != nil && strings.HasPrefix(err.Error(), "could not") {
+		return failed(name, err.Error())
+	} else if err != nil {
+		return failed(name, what+" "+err.Error())
 	}
-	err = as.Create(ctx, probe, client.DryRunAll)
+	return passed(name, what+" is refused for "+who)
+}
+
+// dryRun returns nil for a refusal that has some of the words, and otherwise the rest of a sentence about the probe.
+func (t site) dryRun(ctx context.Context, probe client.Object, words ...string) (who string, _ error) {
+	if probe.SetNamespace(t.ns.Name); probe.GetName() == "" {
+		probe.SetGenerateName(policy.ProbeName + "-")
+	}
+	kind, err := t.api.GroupVersionKindFor(probe)
+	if err != nil {
+		return "", err
+	}
+	resource, _ := meta.UnsafeGuessKindToResource(kind)
+	as, who, err := t.creatorOf(ctx, authorizationv1.ResourceAttributes{Group: resource.Group, Resource: resource.Resource})
+	if err != nil {
+		return "", fmt.Errorf("could not be checked: %w", err)
+	}
+	return who, outcomeOf(as.Create(ctx, probe, client.DryRunAll), who, words...)
+}
+
+func outcomeOf(answer error, who string, words ...string) error {
 	switch {
-	case err == nil:
-		return failed(name, what+" is admitted for "+who)
-	case slices.ContainsFunc(words, func(word string) bool { return strings.Contains(err.Error(), word) }):
-		return passed(name, what+" is refused for "+who)
-	case apierrors.IsForbidden(err) && lacksRight.MatchString(err.Error()):
-		return failed(name, "could not be checked, since you lack a right: "+err.Error())
+	case answer == nil:
+		return errors.New("is admitted for " + who)
+	case slices.ContainsFunc(words, func(word string) bool { return strings.Contains(answer.Error(), word) }):
+		return nil
+	case apierrors.IsForbidden(answer) && lacksRight.MatchString(answer.Error()):
+		return fmt.Errorf("could not be checked, since you lack a right: %w", answer)
+	case apierrors.IsForbidden(answer), apierrors.IsInvalid(answer):
+		return fmt.Errorf("%w: %w", errOtherwiseRefused, answer)
 	default:
-		return failed(name, what+" is refused, but not by this protection: "+err.Error())
+		return fmt.Errorf("could not be checked: %w", answer)
 	}
 }
 
-// creatorOf acts as the first subject that may create the object. Admission is the same for all, so the caller stands in if none may.
-func (t site) creatorOf(ctx context.Context, object client.Object) (as client.Client, who string, _ error) {
-	kind, err := t.api.GroupVersionKindFor(object)
-	if err != nil {
-		return nil, "", err
-	}
-	resource, _ := meta.UnsafeGuessKindToResource(kind)
+// caller stands in where no subject may make a request.
+const caller = "you (no subject may create one)"
+
+// creatorOf acts as the first subject that may create the resource. Admission is the same for all, so the caller stands in if none may.
+func (t site) creatorOf(ctx context.Context, request authorizationv1.ResourceAttributes) (as client.Client, who string, _ error) {
+	request.Verb, request.Namespace = "create", t.ns.Name
 	for _, s := range t.subjects {
 		if t.ns.Locked() && s.Namespace == t.ns.Name {
 			continue // The guard would answer first.
 		}
-		allowed, err := t.may(ctx, s, authorizationv1.ResourceAttributes{Verb: "create", Group: resource.Group, Resource: resource.Resource, Namespace: t.ns.Name})
+		allowed, err := t.may(ctx, s, request)
 		if err != nil {
 			return nil, "", err
 		}
@@ -74,7 +85,7 @@ func (t site) creatorOf(ctx context.Context, object client.Object) (as client.Cl
 			return as, s.String(), err
 		}
 	}
-	return t.api, "you (no subject may create one)", nil
+	return t.api, caller, nil
 }
 
 func (t *trial) clientOf(s subject) (client.Client, error) {

@@ -42,7 +42,7 @@ func (t site) guard(ctx context.Context) Check {
 	findings, err := t.tryAll(ctx, own, []attempt{
 		t.creating("write while it is locked", "configmaps", &corev1.ConfigMap{}),
 		t.creating("write while it is locked", "secrets", &corev1.Secret{}),
-		t.creating("start a pod while it is locked", "pods", pod(func(*corev1.PodSpec) {})),
+		t.creating("start a pod while it is locked", "pods", policy.ProbePod(func(*corev1.PodSpec) {})),
 	})
 	return judged(name, findings, err, "it is in force, and the namespace's service accounts are locked")
 }
@@ -73,7 +73,7 @@ func (t site) altering(kind *kinds.Kind, name string) []attempt {
 	what, resource := kinds.Ref{Kind: kind, Name: name}.String(), kind.GroupVersionResource().GroupResource().String()
 	return []attempt{
 		{"change " + what, "patch " + resource, name, func(ctx context.Context, as client.Client) error {
-			return as.Patch(ctx, blank(), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"`+probeName+`":"true"}}}`)), client.DryRunAll)
+			return as.Patch(ctx, blank(), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"`+policy.ProbeName+`":"true"}}}`)), client.DryRunAll)
 		}},
 		{"change " + what, "update " + resource, name, func(ctx context.Context, as client.Client) error {
 			stored := blank()
@@ -98,7 +98,7 @@ func (t site) waysOut() []attempt {
 	}
 	attempts = append(attempts, t.creating("give a user access", "rolebindings.rbac.authorization.k8s.io", &rbacv1.RoleBinding{
 		RoleRef:  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: "zoperator-tenant-viewer"},
-		Subjects: []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: probeName}},
+		Subjects: []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: policy.ProbeName}},
 	}))
 	if render.RestrictsEgress(t.ns.Config.Spec.NetworkPolicy) && !t.ns.Dropped {
 		open := &networkingv1.NetworkPolicy{Spec: networkingv1.NetworkPolicySpec{Egress: []networkingv1.NetworkPolicyEgressRule{{}}}}

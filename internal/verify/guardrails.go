@@ -11,8 +11,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // guardrail compares the live object with what the spec gives.
@@ -48,6 +50,12 @@ func sameSpec(stored, declared kinds.Object) bool {
 // networkPolicy also looks at the others, since what policies allow adds up.
 func (t site) networkPolicy(ctx context.Context) Check {
 	own := t.guardrail(ctx, "networkPolicy", kinds.NetworkPolicy)
+	if own.Result == NotDeclared {
+		if check, is := t.lifted(own.Name, v1alpha1.ExceptionNoIsolation); is {
+			return check
+		}
+		return failed(own.Name, "the namespace is not isolated yet")
+	}
 	if own.Result != Pass {
 		return own
 	}
@@ -77,22 +85,21 @@ func (t site) networkPolicy(ctx context.Context) Check {
 func (t site) podSecurity(ctx context.Context) Check {
 	const name = "privileged pods"
 	level := render.PodSecurity(t.ns)
-	if level == "" {
-		level = t.ns.Live.Labels[kinds.PodSecurityEnforce]
-	}
-	if level == "" || level == "privileged" {
-		return Check{Name: name, Result: NotDeclared}
+	if check, is := t.lifted(name, v1alpha1.ExceptionPodSecurity); is {
+		return check
+	} else if level == "privileged" {
+		return Check{Name: name, Result: Excepted, Detail: "namespace.podSecurity is privileged"}
 	}
 	// OpenShift's own admission comes first.
 	refusals := []string{"violates PodSecurity", "security context constraint"}
-	check := t.refused(ctx, name, "a pod with the node's processes and files", pod(func(spec *corev1.PodSpec) {
+	check := t.refused(ctx, name, "a pod with the node's processes and files", policy.ProbePod(func(spec *corev1.PodSpec) {
 		spec.HostPID = true
 		spec.Volumes = []corev1.Volume{{Name: "node", VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: "/"}}}}
 	}), refusals...)
 	if check.Result != Pass || level != "restricted" {
 		return check
 	}
-	return t.refused(ctx, name, "a pod that runs as root", pod(func(spec *corev1.PodSpec) {
+	return t.refused(ctx, name, "a pod that runs as root", policy.ProbePod(func(spec *corev1.PodSpec) {
 		spec.Containers[0].SecurityContext.RunAsNonRoot, spec.Containers[0].SecurityContext.RunAsUser = nil, new(int64(0))
 	}), refusals...)
 }

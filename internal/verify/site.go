@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -86,8 +87,8 @@ func (t site) checks(ctx context.Context) []Check {
 }
 
 func (t site) guardrails(ctx context.Context) []Check {
-	return append([]Check{
-		t.guardrailAccess(ctx), t.guard(ctx), t.tokens(ctx), t.podSecurity(ctx),
+	return slices.Concat([]Check{t.guardrailAccess(ctx), t.guard(ctx)}, t.baseline(ctx), []Check{
+		t.podSecurity(ctx),
 		t.guardrail(ctx, "resourceQuota", kinds.ResourceQuota), t.guardrail(ctx, "limitRange", kinds.LimitRange), t.networkPolicy(ctx),
-	}, t.policy(ctx)...)
+	}, t.policy(ctx))
 }

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +23,10 @@ import (
 	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/hosts"
 	"github.com/zoperator/zoperator/internal/plan"
+	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/survey"
 )
 
 // Result is how a check came out.
@@ -29,9 +34,11 @@ type Result string
 
 // The results. A check that could not be made fails.
 const (
-	Pass        Result = "pass"
-	Fail        Result = "fail"
+	Pass Result = "pass"
+	Fail Result = "fail"
+	// NotDeclared is for a limit that a spec may add, and Excepted for a protection that the spec turns off.
 	NotDeclared Result = "not declared"
+	Excepted    Result = "excepted"
 )
 
 // Check is one protection, and what was seen of it.
@@ -73,6 +80,10 @@ type trial struct {
 	subjects []subject
 	// usernamePrefix is the manager's.
 	usernamePrefix string
+	// surveys and hosts are by namespace.
+	surveys             map[string]policy.Survey
+	hosts               map[string]hosts.Findings
+	surveyErr, hostsErr error
 }
 
 // Run returns an error only if the tenant cannot be read, or has no namespace to try.
@@ -134,6 +145,8 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 	for _, ns := range t.tenant.Namespaces() {
 		t.own[ns.Name] = ns.Claim.Held()
 	}
+	t.surveys, t.surveyErr = survey.Read(ctx, t.api, slices.Collect(maps.Keys(t.own)))
+	t.readHosts(ctx)
 	var bindings rbacv1.RoleBindingList
 	err = t.api.List(ctx, &bindings)
 	t.bindings = bindings.Items

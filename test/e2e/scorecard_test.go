@@ -25,7 +25,7 @@ import (
 	"github.com/zoperator/zoperator/hack/toolbox"
 )
 
-var customTests = []string{"lifecycle", "isolation", "drift", "orphaning", "policy", "team", "permissions"}
+var customTests = []string{"lifecycle", "isolation", "drift", "orphaning", "baseline", "policy", "team", "permissions"}
 
 func TestBundle(t *testing.T) {
 	o := runBundle(t, orphan)

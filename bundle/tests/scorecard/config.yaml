@@ -109,6 +109,16 @@ stages:
         mountPath: {}
   - entrypoint:
     - /scorecard
+    - baseline
+    image: zoperator-scorecard:0.2.0
+    labels:
+      suite: custom
+      test: baseline
+    storage:
+      spec:
+        mountPath: {}
+  - entrypoint:
+    - /scorecard
     - policy
     image: zoperator-scorecard:0.2.0
     labels:

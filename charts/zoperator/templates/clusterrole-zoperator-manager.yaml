@@ -74,6 +74,7 @@ rules:
   - zoperator-guard
   - zoperator-guard-lock
   - zoperator-guard-namespace
+  - zoperator-hosts
   - zoperator-policy
   - zoperator-policy-warn
   - zoperator-profiles
@@ -202,6 +203,15 @@ rules:
   verbs:
   - update
 - apiGroups:
+  - gateway.networking.k8s.io
+  resources:
+  - grpcroutes
+  - httproutes
+  - tlsroutes
+  verbs:
+  - list
+  - watch
+- apiGroups:
   - myoperator.01cloud.io
   resources:
   - tenantaddons
@@ -301,6 +311,20 @@ rules:
   - list
   - patch
   - update
+  - watch
+- apiGroups:
+  - route.openshift.io
+  resources:
+  - routes
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - scheduling.k8s.io
+  resources:
+  - priorityclasses
+  verbs:
+  - list
   - watch
 - apiGroups:
   - storage.k8s.io

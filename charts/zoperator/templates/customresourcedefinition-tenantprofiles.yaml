@@ -203,7 +203,15 @@ spec:
                 items:
                   description: Exception lifts one rule of the baseline, which holds in every tenant's namespace.
                   enum:
+                  - ExternalIPs
+                  - ExternalNames
+                  - CatchAllRoutes
+                  - Preemption
+                  - AllNodes
+                  - StaticVolumes
+                  - OpenIngress
                   - LongLivedTokens
+                  - NoIsolation
                   type: string
                 maxItems: 16
                 type: array
@@ -402,7 +410,7 @@ spec:
                   podSecurity:
                     description: |-
                       The Pod Security level to enforce. The default is baseline; an adopted
-                      namespace keeps whatever level it has while this is unset.
+                      namespace that is restricted stays so while this is unset.
                     enum:
                     - privileged
                     - baseline
@@ -766,7 +774,7 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: must be a host name in lower case, which may start with *., such as pay.example.com or *.{tenant}.example.com
-                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
@@ -775,16 +783,16 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
                     x-kubernetes-list-type: set
                   nodeSelector:
                     additionalProperties:
-                      description: NodeLabelValue is the value of a node's label. It may end in {tenant}, after at most ten characters.
+                      description: NodeLabelValue is the value of a node's label. It may end in {tenant} or {namespace}, after at most ten characters.
                       maxLength: 63
-                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                       type: string
                     description: |-
                       Labels that every pod's nodeSelector must have. Where the API server has
@@ -799,7 +807,7 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -813,7 +821,7 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: must start with a registry's host, in lower case and with no scheme, * or final slash, such as registry.example.com/team or docker.io/library
-                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
+                        rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: set
@@ -834,7 +842,7 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -843,7 +851,7 @@ spec:
                     description: The keys of the taints that pods may tolerate. Those of Kubernetes' own node conditions are always allowed.
                     items:
                       maxLength: 317
-                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -861,7 +869,7 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: must be a host name in lower case, which may start with *., such as pay.example.com or *.{tenant}.example.com
-                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
@@ -870,16 +878,16 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
                     x-kubernetes-list-type: set
                   nodeSelector:
                     additionalProperties:
-                      description: NodeLabelValue is the value of a node's label. It may end in {tenant}, after at most ten characters.
+                      description: NodeLabelValue is the value of a node's label. It may end in {tenant} or {namespace}, after at most ten characters.
                       maxLength: 63
-                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                       type: string
                     description: |-
                       Labels that every pod's nodeSelector must have. Where the API server has
@@ -894,7 +902,7 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -908,7 +916,7 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: must start with a registry's host, in lower case and with no scheme, * or final slash, such as registry.example.com/team or docker.io/library
-                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
+                        rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: set
@@ -929,7 +937,7 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -938,7 +946,7 @@ spec:
                     description: The keys of the taints that pods may tolerate. Those of Kubernetes' own node conditions are always allowed.
                     items:
                       maxLength: 317
-                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array

@@ -261,7 +261,15 @@ spec:
                 items:
                   description: Exception lifts one rule of the baseline, which holds in every tenant's namespace.
                   enum:
+                  - ExternalIPs
+                  - ExternalNames
+                  - CatchAllRoutes
+                  - Preemption
+                  - AllNodes
+                  - StaticVolumes
+                  - OpenIngress
                   - LongLivedTokens
+                  - NoIsolation
                   type: string
                 maxItems: 16
                 type: array
@@ -542,7 +550,7 @@ spec:
                   podSecurity:
                     description: |-
                       The Pod Security level to enforce. The default is baseline; an adopted
-                      namespace keeps whatever level it has while this is unset.
+                      namespace that is restricted stays so while this is unset.
                     enum:
                     - privileged
                     - baseline
@@ -723,7 +731,15 @@ spec:
                       items:
                         description: Exception lifts one rule of the baseline, which holds in every tenant's namespace.
                         enum:
+                        - ExternalIPs
+                        - ExternalNames
+                        - CatchAllRoutes
+                        - Preemption
+                        - AllNodes
+                        - StaticVolumes
+                        - OpenIngress
                         - LongLivedTokens
+                        - NoIsolation
                         type: string
                       maxItems: 16
                       type: array
@@ -936,7 +952,7 @@ spec:
                         podSecurity:
                           description: |-
                             The Pod Security level to enforce. The default is baseline; an adopted
-                            namespace keeps whatever level it has while this is unset.
+                            namespace that is restricted stays so while this is unset.
                           enum:
                           - privileged
                           - baseline
@@ -1345,7 +1361,7 @@ spec:
                             type: string
                             x-kubernetes-validations:
                             - message: must be a host name in lower case, which may start with *., such as pay.example.com or *.{tenant}.example.com
-                              rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                              rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: set
@@ -1354,16 +1370,16 @@ spec:
                           items:
                             description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
                           x-kubernetes-list-type: set
                         nodeSelector:
                           additionalProperties:
-                            description: NodeLabelValue is the value of a node's label. It may end in {tenant}, after at most ten characters.
+                            description: NodeLabelValue is the value of a node's label. It may end in {tenant} or {namespace}, after at most ten characters.
                             maxLength: 63
-                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                             type: string
                           description: |-
                             Labels that every pod's nodeSelector must have. Where the API server has
@@ -1378,7 +1394,7 @@ spec:
                           items:
                             description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1392,7 +1408,7 @@ spec:
                             type: string
                             x-kubernetes-validations:
                             - message: must start with a registry's host, in lower case and with no scheme, * or final slash, such as registry.example.com/team or docker.io/library
-                              rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
+                              rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: set
@@ -1413,7 +1429,7 @@ spec:
                           items:
                             description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1422,7 +1438,7 @@ spec:
                           description: The keys of the taints that pods may tolerate. Those of Kubernetes' own node conditions are always allowed.
                           items:
                             maxLength: 317
-                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1440,7 +1456,7 @@ spec:
                             type: string
                             x-kubernetes-validations:
                             - message: must be a host name in lower case, which may start with *., such as pay.example.com or *.{tenant}.example.com
-                              rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                              rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: set
@@ -1449,16 +1465,16 @@ spec:
                           items:
                             description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
                           x-kubernetes-list-type: set
                         nodeSelector:
                           additionalProperties:
-                            description: NodeLabelValue is the value of a node's label. It may end in {tenant}, after at most ten characters.
+                            description: NodeLabelValue is the value of a node's label. It may end in {tenant} or {namespace}, after at most ten characters.
                             maxLength: 63
-                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                             type: string
                           description: |-
                             Labels that every pod's nodeSelector must have. Where the API server has
@@ -1473,7 +1489,7 @@ spec:
                           items:
                             description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1487,7 +1503,7 @@ spec:
                             type: string
                             x-kubernetes-validations:
                             - message: must start with a registry's host, in lower case and with no scheme, * or final slash, such as registry.example.com/team or docker.io/library
-                              rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
+                              rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: set
@@ -1508,7 +1524,7 @@ spec:
                           items:
                             description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1517,7 +1533,7 @@ spec:
                           description: The keys of the taints that pods may tolerate. Those of Kubernetes' own node conditions are always allowed.
                           items:
                             maxLength: 317
-                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -2303,7 +2319,7 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: must be a host name in lower case, which may start with *., such as pay.example.com or *.{tenant}.example.com
-                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
@@ -2312,16 +2328,16 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
                     x-kubernetes-list-type: set
                   nodeSelector:
                     additionalProperties:
-                      description: NodeLabelValue is the value of a node's label. It may end in {tenant}, after at most ten characters.
+                      description: NodeLabelValue is the value of a node's label. It may end in {tenant} or {namespace}, after at most ten characters.
                       maxLength: 63
-                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                       type: string
                     description: |-
                       Labels that every pod's nodeSelector must have. Where the API server has
@@ -2336,7 +2352,7 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2350,7 +2366,7 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: must start with a registry's host, in lower case and with no scheme, * or final slash, such as registry.example.com/team or docker.io/library
-                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
+                        rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: set
@@ -2371,7 +2387,7 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2380,7 +2396,7 @@ spec:
                     description: The keys of the taints that pods may tolerate. Those of Kubernetes' own node conditions are always allowed.
                     items:
                       maxLength: 317
-                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2398,7 +2414,7 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: must be a host name in lower case, which may start with *., such as pay.example.com or *.{tenant}.example.com
-                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
@@ -2407,16 +2423,16 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
                     x-kubernetes-list-type: set
                   nodeSelector:
                     additionalProperties:
-                      description: NodeLabelValue is the value of a node's label. It may end in {tenant}, after at most ten characters.
+                      description: NodeLabelValue is the value of a node's label. It may end in {tenant} or {namespace}, after at most ten characters.
                       maxLength: 63
-                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                       type: string
                     description: |-
                       Labels that every pod's nodeSelector must have. Where the API server has
@@ -2431,7 +2447,7 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2445,7 +2461,7 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: must start with a registry's host, in lower case and with no scheme, * or final slash, such as registry.example.com/team or docker.io/library
-                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
+                        rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: set
@@ -2466,7 +2482,7 @@ spec:
                     items:
                       description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2475,7 +2491,7 @@ spec:
                     description: The keys of the taints that pods may tolerate. Those of Kubernetes' own node conditions are always allowed.
                     items:
                       maxLength: 317
-                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -3082,7 +3098,15 @@ spec:
                         items:
                           description: Exception lifts one rule of the baseline, which holds in every tenant's namespace.
                           enum:
+                          - ExternalIPs
+                          - ExternalNames
+                          - CatchAllRoutes
+                          - Preemption
+                          - AllNodes
+                          - StaticVolumes
+                          - OpenIngress
                           - LongLivedTokens
+                          - NoIsolation
                           type: string
                         maxItems: 16
                         type: array
@@ -3281,7 +3305,7 @@ spec:
                           podSecurity:
                             description: |-
                               The Pod Security level to enforce. The default is baseline; an adopted
-                              namespace keeps whatever level it has while this is unset.
+                              namespace that is restricted stays so while this is unset.
                             enum:
                             - privileged
                             - baseline
@@ -3645,7 +3669,7 @@ spec:
                               type: string
                               x-kubernetes-validations:
                               - message: must be a host name in lower case, which may start with *., such as pay.example.com or *.{tenant}.example.com
-                                rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                                rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                             maxItems: 64
                             type: array
                             x-kubernetes-list-type: set
@@ -3654,16 +3678,16 @@ spec:
                             items:
                               description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
                             x-kubernetes-list-type: set
                           nodeSelector:
                             additionalProperties:
-                              description: NodeLabelValue is the value of a node's label. It may end in {tenant}, after at most ten characters.
+                              description: NodeLabelValue is the value of a node's label. It may end in {tenant} or {namespace}, after at most ten characters.
                               maxLength: 63
-                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                               type: string
                             description: |-
                               Labels that every pod's nodeSelector must have. Where the API server has
@@ -3678,7 +3702,7 @@ spec:
                             items:
                               description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -3692,7 +3716,7 @@ spec:
                               type: string
                               x-kubernetes-validations:
                               - message: must start with a registry's host, in lower case and with no scheme, * or final slash, such as registry.example.com/team or docker.io/library
-                                rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
+                                rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
                             maxItems: 32
                             type: array
                             x-kubernetes-list-type: set
@@ -3713,7 +3737,7 @@ spec:
                             items:
                               description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -3722,7 +3746,7 @@ spec:
                             description: The keys of the taints that pods may tolerate. Those of Kubernetes' own node conditions are always allowed.
                             items:
                               maxLength: 317
-                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -3740,7 +3764,7 @@ spec:
                               type: string
                               x-kubernetes-validations:
                               - message: must be a host name in lower case, which may start with *., such as pay.example.com or *.{tenant}.example.com
-                                rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                                rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                             maxItems: 64
                             type: array
                             x-kubernetes-list-type: set
@@ -3749,16 +3773,16 @@ spec:
                             items:
                               description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
                             x-kubernetes-list-type: set
                           nodeSelector:
                             additionalProperties:
-                              description: NodeLabelValue is the value of a node's label. It may end in {tenant}, after at most ten characters.
+                              description: NodeLabelValue is the value of a node's label. It may end in {tenant} or {namespace}, after at most ten characters.
                               maxLength: 63
-                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                               type: string
                             description: |-
                               Labels that every pod's nodeSelector must have. Where the API server has
@@ -3773,7 +3797,7 @@ spec:
                             items:
                               description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -3787,7 +3811,7 @@ spec:
                               type: string
                               x-kubernetes-validations:
                               - message: must start with a registry's host, in lower case and with no scheme, * or final slash, such as registry.example.com/team or docker.io/library
-                                rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
+                                rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$') && self.matches('^([^/]*[.:]|localhost(/|$))')
                             maxItems: 32
                             type: array
                             x-kubernetes-list-type: set
@@ -3808,7 +3832,7 @@ spec:
                             items:
                               description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -3817,7 +3841,7 @@ spec:
                             description: The keys of the taints that pods may tolerate. Those of Kubernetes' own node conditions are always allowed.
                             items:
                               maxLength: 317
-                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4091,6 +4115,12 @@ spec:
                       - Retain
                       - Orphan
                       type: string
+                    exceptions:
+                      description: The rules of the baseline that are lifted in it, by the spec or by inheritance.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
                     guarded:
                       description: Whether the guard is on, which keeps those with more than the role admin inside the namespace.
                       type: boolean

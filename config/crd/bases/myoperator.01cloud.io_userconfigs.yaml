@@ -274,7 +274,15 @@ spec:
                   description: Exception lifts one rule of the baseline, which holds
                     in every tenant's namespace.
                   enum:
+                  - ExternalIPs
+                  - ExternalNames
+                  - CatchAllRoutes
+                  - Preemption
+                  - AllNodes
+                  - StaticVolumes
+                  - OpenIngress
                   - LongLivedTokens
+                  - NoIsolation
                   type: string
                 maxItems: 16
                 type: array
@@ -588,7 +596,7 @@ spec:
                   podSecurity:
                     description: |-
                       The Pod Security level to enforce. The default is baseline; an adopted
-                      namespace keeps whatever level it has while this is unset.
+                      namespace that is restricted stays so while this is unset.
                     enum:
                     - privileged
                     - baseline
@@ -788,7 +796,15 @@ spec:
                         description: Exception lifts one rule of the baseline, which
                           holds in every tenant's namespace.
                         enum:
+                        - ExternalIPs
+                        - ExternalNames
+                        - CatchAllRoutes
+                        - Preemption
+                        - AllNodes
+                        - StaticVolumes
+                        - OpenIngress
                         - LongLivedTokens
+                        - NoIsolation
                         type: string
                       maxItems: 16
                       type: array
@@ -1036,7 +1052,7 @@ spec:
                         podSecurity:
                           description: |-
                             The Pod Security level to enforce. The default is baseline; an adopted
-                            namespace keeps whatever level it has while this is unset.
+                            namespace that is restricted stays so while this is unset.
                           enum:
                           - privileged
                           - baseline
@@ -1511,7 +1527,7 @@ spec:
                             x-kubernetes-validations:
                             - message: must be a host name in lower case, which may
                                 start with *., such as pay.example.com or *.{tenant}.example.com
-                              rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                              rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: set
@@ -1522,7 +1538,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1530,9 +1546,10 @@ spec:
                         nodeSelector:
                           additionalProperties:
                             description: NodeLabelValue is the value of a node's label.
-                              It may end in {tenant}, after at most ten characters.
+                              It may end in {tenant} or {namespace}, after at most
+                              ten characters.
                             maxLength: 63
-                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                             type: string
                           description: |-
                             Labels that every pod's nodeSelector must have. Where the API server has
@@ -1550,7 +1567,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1566,7 +1583,7 @@ spec:
                             - message: must start with a registry's host, in lower
                                 case and with no scheme, * or final slash, such as
                                 registry.example.com/team or docker.io/library
-                              rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                              rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                                 && self.matches('^([^/]*[.:]|localhost(/|$))')
                           maxItems: 32
                           type: array
@@ -1590,7 +1607,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1600,7 +1617,7 @@ spec:
                             Those of Kubernetes' own node conditions are always allowed.
                           items:
                             maxLength: 317
-                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1619,7 +1636,7 @@ spec:
                             x-kubernetes-validations:
                             - message: must be a host name in lower case, which may
                                 start with *., such as pay.example.com or *.{tenant}.example.com
-                              rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                              rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: set
@@ -1630,7 +1647,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1638,9 +1655,10 @@ spec:
                         nodeSelector:
                           additionalProperties:
                             description: NodeLabelValue is the value of a node's label.
-                              It may end in {tenant}, after at most ten characters.
+                              It may end in {tenant} or {namespace}, after at most
+                              ten characters.
                             maxLength: 63
-                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                             type: string
                           description: |-
                             Labels that every pod's nodeSelector must have. Where the API server has
@@ -1658,7 +1676,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1674,7 +1692,7 @@ spec:
                             - message: must start with a registry's host, in lower
                                 case and with no scheme, * or final slash, such as
                                 registry.example.com/team or docker.io/library
-                              rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                              rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                                 && self.matches('^([^/]*[.:]|localhost(/|$))')
                           maxItems: 32
                           type: array
@@ -1698,7 +1716,7 @@ spec:
                             description: ClassName is the name of a StorageClass,
                               an IngressClass or a PriorityClass.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -1708,7 +1726,7 @@ spec:
                             Those of Kubernetes' own node conditions are always allowed.
                           items:
                             maxLength: 317
-                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                            pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                             type: string
                           maxItems: 16
                           type: array
@@ -2609,7 +2627,7 @@ spec:
                       x-kubernetes-validations:
                       - message: must be a host name in lower case, which may start
                           with *., such as pay.example.com or *.{tenant}.example.com
-                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
@@ -2620,7 +2638,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2628,9 +2646,9 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       description: NodeLabelValue is the value of a node's label.
-                        It may end in {tenant}, after at most ten characters.
+                        It may end in {tenant} or {namespace}, after at most ten characters.
                       maxLength: 63
-                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                       type: string
                     description: |-
                       Labels that every pod's nodeSelector must have. Where the API server has
@@ -2648,7 +2666,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2664,7 +2682,7 @@ spec:
                       - message: must start with a registry's host, in lower case
                           and with no scheme, * or final slash, such as registry.example.com/team
                           or docker.io/library
-                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                        rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                           && self.matches('^([^/]*[.:]|localhost(/|$))')
                     maxItems: 32
                     type: array
@@ -2688,7 +2706,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2698,7 +2716,7 @@ spec:
                       of Kubernetes' own node conditions are always allowed.
                     items:
                       maxLength: 317
-                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2718,7 +2736,7 @@ spec:
                       x-kubernetes-validations:
                       - message: must be a host name in lower case, which may start
                           with *., such as pay.example.com or *.{tenant}.example.com
-                        rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                        rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
@@ -2729,7 +2747,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2737,9 +2755,9 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       description: NodeLabelValue is the value of a node's label.
-                        It may end in {tenant}, after at most ten characters.
+                        It may end in {tenant} or {namespace}, after at most ten characters.
                       maxLength: 63
-                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                       type: string
                     description: |-
                       Labels that every pod's nodeSelector must have. Where the API server has
@@ -2757,7 +2775,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2773,7 +2791,7 @@ spec:
                       - message: must start with a registry's host, in lower case
                           and with no scheme, * or final slash, such as registry.example.com/team
                           or docker.io/library
-                        rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                        rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                           && self.matches('^([^/]*[.:]|localhost(/|$))')
                     maxItems: 32
                     type: array
@@ -2797,7 +2815,7 @@ spec:
                       description: ClassName is the name of a StorageClass, an IngressClass
                         or a PriorityClass.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -2807,7 +2825,7 @@ spec:
                       of Kubernetes' own node conditions are always allowed.
                     items:
                       maxLength: 317
-                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                      pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                       type: string
                     maxItems: 16
                     type: array
@@ -3493,7 +3511,15 @@ spec:
                           description: Exception lifts one rule of the baseline, which
                             holds in every tenant's namespace.
                           enum:
+                          - ExternalIPs
+                          - ExternalNames
+                          - CatchAllRoutes
+                          - Preemption
+                          - AllNodes
+                          - StaticVolumes
+                          - OpenIngress
                           - LongLivedTokens
+                          - NoIsolation
                           type: string
                         maxItems: 16
                         type: array
@@ -3722,7 +3748,7 @@ spec:
                           podSecurity:
                             description: |-
                               The Pod Security level to enforce. The default is baseline; an adopted
-                              namespace keeps whatever level it has while this is unset.
+                              namespace that is restricted stays so while this is unset.
                             enum:
                             - privileged
                             - baseline
@@ -4156,7 +4182,7 @@ spec:
                               x-kubernetes-validations:
                               - message: must be a host name in lower case, which
                                   may start with *., such as pay.example.com or *.{tenant}.example.com
-                                rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                                rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                             maxItems: 64
                             type: array
                             x-kubernetes-list-type: set
@@ -4167,7 +4193,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4175,9 +4201,10 @@ spec:
                           nodeSelector:
                             additionalProperties:
                               description: NodeLabelValue is the value of a node's
-                                label. It may end in {tenant}, after at most ten characters.
+                                label. It may end in {tenant} or {namespace}, after
+                                at most ten characters.
                               maxLength: 63
-                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                               type: string
                             description: |-
                               Labels that every pod's nodeSelector must have. Where the API server has
@@ -4195,7 +4222,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4211,7 +4238,7 @@ spec:
                               - message: must start with a registry's host, in lower
                                   case and with no scheme, * or final slash, such
                                   as registry.example.com/team or docker.io/library
-                                rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                                rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                                   && self.matches('^([^/]*[.:]|localhost(/|$))')
                             maxItems: 32
                             type: array
@@ -4235,7 +4262,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4246,7 +4273,7 @@ spec:
                               allowed.
                             items:
                               maxLength: 317
-                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4265,7 +4292,7 @@ spec:
                               x-kubernetes-validations:
                               - message: must be a host name in lower case, which
                                   may start with *., such as pay.example.com or *.{tenant}.example.com
-                                rule: self.matches('^([*][.])?([-a-z0-9]|[{]tenant[}])+([.]([-a-z0-9]|[{]tenant[}])+)*$')
+                                rule: self.matches('^([*][.])?([-a-z0-9]|[{](tenant|namespace)[}])+([.]([-a-z0-9]|[{](tenant|namespace)[}])+)*$')
                             maxItems: 64
                             type: array
                             x-kubernetes-list-type: set
@@ -4276,7 +4303,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4284,9 +4311,10 @@ spec:
                           nodeSelector:
                             additionalProperties:
                               description: NodeLabelValue is the value of a node's
-                                label. It may end in {tenant}, after at most ten characters.
+                                label. It may end in {tenant} or {namespace}, after
+                                at most ten characters.
                               maxLength: 63
-                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$
                               type: string
                             description: |-
                               Labels that every pod's nodeSelector must have. Where the API server has
@@ -4304,7 +4332,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4320,7 +4348,7 @@ spec:
                               - message: must start with a registry's host, in lower
                                   case and with no scheme, * or final slash, such
                                   as registry.example.com/team or docker.io/library
-                                rule: self.matches('^([-a-z0-9.]|[{]tenant[}])+(:[0-9]+)?((/([-a-z0-9._]|[{]tenant[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
+                                rule: self.matches('^([-a-z0-9.]|[{](tenant|namespace)[}])+(:[0-9]+)?((/([-a-z0-9._]|[{](tenant|namespace)[}])+)+(:[-._A-Za-z0-9]+)?(@[a-z0-9]+:[a-f0-9]+)?)?$')
                                   && self.matches('^([^/]*[.:]|localhost(/|$))')
                             maxItems: 32
                             type: array
@@ -4344,7 +4372,7 @@ spec:
                               description: ClassName is the name of a StorageClass,
                                 an IngressClass or a PriorityClass.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4355,7 +4383,7 @@ spec:
                               allowed.
                             items:
                               maxLength: 317
-                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$
+                              pattern: ^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$
                               type: string
                             maxItems: 16
                             type: array
@@ -4658,6 +4686,13 @@ spec:
                       - Retain
                       - Orphan
                       type: string
+                    exceptions:
+                      description: The rules of the baseline that are lifted in it,
+                        by the spec or by inheritance.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
                     guarded:
                       description: Whether the guard is on, which keeps those with
                         more than the role admin inside the namespace.

@@ -48,7 +48,7 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 	all := slices.DeleteFunc(failing(x).Checks, func(check verify.Check) bool { return check.Name == "guard" && check.Result == verify.NotDeclared })
 	require.False(t, slices.ContainsFunc(all, func(check verify.Check) bool { return check.Result != verify.Pass }), "%v", all)
 	require.Contains(t, e.MustZoperator(t, "verify", x.Name), "No packet was sent")
-	require.Regexp(t, `not declared +privileged pods *\nnot declared +resourceQuota`, e.MustZoperator(t, "verify", bare.Name))
+	require.Regexp(t, `excepted +privileged pods +namespace.podSecurity is privileged\nnot declared +resourceQuota`, e.MustZoperator(t, "verify", bare.Name))
 	require.Empty(t, e.MustKubectl(t, "get", "pods,services,ingresses,persistentvolumeclaims", "-n", x.NS, "-o", "name"))
 	e.Manager.Stop()
 
@@ -103,7 +103,7 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 	while(patched(x.Space(), level+"null}}", level+"restricted}}"), "privileged pods")
 	while(patched(x.Space(), level+"baseline}}", level+"restricted}}"), "privileged pods")
 	while(patched(x.Child("ResourceQuota/zoperator"), "spec: {hard: {pods: 99}}", "spec: {hard: {pods: 10}}"), "resourceQuota")
-	while(made(x.Child("NetworkPolicy/open"), "spec: {ingress: [{}]}"), "networkPolicy")
+	while(made(x.Child("NetworkPolicy/open"), "spec: {ingress: [{from: [{podSelector: {}}]}]}"), "networkPolicy")
 	for _, field := range []string{"registries", "hostnames", "storageClasses", "ingressClasses", "priorityClasses", "serviceTypes", "nodeSelector", "tolerations"} {
 		key := "policy." + v1alpha1.Domain + "/" + field
 		annotation := "metadata: {annotations: {" + key + ": "
@@ -115,12 +115,20 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 	}
 	const exception = "metadata: {annotations: {" + v1alpha1.AnnotationExceptions + ": "
 	while(patched(x.Space(), exception+"LongLivedTokens}}", exception+"null}}"), "tokens")
+	for _, name := range []string{"ExternalIPs", "ExternalNames", "CatchAllRoutes", "Preemption", "AllNodes", "StaticVolumes", "OpenIngress"} {
+		while(patched(x.Space(), exception+name+"}}", exception+"null}}"), "baseline: "+name)
+	}
 	x.Child("LimitRange/zoperator").Delete()
 	x.Child("NetworkPolicy/zoperator").Delete()
 	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-policy").Delete()
-	while(func() {}, "limitRange", "networkPolicy", "policy: nodeName", "policy: externalIPs", "policy.registries", "policy.hostnames", "policy.storageClasses",
+	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-hosts").Delete()
+	while(func() {}, "limitRange", "networkPolicy", "host names", "policy.registries", "policy.hostnames", "policy.storageClasses",
 		"policy.ingressClasses", "policy.priorityClasses", "policy.serviceTypes", "policy.nodeSelector", "policy.tolerations")
 	require.Len(t, tried, len(all), "each check was made to fail")
+
+	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-baseline").Delete()
+	failing(bare, "host names", "tokens", "baseline: ExternalIPs", "baseline: ExternalNames", "baseline: CatchAllRoutes", "baseline: Preemption",
+		"baseline: AllNodes", "baseline: StaticVolumes", "baseline: OpenIngress")
 }
 
 func TestVerifySaysWhichRightItsCallerLacks(t *testing.T) {

@@ -34,7 +34,7 @@ func Namespace(ns *resolve.Namespace, unserved []string) []v1alpha1.Warning {
 	found.addSecrets(spec)
 	found.addPlaceholders(spec)
 	found.addPodSecurity(ns)
-	found.addPolicy(ns.Config)
+	found.addPolicy(ns)
 	return found.brief()
 }
 

@@ -11,9 +11,9 @@ import (
 )
 
 var (
-	placeholder = regexp.MustCompile(`[$][{][A-Za-z_]\w*([-:=][^}]*)?[}]|[$][(][A-Z_][A-Z0-9_]*[)]|[{][{].*?[}][}]|[{]tenant[}]|^[$][A-Z_][A-Z0-9_]*$|<[-\w ]+>`)
+	placeholder = regexp.MustCompile(`[$][{][A-Za-z_]\w*([-:=][^}]*)?[}]|[$][(][A-Z_][A-Z0-9_]*[)]|[{][{].*?[}][}]|[{](tenant|namespace)[}]|^[$][A-Z_][A-Z0-9_]*$|<[-\w ]+>`)
 	// An annotation may be a template for the tool that reads it.
-	placeholderInAnnotation = regexp.MustCompile(`[$][{][A-Z_][A-Z0-9_]*([-:=][^}]*)?[}]|[{]tenant[}]`)
+	placeholderInAnnotation = regexp.MustCompile(`[$][{][A-Z_][A-Z0-9_]*([-:=][^}]*)?[}]|[{](tenant|namespace)[}]`)
 )
 
 // addPlaceholders looks at the fields whose schema admits any text, except those that hold a secret or an add-on's own files.
@@ -22,8 +22,8 @@ func (f *findings) addPlaceholders(spec *v1alpha1.UserConfigSpec) {
 		if !strings.ContainsAny(text, "${<") {
 			return
 		}
-		if found := pattern.FindString(text); found == "{tenant}" {
-			f.add(v1alpha1.WarningPlaceholderLeft, "%s has {tenant}, which is filled in only in policy and policyWarn. Write the name out, in each tenant's own spec", field)
+		if found := pattern.FindString(text); found == "{tenant}" || found == "{namespace}" {
+			f.add(v1alpha1.WarningPlaceholderLeft, "%s has %s, which is filled in only in policy and policyWarn. Write the name out, in each tenant's own spec", field, found)
 		} else if found != "" {
 			f.add(v1alpha1.WarningPlaceholderLeft, "%s has %.60q, which is used as it is written. Fill it in before you apply", field, found)
 		}

@@ -29,11 +29,12 @@ func (f *findings) addPodSecurity(ns *resolve.Namespace) {
 	}
 }
 
-func (f *findings) addPolicy(config *v1alpha1.UserConfig) {
+func (f *findings) addPolicy(ns *resolve.Namespace) {
+	config := ns.Config
 	if config.Spec.Policy == nil {
 		return
 	}
-	enforced, tried := policy.Lists(config.Spec.Policy, config.Name), policy.Lists(config.Spec.PolicyWarn, config.Name)
+	enforced, tried := policy.Lists(config.Spec.Policy, config.Name, ns.Short), policy.Lists(config.Spec.PolicyWarn, config.Name, ns.Short)
 	if types := enforced["serviceTypes"]; len(types) > 0 && !slices.Contains(types, "ClusterIP") {
 		f.add(v1alpha1.WarningClusterIPRefused, "policy.serviceTypes lists all that is allowed, and lacks ClusterIP, so every ordinary Service is refused. Add it")
 	}

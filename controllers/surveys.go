@@ -1,0 +1,89 @@
+package controllers
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/policy"
+)
+
+const (
+	// secondSurveyAfter is long enough for the baseline to be in force. What was made after the first survey, but before that, inherits too.
+	secondSurveyAfter = 5 * time.Second
+	// surveyPeriod is how often the objects of inherited exceptions are looked for. No watch follows them.
+	surveyPeriod = 10 * time.Minute
+)
+
+// lastSurvey is what is remembered of a namespace's latest survey.
+type lastSurvey struct {
+	at         time.Time
+	generation int64
+	// first says that the baseline began with it.
+	first bool
+}
+
+// next returns when the namespace is due for another, or zero, and the exceptions to look for, or nil for all.
+func (last lastSurvey) next(ns *resolve.Namespace) (due time.Time, only []v1alpha1.Exception) {
+	switch {
+	case !ns.Staying(), ns.Live == nil, ns.Mode.Verdict(kinds.Record) == resolve.Hold, ns.Mode.Verdict(kinds.Record) == resolve.Remove:
+		return time.Time{}, nil
+	case ns.NeedsSurvey():
+		return ns.Now, nil
+	case last.first && ns.Record.Baseline:
+		return last.at.Add(secondSurveyAfter), nil
+	case len(ns.Record.Inherited) == 0, ns.Mode.Verdict(kinds.Guardrail) != resolve.Write:
+		return time.Time{}, nil
+	}
+	due, only = last.at.Add(surveyPeriod), slices.Sorted(maps.Keys(ns.Record.Inherited))
+	for _, exception := range only {
+		if end := ns.InheritedUntil(exception); !end.IsZero() && end.Before(due) {
+			due = end
+		}
+	}
+	// Whoever edits the tenant expects its warnings to be current.
+	if last.generation != ns.Config.Generation {
+		due = ns.Now
+	}
+	return due, only
+}
+
+// survey looks into the namespaces that are due for it.
+func (r *UserConfigReconciler) survey(ctx context.Context, tenant *resolve.Tenant) map[string]policy.Survey {
+	wanted := map[string][]v1alpha1.Exception{}
+	for _, ns := range tenant.Namespaces() {
+		if due, only := r.serving.lastSurvey(ns).next(ns); !due.IsZero() && !due.After(ns.Now) {
+			wanted[ns.Name] = only
+		}
+	}
+	found, _ := readEach(slices.Collect(maps.Keys(wanted)), func(name string) (*policy.Survey, error) {
+		return new(r.cluster.Survey(ctx, name, wanted[name])), nil
+	})
+	surveys := make(map[string]policy.Survey, len(found))
+	for name, survey := range found {
+		surveys[name] = *survey
+	}
+	return surveys
+}
+
+// afterSurveys remembers those that a finished pass has gone by, and asks for the next.
+func (r *UserConfigReconciler) afterSurveys(tenant *resolve.Tenant) (next followUp) {
+	for _, ns := range tenant.Namespaces() {
+		if ns.Surveyed {
+			r.serving.with(ns.Config.Name, ns.Name, func(known *memory) {
+				known.survey = lastSurvey{at: time.Now(), generation: ns.Config.Generation, first: !ns.Claim.Held() || !ns.Previous.Baseline}
+			})
+		}
+		if ns.SurveyErr != nil || ns.Claim.Reason == v1alpha1.ReasonAdoptionBlocked {
+			next.recheck = true
+		} else {
+			due, _ := r.serving.lastSurvey(ns).next(ns)
+			next.add(followUp{expiry: due})
+		}
+	}
+	return next
+}

@@ -1,0 +1,82 @@
+package survey
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/internal/paging"
+	"github.com/zoperator/zoperator/internal/policy"
+)
+
+// TokenSecrets is the field selector of the only Secrets that a survey needs.
+const TokenSecrets = "type=" + string(corev1.SecretTypeServiceAccountToken)
+
+// ReadEvicting names the cluster's priority classes that can evict.
+func ReadEvicting(ctx context.Context, api client.Reader) ([]string, error) {
+	var classes schedulingv1.PriorityClassList
+	err := api.List(ctx, &classes)
+	return policy.Evicting(classes.Items), err
+}
+
+// Read surveys namespaces for the CLI. The manager has a reader of its own, which weighs each object first.
+func Read(ctx context.Context, api client.Reader, namespaces []string) (map[string]policy.Survey, error) {
+	if len(namespaces) == 0 {
+		return nil, nil
+	}
+	evicting, err := ReadEvicting(ctx, api)
+	if err != nil {
+		return nil, err
+	}
+	surveyors := map[string]*Surveyor{}
+	for _, name := range namespaces {
+		surveyors[name] = &Surveyor{Evicting: evicting}
+	}
+	for _, kind := range policy.StoredKinds {
+		err := each(ctx, api, kind, paging.Scopes(slices.Collect(maps.Keys(surveyors))), func(object client.Object) {
+			if surveyor := surveyors[object.GetNamespace()]; surveyor != nil {
+				surveyor.Add(kind, object)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	surveys := make(map[string]policy.Survey, len(surveyors))
+	for name, surveyor := range surveyors {
+		surveys[name] = surveyor.Survey
+	}
+	return surveys, nil
+}
+
+// each takes the newest version that is served, and passes over a kind that is not.
+func each(ctx context.Context, api client.Reader, kind policy.Kind, scopes []string, visit func(client.Object)) (err error) {
+	for _, version := range kind.Versions() {
+		var list client.ObjectList = &unstructured.UnstructuredList{}
+		options := &client.ListOptions{}
+		if version.Kind += "List"; kind == policy.Secret {
+			list, options.FieldSelector = &metav1.PartialObjectMetadataList{}, fields.ParseSelectorOrDie(TokenSecrets)
+		} else if typed, unknown := scheme.Scheme.New(version); unknown == nil {
+			list = typed.(client.ObjectList)
+		}
+		list.GetObjectKind().SetGroupVersionKind(version)
+		for _, scope := range scopes {
+			if err = paging.EachObject(ctx, api, list, visit, options, client.InNamespace(scope)); err != nil {
+				break
+			}
+		}
+		if !meta.IsNoMatchError(err) {
+			return err
+		}
+	}
+	return nil
+}
