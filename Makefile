@@ -10,6 +10,7 @@ IMAGE_PLATFORMS ?= linux/amd64,linux/arm64
 REVISION = $(shell git rev-parse --short=12 HEAD 2>/dev/null)$(if $(shell git status --porcelain '*.go' go.mod config/crd 2>/dev/null),-dirty)
 BUILDX = docker buildx build --platform $(IMAGE_PLATFORMS) --push
 OLDEST_KUBERNETES = 1.31.4
+NEWEST_KUBERNETES = 1.37.2
 STRESS = resilience maximum
 
 export CGO_ENABLED = 0
@@ -46,12 +47,14 @@ fuzz: ## Run each fuzzer for FUZZTIME, or 20s.
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func||' | while read -r pkg name; do \
 		go test $$pkg -run='^$$' -fuzz="^$$name$$" -fuzztime=$(or $(FUZZTIME),20s) || exit; done
 
-test-compat: ## Test against the earlier releases, the real Argo CD, Flux and Helm, and the oldest Kubernetes. It needs Linux, micromamba and the git history.
+test-compat: ## Test against the earlier releases, the real Argo CD, Flux and Helm, and the oldest and newest Kubernetes. It needs Linux, micromamba and the git history.
 	@go mod download && go build -o bin/ ./hack/offline
-	@$(TOOL) -fetch kube-apiserver sealed-secrets external-secrets vault argocd helm kustomize-controller >/dev/null
+	@$(TOOL) -fetch kube-apiserver kube-scheduler sealed-secrets external-secrets vault argocd helm kustomize-controller >/dev/null
 	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
 	@KUBERNETES_VERSION=$(OLDEST_KUBERNETES) $(TOOL) -fetch kube-apiserver >/dev/null
 	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy roles) $(ARGS)
+	@KUBERNETES_VERSION=$(NEWEST_KUBERNETES) $(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd >/dev/null
+	KUBERNETES_VERSION=$(NEWEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 ./test/integration/policy $(ARGS)
 
 test-e2e: ## Run the tests with real pods and OLM: as root on a one-node cluster, or on KUBECONFIG's if E2E_REGISTRY is set.
 	@go mod download && go build -o bin/ ./hack/onenode

@@ -65,8 +65,8 @@ func TestEveryModeAgainstEveryStage(t *testing.T) {
 	stages := []kinds.Stage{kinds.Record, kinds.Guardrail, kinds.Access, kinds.Content, kinds.Ownership, kinds.Traffic}
 	letters := map[Verdict]string{Hold: "-", Tighten: "t", Write: "W", Remove: "X"}
 	want := map[Mode]string{
-		Unmanaged: "------", Active: "WWWWW-", Incomplete: "Wtt-t-", Paused: "--t-t-", Terminating: "--t---", Undecided: "--t---",
-		Orphaning: "WWWtX-", Releasing: "W-t-X-", Retaining: "WtXtX-", LeftBehind: "----X-", Deleting: "X-X---",
+		Unmanaged: "------", Active: "WWWWW-", Incomplete: "Wtt-t-", Paused: "t-t-t-", Terminating: "--t---", Undecided: "--t---",
+		Orphaning: "WWWtX-", Releasing: "W-t-X-", Retaining: "WtXtX-", LeftBehind: "t---X-", Deleting: "X-X---",
 		Dropped: "W-X-X-", Quarantined: "WtW-XX", Contained: "W-W-XX",
 		Contained + 1: "------", // A mode that the table does not know.
 	}

@@ -18,10 +18,10 @@ var patterns = map[string]string{
 	`^[0-9.,]* ?[A-Za-z]*$`:                                             "an amount such as 20, 500m, 8G or 8Gi",
 	`^\S.*@[^\s<>]+$`:                                                   "an email address",
 	`^https?://[^\s/?#@]+(/[^\s?#]*)?$`:                                 "a URL such as https://vault.example.com, with no user, query or fragment",
-	`^([-a-z0-9.]|[{]tenant[}])+$`:                                      "a class's name, of lower-case letters, digits, dashes, dots and {tenant}",
-	`^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{]tenant[}])+$`:                   "a taint's key such as example.com/team, which may hold {tenant}",
+	`^([-a-z0-9.]|[{](tenant|namespace)[}])+$`:                          "a class's name, of lower-case letters, digits, dashes, dots, {tenant} and {namespace}",
+	`^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$`:       "a taint's key such as example.com/team, which may hold {tenant} or {namespace}",
 
-	`^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{]tenant[}])?$`:                  "a label value, or {tenant} after at most 10 characters of one",
+	`^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$`:      "a label value, or {tenant} or {namespace} after at most 10 characters of one",
 	`^2[0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$`: "a time with its zone, such as 2030-01-31T18:00:00Z",
 }
 

@@ -58,7 +58,7 @@ func BaselinePolicy(revision string, evicting []string) Denial {
 		variables.kind == 'PersistentVolumeClaim' && ['create', 'update'].exists(verb, authorizer.group('').resource('persistentvolumes').check(verb).allowed())`)
 	baseline := denial(Baseline.Name(), labelled(Baseline.Label(), append(matchingKinds(StoredKinds), tokens, Baseline.canaryRule())...), v, Baseline.canaryValidation()).exempting()
 	baseline.Policy.Spec.MatchConditions = []admissionv1.MatchCondition{{
-		Name: "may-break-a-rule", Expression: oneLine(mayBreak(Pod, evicting) + " && " + mayBreak(Secret, evicting)),
+		Name: "may-break-a-rule", Expression: oneLine(mayBreak(Pod, evicting) + " && " + mayBreak(Secret, evicting) + " && " + mayBreak(RouteKinds[0], evicting)),
 	}}
 	return baseline
 }

@@ -154,7 +154,7 @@ var openIngress = BaselineRule{
 	risk: "lets every tenant in", remedy: "Name the peers. For a chart, turn its NetworkPolicy off, as with networkPolicy.enabled=false: the namespace's own pods need none",
 	unless: `namespaceObject.metadata.?labels[?'` + v1alpha1.LabelClosed + `'].orValue('') == 'true'`,
 	rule: rule{
-		values: `$object.metadata.name == 'zoperator' || !('Ingress' in $object.spec.?policyTypes.orValue([])) ? [] :
+		values: `$object.metadata.?name.orValue('') == 'zoperator' || !('Ingress' in $object.spec.?policyTypes.orValue([])) ? [] :
 			$object.spec.?ingress.orValue([]).filter(r, ` + opening + ` != '').map(r, [dyn(r), dyn($object.spec.?podSelector.orValue({}))])`,
 		source:  `$object.spec`,
 		count:   fmt.Sprintf(`%s > %d ? %[1]s : $object.spec.?ingress.orValue([]).map(r, r.?from.orValue(['']).size()).sum()`, sizes("$object.spec.?ingress"), mostValues),

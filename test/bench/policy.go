@@ -49,22 +49,17 @@ func runPolicy(ctx context.Context) error {
 		}
 		var added []float64
 		for _, size := range []int{10, 1000} {
-			first, start := f.size, time.Now()
-			f.size = size
-			if err := inParallel(ctx, size-first, func(ctx context.Context, i int) error { return f.Client.Create(ctx, policyTenant(first+i)) }); err != nil {
+			start := time.Now()
+			if err := f.growTo(ctx, size, policyTenant); err != nil {
 				return err
 			}
-			err := inParallel(ctx, f.size, func(ctx context.Context, i int) error { return f.awaitActive(ctx, policyTenant(i).Name) })
 			took := time.Since(start)
-			if err := errors.Join(err, f.awaitIdle(ctx, size)); err != nil {
-				return err
-			}
-			without, with, err := f.admitPods(ctx)
+			without, with, err := f.admit(ctx, func(i int) client.Object { return webPod(policyTenant(i).NamespaceName(), policyTenant(i).Name) })
 			if err != nil {
 				return err
 			}
 			added = append(added, with-without)
-			row(fmt.Sprintf("%d tenants, Active in %.1f s", size, took.Seconds()), "%.2f ms without, %.2f ms with: %.2f ms more", without, with, with-without)
+			row(fmt.Sprintf("%d tenants, made in %.1f s", size, took.Seconds()), "%.2f ms without, %.2f ms with: %.2f ms more", without, with, with-without)
 		}
 		if max(added[0], added[1]) > mostAdmissionMS || added[1] > added[0]+admissionNoiseMS {
 			return fmt.Errorf("a policy adds over %d ms, or more among many tenants than among few", mostAdmissionMS)
@@ -73,19 +68,32 @@ func runPolicy(ctx context.Context) error {
 	})
 }
 
-// admitPods makes dry runs in two namespaces in turn, and returns the medians in milliseconds.
-func (f *fleet) admitPods(ctx context.Context) (without, with float64, _ error) {
+// growTo adds tenants, and waits until the manager is idle.
+func (f *fleet) growTo(ctx context.Context, size int, config func(int) *v1alpha1.UserConfig) error {
+	first := f.size
+	f.size = size
+	if err := inParallel(ctx, size-first, func(ctx context.Context, i int) error { return f.Client.Create(ctx, config(first+i)) }); err != nil {
+		return err
+	}
+	err := inParallel(ctx, size, func(ctx context.Context, i int) error { return f.awaitActive(ctx, config(i).Name) })
+	return errors.Join(err, f.awaitIdle(ctx, size))
+}
+
+func webPod(namespace, tenant string) *corev1.Pod {
+	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "web"}, Spec: corev1.PodSpec{
+		InitContainers: []corev1.Container{{Name: "init", Image: "busybox"}},
+		Containers:     []corev1.Container{{Name: "web", Image: "registry.example.com/" + tenant + "/web:1"}, {Name: "proxy", Image: "registry.example.com/base/proxy:1"}},
+		NodeSelector:   map[string]string{"pool": "shared"},
+		Tolerations:    []corev1.Toleration{{Key: "dedicated", Operator: corev1.TolerationOpExists}},
+	}}
+}
+
+// admit makes dry runs of the objects 0 and 1 in turn, and returns the medians in milliseconds.
+func (f *fleet) admit(ctx context.Context, object func(int) client.Object) (without, with float64, _ error) {
 	var times [2][]float64
 	for sample := range 2 * admissionSamples {
-		config := policyTenant(sample % 2)
-		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: config.NamespaceName(), Name: "web"}, Spec: corev1.PodSpec{
-			InitContainers: []corev1.Container{{Name: "init", Image: "busybox"}},
-			Containers:     []corev1.Container{{Name: "web", Image: "registry.example.com/" + config.Name + "/web:1"}, {Name: "proxy", Image: "registry.example.com/base/proxy:1"}},
-			NodeSelector:   map[string]string{"pool": "shared"},
-			Tolerations:    []corev1.Toleration{{Key: "dedicated", Operator: corev1.TolerationOpExists}},
-		}}
-		start := time.Now()
-		if err := f.Client.Create(ctx, pod, client.DryRunAll); err != nil {
+		next, start := object(sample%2), time.Now()
+		if err := f.Client.Create(ctx, next, client.DryRunAll); err != nil {
 			return 0, 0, err
 		}
 		times[sample%2] = append(times[sample%2], time.Since(start).Seconds()*1000)

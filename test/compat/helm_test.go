@@ -62,9 +62,12 @@ func TestHelm(t *testing.T) {
 		require.ErrorContains(t, helm("dana", "install", "web", "./web"), "forbidden")
 		e.MustKubectl(t, "apply", "--filename", filepath.Join(toolbox.Root(), "config", "role-extensions", "helm.yaml"))
 		x.As("dana").May("create secrets")
-		require.NoError(t, helm("dana", "install", "web", "./web"))
+		require.NoError(t, helm("dana", "install", "web", "./web", "--set", "ingress.enabled=true"))
 		x.Child("Deployment/web").Get()
+		x.Child("Ingress/web").Get()
+		require.NoError(t, helm("dana", "upgrade", "web", "./web", "--set", "ingress.enabled=true,replicaCount=2"))
 		require.NoError(t, helm("dana", "uninstall", "web"))
 		x.Child("ServiceAccount/web").Goes()
+		require.NoError(t, helm("dana", "install", "web", "./web", "--set", "ingress.enabled=true"), "a reinstall keeps its host name")
 	})
 }

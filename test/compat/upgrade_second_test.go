@@ -4,7 +4,6 @@ package compat
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/hack/toolbox"
-	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -53,9 +51,13 @@ func TestAnUpgradeFromTheSecondReleaseLosesNothingAndEndsWhatItLeftOpen(t *testi
 
 	e.Idle(t, 3)
 	calm.Ready()
-	require.Empty(t, slices.DeleteFunc(e.Writes()[earlier:], func(write harness.Request) bool {
-		return !strings.Contains(fmt.Sprint(write.Namespace, write.Name), calm.Name) || write.Subresource == "status"
-	}), "an ordinary team needs no migration")
+	var written []string
+	for _, write := range e.Writes()[earlier:] {
+		if strings.Contains(fmt.Sprint(write.Namespace, write.Name), calm.Name) && write.Subresource != "status" {
+			written = append(written, write.Resource+"/"+strings.TrimPrefix(write.Name, calm.Name))
+		}
+	}
+	require.ElementsMatch(t, []string{"namespaces/-namespace", "namespaces/--prod", "namespaces/--old", "namespaces/--preview"}, written, "the baseline begins with one write each")
 	require.Equal(t, deadline, dropped.Deadline())
 	token.Get()
 	require.ErrorContains(t, company.DryDelete(), "default profile")

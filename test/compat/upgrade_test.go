@@ -63,7 +63,7 @@ func provision(t *testing.T, s *fixture.SecretsEnv) (f fleet) {
 
 	adopted, foreign := add(s.Pick(t)), add(s.Pick(t))
 	adopted.Space().Create("metadata: {annotations: {" + v1alpha1.AnnotationAdopt + ": " + adopted.Name + "}}")
-	adopted.Apply(members).Ready()
+	adopted.Apply(members + "networkPolicy: []\nnamespace: {podSecurity: baseline}").Ready()
 	foreign.Space().Create("{}")
 	foreign.Apply("").Fails(v1alpha1.ReasonNamespaceConflict)
 
@@ -133,8 +133,10 @@ func unmigrated(found *unstructured.Unstructured) map[string]any {
 	}
 	if found.GetKind() == "Namespace" {
 		unstructured.RemoveNestedField(found.Object, "metadata", "annotations", v1alpha1.AnnotationLabels)
-		unstructured.RemoveNestedField(found.Object, "metadata", "labels", v1alpha1.LabelTenant)
-		unstructured.RemoveNestedField(found.Object, "metadata", "labels", v1alpha1.LabelNamespace)
+		unstructured.RemoveNestedField(found.Object, "metadata", "annotations", v1alpha1.AnnotationBaseline)
+		for _, key := range []string{v1alpha1.LabelTenant, v1alpha1.LabelNamespace, v1alpha1.LabelBaseline} {
+			unstructured.RemoveNestedField(found.Object, "metadata", "labels", key)
+		}
 	}
 	return map[string]any{"uid": found.GetUID(), "generation": found.GetGeneration(), "content": fixture.Content(found)}
 }
@@ -194,15 +196,18 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 	require.Empty(t, s.Writes()[migrated:], "the migrations are made once")
 }
 
-// toMigrate names each status, each endangered object, and the namespace of each tenant that holds it and is not paused.
+// toMigrate names each status, each endangered object, and each namespace with a record.
 func (f fleet) toMigrate(t *testing.T, before, after map[string]*unstructured.Unstructured) []string {
 	names := sets.New[string]()
 	for name, was := range before {
 		if was.GetKind() == "UserConfig" || !fixture.KeptByArgoCD(was) {
 			names.Insert(name)
 		}
+		if was.GetAnnotations()[v1alpha1.AnnotationOwner] != "" {
+			names.Insert(name)
+			require.Equal(t, "true", after[name].GetLabels()[v1alpha1.LabelBaseline], name)
+		}
 		if home, _, _ := unstructured.NestedString(was.Object, "status", "namespace"); home != "" && was.GetAnnotations()[v1alpha1.AnnotationPaused] != "true" {
-			names.Insert("Namespace//" + home)
 			require.Subset(t, after["Namespace//"+home].GetLabels(), map[string]string{v1alpha1.LabelTenant: was.GetName(), v1alpha1.LabelNamespace: "home"})
 		}
 	}
