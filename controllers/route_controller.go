@@ -34,23 +34,22 @@ type routeReconciler struct {
 type routePace struct {
 	restsUntil time.Time
 	writes     *rate.Limiter
-	// news says that a change has yet to be passed on.
-	news bool
 }
 
-// Reconcile comes back until the tenant's pace is that of one which has been quiet, and then forgets it.
+// Reconcile reads nothing while the tenant is beyond its pace, since any write of the policy would pass that on.
+// It comes back until the pace is that of a tenant which has been quiet, and then forgets it.
 func (r *routeReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	known, _ := r.paces.LoadOrStore(request, &routePace{writes: rate.NewLimiter(rate.Every(hostsPeriod), hostsBurst)})
 	pace, began := known.(*routePace), time.Now()
-	if rest := pace.restsUntil.Sub(began); rest > 0 {
+	if rest := max(pace.restsUntil.Sub(began), time.Duration((1-pace.writes.Tokens())*float64(hostsPeriod))); rest > 0 {
 		return reconcile.Result{RequeueAfter: rest}, nil
 	}
 	read, news, err := r.cluster.ReadRoutes(ctx, request.Name)
 	if read {
 		pace.restsUntil = time.Now().Add(min(max(leastRest, restFactor*time.Since(began)), longestRetry))
 	}
-	if pace.news = pace.news || news; pace.news && pace.writes.Allow() {
-		pace.news = false
+	if news {
+		pace.writes.Reserve()
 		r.cluster.HostsChanged()
 	}
 	switch {

@@ -70,7 +70,7 @@ func (i *importCommand) capsule(cmd *cobra.Command, names []string) error {
 			return err
 		}
 	}
-	cmd.PrintErrln("note:", importer.CapsuleNote)
+	printNotes(cmd, importer.CapsuleNote, source.Unsurveyed)
 	return errors.Join(append(failures, i.verdict())...)
 }
 
@@ -101,7 +101,7 @@ func (i *importCommand) namespaces(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	cmd.PrintErrln("note:", importer.NamespacesNote)
+	printNotes(cmd, importer.NamespacesNote, source.Unsurveyed)
 	return i.verdict()
 }
 
@@ -115,6 +115,14 @@ func (i *importCommand) print(cmd *cobra.Command, result importer.Result) error 
 		return err
 	}
 	return encode(cmd.OutOrStdout(), &choice{value: "yaml"}, result.Config)
+}
+
+func printNotes(cmd *cobra.Command, notes ...string) {
+	for _, note := range notes {
+		if note != "" {
+			cmd.PrintErrln("note:", note)
+		}
+	}
 }
 
 func comment(title string, commands []string) (text string) {

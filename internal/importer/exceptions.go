@@ -1,27 +1,38 @@
 package importer
 
 import (
+	"context"
 	"maps"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/survey"
 )
+
+// readSurveys goes on without them for a caller who may not look.
+func (s *Source) readSurveys(ctx context.Context, api client.Reader, namespaces []string) (err error) {
+	if s.surveys, err = survey.Read(ctx, api, namespaces); apierrors.IsForbidden(err) {
+		s.Unsurveyed, err = noExceptions(err.Error()), nil
+	}
+	return err
+}
+
+func noExceptions(cause string) string {
+	return "No exception is written out, since " + cause + ". zoperator plan --live names those that are needed."
+}
 
 // takeExceptions writes out what each namespace needs for all in it to go on running.
 func (d *draft) takeExceptions(s *Source) {
 	lists := &metav1.ObjectMeta{}
 	policy.Deny.Stamp(lists, &v1alpha1.UserConfig{Spec: d.spec}, "")
 	for _, ns := range d.namespaces {
-		found, surveyed := s.surveys[ns.Name]
-		if !surveyed {
-			d.differs("exceptions", "files do not show what runs in the namespaces, so none is written out. zoperator plan --live names those that are needed")
-			continue
-		}
-		needs, where := found.Needs(lists), "Namespace/"+ns.Name
+		needs, where := s.surveys[ns.Name].Needs(lists), "Namespace/"+ns.Name
 		for _, exception := range slices.Sorted(maps.Keys(needs)) {
 			switch exception {
 			case v1alpha1.ExceptionPodSecurity:

@@ -22,7 +22,6 @@ import (
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/paging"
 	"github.com/zoperator/zoperator/internal/policy"
-	"github.com/zoperator/zoperator/internal/survey"
 )
 
 var (
@@ -48,8 +47,9 @@ type Source struct {
 	bindings        map[string][]rbacv1.RoleBinding
 	configs         map[string]bool
 	defaultProfiles []string
-	// surveys has none of a namespace that came from a file.
-	surveys map[string]policy.Survey
+	surveys         map[string]policy.Survey
+	// Unsurveyed is a note for the user if it is not known what runs in the namespaces.
+	Unsurveyed string
 }
 
 func newSource() *Source {
@@ -62,6 +62,7 @@ func newSource() *Source {
 // ReadFiles reads Capsule's Tenants, with their Namespaces and ResourceQuotas.
 func ReadFiles(paths []string, stdin io.Reader) (*Source, error) {
 	input, s := manifests.ReadKinds(paths, stdin, ofCapsule), newSource()
+	s.Unsurveyed = noExceptions("files do not show what runs in the namespaces")
 	var all []error
 	for _, problem := range input.Problems {
 		all = append(all, problem)
@@ -90,7 +91,7 @@ func ReadCapsule(ctx context.Context, api client.Reader) (*Source, error) {
 		}
 	}
 	if err == nil {
-		s.surveys, err = survey.Read(ctx, api, names)
+		err = s.readSurveys(ctx, api, names)
 	}
 	return s, err
 }
@@ -105,7 +106,7 @@ func ReadNamespaces(ctx context.Context, api client.Reader, names []string) (*So
 		}
 	}
 	if err == nil {
-		s.surveys, err = survey.Read(ctx, api, names)
+		err = s.readSurveys(ctx, api, names)
 	}
 	return s, err
 }

@@ -30,6 +30,7 @@ func tree(object render.Object) map[string]any {
 	view := unstructured.Unstructured{Object: content}
 	view.SetGroupVersionKind(object.Kind.GroupVersionKind)
 	delete(content, "status")
+	unstructured.RemoveNestedField(content, "metadata", "labels", v1alpha1.LabelBaseline)
 	for _, path := range [][]string{{"metadata"}, {"spec", "template", "metadata"}, {"spec", "target", "template", "metadata"}} {
 		path = append(path, "annotations")
 		found, _, _ := unstructured.NestedFieldNoCopy(content, path...)
@@ -84,7 +85,7 @@ func confinement(object render.Object) []Change {
 	switch {
 	case object.Kind == kinds.Namespace:
 		labels := maps.Clone(object.Body.GetLabels())
-		for _, own := range []string{v1alpha1.LabelManagedBy, v1alpha1.LabelName, v1alpha1.LabelTenant, v1alpha1.LabelNamespace} {
+		for _, own := range []string{v1alpha1.LabelManagedBy, v1alpha1.LabelName, v1alpha1.LabelTenant, v1alpha1.LabelNamespace, v1alpha1.LabelBaseline} {
 			delete(labels, own)
 		}
 		return compareValues("metadata.labels", map[string]any{}, treeOf(labels))

@@ -48,7 +48,8 @@ func (t site) dryRun(ctx context.Context, probe client.Object, words ...string) 
 	if err != nil {
 		return "", fmt.Errorf("could not be checked: %w", err)
 	}
-	return who, outcomeOf(as.Create(ctx, probe, client.DryRunAll), who, words...)
+	// Under the manager's name, an admin would be exempt from a quarantine.
+	return who, outcomeOf(as.Create(ctx, probe, client.DryRunAll, client.FieldOwner(policy.ProbeName)), who, words...)
 }
 
 func outcomeOf(answer error, who string, words ...string) error {

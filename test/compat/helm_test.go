@@ -42,6 +42,7 @@ func TestHelm(t *testing.T) {
 		require.NoError(t, helm("olga", "upgrade", "shop", chart, "--set", "verb=update"))
 		hasRevision("2", "update")
 		require.ErrorContains(t, helm("olga", "upgrade", "shop", chart, "--set", "egress=true"), "may have no spec.egress")
+		require.ErrorContains(t, helm("olga", "upgrade", "shop", chart, "--set", "open=true"), "turn its NetworkPolicy off")
 		require.NoError(t, helm("olga", "rollback", "shop", "1"))
 		hasRevision("1", "get")
 		app.MayNot("update leases.coordination.k8s.io")

@@ -67,7 +67,7 @@ networkPolicy: [allowTrafficFrom: {namespaces: [{kubernetes.io/metadata.name: %s
 
 func TestAQuarantineHoldsUnderASelfHealingArgoCDAndIsLiftedWhole(t *testing.T) {
 	subscribe(t, orphan)
-	outside, tenant := newNamespace(t, unique("outside")), newTenant(t, "suspect", "networkPolicy: [allowTrafficTo: {cidrs: [192.0.2.0/24]}]")
+	outside, tenant := newNamespace(t, unique("outside")), newTenant(t, "suspect", "networkPolicy: [allowTrafficTo: {cidrs: [192.0.2.0/24]}]\nexceptions: [OpenIngress]")
 	awaitReady(t, tenant)
 	stranger, web := startPod(t, outside, "stranger"), startPod(t, tenant.NamespaceName(), "web")
 	awaitPods(t, stranger, web)

@@ -37,7 +37,7 @@ func TestNoTokenOutlivesItsMakerByMoreThanAnHour(t *testing.T) {
 	ann, own := x.As("ann").May(mayAsk), x.As("system:serviceaccount:"+x.NS+":ci").May(mayAsk)
 
 	for _, lifetime := range []time.Duration{tenYears, time.Hour + time.Second, 3607 * time.Second} {
-		require.ErrorContains(t, askForToken(x, ann, lifetime), "ask for 1h or less")
+		require.ErrorContains(t, askForToken(x, ann, lifetime), "Ask for 1h or less")
 	}
 	require.NoError(t, askForToken(x, ann, time.Hour))
 	require.NoError(t, askForToken(x, ann, 0))

@@ -149,7 +149,7 @@ func TestEveryAddonKindIsQuietAtRestComesBackAndGoesButForClaims(t *testing.T) {
 		fixture.Manifest("networking.k8s.io/v1", "Ingress", "a", "spec: {defaultBackend: {service: {name: a, port: {number: 80}}}}"),
 		fixture.Manifest("cert-manager.io/v1", "Certificate", "a", "spec: {secretName: a}"),
 	))
-	spec := "ownerReferences: true\n" + addon.At("v1", "")
+	spec := "ownerReferences: true\nexceptions: [CatchAllRoutes]\n" + addon.At("v1", "")
 	x := e.Pick(t).Apply(spec).Fails(v1alpha1.ReasonComponentMissing, "install cert-manager")
 	_, err := e.Kubectl(t.Context(), certificateCRD, "create", "-f", "-")
 	require.NoError(t, err)

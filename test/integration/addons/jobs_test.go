@@ -34,7 +34,7 @@ func TestAWorkloadThatCannotMakeItsPodIsNotReadyAndSaysWhy(t *testing.T) {
 	// The DaemonSet needs a node to want a pod. The taint keeps the other tests' DaemonSets off it.
 	e.Object(t, "", "Node/tainted").Create("spec: {taints: [{key: refusals, effect: NoSchedule}]}")
 	addon := e.Addon(t, fixture.Holding(job("a", ""), fixture.Workload("StatefulSet", "a", ""),
-		strings.Replace(fixture.Workload("DaemonSet", "a", ""), "containers:", "tolerations: [{operator: Exists}], containers:", 1)))
+		strings.Replace(fixture.Workload("DaemonSet", "a", ""), "containers:", "tolerations: [{key: refusals, operator: Exists}], containers:", 1)))
 	x := e.Pick(t).Apply("namespace: {podSecurity: restricted}\n" + addon.At("v1", ""))
 	for _, ref := range []string{"Job/a", "StatefulSet/a", "DaemonSet/a"} {
 		says(x, ref, v1alpha1.Deploying, "violates PodSecurity")

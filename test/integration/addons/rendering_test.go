@@ -60,7 +60,8 @@ func TestAWorkloadThatNamesTheNamespaceFindsItsConfigAndServesThatTenantAlone(t 
 func TestObjectsAsKubectlExportsThemRunBesideTheirOriginalsAndAreQuiet(t *testing.T) {
 	e := fixture.Shared(t)
 	const job = "spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: none}]}}}"
-	source, x := e.Tenant(t, ""), e.Pick(t)
+	const catchAll = "exceptions: [CatchAllRoutes]\n"
+	source, x := e.Tenant(t, catchAll), e.Pick(t)
 	for _, name := range []string{"-first", "-second"} {
 		e.Object(t, "", "PersistentVolume/"+source.Name+name).
 			Create("spec: {storageClassName: " + source.Name + ", accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, hostPath: {path: /none}}")
@@ -92,7 +93,7 @@ func TestObjectsAsKubectlExportsThemRunBesideTheirOriginalsAndAreQuiet(t *testin
 	exported := e.MustKubectl(t, "get", strings.Join(fixture.SortedKeys(originals), ","), "a", "-n", source.NS, "-o", "yaml", "--show-managed-fields")
 	addon := e.Addon(t, fixture.Files{"kustomization.yaml": "resources: [all.yaml]\nnamespace: " + x.NS, "all.yaml": exported})
 
-	x.Apply(addon.At("v1", "")).RunPods().Warns(v1alpha1.WarningAddonFieldIgnored, "was exported")
+	x.Apply(catchAll+addon.At("v1", "")).RunPods().Warns(v1alpha1.WarningAddonFieldIgnored, "was exported")
 	x.Child("Deployment/a").Becomes(func(c *assert.CollectT, found *unstructured.Unstructured) {
 		require.Equal(c, "1", found.GetAnnotations()["deployment.kubernetes.io/revision"])
 	})

@@ -16,6 +16,7 @@ import (
 	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/zoperator/zoperator/internal/fleet"
+	"github.com/zoperator/zoperator/internal/plan"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -128,7 +129,9 @@ func TestAccessNamesTheLayerTheExpiryAndTheWayThroughAnAccount(t *testing.T) {
 
 	// The plan tells the same of a change to the lender alone.
 	planned := e.Plan(t, fixture.AsJSON(t, lender.Manifest("members: [{kind: User, name: reader, role: developer}]").Object), "--live")
-	require.Equal(t, 2, planned.Summary.Update)
+	for _, name := range []string{x.Name, lender.Name} {
+		require.True(t, slices.ContainsFunc(planned.Tenants, func(tenant plan.Tenant) bool { return tenant.Name == name && tenant.Action == plan.Update }), name)
+	}
 	for _, line := range []string{"User reader gains the role admin through the service account ", "User far-dev loses the role admin through the service account "} {
 		require.Contains(t, planned.Text(false), line+lender.NS+"/ci")
 	}

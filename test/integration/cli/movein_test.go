@@ -187,7 +187,11 @@ func TestAnExportOfTheClusterImportsAsTheClusterDoes(t *testing.T) {
 		`kubectl create clusterrolebinding "$TENANT" --clusterrole="$TENANT" --user="$TENANT-reader"`)
 	team.As(team.Name + "-reader").May("list resourcequotas")
 	live := admin.run(`zoperator import capsule "$TENANT" --as "$TENANT-reader"`)
-	require.Equal(t, live, admin.run(`kubectl get tenants.capsule.clastix.io,namespaces,resourcequotas -A -o yaml | zoperator import capsule "$TENANT" -f -`))
+	exported := admin.run(`kubectl get tenants.capsule.clastix.io,namespaces,resourcequotas -A -o yaml | zoperator import capsule "$TENANT" -f -`)
+	const unsurveyed = "note: No exception is written out, since "
+	require.Contains(t, exported, unsurveyed+"files do not show")
+	require.Contains(t, live, unsurveyed+"priorityclasses.scheduling.k8s.io is forbidden")
+	require.Equal(t, strings.Split(live, unsurveyed)[0], strings.Split(exported, unsurveyed)[0])
 	require.True(t, team.Env.Plan(t, team.Env.MustZoperator(t, "import", "capsule", team.Name)).Valid)
 	refusal, err := admin.try(`zoperator import capsule "$TENANT" --strict`)
 	require.Error(t, err)
@@ -210,6 +214,8 @@ func TestNamespacesMadeByHandMoveInWithEveryonesRights(t *testing.T) {
 	prod.Child("ResourceQuota/narrow").Create("spec: {hard: {pods: 5}}")
 	prod.Child("LimitRange/defaults").Create("spec: {limits: [{type: Container, default: {memory: 64Mi}}]}")
 	dev.Child("ResourceQuota/batch").Create("spec: {hard: {pods: 2}, scopes: [Terminating]}")
+	dev.Child("Deployment/agent").Create(`spec: {selector: {matchLabels: {app: a}},
+		template: {metadata: {labels: {app: a}}, spec: {hostPID: true, tolerations: [{operator: Exists}], containers: [{name: c, image: none}]}}}`)
 	people := []fixture.Subject{x.As("sam", "shop"), x.As("lead@example.com"), x.As("guest"), x.As("system:serviceaccount:" + prod.NS + ":ci"), x.As("system:serviceaccount:" + prod.NS + ":app")}
 	rights := func(t require.TestingT) (all []sets.Set[string]) {
 		for _, who := range people {
@@ -243,4 +249,8 @@ func TestNamespacesMadeByHandMoveInWithEveryonesRights(t *testing.T) {
 	dev.Child("ResourceQuota/batch").Get()
 	dev.Child("ResourceQuota/zoperator").IsAbsent()
 	dev.Child("NetworkPolicy/zoperator").IsAbsent()
+	prod.Child("NetworkPolicy/zoperator").Get()
+	require.Contains(t, named, "gets the exception AllNodes, for Deployment/agent")
+	require.Equal(t, []string{"AllNodes", "NoIsolation"}, fixture.Listing(x.HasNoWarning().Status(), dev.NS).Exceptions)
+	require.Equal(t, "privileged", dev.Space().Get().GetLabels()["pod-security.kubernetes.io/enforce"])
 }

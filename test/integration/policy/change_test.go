@@ -21,16 +21,18 @@ func TestATightenedPolicyBlocksNoDeletionScaleDownOrFinalizer(t *testing.T) {
 	const held = "finalizers: [example.com/hold]"
 	wild := pod("nodeSelector: {pool: b}, tolerations: [{operator: Exists}]")
 	var objects []fixture.Object
-	for _, a := range append(workloads(wild, ""),
-		attempt{kind: "Service", fields: "spec: {type: NodePort, ports: [{port: 80}], externalIPs: [192.0.2.9]}"},
-		attempt{kind: "Ingress", fields: "spec: {rules: [{}]}"},
-		attempt{kind: "PersistentVolumeClaim", fields: claim("", "storageClassName: fast")},
-	) {
-		object := x.Child(a.kind + "/old").By(x.User()).Create(a.fields)
-		object.Patch("metadata: {" + held + "}")
-		objects = append(objects, object)
-	}
-	x.Child("Deployment/old").ComesToHave("status.replicas", "1")
+	x.BeforeTheBaseline(func() {
+		for _, a := range append(workloads(wild, ""),
+			attempt{kind: "Service", fields: "spec: {type: NodePort, ports: [{port: 80}], externalIPs: [192.0.2.9]}"},
+			attempt{kind: "Ingress", fields: "spec: {rules: [{}]}"},
+			attempt{kind: "PersistentVolumeClaim", fields: claim("", "storageClassName: fast")},
+		) {
+			object := x.Child(a.kind + "/old").By(x.User()).Create(a.fields)
+			object.Patch("metadata: {" + held + "}")
+			objects = append(objects, object)
+		}
+		x.Child("Deployment/old").ComesToHave("status.replicas", "1")
+	})
 	x.Edit(nothingAllowed).Ready()
 
 	oldPod := x.Child("Pod/old").By(x.User())
@@ -100,13 +102,16 @@ func TestALongListIsRefusedUnreadAndBlocksNoEditBesideIt(t *testing.T) {
 		{"Service", "spec: {ports: [{port: 80}], externalIPs: %s}", "192.0.2.1", "externalIPs"},
 	}
 	old := make([]fixture.Object, len(lists))
-	for i, list := range lists {
-		old[i] = x.Child(fmt.Sprintf("%s/old%d", list.kind, i)).By(x.User()).Create(fmt.Sprintf(list.fields, many(600, list.entry)))
-	}
-	// To compare the first list with its former self, or just to read the second, would overrun CEL's budget.
-	long := x.Child("Deployment/long").By(x.User()).Create(template("tolerations: " + many(2000, "{key: a}")))
-	// The API server takes seconds over each write of this one, and a Deployment's controller would add several.
-	huge := x.Child("ReplicaSet/huge").By(x.User()).Create(template("tolerations: " + many(64000, "{key: a}")))
+	var long, huge fixture.Object
+	x.BeforeTheBaseline(func() {
+		for i, list := range lists {
+			old[i] = x.Child(fmt.Sprintf("%s/old%d", list.kind, i)).By(x.User()).Create(fmt.Sprintf(list.fields, many(600, list.entry)))
+		}
+		// To compare the first list with its former self, or just to read the second, would overrun CEL's budget.
+		long = x.Child("Deployment/long").By(x.User()).Create(template("tolerations: " + many(2000, "{key: a}")))
+		// The API server takes seconds over each write of this one, and a Deployment's controller would add several.
+		huge = x.Child("ReplicaSet/huge").By(x.User()).Create(template("tolerations: " + many(64000, "{key: a}")))
+	})
 	x.Edit(`policy: {registries: [docker.io], hostnames: ["*.long.example"], storageClasses: [], tolerations: [a]}`).Ready()
 
 	long.Patch("{metadata: {finalizers: [example.com/hold]}, spec: {paused: true}}")
@@ -128,7 +133,7 @@ func TestAnOldHostExcusesNoNewUseOfIt(t *testing.T) {
 	x.Edit("policy: {hostnames: [pay.example.com, shop.example.com]}").Ready()
 	old.Patch("spec: {rules: [{host: shop.example.com}]}")
 	require.ErrorContains(t, old.TryPatch("spec: {rules: [{}]}"), "no host")
-	require.ErrorContains(t, old.TryPatch("spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}"), "no host")
+	require.ErrorContains(t, old.TryPatch("spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}"), "defaultBackend")
 	require.ErrorContains(t, old.TryPatch("spec: {rules: [{host: other.example.com}]}"), `"other.example.com"`)
 }
 

@@ -77,7 +77,7 @@ func TestVerdictsOnImagesAndHostsAreThoseOfAPlainModel(t *testing.T) {
 		oneOf("", "a/", "ab/", "library/"), oneOf("a", "ab", "library", "r.io"), oneOf("", ":1", ":10"), oneOf("", "@sha256:"+strings.Repeat("0", 64)))
 	hosts := joined(oneOf("", "*."), rapid.OneOf(oneOf(""), label, joined(label, label)), oneOf("x.io", "ax.io"))
 
-	x := fixture.Shared(t).Tenant(t, "clusterRoles: [admin]")
+	x := fixture.Shared(t).Tenant(t, "clusterRoles: [admin]\nexceptions: [CatchAllRoutes]")
 	user, verdicts := x.User().May("create pods"), map[string]int{}
 	x.Child("ServiceAccount/default").Appears()
 	for round := range 12 {

@@ -145,7 +145,7 @@ func TestAnAdoptionInheritsWhatItsObjectsNeedUntilTheSpecNamesItOrTheyAreADayGon
 }
 
 func TestWhatIsMadeWhileTheBaselineBeginsInheritsTooAndAFailedReadAdoptsNothing(t *testing.T) {
-	e := fixture.Exclusive(t)
+	e := fixture.Exclusive(t).RunManager(t)
 	x := offered(t, e)
 	e.Proxy.Intercept(fixture.Forbid(func(r harness.Request) bool { return r.Namespace == x.NS && r.Resource == "cronjobs" }))
 	unchanged := fixture.Untouched(x.Space())

@@ -41,10 +41,9 @@ func TestOpenShiftsPodSecuritySyncerIsKeptFromOverwritingTheLevel(t *testing.T) 
 	x.Space().Patch("metadata: {" + sync + "}")
 	require.Equal(t, "false", x.Revisit().Space().Get().GetLabels()[kinds.OpenShiftLabelSync])
 
-	// Where the manager sets no level, the syncer is welcome to.
 	adopted := e.Pick(t)
 	adopted.Space().Create("metadata: {" + sync + ", annotations: {" + v1alpha1.AnnotationAdopt + ": " + adopted.Name + "}}")
-	require.Equal(t, "true", adopted.Apply("").Ready().Space().Get().GetLabels()[kinds.OpenShiftLabelSync])
+	require.Equal(t, "false", adopted.Apply("").Ready().Space().Get().GetLabels()[kinds.OpenShiftLabelSync])
 }
 
 func TestTheShippedAddonHasAVersionForOpenShift(t *testing.T) {

@@ -22,7 +22,7 @@ func TestTheSamplesBecomeActive(t *testing.T) {
 	first := e.Named(t, "tenant-1").Ready()
 
 	require.Equal(t, map[string]string{
-		v1alpha1.LabelTenant: "tenant-1", v1alpha1.LabelNamespace: "home",
+		v1alpha1.LabelTenant: "tenant-1", v1alpha1.LabelNamespace: "home", v1alpha1.LabelBaseline: "true",
 		"app.kubernetes.io/managed-by":                  "userconfig-operator",
 		"userconfig.myoperator.01cloud.io/name":         "tenant-1",
 		"group.userconfig.myoperator.01cloud.io/viewer": "true",

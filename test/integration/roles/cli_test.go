@@ -116,7 +116,7 @@ func TestVerifyTriesTheGuard(t *testing.T) {
 	x := e.Tenant(t, "members: ["+olga+", {kind: User, name: wanda, clusterRole: cluster-admin}]\n"+closedEgress)
 	owner := ownerOf(x)
 	robot := robotOf(x, owner)
-	x.Child("NetworkPolicy/own").By(owner).Create("spec: {podSelector: {}, ingress: [{}]}")
+	x.Child("NetworkPolicy/own").By(owner).Create("spec: {podSelector: {}, ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}")
 	passes := func() {
 		t.Helper()
 		failures, passed := verified(t, x)

@@ -15,7 +15,7 @@ import (
 
 func TestAnOwnersObjectsAreNeitherReadOnEachPassNorTakenForOurs(t *testing.T) {
 	e := fixture.Shared(t)
-	x := e.Tenant(t, withOwner+closedEgress)
+	x := e.Tenant(t, withOwner+closedEgress+"\nexceptions: [OpenIngress]")
 	owner := ownerOf(x)
 	reads := func() []harness.Request {
 		return e.Proxy.Requests(func(r harness.Request) bool {

@@ -84,7 +84,7 @@ func TestAnOwnerManagesItsOwnRolesBindingsAndPolicies(t *testing.T) {
 	own := []fixture.Object{
 		x.Child("Role/app").By(owner).Create("rules: [{apiGroups: [''], resources: [configmaps], verbs: [get]}]"),
 		x.Child("RoleBinding/app").By(owner).Create("{roleRef: {kind: Role, name: app}, subjects: [{kind: ServiceAccount, name: app, namespace: " + x.NS + "}]}"),
-		x.Child("NetworkPolicy/app").By(owner).Create("spec: {podSelector: {}, policyTypes: [Ingress, Egress], ingress: [{}]}"),
+		x.Child("NetworkPolicy/app").By(owner).Create("spec: {podSelector: {}, policyTypes: [Ingress, Egress], ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}"),
 	}
 	x.As("system:serviceaccount:" + x.NS + ":app").May("get configmaps")
 	require.ErrorContains(t, own[0].TryPatch("rules: [{apiGroups: [''], resources: [resourcequotas], verbs: ['*']}]"), "not currently held")

@@ -111,7 +111,7 @@ func TestEveryWayOutIsRefusedWithTheManagerRunningAndStopped(t *testing.T) {
 	x, frozen := e.Tenant(t, spec), e.Tenant(t, withOwner+"exceptions: [LongLivedTokens]")
 	owner, wide := ownerOf(x), x.As("wanda").May("update namespaces")
 	robot, frozenRobot := robotOf(x, owner), robotOf(frozen, ownerOf(frozen))
-	x.Child("NetworkPolicy/own").By(owner).Create("spec: {podSelector: {}, ingress: [{}]}")
+	x.Child("NetworkPolicy/own").By(owner).Create("spec: {podSelector: {}, ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}")
 	frozen.Child("ConfigMap/notes").By(frozenRobot).Create("{}")
 	frozen.Child("ServiceAccount/default").Appears()
 	frozen.Child("Pod/app").By(frozenRobot).Create("spec: {containers: [{name: c, image: none}]}")

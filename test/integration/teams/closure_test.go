@@ -18,7 +18,7 @@ import (
 const (
 	olga      = "members: [{kind: User, name: olga, role: owner}]\n"
 	adminRole = "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: zoperator-tenant-admin}"
-	allowsAll = "spec: {podSelector: {}, policyTypes: [Ingress, Egress], ingress: [{}], egress: [{}]}"
+	allowsAll = "spec: {podSelector: {}, policyTypes: [Ingress, Egress], ingress: [{from: [{ipBlock: {cidr: 10.0.0.0/8}}]}], egress: [{}]}"
 )
 
 func web(in *fixture.Tenant) fixture.Subject { return in.As("system:serviceaccount:" + in.NS + ":web") }
@@ -92,7 +92,7 @@ func TestAQuarantineClosesWhatMembersMadeAndGivesItBack(t *testing.T) {
 
 func TestAMemberCanNeitherForgeWhatIsSavedNorPadItsWayOut(t *testing.T) {
 	e := fixture.Shared(t)
-	x := e.Tenant(t, olga)
+	x := e.Tenant(t, olga+"\nexceptions: [OpenIngress]")
 	binding, policy, areWhole := chartIn(x, "annotations: {padding: "+strings.Repeat("x", 256<<10-20)+"}")
 	const stranger = `"subjects": [{"kind": "User", "name": "eve", "apiGroup": "rbac.authorization.k8s.io"}]`
 	for name, saved := range map[string]string{"no-key": "{" + stranger + "}", "guess": `{"key": "guess", ` + stranger + "}"} {

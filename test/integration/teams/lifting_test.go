@@ -97,3 +97,13 @@ func TestTheCommandNamesWhatItNeitherClosesNorGivesBack(t *testing.T) {
 	require.Contains(t, named, "not given back: NetworkPolicy/restored")
 	require.NotContains(t, named, "genuine")
 }
+
+func TestALiftGivesBackWhatTheBaselineWouldRefuse(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, "")
+	open := x.Child("NetworkPolicy/open")
+	x.BeforeTheBaseline(func() { open.Create("spec: {podSelector: {}, ingress: [{}]}") }).Edit(quarantine).IsQuarantined(true)
+	require.Equal(t, "<nil>", fixture.Field(open.Get(), "spec.ingress"))
+	require.Error(t, open.TryPatch("spec: {ingress: [{}]}"))
+	x.Edit(lift).Ready()
+	require.Equal(t, "[map[]]", fixture.Field(open.Get(), "spec.ingress"))
+}

@@ -121,11 +121,11 @@ func TestLiftingAQuarantineDuringAPauseGrantsNothing(t *testing.T) {
 	x.Annotate(v1alpha1.AnnotationPaused, "null").Ready().Developer().May(deploy)
 }
 
-func TestAnAdoptedNamespaceHasANetworkPolicyOnlyForTheWhile(t *testing.T) {
+func TestANamespaceWithNoIsolationHasANetworkPolicyOnlyForTheWhile(t *testing.T) {
 	x := fixture.Shared(t).Pick(t)
 	x.Space().Create("{}")
 	invite(x, x)
-	before := x.Apply(fixture.Developers).Ready().EndState(t)
+	before := x.Apply(fixture.Developers + "\nexceptions: [NoIsolation]").Ready().EndState(t)
 	x.Child("NetworkPolicy/zoperator").IsAbsent()
 	isClosed(x.Edit(quarantine).IsQuarantined(true))
 	x.Edit(lift).EndsLike(before, "after the lift")

@@ -34,6 +34,9 @@ spec:
     matchLabels: {app: shop}
   ingress:
   - ports: [{port: 8080}]
+    {{- if not .Values.open }}
+    from: [{podSelector: {}}]
+    {{- end }}
   {{- if .Values.egress }}
   egress: [{}]
   {{- end }}
