@@ -12,7 +12,6 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/controllers"
@@ -198,19 +197,23 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 
 // toMigrate names each status, each endangered object, and each namespace with a record.
 func (f fleet) toMigrate(t *testing.T, before, after map[string]*unstructured.Unstructured) []string {
-	names := sets.New[string]()
+	var names []string
 	for name, was := range before {
-		if was.GetKind() == "UserConfig" || !fixture.KeptByArgoCD(was) {
-			names.Insert(name)
-		}
-		if was.GetAnnotations()[v1alpha1.AnnotationOwner] != "" {
-			names.Insert(name)
+		endangered, owner := was.GetKind() == "UserConfig" || !fixture.KeptByArgoCD(was), was.GetAnnotations()[v1alpha1.AnnotationOwner]
+		if owner != "" {
+			names = append(names, name)
 			require.Equal(t, "true", after[name].GetLabels()[v1alpha1.LabelBaseline], name)
+			// Only the Namespace of a tenant that is served is written whole, with both migrations at once.
+			config := before["UserConfig//"+owner]
+			endangered = endangered && (config == nil || config.GetAnnotations()[v1alpha1.AnnotationPaused] == "true")
+		}
+		if endangered {
+			names = append(names, name)
 		}
 		if home, _, _ := unstructured.NestedString(was.Object, "status", "namespace"); home != "" && was.GetAnnotations()[v1alpha1.AnnotationPaused] != "true" {
 			require.Subset(t, after["Namespace//"+home].GetLabels(), map[string]string{v1alpha1.LabelTenant: was.GetName(), v1alpha1.LabelNamespace: "home"})
 		}
 	}
 	require.Contains(t, after["Namespace//"+f.borrower.NS].GetAnnotations(), v1alpha1.AnnotationAccountNamespaces)
-	return sets.List(names)
+	return names
 }
