@@ -57,7 +57,10 @@ func (r *UserConfigReconciler) survey(ctx context.Context, tenant *resolve.Tenan
 	wanted := map[string][]v1alpha1.Exception{}
 	for _, ns := range tenant.Namespaces() {
 		if due, only := r.serving.lastSurvey(ns).next(ns); !due.IsZero() && !due.After(ns.Now) {
-			wanted[ns.Name] = only
+			// The pass may begin the baseline and yet fail.
+			if wanted[ns.Name] = only; ns.NeedsSurvey() {
+				r.serving.with(ns.Config.Name, ns.Name, func(known *memory) { known.survey = lastSurvey{at: time.Now(), first: true} })
+			}
 		}
 	}
 	found, _ := readEach(slices.Collect(maps.Keys(wanted)), func(name string) (*policy.Survey, error) {

@@ -32,6 +32,8 @@ type Observed struct {
 	Overlaps []policy.Overlap
 	// Hosts is what there is to say of the host names that the namespace serves.
 	Hosts hosts.Findings
+	// UnwatchedRoutes names the resources of routes that the manager keeps failing to list.
+	UnwatchedRoutes []string
 	// EgressWideners are the other NetworkPolicies that allow egress, where the guard refuses new ones.
 	EgressWideners *Loopholes
 	// SharedRoles are the Roles that others' bindings give to someone outside a guarded namespace.

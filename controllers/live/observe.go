@@ -31,7 +31,7 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 	observed := p.ObserveAccess(ctx, ns)
 	observed.MissingRoles = missingRoles(desired.Objects, ns.ClusterRoles)
 	observed.Overlaps = p.cluster.overlaps(ctx, desired.Namespace.Body)
-	observed.Hosts = p.cluster.held(ctx).findings[ns.Name]
+	observed.Hosts, observed.UnwatchedRoutes = p.cluster.held(ctx).findings[ns.Name], p.cluster.routes.unwatched()
 	if p.Empty = ns.Live == nil; !p.Empty {
 		observed.Objects[kinds.Ref{Kind: kinds.Namespace, Name: ns.Name}] = diff.Found{Object: ns.Live}
 		if ns.Live.DeletionTimestamp != nil {

@@ -24,7 +24,9 @@ const mostForeignNames = 30_000
 type routes struct {
 	mu sync.Mutex
 	// listed has each kind that has had its first list, or is not served.
-	listed      sets.Set[policy.Kind]
+	listed sets.Set[policy.Kind]
+	// failures counts, for each kind, the attempts in a row to follow it that have failed.
+	failures    map[string]int
 	byNamespace map[string]*namespaceRoutes
 	// stale has the namespaces to read again, by their owner.
 	stale map[string]sets.Set[string]
@@ -106,7 +108,7 @@ func (c *Cluster) ReadRoutes(ctx context.Context, owner string) (read, news bool
 		if err != nil {
 			all.stale[owner], failures = all.stale[owner].Union(sets.New(name)), errors.Join(failures, err)
 		} else {
-			news = news || known.read < len(kinds) || known.Partial != found.Partial || !slices.Equal(known.Names, found.Names)
+			news = news || known.read < len(kinds) || known.Partial != found.Partial || known.CutShort != found.CutShort || !slices.Equal(known.Names, found.Names)
 			if known.Routes, known.read = found, len(kinds); len(found.Names) == 0 && !found.Partial && !all.stale[owner].Has(name) {
 				delete(all.byNamespace, name)
 			}
@@ -138,7 +140,7 @@ func (c *Cluster) readRoutesIn(ctx context.Context, namespace string, kinds []po
 			return false
 		})
 		if errors.Is(err, errListTooLong) {
-			found.Partial = true
+			found.Partial, found.CutShort = true, true
 		} else if err != nil {
 			return found, err
 		}

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -26,10 +27,12 @@ import (
 func (c *Cluster) WatchRoutes(ctx context.Context, notify func(owner string, urgent bool)) {
 	c.routes.mu.Lock()
 	defer c.routes.mu.Unlock()
-	c.routes.listed, c.routes.byNamespace, c.routes.stale, c.routes.notify = sets.Set[policy.Kind]{}, map[string]*namespaceRoutes{}, map[string]sets.Set[string]{}, notify
+	c.routes.listed, c.routes.failures, c.routes.notify = sets.Set[policy.Kind]{}, map[string]int{}, notify
+	c.routes.byNamespace, c.routes.stale = map[string]*namespaceRoutes{}, map[string]sets.Set[string]{}
 	for _, kind := range policy.RouteKinds {
 		go wait.UntilWithContext(ctx, func(ctx context.Context) {
 			if err := c.followRoutes(ctx, kind); err != nil && ctx.Err() == nil {
+				c.countFailure(kind, true)
 				log.FromContext(ctx).Error(err, "Could not watch a kind of route, so its new host names are not held, and no name is freed", "kind", kind.Name)
 				select {
 				case <-time.After(5 * time.Second):
@@ -38,6 +41,28 @@ func (c *Cluster) WatchRoutes(ctx context.Context, notify func(owner string, urg
 			}
 		}, time.Second)
 	}
+}
+
+// lastingFailures is how often in a row a list must fail before tenants are warned.
+const lastingFailures = 3
+
+// countFailure starts the count again after a success.
+func (c *Cluster) countFailure(kind policy.Kind, failed bool) {
+	before := c.routes.unwatched()
+	c.routes.mu.Lock()
+	if c.routes.failures[kind.Resource]++; !failed {
+		delete(c.routes.failures, kind.Resource)
+	}
+	c.routes.mu.Unlock()
+	if !slices.Equal(before, c.routes.unwatched()) {
+		c.listener.EverythingChanged()
+	}
+}
+
+func (r *routes) unwatched() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.failures)), func(resource string) bool { return r.failures[resource] < lastingFailures })
 }
 
 // followRoutes returns when the kind must be listed again.
@@ -59,6 +84,7 @@ func (c *Cluster) followRoutes(ctx context.Context, kind policy.Kind) error {
 	if err != nil {
 		return err
 	}
+	c.countFailure(kind, false)
 	c.absent.Store(kind, !served)
 	c.rereadRoutes(func(known *namespaceRoutes) bool { return slices.Contains(known.kinds, kind) }) // Some may have gone unseen.
 	c.routes.mu.Lock()

@@ -22,7 +22,7 @@ const InheritedFor = 24 * time.Hour
 // NeedsSurvey reports whether the baseline is to begin in a namespace that exists. Resolve cannot look into one, so it needs a survey first.
 func (ns Namespace) NeedsSurvey() bool {
 	verdict := ns.Mode.Verdict(kinds.Record)
-	return ns.Live != nil && !ns.Record.Baseline && (verdict == Write || verdict == Tighten)
+	return ns.Live != nil && !ns.Record.Baseline && (verdict == Write || verdict == Tighten && ns.Claim.Held())
 }
 
 // Excepts reports whether a rule of the baseline is lifted, by the spec or by inheritance.
@@ -93,8 +93,13 @@ func (ns Namespace) WithSurvey(survey policy.Survey) Namespace {
 			inherited[exception] = ns.Now.Add(InheritedFor).UTC().Format(time.RFC3339)
 		}
 	}
+	// Once the baseline has begun, what a member does must not bring an exception.
+	grounds := needs
+	if ns.Record.Baseline {
+		grounds = survey.Certain().Needs(ns.policyToBe())
+	}
 	for exception, breaches := range needs {
-		if _, has := ns.Record.Inherited[exception]; has || survey.Only == nil && ns.mayInherit(exception) {
+		if _, has := ns.Record.Inherited[exception]; has || survey.Only == nil && grounds[exception] != nil && ns.mayInherit(exception) {
 			inherited[exception] = policy.Describe(breaches)
 		}
 	}

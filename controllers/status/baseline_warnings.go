@@ -12,7 +12,7 @@ import (
 )
 
 // ServedTwice is in the HostnameOverlap that comes from routes, and not from the spec.
-const ServedTwice = "another namespace serves the same host names"
+const ServedTwice = "another namespace holds host names"
 
 // Inherited words an inherited exception, with its ways out.
 func Inherited(ns resolve.Namespace, exception v1alpha1.Exception) string {
@@ -49,8 +49,15 @@ func Overlaps(overlaps []policy.Overlap) string {
 
 func (w *warnings) addHosts(observed diff.Observed) {
 	if shared := observed.Hosts.Shared; len(shared) > 0 {
-		w.add(v1alpha1.WarningHostnameOverlap, ServedTwice+", so either can take the other's traffic: %s. "+
-			"Remove the name from one side's routes, or list it in policy.hostnames of both", Overlaps(shared))
+		w.add(v1alpha1.WarningHostnameOverlap, ServedTwice+" that this one serves, so either can take the other's traffic: %s. "+
+			"Remove the name from one side's routes, which holds it for another hour, or list it in policy.hostnames of both", Overlaps(shared))
+	}
+	if taken := observed.Hosts.Taken; len(taken) > 0 {
+		w.add(v1alpha1.WarningHostnameOverlap, ServedTwice+" that policy.hostnames lists, so this one is refused them: %s. "+
+			"Remove the name from the other's routes and wait an hour, or list it in policy.hostnames of both", Overlaps(taken))
+	}
+	if len(observed.UnwatchedRoutes) > 0 {
+		w.add(v1alpha1.WarningHostnamesUnprotected, "the manager cannot list the cluster's %s, so their new host names are not held. Its log has the cause", list(observed.UnwatchedRoutes))
 	}
 	if len(observed.Overlaps) > 0 {
 		w.add(v1alpha1.WarningHostnameOverlap, "policy.hostnames shares names with another tenant's namespace, so either can take a name that was meant for the other: %s. "+

@@ -1,7 +1,7 @@
 package hosts
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,45 +13,64 @@ const mostShared = 8
 
 // Findings is what an admin should know of one namespace's host names.
 type Findings struct {
-	// Shared has names that another namespace serves too, though not all list them.
+	// Shared has names that another namespace serves too, or may serve again, though not all list them.
 	Shared []policy.Overlap
+	// Taken has names that it lists exactly, and that someone outside its tenant holds.
+	Taken []policy.Overlap
 	// Unprotected says that not all of its names are held.
 	Unprotected bool
 }
 
 // FindingsIn returns those of each namespace that has any.
 func FindingsIn(table policy.HostTable) map[string]Findings {
-	findings, servers := map[string]Findings{}, map[string][]string{}
-	for _, one := range holdingsOf(table) {
-		if one.until.IsZero() && !slices.Contains(table[one.name], policy.HostShared) {
-			servers[one.name] = append(servers[one.name], one.namespace)
+	findings, holders := map[string]Findings{}, map[string][]holding{}
+	note := func(namespace string, change func(*Findings)) {
+		found := findings[namespace]
+		change(&found)
+		findings[namespace] = found
+	}
+	add := func(list *[]policy.Overlap, other holding) {
+		if len(*list) < mostShared {
+			*list = append(*list, policy.Overlap{Host: other.name, Namespace: other.namespace})
 		}
 	}
-	for name, namespaces := range servers {
-		if slices.Sort(namespaces); len(namespaces) < 2 {
+	for _, one := range holdingsOf(table) {
+		holders[one.name] = append(holders[one.name], one)
+	}
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		if namespace, is := strings.CutPrefix(name, unprotectedPrefix); is {
+			note(namespace, func(f *Findings) { f.Unprotected = true })
+		}
+		if slices.Contains(table[name], policy.HostShared) {
 			continue
 		}
-		for i, namespace := range namespaces {
-			other := namespaces[0]
-			if i == 0 {
-				other = namespaces[1]
+		all := holders[name]
+		for _, one := range all {
+			if !one.until.IsZero() {
+				continue
 			}
-			findings[namespace] = Findings{Shared: append(findings[namespace].Shared, policy.Overlap{Host: name, Namespace: other})}
+			if i := slices.IndexFunc(all, one.rivals); i >= 0 {
+				note(one.namespace, func(f *Findings) { add(&f.Shared, all[i]) })
+			}
 		}
-	}
-	for namespace, found := range findings {
-		slices.SortFunc(found.Shared, func(a, b policy.Overlap) int { return cmp.Compare(a.Host, b.Host) })
-		findings[namespace] = Findings{Shared: slices.Clone(found.Shared[:min(len(found.Shared), mostShared)])}
-	}
-	for key := range table {
-		if namespace, is := strings.CutPrefix(key, unprotectedPrefix); is {
-			findings[namespace] = Findings{Shared: findings[namespace].Shared, Unprotected: true}
+		for _, word := range table[name] {
+			listing, is := strings.CutPrefix(word, policy.HostListed)
+			var lister holding
+			lister.namespace, lister.heirs, _ = strings.Cut(listing, "/")
+			if is && len(all) > 0 && !slices.ContainsFunc(all, func(one holding) bool { return one.owner() == lister.owner() }) {
+				note(lister.namespace, func(f *Findings) { add(&f.Taken, all[0]) })
+			}
 		}
 	}
 	return findings
 }
 
+// rivals reports whether the other serves the name too, or is another tenant that has freed it and may take it again.
+func (h holding) rivals(other holding) bool {
+	return other.namespace != h.namespace && (other.until.IsZero() || other.owner() != h.owner())
+}
+
 // Equal reports whether a status would say the same of both.
 func (f Findings) Equal(other Findings) bool {
-	return f.Unprotected == other.Unprotected && slices.Equal(f.Shared, other.Shared)
+	return f.Unprotected == other.Unprotected && slices.Equal(f.Shared, other.Shared) && slices.Equal(f.Taken, other.Taken)
 }

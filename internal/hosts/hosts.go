@@ -38,8 +38,8 @@ type Namespace struct {
 // Routes is what a namespace serves.
 type Routes struct {
 	Names []string
-	// Partial says that there are more.
-	Partial bool
+	// Partial says that there are more, and CutShort that not even those which are held could all be looked for.
+	Partial, CutShort bool
 }
 
 // Input is all that the table follows from.
@@ -70,7 +70,7 @@ type holding struct {
 func (h holding) word() string {
 	switch {
 	case h.listed:
-		return policy.HostListed
+		return policy.HostListed + h.namespace + "/" + h.heirs
 	case h.until.IsZero():
 		return h.namespace + "," + h.heirs
 	default:
@@ -144,7 +144,7 @@ func Build(in Input) (table policy.HostTable, next time.Time) {
 func (in Input) holdings() []holding {
 	all := map[[2]string]holding{}
 	for _, one := range holdingsOf(in.Stored) {
-		if one.until.IsZero() && !in.Unread(one.namespace) || one.until.After(in.Now.Add(KeptFor)) {
+		if one.until.IsZero() && !in.Unread(one.namespace) && !in.Routes[one.namespace].CutShort || one.until.After(in.Now.Add(KeptFor)) {
 			one.until = in.Now.Add(KeptFor).Truncate(time.Second)
 		}
 		if one.until.IsZero() || one.until.After(in.Now) {
@@ -158,7 +158,12 @@ func (in Input) holdings() []holding {
 			all[[2]string{name, namespace}] = holding{name: name, namespace: namespace, heirs: heirsOf(ns), isNew: !known}
 		}
 	}
-	holdings := slices.Collect(maps.Values(all))
+	served := map[string]bool{}
+	for _, one := range all {
+		served[one.name] = served[one.name] || one.until.IsZero()
+	}
+	// A requested namespace never shares, so it has no way back to a name that another serves.
+	holdings := slices.DeleteFunc(slices.Collect(maps.Values(all)), func(one holding) bool { return one.requested() && !one.until.IsZero() && served[one.name] })
 	for _, namespace := range in.Listing {
 		ns, _ := in.Namespace(namespace)
 		for _, name := range ns.Listed {
@@ -187,7 +192,7 @@ func (in Input) words(name string, holdings []holding) (words []string) {
 	if !served {
 		words = append(words, heirs...)
 	}
-	if shared && slices.Contains(words, policy.HostListed) {
+	if shared && slices.ContainsFunc(holdings, func(one holding) bool { return one.listed }) {
 		words = append(words, policy.HostShared)
 	}
 	slices.Sort(words)
@@ -198,7 +203,7 @@ func (in Input) words(name string, holdings []holding) (words []string) {
 func ration(holdings []holding) (kept, left []holding) {
 	rank := map[bool]int{true: 1}
 	slices.SortFunc(holdings, func(a, b holding) int {
-		return cmp.Or(rank[!a.until.IsZero()]-rank[!b.until.IsZero()], rank[a.requested()]-rank[b.requested()], rank[a.isNew]-rank[b.isNew],
+		return cmp.Or(rank[a.requested()]-rank[b.requested()], rank[!a.until.IsZero()]-rank[!b.until.IsZero()], rank[a.isNew]-rank[b.isNew],
 			b.until.Compare(a.until), strings.Compare(a.name, b.name), strings.Compare(a.namespace, b.namespace), rank[a.listed]-rank[b.listed])
 	})
 	type placed struct {
@@ -207,7 +212,12 @@ func ration(holdings []holding) (kept, left []holding) {
 		end int
 	}
 	var queue []placed
-	others, names, bytes, listed := contested(holdings), map[string]int{}, map[string]int{}, map[[2]string]bool{}
+	ofOwners, ofSiblings := contested(holdings, holding.owner), contested(holdings, func(one holding) string { return one.namespace })
+	type tally struct {
+		owner     string
+		contested bool
+	}
+	names, bytes, listed := map[tally]int{}, map[string]int{}, map[[2]string]bool{}
 	for _, one := range holdings {
 		owner := one.owner()
 		switch {
@@ -215,12 +225,14 @@ func ration(holdings []holding) (kept, left []holding) {
 			continue
 		case one.listed:
 			listed[[2]string{owner, one.name}] = true
-		// A name that another serves too is held beyond the limit, or a tenant could hide that behind its other names.
-		case one.heirs != "" && names[owner] >= MostPerTenant && !others[one.name]:
-			left = append(left, one)
-			continue
+		// A name that another serves too is counted apart, or a namespace could hide that behind its other names.
+		case one.heirs == "", ofOwners[one.name] && one.until.IsZero():
 		default:
-			names[owner]++
+			count := tally{owner, ofSiblings[one.name] && one.until.IsZero()}
+			if names[count]++; names[count] > MostPerTenant {
+				left = append(left, one)
+				continue
+			}
 		}
 		bytes[owner] += one.size()
 		queue = append(queue, placed{one, bytes[owner]})
@@ -237,13 +249,13 @@ func ration(holdings []holding) (kept, left []holding) {
 	return kept, left
 }
 
-// contested has the names that several owners serve.
-func contested(holdings []holding) map[string]bool {
+// contested has the names that several serve.
+func contested(holdings []holding, who func(holding) string) map[string]bool {
 	first, several := map[string]string{}, map[string]bool{}
 	for _, one := range holdings {
 		if !one.listed && one.until.IsZero() {
-			first[one.name] = cmp.Or(first[one.name], one.owner())
-			several[one.name] = several[one.name] || first[one.name] != one.owner()
+			first[one.name] = cmp.Or(first[one.name], who(one))
+			several[one.name] = several[one.name] || first[one.name] != who(one)
 		}
 	}
 	return several

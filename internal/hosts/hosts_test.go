@@ -103,6 +103,26 @@ func TestAPreviewsFloodCostsProdNothing(t *testing.T) {
 	require.Equal(t, map[string]Findings{"pay-preview": {Unprotected: true}}, FindingsIn(c.table))
 }
 
+func TestAPreviewCanNeitherHideBehindItsFloodNorCostProdItsHour(t *testing.T) {
+	c := newCluster().serve("pay-preview", append(names("a%d.example", 500), "z.example")...).serve("pay-prod", "z.example")
+	require.Equal(t, []policy.Overlap{{Host: "z.example", Namespace: "pay-preview"}}, FindingsIn(c.table)["pay-prod"].Shared)
+	c.serve("pay-preview", names("a%d.example", 500)...)
+	require.Equal(t, []string{"pay-prod,@pay"}, c.table["z.example"], "the preview has no way back")
+	require.Equal(t, []string{"@pay", "pay-prod,@pay,1800003600"}, c.serve("pay-prod").table["z.example"])
+}
+
+func TestAnotherTenantIsWarnedOfForAsLongAsItCanServeAName(t *testing.T) {
+	c := newCluster().serve("a-prod", "z.example").serve("b-prod", "z.example")
+	c.routes["b-prod"] = Routes{Partial: true, CutShort: true}
+	c.now = c.now.Add(48 * time.Hour)
+	c.build()
+	require.Equal(t, []string{"a-prod,@a", "b-prod,@b"}, c.table["z.example"])
+	require.Equal(t, map[string]Findings{"a-prod": {Shared: []policy.Overlap{{Host: "z.example", Namespace: "b-prod"}}}}, FindingsIn(c.serve("b-prod").table))
+	c.now, c.listed["c-prod"] = c.now.Add(time.Hour), []string{"z.example"}
+	c.build()
+	require.Equal(t, map[string]Findings{"c-prod": {Taken: []policy.Overlap{{Host: "z.example", Namespace: "a-prod"}}}}, FindingsIn(c.table))
+}
+
 func TestOnlyThoseWhoAskForMostGoShortInAFullTable(t *testing.T) {
 	c := newCluster()
 	for i := range 12 {

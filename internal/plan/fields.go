@@ -36,7 +36,8 @@ func tree(object render.Object) map[string]any {
 		found, _, _ := unstructured.NestedFieldNoCopy(content, path...)
 		annotations, _ := found.(map[string]any)
 		maps.DeleteFunc(annotations, func(key string, _ any) bool {
-			return strings.HasPrefix(key, v1alpha1.Domain+"/") && !slices.Contains([]string{v1alpha1.AnnotationContact, v1alpha1.AnnotationCopyOf, v1alpha1.AnnotationExceptions}, key)
+			return strings.HasPrefix(key, v1alpha1.AnnotationPrefixInherited) ||
+				strings.HasPrefix(key, v1alpha1.Domain+"/") && !slices.Contains([]string{v1alpha1.AnnotationContact, v1alpha1.AnnotationCopyOf, v1alpha1.AnnotationExceptions}, key)
 		})
 		if len(annotations) == 0 {
 			unstructured.RemoveNestedField(content, path...)

@@ -99,7 +99,7 @@ var wideTolerations = BaselineRule{
 	risk: "reaches nodes that are set aside", remedy: "Give each entry of tolerations the key of a workers' taint",
 	rule: rule{
 		field:   "tolerations",
-		values:  `$pod.?tolerations.orValue([]).filter(t, t.?key.orValue('').matches('` + anyOrControlPlane + `'))`,
+		values:  `$pod.?tolerations.orValue([]).filter(t, t.?key.orValue('').matches('` + anyOrControlPlane + `') && t.?effect.orValue('') != 'PreferNoSchedule')`,
 		source:  tolerations.source,
 		count:   tolerations.count,
 		counted: tolerations.counted,
@@ -148,16 +148,19 @@ const opening = `(r.?from.orValue([]) == [] ? 'no from' :
 		"a namespaceSelector that requires no label's value" :
 	r.from.exists(peer, peer.?ipBlock.?cidr.orValue('').matches('/0*[0-7]$')) ? 'an ipBlock wider than /8' : '')`
 
+// isOurs goes by the name, which no member may use.
+const isOurs = `$object.metadata.?name.orValue('') == 'zoperator'`
+
 // A quarantine's own admission policy binds everyone meanwhile, and its lift must give back all that it took.
 var openIngress = BaselineRule{
 	name: "openIngress", Exception: v1alpha1.ExceptionOpenIngress, Kinds: []Kind{NetworkPolicy},
-	risk: "lets every tenant in", remedy: "Name the peers. For a chart, turn its NetworkPolicy off, as with networkPolicy.enabled=false: the namespace's own pods need none",
+	risk: "lets every tenant in", remedy: "Name each peer, a namespace by its label kubernetes.io/metadata.name. For a chart, turn its NetworkPolicy off, as with networkPolicy.enabled=false",
 	unless: `namespaceObject.metadata.?labels[?'` + v1alpha1.LabelClosed + `'].orValue('') == 'true'`,
 	rule: rule{
-		values: `$object.metadata.?name.orValue('') == 'zoperator' || !('Ingress' in $object.spec.?policyTypes.orValue([])) ? [] :
+		values: isOurs + ` || !('Ingress' in $object.spec.?policyTypes.orValue([])) ? [] :
 			$object.spec.?ingress.orValue([]).filter(r, ` + opening + ` != '').map(r, [dyn(r), dyn($object.spec.?podSelector.orValue({}))])`,
 		source:  `$object.spec`,
-		count:   fmt.Sprintf(`%s > %d ? %[1]s : $object.spec.?ingress.orValue([]).map(r, r.?from.orValue(['']).size()).sum()`, sizes("$object.spec.?ingress"), mostValues),
+		count:   fmt.Sprintf(isOurs+` ? 0 : %s > %d ? %[1]s : $object.spec.?ingress.orValue([]).map(r, r.?from.orValue(['']).size()).sum()`, sizes("$object.spec.?ingress"), mostValues),
 		counted: "ingress peers",
 		prepare: `.map(v, v[0]).map(r, ` + opening + `)`,
 		names:   `'an ingress rule with ' + v`,

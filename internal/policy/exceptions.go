@@ -67,6 +67,8 @@ type Breach struct {
 	What string
 	// Object is Kind/name.
 	Object string
+	// Doubtful says that a member can bring it about under the baseline, as by padding an object until it cannot be read.
+	Doubtful bool
 }
 
 // AllowedIn reports whether a Namespace's policy lists the value.
@@ -91,11 +93,25 @@ func (s Survey) Needs(namespace metav1.Object) map[v1alpha1.Exception][]Breach {
 	needs := map[v1alpha1.Exception][]Breach{}
 	for _, breach := range s.Breaches {
 		known := needs[breach.Exception]
-		if len(known) < MostExamples && !breach.AllowedIn(namespace) && !slices.ContainsFunc(known, func(b Breach) bool { return b.Object == breach.Object }) {
+		if len(known) < MostExamples && !breach.AllowedIn(namespace) && !listsAll(namespace, breach.Field) && !slices.ContainsFunc(known, func(b Breach) bool { return b.Object == breach.Object }) {
 			needs[breach.Exception] = append(known, breach)
 		}
 	}
 	return needs
+}
+
+// OutdoneBy has the exceptions that do nothing beside a list of the policy: that refuses what it lacks, and lifts the rule for the rest.
+var OutdoneBy = map[string]v1alpha1.Exception{preemption.field: preemption.Exception, externalName.field: externalName.Exception}
+
+func listsAll(namespace metav1.Object, field string) bool {
+	_, set := namespace.GetAnnotations()[Deny.annotation(field)]
+	return set && OutdoneBy[field] != ""
+}
+
+// Certain returns the survey without its doubtful breaches.
+func (s Survey) Certain() Survey {
+	s.Breaches = slices.DeleteFunc(slices.Clone(s.Breaches), func(breach Breach) bool { return breach.Doubtful })
+	return s
 }
 
 // Describe names each breach's object, with its value.

@@ -22,7 +22,9 @@ const (
 	HostsCanary = "zoperator-canary.invalid"
 	// longestLiteral stays below the 100,000 characters that an expression may have.
 	longestLiteral = 90_000
-	tablePrefix    = "table"
+	// mostExceptedHosts lets a large route from before the baseline be edited, within the cost that an expression may have.
+	mostExceptedHosts = 2000
+	tablePrefix       = "table"
 )
 
 // The words of a HostTable beside "<namespace>,<anything>", which lets that namespace use the name.
@@ -31,7 +33,7 @@ const (
 	HostOfTenant, HostOfDeclared = "+", "@"
 	// HostShared lets the declared namespaces use the name that list it exactly.
 	HostShared = "="
-	// HostListed says only that some policy.hostnames has the name.
+	// HostListed, followed by anything but a comma, says only that some policy.hostnames has the name.
 	HostListed = "!"
 )
 
@@ -40,7 +42,7 @@ type HostTable map[string][]string
 
 // HostsPolicy returns the admission policy that refuses tenants the names in the table.
 func HostsPolicy(table HostTable) Denial {
-	v := objectVariables("")[1:3]
+	v := objectVariables("")[1:4]
 	var lookups []string
 	for i, literal := range table.literals() {
 		v = append(v, admissionv1.Variable{Name: fmt.Sprint(tablePrefix, i), Expression: literal})
@@ -49,7 +51,7 @@ func HostsPolicy(table HostTable) Denial {
 	words := func(key string) string {
 		return "(" + strings.ReplaceAll(strings.Join(lookups, " + "), "$key", key) + ")"
 	}
-	listed := []string{fmt.Sprintf("words.contains(' %s ')", HostListed)}
+	listed := []string{fmt.Sprintf("words.contains(' %s')", HostListed)}
 	for _, depth := range table.wildcardDepths() {
 		listed = append(listed, fmt.Sprintf("[v.find('([.][^.]+){%d}$')].exists(domain, %s != '')", depth, words("domain")))
 	}
@@ -66,8 +68,11 @@ func HostsPolicy(table HostTable) Denial {
 			!words.contains(',') && (!(%s) || %s))`, words("v"), HostOfTenant, HostOfDeclared, HostShared, strings.Join(listed, " || "), covered),
 	}, wording{
 		applies: "true",
-		verdict: strconv.Quote(HostsRefusal + ", whose traffic this could take. Choose another name, or ask a platform admin to list it in policy.hostnames of both namespaces"),
-		tooMany: "' are too many to check. Split the object'",
+		verdict: strconv.Quote(HostsRefusal + ", which serves it, served it within the hour or lists it, and whose traffic this could take. " +
+			"Choose another name, or ask a platform admin to free it, or to share it through policy.hostnames"),
+		most: fmt.Sprintf("(%s ? %d : %d)", excepts(v1alpha1.ExceptionCatchAllRoutes), mostExceptedHosts, mostValues),
+		tooMany: fmt.Sprintf("' are too many to check. Split the object, or, for up to %d, ask a platform admin to add %s to the exceptions of the UserConfig'",
+			mostExceptedHosts, v1alpha1.ExceptionCatchAllRoutes),
 	})
 	v.add("problem", "variables.hosts.join()")
 	return denial(HostsName, labelled(Baseline.Label(), matchingKinds(RouteKinds)...), v)

@@ -94,7 +94,7 @@ func rivalKeys(host string) []string {
 // Overlap is one of a namespace's host names that another namespace may use too, in whole or in part.
 type Overlap struct{ Host, Namespace string }
 
-// Overlaps names, for each of the hosts that has any, the first namespace by name that is not the tenant's. So one more rarely changes a status.
+// Overlaps names, for each of the hosts that has any, the first namespace by name that is another tenant's. So one more rarely changes a status.
 func (x *HostIndex) Overlaps(namespace, tenant string, hosts []string) (overlaps []Overlap) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -102,7 +102,7 @@ func (x *HostIndex) Overlaps(namespace, tenant string, hosts []string) (overlaps
 		var first string
 		for _, key := range rivalKeys(host) {
 			for other := range x.holders[key] {
-				if other != namespace && (tenant == "" || x.tenants[other] != tenant) && (first == "" || other < first) {
+				if other != namespace && x.tenants[other] != "" && x.tenants[other] != tenant && (first == "" || other < first) {
 					first = other
 				}
 			}

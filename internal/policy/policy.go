@@ -144,7 +144,7 @@ func (l Level) Stamp(namespace *metav1.ObjectMeta, tenant *v1alpha1.UserConfig, 
 // ListOn returns the entries of one field, as a Namespace has them.
 func (l Level) ListOn(namespace metav1.Object, field string) []string {
 	if list := namespace.GetAnnotations()[l.annotation(field)]; list != "" {
-		return strings.Split(list, ",")
+		return strings.Split(strings.ReplaceAll(list, " ", ""), ",")
 	}
 	return nil
 }

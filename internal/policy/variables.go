@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -51,6 +52,8 @@ type wording struct {
 	applies string
 	// verdict follows the name of a value that is refused, and tooMany that of a list which is too long.
 	verdict, tooMany string
+	// most is the limit on a list, if it is not mostValues.
+	most string
 }
 
 // addRule adds a variable of that name, which holds a sentence if the rule is broken. The rule's list is the variable <name>Allowed.
@@ -59,9 +62,9 @@ func (v *variables) addRule(name string, r rule, w wording) {
 	passes, oldIgnored := "!("+w.applies+") ? [] : ", "oldObject == null"
 	if r.count != "" {
 		// An edit that leaves the source alone, such as a finalizer's removal, passes however large the object is.
-		passes += fmt.Sprintf("oldObject != null && %s == %s ? [] : (%s) > %d ? ['more than %[4]d %s' + %s] : ",
-			ofNew(r.source), ofOld(r.source), ofNew(r.count), mostValues, r.counted, w.tooMany)
-		oldIgnored += fmt.Sprintf(" || (%s) > %d", ofOld(r.count), mostValues)
+		passes += fmt.Sprintf("oldObject != null && %s == %s ? [] : (%s) > %s ? ['more than ' + string(%[4]s) + ' %s' + %s] : ",
+			ofNew(r.source), ofOld(r.source), ofNew(r.count), cmp.Or(w.most, strconv.Itoa(mostValues)), r.counted, w.tooMany)
+		oldIgnored += fmt.Sprintf(" || (%s) > %d || (%s) > %[2]d", ofOld(r.count), mostValues, ofNew(r.count))
 	}
 	v.add(name+"New", "%s", list(ofNew(r.values)))
 	v.add(name+"Old", "%s", list(ofOld(r.values)))

@@ -60,11 +60,15 @@ func Judge(kind policy.Kind, object client.Object, evicting []string) (breaches 
 			continue
 		}
 		found, err := evaluate(programs()[i], inputs)
+		// A member can forge what tells a volume or a node that it has picked from one that Kubernetes has.
+		doubtful := kind == policy.Claim || kind == policy.Pod && rule.Exception == v1alpha1.ExceptionAllNodes
 		if failure != nil || err != nil {
-			found = [][]string{{"", "", "it cannot be judged"}}
+			found, doubtful = [][]string{{"", "", "it cannot be judged"}}, true
 		}
 		for _, one := range found {
-			breaches = append(breaches, policy.Breach{Exception: rule.Exception, Field: one[0], Value: one[1], What: one[2], Object: kind.Name + "/" + object.GetName()})
+			breaches = append(breaches, policy.Breach{
+				Exception: rule.Exception, Field: one[0], Value: one[1], What: one[2], Object: kind.Name + "/" + object.GetName(), Doubtful: doubtful,
+			})
 		}
 	}
 	return breaches
@@ -134,7 +138,7 @@ func (s *Surveyor) Add(kind policy.Kind, object client.Object) {
 // AddUnread takes objects that could not be looked into to need every exception that their kind can.
 func (s *Surveyor) AddUnread(kind policy.Kind) {
 	for _, exception := range exceptionsOf(kind) {
-		s.keep(policy.Breach{Exception: exception, What: "too large to read", Object: "some " + kind.Resource}, false)
+		s.keep(policy.Breach{Exception: exception, What: "too large to read", Object: "some " + kind.Resource, Doubtful: true}, false)
 	}
 }
 
@@ -144,8 +148,11 @@ func (s *Surveyor) keep(breach policy.Breach, owned bool) {
 		s.kept = map[policy.Breach]int{}
 	}
 	total := policy.Breach{Exception: breach.Exception, Object: "all"}
-	if s.kept[total] >= mostBreaches || breach.Field == "" {
-		breach.Field, breach.Value = "", ""
+	if s.kept[total] >= mostBreaches && breach.Field != "" {
+		breach.Field, breach.Doubtful = "", true
+	}
+	if breach.Field == "" {
+		breach.Value = ""
 	}
 	value := policy.Breach{Exception: breach.Exception, Field: breach.Field, Value: fmt.Sprintf("%.320s", breach.Value)}
 	if s.kept[value] >= policy.MostExamples || owned && s.kept[value] > 0 {

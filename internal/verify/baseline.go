@@ -11,6 +11,7 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -132,9 +133,12 @@ func (t site) tokens(ctx context.Context, probes []policy.Probe) Check {
 
 // readHosts finds what there is to say of each namespace's host names.
 func (t *trial) readHosts(ctx context.Context) {
-	stored, key := &admissionv1.ValidatingAdmissionPolicy{}, client.ObjectKey{Name: policy.HostsName}
-	t.hostsErr = errors.Join(t.api.Get(ctx, key, stored), t.api.Get(ctx, key, &admissionv1.ValidatingAdmissionPolicyBinding{}))
-	t.hosts = hosts.FindingsIn(policy.HostTableOf(stored))
+	stored, binding, key := &admissionv1.ValidatingAdmissionPolicy{}, &admissionv1.ValidatingAdmissionPolicyBinding{}, client.ObjectKey{Name: policy.HostsName}
+	t.hostsErr = errors.Join(t.api.Get(ctx, key, stored), t.api.Get(ctx, key, binding))
+	table := policy.HostTableOf(stored)
+	t.hosts = hosts.FindingsIn(table)
+	want := policy.HostsPolicy(table)
+	t.hostsIntact = equality.Semantic.DeepEqual(stored.Spec, want.Policy.Spec) && equality.Semantic.DeepEqual(binding.Spec, want.Binding.Spec)
 }
 
 func (t site) hostNames(ctx context.Context) Check {
@@ -142,14 +146,14 @@ func (t site) hostNames(ctx context.Context) Check {
 	switch found := t.hosts[t.ns.Name]; {
 	case t.hostsErr != nil:
 		return judged(name, nil, t.hostsErr, "")
-	case len(found.Shared) > 0:
-		return failed(name, status.ServedTwice+": "+status.Overlaps(found.Shared))
+	case len(found.Shared)+len(found.Taken) > 0:
+		return failed(name, status.ServedTwice+" that this one serves or lists: "+status.Overlaps(slices.Concat(found.Shared, found.Taken)))
 	case found.Unprotected:
 		return failed(name, "the namespace serves more names than are held for it")
 	}
 	who, err := t.dryRun(ctx, policy.ProbeIngress(policy.HostsCanary), policy.HostsRefusal)
 	switch {
-	case errors.Is(err, errOtherwiseRefused) && t.ns.Live.Labels[policy.Baseline.Label()] == "true":
+	case errors.Is(err, errOtherwiseRefused) && t.hostsIntact && t.ns.Live.Labels[policy.Baseline.Label()] == "true":
 		return passed(name, policy.HostsName+" is in place, and another guardrail is first to refuse "+what)
 	case err != nil:
 		return failed(name, what+" "+err.Error())

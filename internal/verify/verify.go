@@ -84,6 +84,8 @@ type trial struct {
 	surveys             map[string]policy.Survey
 	hosts               map[string]hosts.Findings
 	surveyErr, hostsErr error
+	// hostsIntact says that the admission policy of the host names is as this version writes it.
+	hostsIntact bool
 }
 
 // Run returns an error only if the tenant cannot be read, or has no namespace to try.

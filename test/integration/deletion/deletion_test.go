@@ -2,6 +2,7 @@ package deletion
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/hack/toolbox"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -152,4 +154,12 @@ func TestAGracePeriodEndsAcrossARestart(t *testing.T) {
 	returning.Ready()
 	returned()
 	waited()
+}
+
+func TestTheSpecificationsSampleGoesAtOnceWhileItIsUnused(t *testing.T) {
+	e := fixture.Shared(t)
+	e.MustKubectl(t, "apply", "--filename", filepath.Join(toolbox.Root(), "config", "samples", "tenant-1.yaml"))
+	x := e.Named(t, "tenant-1").Ready()
+	x.Delete()
+	x.Space().Goes()
 }

@@ -73,7 +73,7 @@ var breaking = map[v1alpha1.Exception][]attempt{
 			{"StatefulSet", claimTemplates("selector: {matchLabels: {team: ledger}}"), "a claim's selector"},
 		}),
 	v1alpha1.ExceptionOpenIngress: {
-		{"NetworkPolicy", admitting("{ports: [{port: 5432}]}"), "an ingress rule with no from lets every tenant in. Name the peers. For a chart, turn its NetworkPolicy off"},
+		{"NetworkPolicy", admitting("{ports: [{port: 5432}]}"), "an ingress rule with no from lets every tenant in. Name each peer, a namespace by its label kubernetes.io/metadata.name. For a chart, turn its NetworkPolicy off"},
 		{"NetworkPolicy", admitting("{from: [{podSelector: {}}]}, {from: []}"), "no from"},
 		{"NetworkPolicy", "{metadata: {labels: {app.kubernetes.io/managed-by: userconfig-operator}}, " + admitting("{}") + "}", "no from"},
 		{"NetworkPolicy", admitting("{from: [{podSelector: {}}, {namespaceSelector: {}}]}"), "a namespaceSelector that requires no label's value"},
@@ -95,7 +95,7 @@ var ordinary = slices.Concat(
 	workloads(tolerating("key: node-role.kubernetes.io/control-plane-adjacent, operator: Exists"), ""),
 	workloads(pod("nodeSelector: {kubernetes.io/hostname: one}, volumes: [{name: nfs, persistentVolumeClaim: {claimName: nfs}}, {name: b, configMap: {name: b}}, "+
 		"{name: c, csi: {driver: secrets-store.csi.k8s.io}}, {name: d, ephemeral: {volumeClaimTemplate: "+claim("", "")+"}}]"), ""),
-	routes("wildcard.example.org", ""),
+	workloads(tolerating("operator: Exists, effect: PreferNoSchedule"), ""), routes("wildcard.example.org", ""),
 	[]attempt{
 		{"Service", "spec: {type: LoadBalancer, externalIPs: [], ports: [{port: 443}]}", ""}, {"Service", "spec: {clusterIP: None}", ""},
 		{"Ingress", `spec: {rules: [{host: own.example.org}], tls: [{hosts: ["*.example.org"]}, {secretName: a}]}`, ""},
@@ -179,6 +179,7 @@ func TestTheBaselineAndAPolicyLiftEachOther(t *testing.T) {
 
 	strict := confined(t, e, `policy: {hostnames: ["{tenant}.example.com"], tolerations: [dedicated], priorityClasses: [], serviceTypes: [ClusterIP]}
 exceptions: [AllNodes, ExternalIPs, CatchAllRoutes, Preemption, ExternalNames]`)
+	strict.Warns(v1alpha1.WarningFieldUnused, "the exception Preemption does nothing")
 	try(t, strict, attempt{"Pod", tolerating("operator: Exists"), ""}, attempt{"Pod", pod("nodeName: one"), ""}, attempt{"Ingress", "spec: {rules: [{}]}", ""},
 		attempt{"Service", "spec: {externalIPs: [192.0.2.10], ports: [{port: 443}]}", ""},
 		attempt{"Pod", tolerating("key: gpu"), "policy.tolerations"}, attempt{"Ingress", ingress("*.example.org"), "policy.hostnames"},

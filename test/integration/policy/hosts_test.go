@@ -70,7 +70,9 @@ func TestAHostNameBelongsToItsFirstServer(t *testing.T) {
 	try(t, other, routes("pay.example.com", `the host "pay.example.com" `+taken)...)
 	try(t, other, attempt{"Route", "spec: {host: Pay.Example.com.}", taken}, attempt{"Ingress", "spec: {rules: [{host: a.example.org}], tls: [{hosts: [pay.example.com]}]}", taken},
 		attempt{"Ingress", serving("a.pay.example.com", "repay.example.com", "pay.example.com.au", `"*.example.com"`), ""},
-		attempt{"Ingress", serving(numbered("a%d.example.org", 501)...), "more than 500 hosts"})
+		attempt{"Ingress", serving(numbered("a%d.example.org", 2000)...), ""}, attempt{"Ingress", serving(numbered("a%d.example.org", 2001)...), "more than 2000 hosts"},
+		attempt{"Ingress", serving(append(numbered("a%d.example.org", 1999), "pay.example.com")...), taken})
+	try(t, team, attempt{"Ingress", serving(numbered("a%d.example.org", 501)...), "more than 500 hosts"})
 	require.ErrorContains(t, other.Child("Ingress/own").Create(ingress("own.example.net")).TryPatch(ingress("pay.example.com")), taken)
 	for x, refusal := range map[*fixture.Tenant]string{prod: "", team: taken, preview: taken} {
 		try(t, x, attempt{"Ingress", ingress("pay.example.com"), refusal})
@@ -147,8 +149,12 @@ func TestARaceForAHostNameIsNeverSilent(t *testing.T) {
 	comesTo(flood, "pay.example.com", true)
 	try(t, second, attempt{"Ingress", ingress("pay.example.com"), ""})
 	twin.Delete()
-	first.HasNoWarning()
 	second.HasNoWarning()
+	first.Warns(v1alpha1.WarningHostnameOverlap, "another hour")
+	e.Object(t, "", "ValidatingAdmissionPolicy/zoperator-hosts").Delete()
+	first.HasNoWarning()
+	first.Edit("policy: {hostnames: [pay.example.com, zzz.example.com, a1.example.org]}").Warns(v1alpha1.WarningHostnameOverlap, "is refused them: a1.example.org (with "+flood.NS+")")
+	first.Edit("policy: null").HasNoWarning()
 
 	flood.Warns(v1alpha1.WarningHostnamesUnprotected, "at most 500")
 	comesTo(first, "a499.example.org", true)
@@ -177,7 +183,11 @@ func TestAMemberWhoKeepsChangingRoutesCostsOthersNothing(t *testing.T) {
 func TestAKindOfRouteThatComesLaterIsFollowed(t *testing.T) {
 	e := fixture.Dedicated(t).RunManager(t)
 	x, other := e.Tenant(t, ""), e.Tenant(t, "clusterRoles: [admin]")
+	e.Proxy.Intercept(fixture.Forbid(func(r harness.Request) bool { return r.Resource == "httproutes" }))
 	require.NoError(t, e.InstallCRDs(t.Context(), harness.GatewayRouteCRD("httproutes")))
 	x.Child("HTTPRoute/web").Create("spec: {hostnames: [pay.example.com]}")
+	x.Warns(v1alpha1.WarningHostnamesUnprotected, "cannot list the cluster's httproutes")
+	e.Proxy.Intercept(nil)
 	comesTo(other, "pay.example.com", true)
+	x.HasNoWarning()
 }

@@ -3,6 +3,7 @@ package provisioning
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/plan"
 	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
@@ -102,6 +104,7 @@ func TestAnAdoptionInheritsWhatItsObjectsNeedUntilTheSpecNamesItOrTheyAreADayGon
 	}
 	x.Apply(spec).Ready().Warns(v1alpha1.WarningExceptionInherited, `AllNodes is inherited for Deployment/pinned (the nodeName "one"), and ends a day after`)
 	has("AllNodes", "ExternalIPs")
+	require.Equal(t, plan.Unchanged, x.PlanLive(spec).Action)
 	require.Contains(t, x.Env.MustZoperator(t, "status", x.Name), "Exceptions to the baseline: AllNodes, ExternalIPs")
 	report, _, exit := x.Env.Zoperator(t, "", "verify", x.Name)
 	require.Regexp(t, `fail +baseline: AllNodes +the exception AllNodes is inherited`, report)
@@ -161,7 +164,19 @@ func TestWhatIsMadeWhileTheBaselineBeginsInheritsTooAndAFailedReadAdoptsNothing(
 		}
 		next.ServeHTTP(w, r)
 	})
-	x.Ready().Warns(v1alpha1.WarningExceptionInherited, "Deployment/late")
+	x.Ready().Child("Deployment/padded").Create("spec: {replicas: 0, selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}, " +
+		`spec: {containers: [{name: c, image: none, resources: {limits: {memory: "` + strings.Repeat("9", 1200) + `"}}}]}}}`)
+	x.Warns(v1alpha1.WarningExceptionInherited, "Deployment/late")
+	require.Equal(t, []string{"AllNodes"}, x.Status().Namespaces[0].Exceptions, "what a member pads inherits nothing")
+}
+
+func TestAPausedTenantLeavesANamespaceAloneThatItHasYetToAdopt(t *testing.T) {
+	x := offered(t, fixture.Shared(t))
+	unchanged, manifest := fixture.Untouched(x.Space()), x.Manifest("")
+	manifest.SetAnnotations(map[string]string{v1alpha1.AnnotationPaused: "true"})
+	require.NoError(t, x.API.Create(t.Context(), manifest))
+	x.Revisit().Revisit()
+	unchanged()
 }
 
 func TestOnlyTheSameUsernameTakesANamespaceBack(t *testing.T) {

@@ -38,6 +38,11 @@ func (f *findings) addPolicy(ns *resolve.Namespace) {
 	if types := enforced["serviceTypes"]; len(types) > 0 && !slices.Contains(types, "ClusterIP") {
 		f.add(v1alpha1.WarningClusterIPRefused, "policy.serviceTypes lists all that is allowed, and lacks ClusterIP, so every ordinary Service is refused. Add it")
 	}
+	for _, field := range slices.Sorted(maps.Keys(policy.OutdoneBy)) {
+		if _, set := enforced[field]; set && slices.Contains(config.Spec.Exceptions, policy.OutdoneBy[field]) {
+			f.add(v1alpha1.WarningFieldUnused, "the exception %s does nothing, since policy.%s decides what is allowed. List the value there, and remove the exception", policy.OutdoneBy[field], field)
+		}
+	}
 	for _, field := range slices.Sorted(maps.Keys(tried)) {
 		allowed, limited := enforced[field]
 		wider := len(tried[field]) > len(allowed) && !slices.ContainsFunc(allowed, func(entry string) bool { return !slices.Contains(tried[field], entry) })
