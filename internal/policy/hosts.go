@@ -29,8 +29,10 @@ const (
 
 // The words of a HostTable beside "<namespace>,<anything>", which lets that namespace use the name.
 const (
-	// HostOfTenant, followed by a tenant, lets all its namespaces use the name, and HostOfDeclared those that no member requested.
-	HostOfTenant, HostOfDeclared = "+", "@"
+	// HostOfTenant, followed by a tenant, lets all its namespaces use the name.
+	HostOfTenant = "+"
+	// HostOfDeclared does so for those that no member has requested.
+	HostOfDeclared = "@"
 	// HostShared lets the declared namespaces use the name that list it exactly.
 	HostShared = "="
 	// HostListed, followed by anything but a comma, says only that some policy.hostnames has the name.
@@ -63,9 +65,11 @@ func HostsPolicy(table HostTable) Denial {
 		// A certificate for a whole domain takes no name from anyone.
 		values: `(` + hostnames.values + `).filter(v, !v.startsWith('tls=*'))` + untagged + `.map(v, (v.endsWith('.') ? v.substring(0, v.size() - 1) : v).lowerAscii())`,
 		source: hostnames.source, count: hostnames.count, counted: hostnames.counted, names: `'the host "' + v + '"'`,
+		// Whether a namespace's own list covers a reserved name is for its policy to say.
 		allows: fmt.Sprintf(`[%s + ' '].all(words, words.contains(' ' + request.namespace + ',') || words.contains(' %s' + variables.tenant + ' ') ||
 			variables.declared && (words.contains(' %s' + variables.tenant + ' ') || words.contains(' %s ') && v in $list) ||
-			!words.contains(',') && (!(%s) || %s))`, words("v"), HostOfTenant, HostOfDeclared, HostShared, strings.Join(listed, " || "), covered),
+			!words.contains(',') && ('%s' in variables.annotations || !(%s)))`,
+			words("v"), HostOfTenant, HostOfDeclared, HostShared, Deny.annotation("hostnames"), strings.Join(listed, " || ")),
 	}, wording{
 		applies: "true",
 		verdict: strconv.Quote(HostsRefusal + ", which serves it, served it within the hour or lists it, and whose traffic this could take. " +

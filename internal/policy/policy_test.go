@@ -61,7 +61,7 @@ func TestTheIndexFindsWhatComparingAllWithAllDoes(t *testing.T) {
 		var want []Overlap
 		for _, host := range own {
 			for _, other := range slices.Sorted(maps.Keys(all)) {
-				if tenants[other] != tenants[namespace] && slices.ContainsFunc(all[other], func(theirs string) bool { return covers(host, theirs) || covers(theirs, host) }) {
+				if tenants[other] != "" && tenants[other] != tenants[namespace] && slices.ContainsFunc(all[other], func(theirs string) bool { return covers(host, theirs) || covers(theirs, host) }) {
 					want = append(want, Overlap{host, other})
 					require.Contains(t, index.Sharing(own), other)
 					break

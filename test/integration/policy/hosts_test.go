@@ -153,7 +153,7 @@ func TestARaceForAHostNameIsNeverSilent(t *testing.T) {
 	first.Warns(v1alpha1.WarningHostnameOverlap, "another hour")
 	e.Object(t, "", "ValidatingAdmissionPolicy/zoperator-hosts").Delete()
 	first.HasNoWarning()
-	first.Edit("policy: {hostnames: [pay.example.com, zzz.example.com, a1.example.org]}").Warns(v1alpha1.WarningHostnameOverlap, "is refused them: a1.example.org (with "+flood.NS+")")
+	first.Edit("policy: {hostnames: [pay.example.com, a1.example.org]}").Warns(v1alpha1.WarningHostnameOverlap, "is refused them: a1.example.org (with "+flood.NS+")")
 	first.Edit("policy: null").HasNoWarning()
 
 	flood.Warns(v1alpha1.WarningHostnamesUnprotected, "at most 500")
