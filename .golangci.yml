@@ -20,21 +20,29 @@ linters:
   settings:
     depguard:
       rules:
+        one-way:
+          list-mode: lax
+          files: ["${base-path}/internal/**", "${base-path}/api/**"]
+          deny:
+          - {pkg: github.com/zoperator/zoperator/controllers, desc: "imports point from cmd to controllers to internal to api"}
+          - {pkg: github.com/zoperator/zoperator/cmd, desc: "imports point from cmd to controllers to internal to api"}
         pure-stages:
           list-mode: lax
           files:
-          - "**/controllers/kinds/**"
-          - "**/controllers/tenancy/**"
-          - "**/controllers/closure/**"
-          - "**/controllers/resolve/**"
-          - "**/controllers/render/**"
-          - "**/controllers/diff/**"
-          - "**/controllers/status/**"
+          - "**/internal/object/**"
+          - "**/internal/tenancy/**"
+          - "**/internal/closure/**"
+          - "**/internal/resolve/**"
+          - "**/internal/render/**"
+          - "**/internal/diff/**"
+          - "**/internal/status/**"
+          - "**/internal/admissionpolicy/**"
+          - "**/internal/hosts/**"
           - "!$test"
           deny:
           - {pkg: k8s.io/client-go, desc: a pure stage has no client}
           - {pkg: sigs.k8s.io/controller-runtime, desc: a pure stage has no client}
-          - {pkg: github.com/zoperator/zoperator/controllers/live, desc: a pure stage has no client}
+          - {pkg: github.com/zoperator/zoperator/internal/cluster, desc: a pure stage has no client}
           - {pkg: net/http, desc: a pure stage has no client}
           - {pkg: os$, desc: a pure stage reads only its arguments}
     errcheck:

@@ -83,7 +83,7 @@ generate: ## Generate the API's DeepCopy methods.
 
 manifests: ## Generate the CRDs, the manager's ClusterRole, the packed add-ons and the API reference.
 	$(TOOL) controller-gen crd paths=./api/... output:crd:dir=config/crd/bases
-	$(TOOL) controller-gen rbac:roleName=zoperator-manager paths='{./controllers/...,./cmd/...}'
+	$(TOOL) controller-gen rbac:roleName=zoperator-manager paths='{./controllers/...,./internal/cluster,./internal/object,./cmd/...}'
 	go run ./cmd/zoperator addon pack config/addons/coredns >config/addons/coredns.yaml
 	go run ./hack/apidoc >docs/api.md
 

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/status"
+	"github.com/zoperator/zoperator/internal/status"
 )
 
 // deletions remembers the bindings that were last deleted. Two passes can both succeed in deleting one, and only the first reports it.

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // clusterRoleHandler queues the tenants that a ClusterRole may bear on. It passes over the first list, since every tenant gets a pass at the start.

@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // freshFor is how long the API server's word on a pass's inputs is good for a grant, while the caches show nothing newer.
@@ -38,7 +38,7 @@ func (t *tenantFreshness) confirm(ctx context.Context) (time.Time, error) {
 	if asked := time.Now(); asked.Sub(t.confirmed) > freshFor {
 		config, err := t.cluster.ReadTenant(ctx, t.in.Config.Name)
 		if err == nil && (config == nil || !sameInputs(config, t.in.Config)) {
-			err = live.ErrStale
+			err = cluster.ErrStale
 		}
 		if err != nil {
 			return time.Time{}, err
@@ -67,7 +67,7 @@ func (t *tenantFreshness) confirmProfile(ctx context.Context) error {
 // freshness keeps the work in one namespace from writing on the strength of inputs that have changed since they were loaded.
 type freshness struct {
 	tenant *tenantFreshness
-	pass   *live.Pass
+	pass   *cluster.Pass
 	ns     resolve.Namespace
 	// revokesOnly marks the revocation pass. It runs beside the full one, whose writes to the record are no news to it.
 	revokesOnly bool
@@ -115,7 +115,7 @@ func (f *freshness) confirm(ctx context.Context, grants bool) error {
 	}
 	if f.err == nil && (due || !f.wrote && !f.pass.Uncached) {
 		// On incomplete input access may shrink, so a profile that cannot be read holds up no revocation.
-		if err := errors.Join(f.tenant.confirmProfile(ctx), f.pass.ConfirmShared(ctx)); !f.revokesOnly || errors.Is(err, live.ErrStale) {
+		if err := errors.Join(f.tenant.confirmProfile(ctx), f.pass.ConfirmShared(ctx)); !f.revokesOnly || errors.Is(err, cluster.ErrStale) {
 			f.err = err
 		}
 	}
@@ -124,7 +124,7 @@ func (f *freshness) confirm(ctx context.Context, grants bool) error {
 		f.err = f.tenant.confirmProfile(ctx)
 	}
 	if f.err == nil && (f.tenant.cacheIsAhead() || grants && f.grantsHaveEnded(ctx)) {
-		f.err = live.ErrStale
+		f.err = cluster.ErrStale
 	}
 	if f.creates() {
 		f.seen = time.Now()
@@ -143,7 +143,7 @@ func (f *freshness) askServer(ctx context.Context) (err error) {
 	}
 	namespace, err := f.tenant.cluster.ReadNamespace(ctx, f.ns.Name)
 	if f.seen = asked; err == nil && !f.sameNamespace(namespace) {
-		return live.ErrStale
+		return cluster.ErrStale
 	}
 	return err
 }

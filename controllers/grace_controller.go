@@ -16,12 +16,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/diff"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 const graceWorkers = 8
@@ -34,14 +35,14 @@ type GraceReconciler struct{ installation }
 func (r *GraceReconciler) setup(mgr manager.Manager) error {
 	pending := func(names ...string) (requests []reconcile.Request) {
 		for _, name := range names {
-			namespace := r.cluster.Cached(kinds.Namespace, "", name)
+			namespace := r.cluster.Cached(object.Namespace, "", name)
 			if namespace != nil && namespace.GetAnnotations()[v1alpha1.AnnotationDeleteAfter]+namespace.GetAnnotations()[v1alpha1.AnnotationOrphaned] != "" {
 				requests = append(requests, requestFor(name))
 			}
 		}
 		return requests
 	}
-	onUninstall := r.onUninstall(func() []reconcile.Request { return pending(r.cluster.CachedNames(kinds.Namespace)...) })
+	onUninstall := r.onUninstall(func() []reconcile.Request { return pending(r.cluster.CachedNames(object.Namespace)...) })
 	return builder.ControllerManagedBy(mgr).Named("grace-period").
 		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, namespace client.Object) []reconcile.Request {
 			return pending(namespace.GetName())
@@ -50,7 +51,7 @@ func (r *GraceReconciler) setup(mgr manager.Manager) error {
 			config := tenant.(*v1alpha1.UserConfig)
 			return pending(append(r.cluster.FurtherNamespaces(config), config.NamespaceName())...)
 		})).
-		Watches(live.CRDMetadata(), onUninstall).
+		Watches(cluster.CRDMetadata(), onUninstall).
 		Watches(&corev1.ServiceAccount{}, onUninstall).
 		WithOptions(controller.Options{MaxConcurrentReconciles: graceWorkers}).
 		Complete(r)
@@ -106,7 +107,7 @@ func (r *GraceReconciler) resolve(ctx context.Context, namespace *corev1.Namespa
 	if err != nil || slices.ContainsFunc(named, leaving) {
 		return resolve.Namespace{Name: namespace.Name}, err
 	}
-	var policy UninstallPolicy
+	var policy uninstall.Policy
 	if inGracePeriod(namespace, r.options.Namespace) {
 		policy, err = r.uninstallUnderWay(ctx)
 	}
@@ -115,7 +116,7 @@ func (r *GraceReconciler) resolve(ctx context.Context, namespace *corev1.Namespa
 	if policy == "" {
 		wanted = wanted || slices.ContainsFunc(named, isLive) || tenancy.Offered(namespace, tenancy.Read(namespace).Owner) || len(r.cluster.Declarers(namespace.Name)) > 0
 	}
-	return resolve.Leftover(namespace, wanted, policy.forNamespaces(), r.uptime.known(), time.Now()), err
+	return resolve.Leftover(namespace, wanted, policy.ForNamespaces(), r.uptime.known(), time.Now()), err
 }
 
 // isLive is false for a UserConfig that only others' finalizers hold.

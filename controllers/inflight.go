@@ -3,8 +3,8 @@ package controllers
 import (
 	"sync"
 
-	"github.com/zoperator/zoperator/controllers/diff"
-	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/object"
 )
 
 // inFlight holds the steps that revocation passes are taking. Without it, each event in a
@@ -14,7 +14,7 @@ type inFlight struct{ steps sync.Map }
 // stepKey is equal for two steps that would send the same request.
 type stepKey struct {
 	spec string
-	kinds.Ref
+	object.Ref
 	action          diff.Action
 	resourceVersion string
 }
@@ -24,8 +24,8 @@ func (f *inFlight) begin(spec string, steps []diff.Step, observed diff.Observed)
 	var begun []stepKey
 	for _, step := range steps {
 		key := stepKey{spec: spec, Ref: step.Ref, action: step.Action}
-		if object := observed.Objects[step.Ref].Object; object != nil {
-			key.resourceVersion = object.GetResourceVersion()
+		if obj := observed.Objects[step.Ref].Object; obj != nil {
+			key.resourceVersion = obj.GetResourceVersion()
 		}
 		if _, taken := f.steps.LoadOrStore(key, true); !taken {
 			begun = append(begun, key)

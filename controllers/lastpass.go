@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/render/addon"
-	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/render/addon"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // lastPass is what is remembered of a namespace's last full pass, to tell drift from an edit. Losing it costs only a rendering.
@@ -30,7 +30,7 @@ func (p lastPass) equal(other lastPass) bool {
 }
 
 func summarize(in inputs, ns resolve.Namespace) string {
-	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Annotations[kinds.ArgoTrackingID], ns.Grants.NextExpiry().Unix(), ns.Accounts, ns.RestsOn(ns.ClusterRoles), ns.Record.Inherited)
+	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Annotations[object.ArgoTrackingID], ns.Grants.NextExpiry().Unix(), ns.Accounts, ns.RestsOn(ns.ClusterRoles), ns.Record.Inherited)
 	for _, profile := range in.Profiles.Of(in.Config) {
 		summary += fmt.Sprint(profile.UID, profile.Generation)
 	}

@@ -12,10 +12,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 // source says what a pass reads from the API server. The zero source reads all from the caches.
@@ -34,10 +35,10 @@ var (
 // withFreshFacts makes a pass from the caches, and again from the API server as far as they prove stale.
 func withFreshFacts(pass func(source) (followUp, error)) (followUp, error) {
 	next, err := pass(fromCache)
-	if errors.Is(err, live.ErrStale) && len(next.sound) > 0 {
+	if errors.Is(err, cluster.ErrStale) && len(next.sound) > 0 {
 		next, err = pass(source{server: true, cached: next.sound})
 	}
-	if errors.Is(err, live.ErrStale) {
+	if errors.Is(err, cluster.ErrStale) {
 		return pass(source{server: true, cached: next.sound})
 	}
 	return next, err
@@ -48,7 +49,7 @@ type inputs struct {
 	resolve.Input
 	from source
 	// reads is for what belongs to the tenant as a whole: its profiles and its requests.
-	reads *live.Pass
+	reads *cluster.Pass
 	// trouble is a read that failed. What it was for counts as missing, so that no revocation waits for it.
 	trouble error
 	// profilesUnread says that this was the list of profiles.
@@ -62,7 +63,7 @@ type inputs struct {
 }
 
 // passOver starts the reads and writes in one namespace.
-func (i installation) passOver(in inputs, ns resolve.Namespace) *live.Pass {
+func (i installation) passOver(in inputs, ns resolve.Namespace) *cluster.Pass {
 	pass := i.cluster.NewPass(ns.Name, ns.Config.Status.Resources)
 	pass.OperatorNamespace = i.options.Namespace
 	pass.Uncached = in.from.server && !slices.Contains(in.from.cached, ns.Name)
@@ -153,14 +154,14 @@ func hasFinalizer(config *v1alpha1.UserConfig) bool {
 // finalizer may have been released before the cache heard of the uninstall.
 func (i installation) mayBeGoing(config *v1alpha1.UserConfig) bool {
 	return config.DeletionTimestamp != nil || i.fromOutside || !hasFinalizer(config) && config.Status.ObservedGeneration > 0 ||
-		RequestedUninstall(i.cluster.Cached(kinds.ServiceAccount, i.options.Namespace, ServiceAccountName)) != ""
+		uninstall.Requested(i.cluster.Cached(object.ServiceAccount, i.options.Namespace, tenancy.ManagerAccount)) != ""
 }
 
 func (i installation) namespace(ctx context.Context, name string, from source) (*corev1.Namespace, error) {
 	if from.server {
 		return i.cluster.ReadNamespace(ctx, name)
 	}
-	namespace, _ := i.cluster.Cached(kinds.Namespace, "", name).(*corev1.Namespace)
+	namespace, _ := i.cluster.Cached(object.Namespace, "", name).(*corev1.Namespace)
 	return namespace, nil
 }
 
@@ -213,7 +214,7 @@ func (i installation) withDeletions(ctx context.Context, in inputs) inputs {
 	if policy != "" && !in.from.server {
 		policy, err = "", errors.New("an uninstall has begun, which the caches do not show yet")
 	}
-	if in.Uninstall = policy.forNamespaces(); err != nil {
+	if in.Uninstall = policy.ForNamespaces(); err != nil {
 		in.trouble = err
 	}
 	if going {

@@ -10,11 +10,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // readsAtOnce bounds the requests that one tenant's load has under way.
@@ -117,7 +117,7 @@ func (i installation) addRequests(ctx context.Context, in *inputs) error {
 	if err == nil && in.from.server {
 		err = i.confirmHome(ctx, in.Namespace)
 	}
-	if errors.Is(err, live.ErrStale) {
+	if errors.Is(err, cluster.ErrStale) {
 		return err
 	} else if err != nil {
 		if !i.mayBeGoing(in.Config) {
@@ -135,7 +135,7 @@ func (i installation) addRequests(ctx context.Context, in *inputs) error {
 
 // tookRequests reports whether a home had selfService, so that its waiting requests learn that it is off.
 func (i installation) tookRequests(home string) bool {
-	if quota, found := i.cluster.Cached(kinds.ResourceQuota, home, render.GuardrailName).(*corev1.ResourceQuota); found {
+	if quota, found := i.cluster.Cached(object.ResourceQuota, home, render.GuardrailName).(*corev1.ResourceQuota); found {
 		if _, capped := quota.Spec.Hard[resolve.RequestQuotaKey]; capped {
 			return true
 		}
@@ -187,7 +187,7 @@ func (i installation) unusedAmong(ctx context.Context, namespaces []*resolve.Nam
 func (i installation) confirmHome(ctx context.Context, loaded *corev1.Namespace) error {
 	present, err := i.cluster.ReadNamespace(ctx, loaded.Name)
 	if err == nil && (present == nil || present.UID != loaded.UID || !present.DeletionTimestamp.Equal(loaded.DeletionTimestamp)) {
-		return live.ErrStale
+		return cluster.ErrStale
 	}
 	return err
 }
@@ -201,11 +201,11 @@ func (i installation) addQuotas(ctx context.Context, in *inputs) (err error) {
 		names = append(names, in.Namespace.Name)
 	}
 	in.Team.Quotas, err = readEach(names, func(name string) (*corev1.ResourceQuota, error) {
-		object, err := i.cluster.Cached(kinds.ResourceQuota, name, render.GuardrailName), error(nil)
-		if object == nil || in.from.server {
-			object, err = i.cluster.Read(ctx, kinds.ResourceQuota, name, render.GuardrailName)
+		obj, err := i.cluster.Cached(object.ResourceQuota, name, render.GuardrailName), error(nil)
+		if obj == nil || in.from.server {
+			obj, err = i.cluster.Read(ctx, object.ResourceQuota, name, render.GuardrailName)
 		}
-		quota, _ := object.(*corev1.ResourceQuota)
+		quota, _ := obj.(*corev1.ResourceQuota)
 		return quota, err
 	})
 	return err

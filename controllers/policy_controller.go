@@ -18,8 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/cluster"
 )
 
 // hostsInterval is the least time between two writes of the host names. An API server loads policies once a second.
@@ -67,7 +67,7 @@ func (r *policyReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 
 // changed also gives each tenant a pass, to keep its status true, unless only the host names have changed.
 func (r *policyReconciler) changed(_ context.Context, object client.Object) []reconcile.Request {
-	if object.GetName() == policy.HostsName {
+	if object.GetName() == admissionpolicy.HostsName {
 		return []reconcile.Request{heldHosts}
 	}
 	r.tenants.EverythingChanged()
@@ -99,7 +99,7 @@ func (r *policyReconciler) setup(mgr manager.Manager) error {
 	onClass := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request { return []reconcile.Request{allPolicies} })
 	build := builder.ControllerManagedBy(mgr).Named("policy").
 		WatchesRawSource(ctrlsource.Func(r.start)).
-		Watches(live.CRDMetadata(), onUninstall).
+		Watches(cluster.CRDMetadata(), onUninstall).
 		Watches(&corev1.ServiceAccount{}, onUninstall).
 		Watches(&schedulingv1.PriorityClass{}, onClass).
 		WithOptions(controller.Options{RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, longestRevocationRetry)})

@@ -12,9 +12,10 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // An uninstall from outside revokes what the spec no longer gives, so it must know the name of the tenant's own user.
@@ -24,7 +25,7 @@ var errPrefixUnclear = errors.New("cannot tell which bound user is the tenant's 
 // recordUsernamePrefix writes nothing for a manager that has never had one.
 func (i installation) recordUsernamePrefix(ctx context.Context) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		account, err := i.cluster.Read(ctx, kinds.ServiceAccount, i.options.Namespace, ServiceAccountName)
+		account, err := i.cluster.Read(ctx, object.ServiceAccount, i.options.Namespace, tenancy.ManagerAccount)
 		if account == nil || account.GetAnnotations()[v1alpha1.AnnotationUsernamePrefix] == i.options.UsernamePrefix {
 			return err
 		}
@@ -46,7 +47,7 @@ func (u *Uninstaller) usernamePrefix(ctx context.Context, in inputs) (string, er
 	if in.Config.Spec.Identity.Subject != nil {
 		return "", nil // It takes no prefix.
 	}
-	account, err := u.tenants.cluster.Read(ctx, kinds.ServiceAccount, u.tenants.options.Namespace, ServiceAccountName)
+	account, err := u.tenants.cluster.Read(ctx, object.ServiceAccount, u.tenants.options.Namespace, tenancy.ManagerAccount)
 	if err != nil {
 		return "", err
 	}

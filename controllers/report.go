@@ -15,11 +15,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/diff"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/status"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/status"
 )
 
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
@@ -48,7 +48,7 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant res
 		team.Reports, departures, finished = append(team.Reports, done.Report), append(departures, done.departure...), finished && done.finished
 	}
 	if slices.ContainsFunc(all, func(done served) bool { return done.stale }) {
-		return followUp{sound: next.sound}, live.ErrStale
+		return followUp{sound: next.sound}, cluster.ErrStale
 	}
 	r.keepOnly(in.Config.Name, names)
 
@@ -56,7 +56,7 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant res
 	if team.Trouble == nil && (tenant.Fate == resolve.Delete || tenant.Fate == resolve.Release && finished && len(in.Team.Busy) == 0) {
 		logFailure(ctx, reply(ctx, in.reads, team.Replies()))
 		err := r.end(ctx, in.Config, tenant.Fate, team, departures)
-		if err == nil || errors.Is(err, live.ErrStale) {
+		if err == nil || errors.Is(err, cluster.ErrStale) {
 			return followUp{}, err
 		}
 		team.Trouble = err
@@ -71,7 +71,7 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant res
 	} else {
 		err = failure
 	}
-	if errors.Is(err, live.ErrStale) {
+	if errors.Is(err, cluster.ErrStale) {
 		return next, err
 	}
 	return next, errors.Join(err, reply(ctx, in.reads, team.Replies()))
@@ -80,7 +80,7 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant res
 // statusDue returns the time until which the status can be put off, or zero.
 func (r *UserConfigReconciler) statusDue(config *v1alpha1.UserConfig, after *v1alpha1.UserConfigStatus) (due time.Time) {
 	uncounted := func(resource v1alpha1.ResourceStatus) bool {
-		return resource.Kind == kinds.ResourceQuota.Name() && resource.UID != "" && resource.Status == v1alpha1.Deploying
+		return resource.Kind == object.ResourceQuota.Name() && resource.UID != "" && resource.Status == v1alpha1.Deploying
 	}
 	switch before := &config.Status; {
 	case onlyUseDiffers(before, after):
@@ -97,10 +97,10 @@ func onlyUseDiffers(before, after *v1alpha1.UserConfigStatus) bool {
 	}
 	rest := *after
 	rest.Budget = &v1alpha1.BudgetStatus{Hard: after.Budget.Hard, Used: before.Budget.Used}
-	return kinds.Equal(before, &rest)
+	return object.Equal(before, &rest)
 }
 
-func reply(ctx context.Context, home *live.Pass, replies []status.Reply) error {
+func reply(ctx context.Context, home *cluster.Pass, replies []status.Reply) error {
 	var group errgroup.Group
 	group.SetLimit(namespacesAtOnce)
 	for _, reply := range replies {
@@ -115,7 +115,7 @@ func reply(ctx context.Context, home *live.Pass, replies []status.Reply) error {
 }
 
 func anyStale(results []diff.Result) bool {
-	return slices.ContainsFunc(results, func(result diff.Result) bool { return errors.Is(result.Err, live.ErrStale) })
+	return slices.ContainsFunc(results, func(result diff.Result) bool { return errors.Is(result.Err, cluster.ErrStale) })
 }
 
 func obstaclesIn(results []diff.Result) (obstacles error) {
@@ -139,7 +139,7 @@ func mayHealUnseen(result diff.Result) bool {
 // writeStatus writes the fullest form of the status that fits, unless that is there already. It returns the UserConfig as stored.
 func (i installation) writeStatus(ctx context.Context, config *v1alpha1.UserConfig, whole *v1alpha1.UserConfigStatus) (written *v1alpha1.UserConfig, err error) {
 	for form := range status.Forms(whole) {
-		if kinds.Equal(&config.Status, form) {
+		if object.Equal(&config.Status, form) {
 			return config, nil
 		}
 		if !status.Truncated(&config.Status) {

@@ -23,12 +23,12 @@ import (
 	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/diff"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/status"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/status"
 )
 
 const (
@@ -99,7 +99,7 @@ func keyFor(tenant, further string) reconcile.Request {
 }
 
 func (r *revocationReconciler) exists(namespace string) bool {
-	return r.cluster.Cached(kinds.Namespace, "", namespace) != nil
+	return r.cluster.Cached(object.Namespace, "", namespace) != nil
 }
 
 func (r *revocationReconciler) spread(key reconcile.Request) {
@@ -147,7 +147,7 @@ func (r *revocationReconciler) revoke(ctx context.Context, key reconcile.Request
 		audit.record(pass)
 		audit.end()
 		if r.announce(in.Config, pass.Writes()); anyStale(results) {
-			return next, live.ErrStale
+			return next, cluster.ErrStale
 		}
 		next.retry = next.retry || obstaclesIn(results) != nil
 	}
@@ -181,8 +181,8 @@ func (r *revocationReconciler) setup(mgr manager.Manager) error {
 			enqueueKey(queue, key, priorityNormal, wait)
 		}
 	}
-	access := onEveryChange(func(object client.Object, queue requestQueue, wait time.Duration) {
-		claimants(object.GetNamespace(), queue, wait)
+	access := onEveryChange(func(obj client.Object, queue requestQueue, wait time.Duration) {
+		claimants(obj.GetNamespace(), queue, wait)
 	})
 	return builder.ControllerManagedBy(mgr).Named("revocation").
 		WatchesRawSource(ctrlsource.Func(r.own.start)).
@@ -234,7 +234,7 @@ func (r *revocationReconciler) neighbourChanged(namespace string, queue requestQ
 }
 
 // onEveryChange passes over the first list, since every tenant gets a pass at the start.
-func onEveryChange(changed func(object client.Object, queue requestQueue, wait time.Duration)) handler.EventHandler {
+func onEveryChange(changed func(obj client.Object, queue requestQueue, wait time.Duration)) handler.EventHandler {
 	return handler.Funcs{
 		CreateFunc: func(_ context.Context, e event.CreateEvent, queue requestQueue) {
 			if !e.IsInInitialList {

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/internal/cluster"
 )
 
 // These bound what one tenant's routes can cost, however often they change.
@@ -27,7 +27,7 @@ const (
 
 // routeReconciler reads the host names that namespaces serve. Its key is a tenant, so one tenant takes one worker at most.
 type routeReconciler struct {
-	cluster *live.Cluster
+	cluster *cluster.Cluster
 	paces   sync.Map
 }
 

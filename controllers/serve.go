@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/diff"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/status"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/status"
 )
 
 // served is what is kept of the work in one namespace, once its objects have been let go of.
@@ -77,7 +77,7 @@ func (r *UserConfigReconciler) crowded() bool {
 func awaiter(tenant, namespace string) string { return tenant + "/" + namespace }
 
 // sources reads the add-ons and the sources of copies. One that cannot be read counts as missing.
-func (r *UserConfigReconciler) sources(ctx context.Context, pass *live.Pass, ns resolve.Namespace) (sources render.Sources, unread error) {
+func (r *UserConfigReconciler) sources(ctx context.Context, pass *cluster.Pass, ns resolve.Namespace) (sources render.Sources, unread error) {
 	sources = render.Sources{Addons: map[string]*v1alpha1.TenantAddon{}, Renderings: &r.renderings, ExternalSecretHosts: r.options.ExternalSecretHosts}
 	if !ns.Mode.Compared() {
 		return sources, nil

@@ -12,12 +12,12 @@ import (
 	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/metrics"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/metrics"
 )
 
 // Setup adds the controllers and their metrics to a manager made with the cluster's CacheOptions.
-func Setup(ctx context.Context, mgr manager.Manager, cluster *live.Cluster, options Options) error {
+func Setup(ctx context.Context, mgr manager.Manager, cluster *cluster.Cluster, options Options) error {
 	tenants := newUserConfigReconciler(newInstallation(cluster, options))
 	tenants.events, tenants.metrics = mgr.GetEventRecorder("zoperator"), metrics.New(cluster, mgr.Elected(), tenants.renderings.Runs)
 	shared := tenants.installation

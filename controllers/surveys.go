@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 const (
@@ -30,13 +30,13 @@ type lastSurvey struct {
 // next returns when the namespace is due for another, or zero, and the exceptions to look for, or nil for all.
 func (last lastSurvey) next(ns *resolve.Namespace) (due time.Time, only []v1alpha1.Exception) {
 	switch {
-	case !ns.Staying(), ns.Live == nil, ns.Mode.Verdict(kinds.Record) == resolve.Hold, ns.Mode.Verdict(kinds.Record) == resolve.Remove:
+	case !ns.Staying(), ns.Live == nil, ns.Mode.Verdict(object.Record) == resolve.Hold, ns.Mode.Verdict(object.Record) == resolve.Remove:
 		return time.Time{}, nil
 	case ns.NeedsSurvey():
 		return ns.Now, nil
 	case last.first && ns.Record.Baseline:
 		return last.at.Add(secondSurveyAfter), nil
-	case len(ns.Record.Inherited) == 0, ns.Mode.Verdict(kinds.Guardrail) != resolve.Write:
+	case len(ns.Record.Inherited) == 0, ns.Mode.Verdict(object.Guardrail) != resolve.Write:
 		return time.Time{}, nil
 	}
 	due, only = last.at.Add(surveyPeriod), slices.Sorted(maps.Keys(ns.Record.Inherited))
@@ -53,7 +53,7 @@ func (last lastSurvey) next(ns *resolve.Namespace) (due time.Time, only []v1alph
 }
 
 // survey looks into the namespaces that are due for it.
-func (r *UserConfigReconciler) survey(ctx context.Context, tenant *resolve.Tenant) map[string]policy.Survey {
+func (r *UserConfigReconciler) survey(ctx context.Context, tenant *resolve.Tenant) map[string]admissionpolicy.Survey {
 	wanted := map[string][]v1alpha1.Exception{}
 	for _, ns := range tenant.Namespaces() {
 		if due, only := r.serving.lastSurvey(ns).next(ns); !due.IsZero() && !due.After(ns.Now) {
@@ -63,10 +63,10 @@ func (r *UserConfigReconciler) survey(ctx context.Context, tenant *resolve.Tenan
 			}
 		}
 	}
-	found, _ := readEach(slices.Collect(maps.Keys(wanted)), func(name string) (*policy.Survey, error) {
+	found, _ := readEach(slices.Collect(maps.Keys(wanted)), func(name string) (*admissionpolicy.Survey, error) {
 		return new(r.cluster.Survey(ctx, name, wanted[name])), nil
 	})
-	surveys := make(map[string]policy.Survey, len(found))
+	surveys := make(map[string]admissionpolicy.Survey, len(found))
 	for name, survey := range found {
 		surveys[name] = *survey
 	}

@@ -17,9 +17,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 // Uninstaller carries out an uninstall policy with the reconcilers' own code,
@@ -33,21 +34,10 @@ type Uninstaller struct {
 }
 
 // NewUninstaller returns an Uninstaller for the operator in that namespace.
-func NewUninstaller(cluster *live.Cluster, namespace string, policy UninstallPolicy) *Uninstaller {
+func NewUninstaller(cluster *cluster.Cluster, namespace string, policy uninstall.Policy) *Uninstaller {
 	outside := newInstallation(cluster, Options{Namespace: namespace, UninstallPolicy: policy})
 	outside.fromOutside = true
 	return &Uninstaller{tenants: newUserConfigReconciler(outside), grace: &GraceReconciler{outside}}
-}
-
-// UninstallStep is what is left to do for one namespace of a tenant. A tenant's steps follow each other, with home's first.
-type UninstallStep struct {
-	Tenant string `json:"tenant"`
-	// Namespace is empty for a tenant that has none.
-	Namespace string `json:"namespace,omitempty"`
-	// Deletes says that the namespace goes, with all in it.
-	Deletes bool `json:"deletes"`
-	// InGracePeriod says that the UserConfig is gone already.
-	InGracePeriod bool `json:"inGracePeriod,omitempty"`
 }
 
 // pageSize bounds how many UserConfigs or Namespaces are decoded at once.
@@ -65,11 +55,11 @@ func eachPage(ctx context.Context, api client.Client, list client.ObjectList, vi
 }
 
 // Remaining lists what is left to do, and changes nothing. It reads every UserConfig and Namespace: to wait, use Pending.
-func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
-	cluster, options := u.tenants.cluster, u.tenants.options
+func (u *Uninstaller) Remaining(ctx context.Context) ([]uninstall.Step, error) {
+	live, options := u.tenants.cluster, u.tenants.options
 	var namespacePage corev1.NamespaceList
 	namespaces, byOwner := map[string]*corev1.Namespace{}, map[string][]string{}
-	err := eachPage(ctx, cluster.API, &namespacePage, func() {
+	err := eachPage(ctx, live.API, &namespacePage, func() {
 		for _, namespace := range namespacePage.Items {
 			namespace.ManagedFields = nil
 			owner := namespace.Annotations[v1alpha1.AnnotationOwner]
@@ -79,17 +69,17 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 	if err != nil {
 		return nil, err
 	}
-	profiles, err := live.ReadProfiles(ctx, cluster.API)
+	profiles, err := cluster.ReadProfiles(ctx, live.API)
 	if err != nil {
 		return nil, err
 	}
-	var steps []UninstallStep
+	var steps []uninstall.Step
 	var tenantPage v1alpha1.UserConfigList
 	held, wanted := sets.Set[string]{}, sets.Set[string]{}
-	err = eachPage(ctx, cluster.API, &tenantPage, func() {
+	err = eachPage(ctx, live.API, &tenantPage, func() {
 		for _, tenant := range tenantPage.Items {
 			own := map[string]*corev1.Namespace{}
-			for _, name := range slices.Concat(cluster.FurtherNamespaces(&tenant), byOwner[tenant.Name], []string{tenant.NamespaceName()}) {
+			for _, name := range slices.Concat(live.FurtherNamespaces(&tenant), byOwner[tenant.Name], []string{tenant.NamespaceName()}) {
 				if namespace := namespaces[name]; namespace != nil {
 					if own[name] = namespace; claims(&tenant, namespace) {
 						wanted.Insert(name)
@@ -109,22 +99,22 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]UninstallStep, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
 		if !held.Has(name) && inGracePeriod(namespaces[name], options.Namespace) {
-			left := resolve.Leftover(namespaces[name], wanted.Has(name), options.UninstallPolicy.forNamespaces(), resolve.Uptime{}, time.Now())
-			steps = append(steps, UninstallStep{Tenant: left.Record.Owner, Namespace: name, Deletes: left.Mode == resolve.Deleting, InGracePeriod: true})
+			left := resolve.Leftover(namespaces[name], wanted.Has(name), options.UninstallPolicy.ForNamespaces(), resolve.Uptime{}, time.Now())
+			steps = append(steps, uninstall.Step{Tenant: left.Record.Owner, Namespace: name, Deletes: left.Mode == resolve.Deleting, InGracePeriod: true})
 		}
 	}
 	return steps, nil
 }
 
-func (u *Uninstaller) stepsFor(tenant *v1alpha1.UserConfig, profiles *resolve.Profiles, namespaces map[string]*corev1.Namespace) (steps []UninstallStep) {
+func (u *Uninstaller) stepsFor(tenant *v1alpha1.UserConfig, profiles *resolve.Profiles, namespaces map[string]*corev1.Namespace) (steps []uninstall.Step) {
 	options, home := u.tenants.options, namespaces[tenant.NamespaceName()]
 	resolved := resolve.Config(resolve.Input{
-		Config: tenant, Profiles: profiles, Namespace: home, Claim: tenancy.Decide(tenant, home, options.Namespace), Uninstall: options.UninstallPolicy.forNamespaces(),
+		Config: tenant, Profiles: profiles, Namespace: home, Claim: tenancy.Decide(tenant, home, options.Namespace), Uninstall: options.UninstallPolicy.ForNamespaces(),
 		Team: resolve.Team{Namespaces: namespaces, OperatorNamespace: options.Namespace},
 		Now:  time.Now(),
 	})
 	for _, ns := range resolved.Namespaces() {
-		if step := (UninstallStep{Tenant: tenant.Name, Deletes: ns.Goes()}); ns.Claim.Held() {
+		if step := (uninstall.Step{Tenant: tenant.Name, Deletes: ns.Goes()}); ns.Claim.Held() {
 			step.Namespace = ns.Name
 			steps = append(steps, step)
 		} else if ns.IsHome() {
@@ -135,7 +125,7 @@ func (u *Uninstaller) stepsFor(tenant *v1alpha1.UserConfig, profiles *resolve.Pr
 }
 
 // Pending reports, by one request, whether a step is still to be done.
-func (u *Uninstaller) Pending(ctx context.Context, step UninstallStep) (bool, error) {
+func (u *Uninstaller) Pending(ctx context.Context, step uninstall.Step) (bool, error) {
 	if step.InGracePeriod {
 		namespace, err := u.tenants.cluster.ReadNamespace(ctx, step.Namespace)
 		return namespace != nil && inGracePeriod(namespace, u.tenants.options.Namespace), err
@@ -149,7 +139,7 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 	if err := u.tenants.cluster.RemoveSafeguards(ctx); err != nil {
 		return err
 	}
-	var steps []UninstallStep
+	var steps []uninstall.Step
 	var obstacles error
 	for pause := firstRetry; ctx.Err() == nil; pause = min(2*pause, 5*time.Second) {
 		var err error
@@ -175,14 +165,14 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 
 // RemovePolicies ends an uninstall. A manager that had yet to hear of it may have put the safeguards back. The other admission policies stay with the orphans.
 func (u *Uninstaller) RemovePolicies(ctx context.Context) error {
-	if err := u.tenants.cluster.RemoveSafeguards(ctx); err != nil || u.tenants.options.UninstallPolicy != UninstallClean {
+	if err := u.tenants.cluster.RemoveSafeguards(ctx); err != nil || u.tenants.options.UninstallPolicy != uninstall.Clean {
 		return err
 	}
 	return u.tenants.cluster.RemoveUnusedPolicies(ctx)
 }
 
 // round takes the steps that are still pending, and returns those.
-func (u *Uninstaller) round(ctx context.Context, steps []UninstallStep) (taken []UninstallStep, _ error) {
+func (u *Uninstaller) round(ctx context.Context, steps []uninstall.Step) (taken []uninstall.Step, _ error) {
 	var group errgroup.Group
 	group.SetLimit(16)
 	var mu sync.Mutex
@@ -210,7 +200,7 @@ func (u *Uninstaller) round(ctx context.Context, steps []UninstallStep) (taken [
 }
 
 // byPass groups the steps of each tenant, since one pass takes them all.
-func byPass(steps []UninstallStep) (groups [][]UninstallStep) {
+func byPass(steps []uninstall.Step) (groups [][]uninstall.Step) {
 	for i, step := range steps {
 		if i == 0 || step.InGracePeriod || steps[i-1].InGracePeriod || steps[i-1].Tenant != step.Tenant {
 			groups = append(groups, nil)
@@ -220,7 +210,7 @@ func byPass(steps []UninstallStep) (groups [][]UninstallStep) {
 	return groups
 }
 
-func (u *Uninstaller) take(ctx context.Context, steps []UninstallStep) error {
+func (u *Uninstaller) take(ctx context.Context, steps []uninstall.Step) error {
 	if steps[0].InGracePeriod {
 		_, err := u.grace.Reconcile(ctx, requestFor(steps[0].Namespace))
 		return err
@@ -233,7 +223,7 @@ func (u *Uninstaller) take(ctx context.Context, steps []UninstallStep) error {
 	if in.Config == nil || err != nil {
 		return err
 	}
-	anyStays := slices.ContainsFunc(steps, func(step UninstallStep) bool { return !step.Deletes })
+	anyStays := slices.ContainsFunc(steps, func(step uninstall.Step) bool { return !step.Deletes })
 	if in.UsernamePrefix, err = u.usernamePrefix(ctx, in); err != nil && anyStays {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
 
-	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // uptime remembers the namespaces that this manager has seen with a deadline ahead. To forget one can only put its deletion off.

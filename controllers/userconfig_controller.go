@@ -14,9 +14,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/render/addon"
-	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/render/addon"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // +kubebuilder:rbac:groups=myoperator.01cloud.io,resources=userconfigs,verbs=get;list;watch;create;update;patch;delete
@@ -118,7 +118,7 @@ func (r *UserConfigReconciler) backOff(name string, next followUp, err error) (r
 }
 
 func logFailure(ctx context.Context, err error) {
-	if err != nil && !errors.Is(err, live.ErrStale) && ctx.Err() == nil {
+	if err != nil && !errors.Is(err, cluster.ErrStale) && ctx.Err() == nil {
 		log.FromContext(ctx).Error(err, "Could not finish a pass, and will try again")
 	}
 }
@@ -138,7 +138,7 @@ func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (follow
 		if _, err := r.cluster.RestoreQuarantine(ctx, in.Config, quarantine); err != nil {
 			return followUp{}, fmt.Errorf("putting back the quarantine of the former UserConfig: %w", err)
 		}
-		return followUp{}, live.ErrStale
+		return followUp{}, cluster.ErrStale
 	}
 	if unlisted := unlisted(in.Config, tenant.Reservations); len(unlisted) > 0 {
 		if in, err = r.reserve(ctx, in, unlisted); err != nil {
@@ -147,7 +147,7 @@ func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (follow
 		tenant = resolve.Config(in.Input)
 	}
 	if tenant.NeedsConfirmation {
-		return followUp{sound: namesOf(&tenant)}, live.ErrStale
+		return followUp{sound: namesOf(&tenant)}, cluster.ErrStale
 	}
 	if candidates := tenant.WorthALook(); len(candidates) > 0 {
 		in.Unused = r.unusedAmong(ctx, candidates)
@@ -183,7 +183,7 @@ func (r *UserConfigReconciler) reserve(ctx context.Context, in inputs, accepted 
 	reserving.Namespaces = slices.Concat(reserving.Namespaces, accepted)
 	config, err := r.cluster.WriteStatus(ctx, in.Config, &reserving)
 	switch {
-	case errors.Is(err, live.ErrStale):
+	case errors.Is(err, cluster.ErrStale):
 		return in, err
 	case err != nil:
 		in.Team.Requests, in.trouble = nil, fmt.Errorf("listing a request in the status: %w", err)
@@ -196,7 +196,7 @@ func (r *UserConfigReconciler) reserve(ctx context.Context, in inputs, accepted 
 // addFinalizer returns an error only for stale inputs. Without the finalizer, resolve claims no namespace.
 func (r *UserConfigReconciler) addFinalizer(ctx context.Context, in inputs) (inputs, error) {
 	config, err := r.cluster.SetFinalizer(ctx, in.Config, true)
-	if errors.Is(err, live.ErrStale) {
+	if errors.Is(err, cluster.ErrStale) {
 		return in, err
 	}
 	if err != nil {

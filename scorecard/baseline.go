@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	rules "github.com/zoperator/zoperator/internal/policy"
+	rules "github.com/zoperator/zoperator/internal/admissionpolicy"
 )
 
 // baseline tries every rule in a tenant that declares nothing but the account which a pod needs.

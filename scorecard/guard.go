@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	policies "github.com/zoperator/zoperator/internal/policy"
+	policies "github.com/zoperator/zoperator/internal/admissionpolicy"
 )
 
 // owner is the one user that the tests may impersonate.

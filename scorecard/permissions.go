@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/zoperator/zoperator/controllers"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 const (
@@ -33,7 +33,7 @@ func permissions(ctx context.Context, t *trial) error {
 	if err != nil {
 		return err
 	}
-	held, err := t.rulesOf(ctx, controllers.ServiceAccountName)
+	held, err := t.rulesOf(ctx, tenancy.ManagerAccount)
 	if err != nil {
 		return err
 	}

@@ -20,10 +20,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // trial is one test's run: its connection, its log and the tenants that it must remove.
@@ -42,7 +42,7 @@ func newTrial(patience time.Duration) (*trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	api, err := client.New(connection, client.Options{Scheme: live.Scheme})
+	api, err := client.New(connection, client.Options{Scheme: cluster.Scheme})
 	return &trial{config: connection, api: api, patience: patience}, err
 }
 

@@ -12,11 +12,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/tenancy"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 // runHelmHook is the chart's pre-delete hook. It carries out the uninstall policy, with the manager running or not.
-func runHelmHook(ctx context.Context, cluster *live.Cluster, settings *settings) error {
+func runHelmHook(ctx context.Context, cluster *cluster.Cluster, settings *settings) error {
 	logger := ctrl.Log.WithValues("release", settings.helmRelease)
 	// Whoever applies the output of helm template also runs its hooks, and must lose no tenant by that.
 	if uninstalling, err := helmIsUninstalling(ctx, cluster.API, settings.Namespace, settings.helmRelease); err != nil {
@@ -26,13 +28,13 @@ func runHelmHook(ctx context.Context, cluster *live.Cluster, settings *settings)
 		return nil
 	}
 	var account corev1.ServiceAccount
-	if err := cluster.API.Get(ctx, client.ObjectKey{Namespace: settings.Namespace, Name: controllers.ServiceAccountName}, &account); err != nil {
+	if err := cluster.API.Get(ctx, client.ObjectKey{Namespace: settings.Namespace, Name: tenancy.ManagerAccount}, &account); err != nil {
 		return err
 	}
 	// As under OLM, the policy of an earlier zoperator uninstall wins.
-	policy := cmp.Or(controllers.RequestedUninstall(&account), settings.UninstallPolicy)
+	policy := cmp.Or(uninstall.Requested(&account), settings.UninstallPolicy)
 	logger.Info("Helm is uninstalling the operator, so the uninstall begins", "policy", policy)
-	if err := controllers.BeginUninstall(ctx, cluster.API, settings.Namespace, policy); err != nil {
+	if err := uninstall.Begin(ctx, cluster.API, settings.Namespace, policy); err != nil {
 		return err
 	}
 	uninstaller := controllers.NewUninstaller(cluster, settings.Namespace, policy)

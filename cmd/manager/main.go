@@ -20,8 +20,8 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/controllers/olm"
+	"github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/internal/version"
 )
 
@@ -57,12 +57,12 @@ func run(ctx context.Context, settings *settings, subscribed olm.Settings) error
 		return err
 	}
 	config.UserAgent = "zoperator"
-	cluster, err := live.Connect(ctx, config)
+	live, err := cluster.Connect(ctx, config)
 	if err != nil {
 		return err
 	}
 	if settings.helmRelease != "" {
-		return runHelmHook(ctx, cluster, settings)
+		return runHelmHook(ctx, live, settings)
 	}
 	hostname, err := os.Hostname()
 	if err != nil {
@@ -72,11 +72,11 @@ func run(ctx context.Context, settings *settings, subscribed olm.Settings) error
 	ctrl.Log.Info("Starting zoperator", "version", build.Version, "revision", build.Revision)
 	metrics := metricsserver.Options{BindAddress: settings.metricsAddress, SecureServing: settings.metricsSecure, CertDir: settings.metricsCertDir}
 	if settings.metricsSecure {
-		metrics.FilterProvider = onlyAuthorized(cluster.API)
+		metrics.FilterProvider = onlyAuthorized(live.API)
 	}
 	mgr, err := ctrl.NewManager(config, ctrl.Options{
-		Scheme:                        live.Scheme,
-		Cache:                         cluster.CacheOptions(),
+		Scheme:                        cluster.Scheme,
+		Cache:                         live.CacheOptions(),
 		Metrics:                       metrics,
 		HealthProbeBindAddress:        settings.probeAddress,
 		PprofBindAddress:              settings.pprofAddress,
@@ -87,11 +87,11 @@ func run(ctx context.Context, settings *settings, subscribed olm.Settings) error
 		LeaderElectionReleaseOnCancel: true,
 	})
 	if err != nil {
-		return errors.Join(fmt.Errorf("%w (are the CRDs installed? try make install)", err), olm.FinishUninstall(ctx, config, cluster, settings.Options, subscribed))
+		return errors.Join(fmt.Errorf("%w (are the CRDs installed? try make install)", err), olm.FinishUninstall(ctx, config, live, settings.Options, subscribed))
 	}
 	err = errors.Join(
-		controllers.Setup(ctx, mgr, cluster, settings.Options),
-		olm.Setup(mgr, cluster, settings.Options, subscribed),
+		controllers.Setup(ctx, mgr, live, settings.Options),
+		olm.Setup(mgr, live, settings.Options, subscribed),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("caches", func(request *http.Request) error {
 			ctx, cancel := context.WithTimeout(request.Context(), 500*time.Millisecond)

@@ -11,8 +11,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
 	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/tenancy"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 type settings struct {
@@ -30,7 +31,7 @@ type settings struct {
 // parseSettings reads each flag from ZOPERATOR_<FLAG_NAME> first, since an OLM
 // Subscription can set only the environment. The command line wins.
 func parseSettings(flags *flag.FlagSet, args []string, getenv func(string) string) (*settings, error) {
-	s := &settings{Options: controllers.Options{UninstallPolicy: controllers.UninstallOrphan, Namespace: ownNamespace(getenv)}}
+	s := &settings{Options: controllers.Options{UninstallPolicy: uninstall.Orphan, Namespace: ownNamespace(getenv)}}
 	var hosts string
 	flags.BoolVar(&s.leaderElect, "leader-elect", false, "Let only one replica work at a time.")
 	flags.StringVar(&s.metricsAddress, "metrics-bind-address", "0", "Where to serve metrics, such as :8443; 0 serves none.")

@@ -8,7 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 func parse(environment map[string]string, args ...string) (*settings, error) {
@@ -25,7 +26,7 @@ func TestEachFlagIsAlsoReadFromTheEnvironment(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, controllers.Options{
 		Options:         render.Options{OwnerReferences: true, UsernamePrefix: "flag:", ExternalSecretHosts: []string{"a.example.com", "b.example.com:8200"}},
-		UninstallPolicy: controllers.UninstallClean, MaxConcurrentReconciles: 3, Namespace: "operators",
+		UninstallPolicy: uninstall.Clean, MaxConcurrentReconciles: 3, Namespace: "operators",
 	}, s.Options)
 }
 

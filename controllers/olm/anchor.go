@@ -15,7 +15,7 @@ import (
 	rbacapply "k8s.io/client-go/applyconfigurations/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zoperator/zoperator/controllers"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 const (
@@ -44,7 +44,7 @@ func NamespaceRules(csvNames []string) []rbacv1.PolicyRule {
 		{APIGroups: []string{operatorsv1alpha1.GroupName}, Resources: []string{"clusterserviceversions"}, ResourceNames: csvNames, Verbs: []string{"get", "patch"}},
 		// Changing an object's owners takes the right to delete it.
 		rule(appsv1.GroupName, "deployments", DeploymentName, "get", "patch", "delete"),
-		rule(corev1.GroupName, "serviceaccounts", controllers.ServiceAccountName, "patch"),
+		rule(corev1.GroupName, "serviceaccounts", tenancy.ManagerAccount, "patch"),
 	}
 }
 
@@ -72,7 +72,7 @@ func (i installation) anchor(ctx context.Context) error {
 
 // bind is left to the manager, since a bundle cannot know the namespace that it will be installed in.
 func (i installation) bind(ctx context.Context, role metav1.OwnerReference) error {
-	account := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: i.namespace, Name: controllers.ServiceAccountName}
+	account := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: i.namespace, Name: tenancy.ManagerAccount}
 	var binding rbacv1.ClusterRoleBinding
 	if err := i.api.Get(ctx, client.ObjectKey{Name: AnchorName}, &binding); client.IgnoreNotFound(err) != nil {
 		return err

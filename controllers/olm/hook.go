@@ -24,7 +24,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 const (
@@ -36,15 +37,15 @@ const (
 // hook reads everything from the API server: nothing is uninstalled on a cache's word.
 type hook struct {
 	installation
-	cluster *live.Cluster
-	policy  controllers.UninstallPolicy
+	cluster *cluster.Cluster
+	policy  uninstall.Policy
 	ownCSV  string
 	// settings are those that the manager started with. outdated asks for a restart.
 	settings Settings
 	outdated chan struct{}
 	removed  atomic.Bool
 	// awaited is one step that the uninstall was last seen to have left.
-	awaited *controllers.UninstallStep
+	awaited *uninstall.Step
 }
 
 // Reconcile tells an upgrade from an uninstall: in an upgrade, another CSV stays.
@@ -87,7 +88,7 @@ func (h *hook) checkSettings(ctx context.Context) error {
 	return errSettingsChanged
 }
 
-func (h *hook) stay(ctx context.Context, staying, leaving []*csv, requested controllers.UninstallPolicy) error {
+func (h *hook) stay(ctx context.Context, staying, leaving []*csv, requested uninstall.Policy) error {
 	err := h.setFinalizers(ctx, leaving, false)
 	if slices.ContainsFunc(staying, func(version *csv) bool { return version.Name == h.ownCSV }) {
 		err = errors.Join(err, h.reportUpgradeable(ctx, requested))

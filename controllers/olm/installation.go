@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Finalizer holds the CSV until the uninstall policy has been carried out.
@@ -45,7 +45,7 @@ func connect(config *rest.Config, namespace string) (installation, error) {
 }
 
 func (i installation) account() *corev1.ServiceAccount {
-	return &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: i.namespace, Name: controllers.ServiceAccountName}}
+	return &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: i.namespace, Name: tenancy.ManagerAccount}}
 }
 
 // RemoveHook releases the operator's CSVs and deletes the anchor, for an uninstall

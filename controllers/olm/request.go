@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 
 // requestedUninstall calls off a request that was about other CSVs than those
 // that stay: OLM keeps the account, with its annotations, for a quick reinstall.
-func (h *hook) requestedUninstall(ctx context.Context, staying []*csv) (controllers.UninstallPolicy, error) {
+func (h *hook) requestedUninstall(ctx context.Context, staying []*csv) (uninstall.Policy, error) {
 	account := h.account()
 	err := h.editMetadata(ctx, account, func() bool {
 		about := account.Annotations[annotationUninstallOf]
@@ -35,7 +35,7 @@ func (h *hook) requestedUninstall(ctx context.Context, staying []*csv) (controll
 		delete(account.Annotations, v1alpha1.AnnotationUninstall)
 		return true
 	})
-	return controllers.RequestedUninstall(account), err
+	return uninstall.Requested(account), err
 }
 
 func (i installation) recordUninstallOf(ctx context.Context, versions []*csv) error {
@@ -54,7 +54,7 @@ func (i installation) recordUninstallOf(ctx context.Context, versions []*csv) er
 }
 
 // beginUninstall returns the policy in force, which is the CLI's if that came first.
-func (h *hook) beginUninstall(ctx context.Context, leaving []*csv) (controllers.UninstallPolicy, error) {
+func (h *hook) beginUninstall(ctx context.Context, leaving []*csv) (uninstall.Policy, error) {
 	if err := h.recordUninstallOf(ctx, leaving); err != nil {
 		return "", err
 	}
@@ -63,15 +63,15 @@ func (h *hook) beginUninstall(ctx context.Context, leaving []*csv) (controllers.
 	}
 	policy := h.policy
 	// Deleting only the CSV is a common way to unstick OLM, and must not cost any data.
-	if policy == controllers.UninstallClean {
+	if policy == uninstall.Clean {
 		if gone, err := h.subscriptionGoes(ctx); err != nil {
 			return "", err
 		} else if !gone {
-			policy = controllers.UninstallOrphan
+			policy = uninstall.Orphan
 		}
 	}
 	log.FromContext(ctx).Info("The ClusterServiceVersion is deleted and none replaces it, so the uninstall begins", "policy", policy)
-	return policy, controllers.BeginUninstall(ctx, h.api, h.namespace, policy)
+	return policy, uninstall.Begin(ctx, h.api, h.namespace, policy)
 }
 
 func (i installation) subscriptionGoes(ctx context.Context) (gone bool, err error) {

@@ -21,14 +21,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/internal/cluster"
 )
 
 // csvNameVariable is set by OLM v0, and by nothing else.
 const csvNameVariable = "OPERATOR_CONDITION_NAME"
 
 // Setup adds the uninstall hook to a manager that OLM runs, and nothing to any other.
-func Setup(mgr manager.Manager, cluster *live.Cluster, options controllers.Options, settings Settings) error {
+func Setup(mgr manager.Manager, cluster *cluster.Cluster, options controllers.Options, settings Settings) error {
 	ownCSV := os.Getenv(csvNameVariable)
 	if ownCSV == "" {
 		return nil
@@ -71,7 +71,7 @@ func Setup(mgr manager.Manager, cluster *live.Cluster, options controllers.Optio
 
 // FinishUninstall is for a manager that cannot start because its CRDs are gone, as
 // operator-sdk cleanup deletes them before the CSV. Without OLM it does nothing.
-func FinishUninstall(ctx context.Context, config *rest.Config, cluster *live.Cluster, options controllers.Options, settings Settings) error {
+func FinishUninstall(ctx context.Context, config *rest.Config, cluster *cluster.Cluster, options controllers.Options, settings Settings) error {
 	if os.Getenv(csvNameVariable) == "" {
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 
-	"github.com/zoperator/zoperator/controllers"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 // Reasons of the Upgradeable condition.
@@ -19,7 +19,7 @@ const (
 )
 
 // reportUpgradeable ignores how tenants stand: an upgrade may be what a failing one needs.
-func (i installation) reportUpgradeable(ctx context.Context, uninstall controllers.UninstallPolicy) error {
+func (i installation) reportUpgradeable(ctx context.Context, uninstall uninstall.Policy) error {
 	status, reason, message := metav1.ConditionTrue, ReasonServing, "No uninstall is under way"
 	if uninstall != "" {
 		status, reason, message = metav1.ConditionFalse, ReasonUninstalling, fmt.Sprintf("An uninstall with the policy %s has begun", uninstall)

@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 const generatedNotice = "{{- /* Generated from config/ by make chart. */ -}}\n"

@@ -11,8 +11,8 @@ import (
 	operatorsv1alpha1 "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/internal/object"
 )
 
 const consoleWidget = "urn:alm:descriptor:com.tectonic.ui:"
@@ -38,7 +38,7 @@ func describeCRDs(owned []operatorsv1alpha1.CRDDescription) error {
 func describe(described *operatorsv1alpha1.CRDDescription, schema *apiextensionsv1.JSONSchemaProps) {
 	described.DisplayName, described.Description = title(described.Kind), oneLine(schema.Description)
 	described.Resources = []operatorsv1alpha1.APIResourceReference{{Kind: "Event", Version: "v1"}}
-	for _, kind := range kinds.All {
+	for _, kind := range object.All {
 		resource := operatorsv1alpha1.APIResourceReference{Kind: kind.Kind, Version: kind.Version}
 		if kind.Component != "" {
 			resource.Name = kind.GroupVersionResource().GroupResource().String() // The console finds a CRD by this.
@@ -52,10 +52,10 @@ func describe(described *operatorsv1alpha1.CRDDescription, schema *apiextensions
 }
 
 // fields describes all that is below an object, writing a list's items as list[0].
-func fields(prefix string, object apiextensionsv1.JSONSchemaProps, widgetsFor func(string, apiextensionsv1.JSONSchemaProps) []string) []operatorsv1alpha1.SpecDescriptor {
+func fields(prefix string, obj apiextensionsv1.JSONSchemaProps, widgetsFor func(string, apiextensionsv1.JSONSchemaProps) []string) []operatorsv1alpha1.SpecDescriptor {
 	var all []operatorsv1alpha1.SpecDescriptor
-	for _, name := range slices.Sorted(maps.Keys(object.Properties)) {
-		field, path := object.Properties[name], prefix+name
+	for _, name := range slices.Sorted(maps.Keys(obj.Properties)) {
+		field, path := obj.Properties[name], prefix+name
 		all = append(all, operatorsv1alpha1.SpecDescriptor{
 			Path: path, DisplayName: title(name), Description: oneLine(field.Description), XDescriptors: widgetsFor(path, field),
 		})

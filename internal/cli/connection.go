@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/internal/cluster"
 )
 
 // connection finds the cluster as kubectl does, once a command asks for it.
@@ -69,7 +69,7 @@ func (c connection) client() (client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return live.NewClient(config)
+	return cluster.NewClient(config)
 }
 
 func (c connection) tenant(ctx context.Context, name string) (*v1alpha1.UserConfig, error) {

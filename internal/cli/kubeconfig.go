@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 )
 
 type kubeconfigCommand struct {
@@ -77,7 +77,7 @@ func (k *kubeconfigCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(k.lifetime.Seconds()))}}
 	granted, err := core.ServiceAccounts(namespace).CreateToken(cmd.Context(), k.account, request, metav1.CreateOptions{})
-	if apierrors.IsForbidden(err) && !strings.Contains(err.Error(), policy.BaselineRefusal) {
+	if apierrors.IsForbidden(err) && !strings.Contains(err.Error(), admissionpolicy.BaselineRefusal) {
 		return fmt.Errorf("in the namespace %s: %w; a member needs the role admin or owner, in a tenant that is not frozen", namespace, err)
 	} else if err != nil {
 		return fmt.Errorf("in the namespace %s: %w", namespace, err)

@@ -9,8 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 func operatorNamespaceFlag(cmd *cobra.Command) *string {
@@ -24,7 +23,7 @@ func findOperator(ctx context.Context, api client.Reader, named string) (string,
 		return named, nil
 	}
 	var accounts corev1.ServiceAccountList
-	if err := api.List(ctx, &accounts, client.MatchingFields{"metadata.name": controllers.ServiceAccountName}); err != nil {
+	if err := api.List(ctx, &accounts, client.MatchingFields{"metadata.name": tenancy.ManagerAccount}); err != nil {
 		return "", err
 	}
 	var found []string

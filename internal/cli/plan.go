@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/internal/apply"
 	"github.com/zoperator/zoperator/internal/plan"
+	"github.com/zoperator/zoperator/internal/render"
 )
 
 // errChanges stands for the exit code 2.

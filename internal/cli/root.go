@@ -15,10 +15,10 @@ import (
 )
 
 // Main runs the command line, and returns the exit code.
-func Main() int {
+func Main(uninstalling Uninstalling) int {
 	endOnInterrupt()
 	log.SetLogger(logr.Discard())
-	root := newRoot()
+	root := newRoot(uninstalling)
 	root.SetOut(forTerminal(os.Stdout))
 	root.SetErr(forTerminal(os.Stderr))
 	switch cmd, err := root.ExecuteC(); {
@@ -37,7 +37,7 @@ func Main() int {
 	return 1
 }
 
-func newRoot() *cobra.Command {
+func newRoot(uninstalling Uninstalling) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "zoperator",
 		Short:         "Work with zoperator's tenants",
@@ -61,7 +61,7 @@ func newRoot() *cobra.Command {
 		newQuarantineCommand(connection),
 		newImportCommand(connection),
 		newAddonCommand(),
-		newUninstallCommand(connection),
+		newUninstallCommand(connection, uninstalling),
 		newCheckDowngradeCommand(connection),
 		newVersionCommand(connection),
 	)

@@ -16,11 +16,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/fleet"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/plan"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // tenantStatus is the JSON form of status. It leaves out the spec, which may hold credentials.
@@ -143,21 +143,21 @@ func listStatuses(ctx context.Context, api client.Reader) ([]tenantStatus, error
 
 func readStatus(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfig) (tenantStatus, error) {
 	status := statusOf(tenant)
-	var access []kinds.Object
+	var access []object.Object
 	for _, resource := range tenant.Status.Resources {
-		kind := kinds.Named(resource.Kind)
-		if resource.UID == "" || resource.Namespace != "" || kind != kinds.Role && kind != kinds.RoleBinding && kind != kinds.ResourceQuota {
+		kind := object.Named(resource.Kind)
+		if resource.UID == "" || resource.Namespace != "" || kind != object.Role && kind != object.RoleBinding && kind != object.ResourceQuota {
 			continue
 		}
-		object := kind.New()
-		if err := api.Get(ctx, client.ObjectKey{Namespace: tenant.Status.Namespace, Name: resource.Name}, object); client.IgnoreNotFound(err) != nil {
+		obj := kind.New()
+		if err := api.Get(ctx, client.ObjectKey{Namespace: tenant.Status.Namespace, Name: resource.Name}, obj); client.IgnoreNotFound(err) != nil {
 			return status, err
 		}
-		switch object := object.(type) {
+		switch obj := obj.(type) {
 		case *corev1.ResourceQuota:
-			status.Quota = object.Status
+			status.Quota = obj.Status
 		case *rbacv1.Role, *rbacv1.RoleBinding:
-			access = append(access, object)
+			access = append(access, obj)
 		}
 	}
 	status.Access = plan.AccessOf(render.GrantsIn(access...))
@@ -184,17 +184,17 @@ func (s *furtherStatus) read(ctx context.Context, api client.Reader) error {
 			return err
 		}
 	}
-	var access []kinds.Object
-	add := func(kind *kinds.Kind, object kinds.Object) {
-		if kind.Marked(object) && render.IsAccess(kinds.Ref{Kind: kind, Name: object.GetName()}) {
-			access = append(access, object)
+	var access []object.Object
+	add := func(kind *object.Kind, obj object.Object) {
+		if kind.Marked(obj) && render.IsAccess(object.Ref{Kind: kind, Name: obj.GetName()}) {
+			access = append(access, obj)
 		}
 	}
 	for i := range roles.Items {
-		add(kinds.Role, &roles.Items[i])
+		add(object.Role, &roles.Items[i])
 	}
 	for i := range bindings.Items {
-		add(kinds.RoleBinding, &bindings.Items[i])
+		add(object.RoleBinding, &bindings.Items[i])
 	}
 	s.Access = plan.AccessOf(render.GrantsIn(access...))
 	for _, quota := range quotas.Items {

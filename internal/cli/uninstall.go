@@ -10,15 +10,30 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
 
-	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/olm"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
+
+// Uninstaller carries out an uninstall. That is the reconcilers' work, so the program brings one.
+type Uninstaller interface {
+	// Remaining lists what is left to do, and changes nothing.
+	Remaining(ctx context.Context) ([]uninstall.Step, error)
+	Run(ctx context.Context) error
+}
+
+// Uninstalling is what the command uninstall needs of the controllers.
+type Uninstalling struct {
+	// New takes nil for a username prefix that is to be found out.
+	New        func(live *cluster.Cluster, namespace string, policy uninstall.Policy, usernamePrefix *string) Uninstaller
+	RemoveHook func(ctx context.Context, config *rest.Config, namespace string) error
+}
 
 type uninstallCommand struct {
 	connection
-	policy         controllers.UninstallPolicy
+	with           Uninstalling
+	policy         uninstall.Policy
 	namespace      *string
 	usernamePrefix string
 	dryRun, yes    bool
@@ -26,8 +41,8 @@ type uninstallCommand struct {
 	output         *choice
 }
 
-func newUninstallCommand(connection connection) *cobra.Command {
-	u := &uninstallCommand{connection: connection}
+func newUninstallCommand(connection connection, with Uninstalling) *cobra.Command {
+	u := &uninstallCommand{connection: connection, with: with}
 	cmd := &cobra.Command{
 		Use:   "uninstall --policy orphan|clean",
 		Short: "Let go of every tenant, so that the operator can be removed",
@@ -57,18 +72,19 @@ func (u *uninstallCommand) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	cluster, err := live.Connect(ctx, config)
+	live, err := cluster.Connect(ctx, config)
 	if err != nil {
 		return err
 	}
-	namespace, err := findOperator(ctx, cluster.API, *u.namespace)
+	namespace, err := findOperator(ctx, live.API, *u.namespace)
 	if err != nil {
 		return err
 	}
-	uninstaller := controllers.NewUninstaller(cluster, namespace, u.policy)
+	var prefix *string
 	if cmd.Flags().Changed("username-prefix") {
-		uninstaller.UsernamePrefix = &u.usernamePrefix
+		prefix = &u.usernamePrefix
 	}
+	uninstaller := u.with.New(live, namespace, u.policy, prefix)
 	steps, err := uninstaller.Remaining(ctx)
 	if err != nil {
 		return err
@@ -76,14 +92,14 @@ func (u *uninstallCommand) run(cmd *cobra.Command, _ []string) error {
 	if err := u.show(cmd, steps); err != nil || u.dryRun {
 		return err
 	}
-	if u.policy == controllers.UninstallClean && !u.yes && !confirmed(cmd) {
+	if u.policy == uninstall.Clean && !u.yes && !confirmed(cmd) {
 		return errors.New("not confirmed, so nothing was changed; --yes skips the question")
 	}
 	ctx, stop := cancelOnInterrupt(ctx)
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, u.timeout)
 	defer cancel()
-	if err := controllers.BeginUninstall(ctx, cluster.API, namespace, u.policy); apierrors.IsNotFound(err) {
+	if err := uninstall.Begin(ctx, live.API, namespace, u.policy); apierrors.IsNotFound(err) {
 		cmd.PrintErrf("No operator is installed in %s. If a manager runs elsewhere, stop it, or it takes the tenants back.\n", namespace)
 	} else if err != nil {
 		return err
@@ -91,16 +107,16 @@ func (u *uninstallCommand) run(cmd *cobra.Command, _ []string) error {
 	if err := uninstaller.Run(ctx); err != nil {
 		return fmt.Errorf("the uninstall is not finished, and can be run again: %w", err)
 	}
-	if err := olm.RemoveHook(ctx, config, namespace); err != nil {
+	if err := u.with.RemoveHook(ctx, config, namespace); err != nil {
 		return fmt.Errorf("every tenant is released, but the hook for OLM is still in place: %w", err)
 	}
 	cmd.PrintErrln("Every tenant is released. The operator can be removed now.")
 	return nil
 }
 
-func (u *uninstallCommand) show(cmd *cobra.Command, steps []controllers.UninstallStep) error {
+func (u *uninstallCommand) show(cmd *cobra.Command, steps []uninstall.Step) error {
 	if u.output.value != "text" {
-		return encode(cmd.OutOrStdout(), u.output, append([]controllers.UninstallStep{}, steps...))
+		return encode(cmd.OutOrStdout(), u.output, append([]uninstall.Step{}, steps...))
 	}
 	lines, total := describeUninstall(steps)
 	_, err := fmt.Fprint(cmd.OutOrStdout(), lines)
@@ -109,7 +125,7 @@ func (u *uninstallCommand) show(cmd *cobra.Command, steps []controllers.Uninstal
 }
 
 // describeUninstall gives a line for each step. If the lines are not one for each tenant, it also gives their total.
-func describeUninstall(steps []controllers.UninstallStep) (lines, total string) {
+func describeUninstall(steps []uninstall.Step) (lines, total string) {
 	stepsOf := map[string]int{}
 	for _, step := range steps {
 		stepsOf[step.Tenant]++

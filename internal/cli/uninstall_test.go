@@ -5,21 +5,21 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/zoperator/zoperator/controllers"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 func TestAnUninstallNamesAndCountsEveryNamespace(t *testing.T) {
 	for name, test := range map[string]struct {
-		steps        []controllers.UninstallStep
+		steps        []uninstall.Step
 		lines, total string
 	}{
 		"no tenant": {total: "No tenant is left to release. Namespaces that were orphaned or retained earlier stay.\n"},
 		"one namespace each": {
-			steps: []controllers.UninstallStep{{Tenant: "a", Namespace: "a-namespace", Deletes: true}, {Tenant: "b", Namespace: "shop"}, {Tenant: "c", Deletes: true}},
+			steps: []uninstall.Step{{Tenant: "a", Namespace: "a-namespace", Deletes: true}, {Tenant: "b", Namespace: "shop"}, {Tenant: "c", Deletes: true}},
 			lines: "a: DELETE the namespace a-namespace and all in it\nb: keep the namespace shop\nc: has no namespace\n",
 		},
 		"a team whose home is someone else's, and a tenant in its grace period": {
-			steps: []controllers.UninstallStep{
+			steps: []uninstall.Step{
 				{Tenant: "a"}, {Tenant: "a", Namespace: "a--pr-1", Deletes: true}, {Tenant: "a", Namespace: "a--prod"},
 				{Tenant: "b", Namespace: "shop", Deletes: true, InGracePeriod: true},
 			},

@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
-	"github.com/zoperator/zoperator/controllers/live"
+	"github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/internal/fleet"
 )
 
@@ -40,7 +40,7 @@ type Blocker struct {
 
 // Check only reads. It looks both at what is declared and at what is in force, since a pause or a failure can keep those apart.
 func Check(ctx context.Context, config *rest.Config) (Report, error) {
-	api, err := live.NewClient(config)
+	api, err := cluster.NewClient(config)
 	if err != nil {
 		return Report{}, err
 	}

@@ -10,11 +10,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/paging"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // releasedRoles are those that 0.1.0 binds.
@@ -64,7 +64,7 @@ func inNamespaces(ctx context.Context, api client.Reader, tenants []*v1alpha1.Us
 		return nil, nil, err
 	}
 	err = paging.Each(ctx, api, &rbacv1.RoleBindingList{}, func(binding *rbacv1.RoleBinding) {
-		ref := kinds.Ref{Kind: kinds.RoleBinding, Name: binding.Name}
+		ref := object.Ref{Kind: object.RoleBinding, Name: binding.Name}
 		if served.Has(binding.Namespace) && render.IsAccess(ref) && !slices.Contains(releasedRoles, render.RoleOf(ref)) {
 			blockers = append(blockers, Blocker{
 				Object:  "RoleBinding/" + binding.Namespace + "/" + binding.Name,

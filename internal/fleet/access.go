@@ -15,11 +15,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/reach"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Everywhere stands for the tenant and the namespace of a ClusterRoleBinding.
@@ -80,7 +80,7 @@ func Ask(ctx context.Context, api client.Reader, question Question) (Report, err
 	a.known.profiles, a.known.roles = resolve.NewProfiles(c.profiles...), resolve.NewClusterRoles(slices.Collect(maps.Values(c.clusterRoles)))
 	found, asked := c.tenants[question.Name] != nil, map[string]bool{}
 	for _, namespace := range c.namespaces {
-		if owner := tenancy.Read(namespace).Owner; owner != "" && kinds.Namespace.Marked(namespace) && question.has(owner, c.tenants[owner]) {
+		if owner := tenancy.Read(namespace).Owner; owner != "" && object.Namespace.Marked(namespace) && question.has(owner, c.tenants[owner]) {
 			a.addNamespace(owner, namespace)
 			found, asked[namespace.Name] = true, true
 		}
@@ -117,7 +117,7 @@ type answer struct {
 func (a *answer) direct(namespace string) (rows []Access) {
 	for _, binding := range a.bindings[namespace] {
 		row := Access{Namespace: namespace, Binding: "RoleBinding/" + binding.Name}
-		row.Foreign = !kinds.RoleBinding.Marked(binding) || !render.IsAccess(kinds.Ref{Kind: kinds.RoleBinding, Name: binding.Name})
+		row.Foreign = !object.RoleBinding.Marked(binding) || !render.IsAccess(object.Ref{Kind: object.RoleBinding, Name: binding.Name})
 		row.RoleRef, row.rules = a.rulesOf(namespace, binding.RoleRef)
 		for _, grant := range render.GrantsIn(binding).List {
 			if row.subject, row.Role, row.Until = grant.Subject, string(grant.Role), grant.Until; row.Foreign {

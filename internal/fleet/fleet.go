@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/paging"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Selection picks tenants by name or by the labels of their UserConfigs. The zero Selection picks all.

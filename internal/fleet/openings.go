@@ -15,11 +15,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/closure"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/closure"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/paging"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Openings words all that a quarantine of the tenant has not closed. With an error, it returns what it has found.
@@ -74,13 +74,13 @@ func ForeignSaves(ctx context.Context, api client.Reader, tenant *v1alpha1.UserC
 		var namespace corev1.Namespace
 		err = errors.Join(err, client.IgnoreNotFound(api.Get(ctx, client.ObjectKey{Name: listed.Namespace}, &namespace)))
 		key := tenancy.Read(&namespace).QuarantineKey
-		for _, kind := range []*kinds.Kind{kinds.RoleBinding, kinds.NetworkPolicy} {
+		for _, kind := range []*object.Kind{object.RoleBinding, object.NetworkPolicy} {
 			list := &metav1.PartialObjectMetadataList{}
 			list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Name() + "List"))
 			err = errors.Join(err, paging.Each(ctx, api, list, func(item *metav1.PartialObjectMetadata) {
-				var object closure.Object
-				object.Metadata.Annotations = item.Annotations
-				if _, genuine := object.Saved(key); !genuine && item.Annotations[v1alpha1.AnnotationSaved] != "" {
+				var obj closure.Object
+				obj.Metadata.Annotations = item.Annotations
+				if _, genuine := obj.Saved(key); !genuine && item.Annotations[v1alpha1.AnnotationSaved] != "" {
 					found = append(found, kind.Name()+"/"+item.Name+" in "+item.Namespace)
 				}
 			}, client.InNamespace(listed.Namespace)))

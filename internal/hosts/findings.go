@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 )
 
 // mostShared is how many shared names are named for one namespace.
@@ -14,24 +14,24 @@ const mostShared = 8
 // Findings is what an admin should know of one namespace's host names.
 type Findings struct {
 	// Shared has names that another namespace serves too, or may serve again, though not all list them.
-	Shared []policy.Overlap
+	Shared []admissionpolicy.Overlap
 	// Taken has names that it lists exactly, and that someone outside its tenant holds.
-	Taken []policy.Overlap
+	Taken []admissionpolicy.Overlap
 	// Unprotected says that not all of its names are held.
 	Unprotected bool
 }
 
 // FindingsIn returns those of each namespace that has any.
-func FindingsIn(table policy.HostTable) map[string]Findings {
+func FindingsIn(table admissionpolicy.HostTable) map[string]Findings {
 	findings, holders := map[string]Findings{}, map[string][]holding{}
 	note := func(namespace string, change func(*Findings)) {
 		found := findings[namespace]
 		change(&found)
 		findings[namespace] = found
 	}
-	add := func(list *[]policy.Overlap, other holding) {
+	add := func(list *[]admissionpolicy.Overlap, other holding) {
 		if len(*list) < mostShared {
-			*list = append(*list, policy.Overlap{Host: other.name, Namespace: other.namespace})
+			*list = append(*list, admissionpolicy.Overlap{Host: other.name, Namespace: other.namespace})
 		}
 	}
 	for _, one := range holdingsOf(table) {
@@ -41,7 +41,7 @@ func FindingsIn(table policy.HostTable) map[string]Findings {
 		if namespace, is := strings.CutPrefix(name, unprotectedPrefix); is {
 			note(namespace, func(f *Findings) { f.Unprotected = true })
 		}
-		if slices.Contains(table[name], policy.HostShared) {
+		if slices.Contains(table[name], admissionpolicy.HostShared) {
 			continue
 		}
 		all := holders[name]
@@ -54,7 +54,7 @@ func FindingsIn(table policy.HostTable) map[string]Findings {
 			}
 		}
 		for _, word := range table[name] {
-			listing, is := strings.CutPrefix(word, policy.HostListed)
+			listing, is := strings.CutPrefix(word, admissionpolicy.HostListed)
 			var lister holding
 			lister.namespace, lister.heirs, _ = strings.Cut(listing, "/")
 			if is && len(all) > 0 && !slices.ContainsFunc(all, func(one holding) bool { return one.owner() == lister.owner() }) {

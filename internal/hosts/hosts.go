@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 )
 
 const (
@@ -44,7 +44,7 @@ type Routes struct {
 
 // Input is all that the table follows from.
 type Input struct {
-	Stored policy.HostTable
+	Stored admissionpolicy.HostTable
 	// Routes has an entry for each namespace that serves a name.
 	Routes map[string]Routes
 	// Unread holds for a namespace that may have routes which have not been read. It loses no name.
@@ -70,7 +70,7 @@ type holding struct {
 func (h holding) word() string {
 	switch {
 	case h.listed:
-		return policy.HostListed + h.namespace + "/" + h.heirs
+		return admissionpolicy.HostListed + h.namespace + "/" + h.heirs
 	case h.until.IsZero():
 		return h.namespace + "," + h.heirs
 	default:
@@ -81,7 +81,7 @@ func (h holding) word() string {
 var holdingWord = regexp.MustCompile(`^([-a-z0-9]+),([+@][-a-z0-9.]+)?(?:,([0-9]+))?$`)
 
 // holdingsOf passes over all that this package would not have written.
-func holdingsOf(table policy.HostTable) (holdings []holding) {
+func holdingsOf(table admissionpolicy.HostTable) (holdings []holding) {
 	for name, words := range table {
 		for _, word := range words {
 			if parts := holdingWord.FindStringSubmatch(word); parts != nil && wellFormed.MatchString(name) {
@@ -101,16 +101,16 @@ func heirsOf(ns Namespace) string {
 	case ns.Tenant == "":
 		return ""
 	case ns.Requested:
-		return policy.HostOfTenant + ns.Tenant
+		return admissionpolicy.HostOfTenant + ns.Tenant
 	default:
-		return policy.HostOfDeclared + ns.Tenant
+		return admissionpolicy.HostOfDeclared + ns.Tenant
 	}
 }
 
 // Build returns the table, and when it next changes by itself, or zero.
-func Build(in Input) (table policy.HostTable, next time.Time) {
+func Build(in Input) (table admissionpolicy.HostTable, next time.Time) {
 	kept, left := ration(in.holdings())
-	table = policy.HostTable{}
+	table = admissionpolicy.HostTable{}
 	byName := map[string][]holding{}
 	for _, one := range kept {
 		byName[one.name] = append(byName[one.name], one)
@@ -193,7 +193,7 @@ func (in Input) words(name string, holdings []holding) (words []string) {
 		words = append(words, heirs...)
 	}
 	if shared && slices.ContainsFunc(holdings, func(one holding) bool { return one.listed }) {
-		words = append(words, policy.HostShared)
+		words = append(words, admissionpolicy.HostShared)
 	}
 	slices.Sort(words)
 	return slices.Compact(words)
@@ -261,7 +261,7 @@ func contested(holdings []holding, who func(holding) string) map[string]bool {
 	return several
 }
 
-func (h holding) requested() bool { return strings.HasPrefix(h.heirs, policy.HostOfTenant) }
+func (h holding) requested() bool { return strings.HasPrefix(h.heirs, admissionpolicy.HostOfTenant) }
 
 // owner is the tenant, or the namespace itself if it has none.
 func (h holding) owner() string {

@@ -11,12 +11,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 )
 
 // cluster follows the table through the admission policy, as the manager does. A namespace is <tenant>-<short name>.
 type cluster struct {
-	table  policy.HostTable
+	table  admissionpolicy.HostTable
 	routes map[string]Routes
 	listed map[string][]string
 	unread []string
@@ -37,9 +37,9 @@ func (c *cluster) build() (next time.Time) {
 			return Namespace{Tenant: map[bool]string{true: tenant}[short != ""], Requested: short == "preview", Listed: c.listed[name]}, true
 		},
 	})
-	stored := policy.HostsPolicy(table).Policy
+	stored := admissionpolicy.HostsPolicy(table).Policy
 	encoded, _ := stored.Marshal()
-	c.table, c.bytes = policy.HostTableOf(stored), len(encoded)
+	c.table, c.bytes = admissionpolicy.HostTableOf(stored), len(encoded)
 	return next
 }
 
@@ -58,20 +58,20 @@ func names(format string, count int) (all []string) {
 
 func TestAFreedNameStaysWithItsTenantForAnHour(t *testing.T) {
 	c := newCluster().serve("pay-prod", "a.example").serve("pay-preview", "b.example").serve("platform", "c.example")
-	require.Equal(t, policy.HostTable{"a.example": {"pay-prod,@pay"}, "b.example": {"pay-preview,+pay"}, "c.example": {"platform,"}}, c.table)
+	require.Equal(t, admissionpolicy.HostTable{"a.example": {"pay-prod,@pay"}, "b.example": {"pay-preview,+pay"}, "c.example": {"platform,"}}, c.table)
 	clear(c.routes)
 	end := c.now.Add(time.Hour)
 	require.Equal(t, end, c.build())
 	c.now = end.Add(-time.Second)
 	require.Equal(t, end, c.build())
-	require.Equal(t, policy.HostTable{
+	require.Equal(t, admissionpolicy.HostTable{
 		"a.example": {"@pay", "pay-prod,@pay,1800003600"}, "b.example": {"+pay", "pay-preview,+pay,1800003600"}, "c.example": {"platform,,1800003600"},
 	}, c.table)
 	require.Equal(t, []string{"pay-dev,@pay", "pay-prod,@pay,1800003600"}, c.serve("pay-dev", "a.example").table["a.example"])
 	require.Empty(t, FindingsIn(c.table))
 	c.now = end
 	require.Zero(t, c.build())
-	require.Equal(t, policy.HostTable{"a.example": {"pay-dev,@pay"}}, c.table)
+	require.Equal(t, admissionpolicy.HostTable{"a.example": {"pay-dev,@pay"}}, c.table)
 }
 
 func TestANamespaceThatHasNotBeenReadLosesNothing(t *testing.T) {
@@ -92,7 +92,7 @@ func TestOnlyDeclaredNamespacesThatAllListANameShareIt(t *testing.T) {
 		c := newCluster()
 		c.listed["a-prod"], c.listed[test.other] = []string{"a.example"}, []string{test.listed}
 		c.serve("a-prod", "a.example").serve(test.other, "a.example")
-		require.Equal(t, test.shared, slices.Contains(c.table["a.example"], policy.HostShared), name)
+		require.Equal(t, test.shared, slices.Contains(c.table["a.example"], admissionpolicy.HostShared), name)
 		require.Len(t, FindingsIn(c.table), map[bool]int{false: 2}[test.shared], name)
 	}
 }
@@ -105,7 +105,7 @@ func TestAPreviewsFloodCostsProdNothing(t *testing.T) {
 
 func TestAPreviewCanNeitherHideBehindItsFloodNorCostProdItsHour(t *testing.T) {
 	c := newCluster().serve("pay-preview", append(names("a%d.example", 500), "z.example")...).serve("pay-prod", "z.example")
-	require.Equal(t, []policy.Overlap{{Host: "z.example", Namespace: "pay-preview"}}, FindingsIn(c.table)["pay-prod"].Shared)
+	require.Equal(t, []admissionpolicy.Overlap{{Host: "z.example", Namespace: "pay-preview"}}, FindingsIn(c.table)["pay-prod"].Shared)
 	c.serve("pay-preview", names("a%d.example", 500)...)
 	require.Equal(t, []string{"pay-prod,@pay"}, c.table["z.example"], "the preview has no way back")
 	require.Equal(t, []string{"@pay", "pay-prod,@pay,1800003600"}, c.serve("pay-prod").table["z.example"])
@@ -117,10 +117,10 @@ func TestAnotherTenantIsWarnedOfForAsLongAsItCanServeAName(t *testing.T) {
 	c.now = c.now.Add(48 * time.Hour)
 	c.build()
 	require.Equal(t, []string{"a-prod,@a", "b-prod,@b"}, c.table["z.example"])
-	require.Equal(t, map[string]Findings{"a-prod": {Shared: []policy.Overlap{{Host: "z.example", Namespace: "b-prod"}}}}, FindingsIn(c.serve("b-prod").table))
+	require.Equal(t, map[string]Findings{"a-prod": {Shared: []admissionpolicy.Overlap{{Host: "z.example", Namespace: "b-prod"}}}}, FindingsIn(c.serve("b-prod").table))
 	c.now, c.listed["c-prod"] = c.now.Add(time.Hour), []string{"z.example"}
 	c.build()
-	require.Equal(t, map[string]Findings{"c-prod": {Taken: []policy.Overlap{{Host: "z.example", Namespace: "a-prod"}}}}, FindingsIn(c.table))
+	require.Equal(t, map[string]Findings{"c-prod": {Taken: []admissionpolicy.Overlap{{Host: "z.example", Namespace: "a-prod"}}}}, FindingsIn(c.table))
 }
 
 func TestOnlyThoseWhoAskForMostGoShortInAFullTable(t *testing.T) {
@@ -147,7 +147,7 @@ func TestOneNameOfThousandsOfNamespacesFitsTheLimitOfAnExpression(t *testing.T) 
 	}
 	c.build()
 	require.Len(t, c.table["www.example"], 8000)
-	for _, variable := range policy.HostsPolicy(c.table).Policy.Spec.Variables {
+	for _, variable := range admissionpolicy.HostsPolicy(c.table).Policy.Spec.Variables {
 		require.Less(t, len(variable.Expression), 100_000)
 	}
 }

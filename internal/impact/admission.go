@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	podsecurity "k8s.io/pod-security-admission/api"
 
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/survey"
 )
 
@@ -26,7 +26,7 @@ func byPodSecurity(namespace *corev1.Namespace) judge {
 
 func byPolicy(namespace *corev1.Namespace, addsNodeSelectors bool) judge {
 	return func(object running) string {
-		if namespace.Labels[policy.Deny.Label()] != "true" {
+		if namespace.Labels[admissionpolicy.Deny.Label()] != "true" {
 			return ""
 		}
 		kind, judged := object.kind, runtime.Object(object.other)
@@ -35,7 +35,7 @@ func byPolicy(namespace *corev1.Namespace, addsNodeSelectors bool) judge {
 			template := *object.pod
 			if object.admitted {
 				template.Spec.NodeSelector = map[string]string{}
-				for _, entry := range policy.Deny.ListOn(namespace, "nodeSelector") {
+				for _, entry := range admissionpolicy.Deny.ListOn(namespace, "nodeSelector") {
 					key, value, _ := strings.Cut(entry, "=")
 					template.Spec.NodeSelector[key] = value
 				}

@@ -10,13 +10,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/survey"
 )
 
 // findByBaseline names the objects that lose their exception, or their entry in a list of the policy.
 func findByBaseline(ctx context.Context, api client.Reader, changes []Change) (hits []Hit, _ error) {
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !policy.LiftsLess(c.Before, c.After) })
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !admissionpolicy.LiftsLess(c.Before, c.After) })
 	names := make([]string, len(changes))
 	for i, change := range changes {
 		names[i] = change.After.Name
@@ -24,14 +24,14 @@ func findByBaseline(ctx context.Context, api client.Reader, changes []Change) (h
 	surveys, err := survey.Read(ctx, api, names)
 	for _, change := range changes {
 		found := surveys[change.After.Name]
-		found.Breaches = slices.DeleteFunc(found.Breaches, func(breach policy.Breach) bool {
+		found.Breaches = slices.DeleteFunc(found.Breaches, func(breach admissionpolicy.Breach) bool {
 			ofDefaults := breach.Exception == v1alpha1.ExceptionNoIsolation || breach.Exception == v1alpha1.ExceptionPodSecurity
 			return ofDefaults || !lifted(breach, change.Before) || lifted(breach, change.After)
 		})
 		var refused []string
 		needs := found.Needs(change.After)
 		for _, exception := range slices.Sorted(maps.Keys(needs)) {
-			refused = append(refused, policy.Describe(needs[exception])+" without "+string(exception))
+			refused = append(refused, admissionpolicy.Describe(needs[exception])+" without "+string(exception))
 		}
 		if refused != nil {
 			hits = append(hits, Hit{change.After.Name, WorkloadsRefused, "the baseline refuses what is there now, such as " + strings.Join(refused, "; ") + stillWorks})
@@ -40,6 +40,6 @@ func findByBaseline(ctx context.Context, api client.Reader, changes []Change) (h
 	return hits, err
 }
 
-func lifted(breach policy.Breach, namespace *corev1.Namespace) bool {
-	return breach.AllowedIn(namespace) || slices.Contains(policy.ExceptionsOn(namespace), breach.Exception)
+func lifted(breach admissionpolicy.Breach, namespace *corev1.Namespace) bool {
+	return breach.AllowedIn(namespace) || slices.Contains(admissionpolicy.ExceptionsOn(namespace), breach.Exception)
 }

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/cel/lazy"
 
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/survey"
 )
 
@@ -24,7 +24,7 @@ var programs = map[bool]func() map[string]cel.Program{
 
 func compile(mutating bool) map[string]cel.Program {
 	compile, compiled := survey.Compiler("object", "oldObject", "request", "namespaceObject", "variables"), map[string]cel.Program{}
-	enforcer, _ := policy.Deny.Enforcer("", mutating)
+	enforcer, _ := admissionpolicy.Deny.Enforcer("", mutating)
 	for _, variable := range enforcer.Spec.Variables {
 		compiled[variable.Name] = compile(variable.Expression)
 	}

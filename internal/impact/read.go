@@ -15,8 +15,8 @@ import (
 	quota "k8s.io/apiserver/pkg/quota/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zoperator/zoperator/controllers/render"
 	"github.com/zoperator/zoperator/internal/paging"
+	"github.com/zoperator/zoperator/internal/render"
 )
 
 // running is an object that admission judges.

@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/survey"
 )
 
@@ -30,15 +30,15 @@ func noExceptions(cause string) string {
 // takeExceptions writes out what each namespace needs for all in it to go on running.
 func (d *draft) takeExceptions(s *Source) {
 	lists := &metav1.ObjectMeta{}
-	policy.Deny.Stamp(lists, &v1alpha1.UserConfig{Spec: d.spec}, "")
+	admissionpolicy.Deny.Stamp(lists, &v1alpha1.UserConfig{Spec: d.spec}, "")
 	for _, ns := range d.namespaces {
 		needs, where := s.surveys[ns.Name].Needs(lists), "Namespace/"+ns.Name
 		for _, exception := range slices.Sorted(maps.Keys(needs)) {
 			switch exception {
 			case v1alpha1.ExceptionPodSecurity:
-				if level := ns.Labels[kinds.PodSecurityEnforce]; ns.settings.PodSecurity == "" && level != "baseline" && level != "restricted" {
+				if level := ns.Labels[object.PodSecurityEnforce]; ns.settings.PodSecurity == "" && level != "baseline" && level != "restricted" {
 					ns.settings.PodSecurity = "privileged"
-					d.differs(where, "gets the Pod Security level privileged, for %s. Whoever can run a pod there can take over a node", policy.Describe(needs[exception]))
+					d.differs(where, "gets the Pod Security level privileged, for %s. Whoever can run a pod there can take over a node", admissionpolicy.Describe(needs[exception]))
 				}
 			case v1alpha1.ExceptionNoIsolation:
 				if d.spec.NetworkPolicy == nil {
@@ -47,7 +47,7 @@ func (d *draft) takeExceptions(s *Source) {
 				}
 			default:
 				ns.exceptions = append(ns.exceptions, exception)
-				d.differs(where, "gets the exception %s, for %s", exception, policy.Describe(needs[exception]))
+				d.differs(where, "gets the exception %s, for %s", exception, admissionpolicy.Describe(needs[exception]))
 			}
 		}
 	}

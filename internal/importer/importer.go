@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/plan"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Result is one imported tenant.

@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/internal/object"
 )
 
 // othersKeys are in the keys that other controllers keep on a Namespace. Declaring one would start a fight over it.
@@ -19,9 +19,9 @@ var othersKeys = []string{
 // addLabel reports whether a UserConfig can have the label.
 func addLabel(settings *v1alpha1.NamespaceSettings, key, value string) bool {
 	switch {
-	case key == kinds.PodSecurityEnforce:
+	case key == object.PodSecurityEnforce:
 		settings.PodSecurity = value
-	case key == kinds.PodSecurityWarn:
+	case key == object.PodSecurityWarn:
 		settings.PodSecurityWarn = value
 	case key == corev1.LabelMetadataName, key == v1alpha1.LabelManagedBy, strings.HasPrefix(key, "pod-security.kubernetes.io/"), strings.Contains(key, v1alpha1.Domain),
 		slices.ContainsFunc(othersKeys, func(part string) bool { return strings.Contains(key, part) }):

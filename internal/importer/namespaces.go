@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // NamespacesNote holds for every import of namespaces.

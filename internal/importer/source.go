@@ -18,10 +18,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/paging"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 var (
@@ -47,7 +47,7 @@ type Source struct {
 	bindings        map[string][]rbacv1.RoleBinding
 	configs         map[string]bool
 	defaultProfiles []string
-	surveys         map[string]policy.Survey
+	surveys         map[string]admissionpolicy.Survey
 	// Unsurveyed is a note for the user if it is not known what runs in the namespaces.
 	Unsurveyed string
 }

@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/render/addon"
+	"github.com/zoperator/zoperator/internal/render/addon"
 	"github.com/zoperator/zoperator/internal/textfile"
 )
 

@@ -7,8 +7,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/resolve"
 	"github.com/zoperator/zoperator/internal/reach"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // right is the smallest part of a grant that is worth showing.

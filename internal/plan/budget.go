@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // divisionOf is empty unless the tenant has a budget that can be divided.

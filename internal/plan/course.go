@@ -9,11 +9,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/diff"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // course is the way of one tenant from before the plan to after it.
@@ -36,7 +36,7 @@ type move struct {
 	leaves bool
 }
 
-var quotaRef = kinds.Ref{Kind: kinds.ResourceQuota, Name: render.GuardrailName}
+var quotaRef = object.Ref{Kind: object.ResourceQuota, Name: render.GuardrailName}
 
 // follow resolves the former tenant, takes that to be applied, and resolves the next one against the result.
 func (p *planner) follow(name string, stageOf func(*side, resolve.Namespace) stage) course {
@@ -149,7 +149,7 @@ func (p *planner) quotas(in resolve.Input, moves map[string]move) map[string]*co
 
 // withQuota adds a quota that the former tenant did not declare, since a share is written only over the quota that it was judged against.
 func (m move) withQuota(quota *corev1.ResourceQuota) diff.Observed {
-	objects := map[kinds.Ref]diff.Found{}
+	objects := map[object.Ref]diff.Found{}
 	maps.Copy(objects, m.observed.Objects)
 	objects[quotaRef] = diff.Found{Object: quota}
 	return diff.Observed{Objects: objects}

@@ -7,10 +7,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/status"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/impact"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/status"
 	"github.com/zoperator/zoperator/internal/survey"
 )
 
@@ -26,13 +26,13 @@ func (w *warnings) addFailures(will stage) {
 			w.add(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", addon.Name, addon.Problem)
 		}
 	}
-	for _, object := range will.desired.Objects {
-		if object.Problem != nil {
-			message := object.Problem.Message
-			if object.Problem.Reason == v1alpha1.ReasonSourceUnavailable {
-				message = object.String() + " " + message
+	for _, obj := range will.desired.Objects {
+		if obj.Problem != nil {
+			message := obj.Problem.Message
+			if obj.Problem.Reason == v1alpha1.ReasonSourceUnavailable {
+				message = obj.String() + " " + message
 			}
-			w.add(object.Problem.Reason, "%s", message)
+			w.add(obj.Problem.Reason, "%s", message)
 		}
 	}
 }
@@ -40,14 +40,14 @@ func (w *warnings) addFailures(will stage) {
 // addRefusals foretells the objects that the API server will not take: for want of their kind, or by the tenant's own policy.
 func (w *warnings) addRefusals(will stage, cluster *served) {
 	namespace, rendered := will.desired.Namespace.Body.(*corev1.Namespace)
-	for _, object := range will.desired.Objects {
-		switch kind := object.Kind; {
-		case object.Body == nil:
+	for _, obj := range will.desired.Objects {
+		switch kind := obj.Kind; {
+		case obj.Body == nil:
 		case cluster.lacks(kind):
-			w.add(v1alpha1.ReasonComponentMissing, "%s: the cluster does not serve %s %s; install %s", object.Ref, kind.GroupVersion(), kind.Resource, kind.Component)
-		case rendered && will.spec().Policy != nil && slices.Contains([]*kinds.Kind{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Job, kinds.CronJob}, kind):
-			if refusal := impact.PolicyRefusal(namespace, kind.Name(), object.Body, cluster.addsNodeSelectors()); refusal != "" {
-				w.add(v1alpha1.ReasonRequestFailed, "%s of an add-on cannot be made: %s", object.Ref, refusal)
+			w.add(v1alpha1.ReasonComponentMissing, "%s: the cluster does not serve %s %s; install %s", obj.Ref, kind.GroupVersion(), kind.Resource, kind.Component)
+		case rendered && will.spec().Policy != nil && slices.Contains([]*object.Kind{object.Deployment, object.StatefulSet, object.DaemonSet, object.Job, object.CronJob}, kind):
+			if refusal := impact.PolicyRefusal(namespace, kind.Name(), obj.Body, cluster.addsNodeSelectors()); refusal != "" {
+				w.add(v1alpha1.ReasonRequestFailed, "%s of an add-on cannot be made: %s", obj.Ref, refusal)
 			}
 		}
 	}
@@ -56,16 +56,16 @@ func (w *warnings) addRefusals(will stage, cluster *served) {
 // addBreaches foretells the objects of add-ons that the baseline refuses.
 func (w *warnings) addBreaches(will stage, evicting []string) {
 	if evicting == nil {
-		evicting = policy.SystemClasses
+		evicting = admissionpolicy.SystemClasses
 	}
-	for _, object := range will.desired.Objects {
-		i := slices.IndexFunc(policy.StoredKinds, func(kind policy.Kind) bool { return kind.Name == object.Kind.Name() })
-		if object.Body == nil || object.Addon == "" || i < 0 {
+	for _, obj := range will.desired.Objects {
+		i := slices.IndexFunc(admissionpolicy.StoredKinds, func(kind admissionpolicy.Kind) bool { return kind.Name == obj.Kind.Name() })
+		if obj.Body == nil || obj.Addon == "" || i < 0 {
 			continue
 		}
-		for _, breach := range survey.Judge(policy.StoredKinds[i], object.Body, evicting) {
+		for _, breach := range survey.Judge(admissionpolicy.StoredKinds[i], obj.Body, evicting) {
 			if !will.Excepts(breach.Exception) && !breach.AllowedIn(will.desired.Namespace.Body) {
-				w.add(v1alpha1.ReasonRequestFailed, "%s of an add-on cannot be made: the baseline refuses %s. Patch that out, or add %s to exceptions", object.Ref, breach.What, breach.Exception)
+				w.add(v1alpha1.ReasonRequestFailed, "%s of an add-on cannot be made: the baseline refuses %s. Patch that out, or add %s to exceptions", obj.Ref, breach.What, breach.Exception)
 			}
 		}
 	}

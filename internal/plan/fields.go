@@ -12,23 +12,23 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
 )
 
 const hidden = "(hidden)"
 
 // secretFields are the maps whose values are never shown.
-var secretFields = map[*kinds.Kind][]string{kinds.Secret: {"data"}, kinds.SealedSecret: {"spec", "encryptedData"}}
+var secretFields = map[*object.Kind][]string{object.Secret: {"data"}, object.SealedSecret: {"spec", "encryptedData"}}
 
 // tree is an object as a reviewer needs it: without status, and without the manager's bookkeeping.
-func tree(object render.Object) map[string]any {
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(kinds.Copy(object.Body))
+func tree(obj render.Object) map[string]any {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object.Copy(obj.Body))
 	if err != nil {
 		panic(err) // The table's kinds all convert.
 	}
 	view := unstructured.Unstructured{Object: content}
-	view.SetGroupVersionKind(object.Kind.GroupVersionKind)
+	view.SetGroupVersionKind(obj.Kind.GroupVersionKind)
 	delete(content, "status")
 	unstructured.RemoveNestedField(content, "metadata", "labels", v1alpha1.LabelBaseline)
 	for _, path := range [][]string{{"metadata"}, {"spec", "template", "metadata"}, {"spec", "target", "template", "metadata"}} {
@@ -52,9 +52,9 @@ func tree(object render.Object) map[string]any {
 	return content
 }
 
-func manifestOf(object render.Object) json.RawMessage {
-	content := tree(object)
-	if path, holdsSecrets := secretFields[object.Kind]; holdsSecrets {
+func manifestOf(obj render.Object) json.RawMessage {
+	content := tree(obj)
+	if path, holdsSecrets := secretFields[obj.Kind]; holdsSecrets {
 		found, _, _ := unstructured.NestedFieldNoCopy(content, path...)
 		values, _ := found.(map[string]any)
 		for key := range values {
@@ -69,7 +69,7 @@ func compareBodies(old, next render.Object) []Change {
 		return nil
 	}
 	changes := slices.DeleteFunc(compareValues("", tree(old), tree(next)), func(change Change) bool {
-		return change.To == "" && change.Path == "metadata.labels."+kinds.PodSecurityEnforce
+		return change.To == "" && change.Path == "metadata.labels."+object.PodSecurityEnforce
 	})
 	if path, holdsSecrets := secretFields[next.Kind]; holdsSecrets {
 		for i := range changes {
@@ -82,20 +82,20 @@ func compareBodies(old, next render.Object) []Change {
 }
 
 // confinement lists the fields of a new guardrail, by which a reviewer tells a confined tenant from an open one, and the source of a new copy.
-func confinement(object render.Object) []Change {
+func confinement(obj render.Object) []Change {
 	switch {
-	case object.Kind == kinds.Namespace:
-		labels := maps.Clone(object.Body.GetLabels())
+	case obj.Kind == object.Namespace:
+		labels := maps.Clone(obj.Body.GetLabels())
 		for _, own := range []string{v1alpha1.LabelManagedBy, v1alpha1.LabelName, v1alpha1.LabelTenant, v1alpha1.LabelNamespace, v1alpha1.LabelBaseline} {
 			delete(labels, own)
 		}
 		return compareValues("metadata.labels", map[string]any{}, treeOf(labels))
-	case object.Kind.Stage == kinds.Guardrail:
-		spec, _ := tree(object)["spec"].(map[string]any)
+	case obj.Kind.Stage == object.Guardrail:
+		spec, _ := tree(obj)["spec"].(map[string]any)
 		delete(spec, "podSelector")
 		return compareValues("spec", map[string]any{}, spec)
-	case object.Body.GetAnnotations()[v1alpha1.AnnotationCopyOf] != "":
-		return []Change{{Path: "metadata.annotations." + v1alpha1.AnnotationCopyOf, To: inJSON(object.Body.GetAnnotations()[v1alpha1.AnnotationCopyOf])}}
+	case obj.Body.GetAnnotations()[v1alpha1.AnnotationCopyOf] != "":
+		return []Change{{Path: "metadata.annotations." + v1alpha1.AnnotationCopyOf, To: inJSON(obj.Body.GetAnnotations()[v1alpha1.AnnotationCopyOf])}}
 	default:
 		return nil
 	}

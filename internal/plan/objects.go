@@ -4,16 +4,16 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/zoperator/zoperator/controllers/diff"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // compareObjects words the manager's steps. Those that a pause holds are shown, with a warning.
 func (p *planner) compareObjects(was, will stage, observed diff.Observed) (objects []Object) {
-	last, revoked := map[kinds.Ref]diff.Step{}, map[kinds.Ref]bool{}
-	held := func(ref kinds.Ref) bool { return will.Mode == resolve.Paused && !revoked[ref] }
+	last, revoked := map[object.Ref]diff.Step{}, map[object.Ref]bool{}
+	held := func(ref object.Ref) bool { return will.Mode == resolve.Paused && !revoked[ref] }
 	for _, step := range diff.Steps(will.Namespace, will.desired, observed) {
 		revoked[step.Ref] = revoked[step.Ref] || step.Revokes
 		shown := step.Action == diff.Apply || step.Action == diff.Delete || step.Action == diff.Release
@@ -21,32 +21,32 @@ func (p *planner) compareObjects(was, will stage, observed diff.Observed) (objec
 			last[step.Ref] = step
 		}
 	}
-	former := map[kinds.Ref]render.Object{}
-	for _, object := range was.objects() {
-		former[object.Ref] = object
+	former := map[object.Ref]render.Object{}
+	for _, obj := range was.objects() {
+		former[obj.Ref] = obj
 	}
-	for _, object := range will.objects() {
-		step, old := last[object.Ref], former[object.Ref]
+	for _, obj := range will.objects() {
+		step, old := last[obj.Ref], former[obj.Ref]
 		if step.Action != diff.Apply {
 			continue
 		}
-		object.Body = step.Body
-		planned, next := Object{Action: Create, Kind: object.Kind.Name(), Name: object.Name, Held: held(object.Ref)}, object
+		obj.Body = step.Body
+		planned, next := Object{Action: Create, Kind: obj.Kind.Name(), Name: obj.Name, Held: held(obj.Ref)}, obj
 		// One that was read from the cluster keeps what others have given it.
 		if old.Body != nil && old.Body.GetUID() != "" {
-			next.Body = object.Kind.Merge(old.Body, object.Body)
+			next.Body = obj.Kind.Merge(old.Body, obj.Body)
 		}
 		if old.Body == nil {
-			planned.Changes = confinement(object)
+			planned.Changes = confinement(obj)
 		} else if planned.Action, planned.Changes = Update, compareBodies(old, next); len(planned.Changes) == 0 {
 			continue
 		}
 		if p.Manifests {
-			planned.Manifest = manifestOf(object)
+			planned.Manifest = manifestOf(obj)
 		}
 		objects = append(objects, planned)
 	}
-	for _, ref := range slices.SortedFunc(maps.Keys(last), kinds.Ref.Compare) {
+	for _, ref := range slices.SortedFunc(maps.Keys(last), object.Ref.Compare) {
 		if action, goes := map[diff.Action]Action{diff.Delete: Delete, diff.Release: Release}[last[ref].Action]; goes {
 			objects = append(objects, Object{Action: action, Kind: ref.Kind.Name(), Name: ref.Name, Held: held(ref)})
 		}

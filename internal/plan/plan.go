@@ -11,12 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/render/addon"
-	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/parallel"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/render/addon"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // Options are the manager's settings, and what to plan with.
@@ -56,7 +56,7 @@ type planner struct {
 	// deleted names the tenant of each namespace that the plan deletes.
 	deleted map[string]string
 	// hosts has each namespace's host names as the plan leaves them.
-	hosts policy.HostIndex
+	hosts admissionpolicy.HostIndex
 	// lenders has, by tenant, a function that returns the actors in each of its namespaces.
 	lenders sync.Map
 }

@@ -13,20 +13,20 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/diff"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // presentKinds are those that say who may do what.
-var presentKinds = map[*kinds.Kind]client.ObjectList{
-	kinds.Role: &rbacv1.RoleList{}, kinds.RoleBinding: &rbacv1.RoleBindingList{},
-	kinds.ResourceQuota: &corev1.ResourceQuotaList{}, kinds.LimitRange: &corev1.LimitRangeList{}, kinds.NetworkPolicy: &networkingv1.NetworkPolicyList{},
+var presentKinds = map[*object.Kind]client.ObjectList{
+	object.Role: &rbacv1.RoleList{}, object.RoleBinding: &rbacv1.RoleBindingList{},
+	object.ResourceQuota: &corev1.ResourceQuotaList{}, object.LimitRange: &corev1.LimitRangeList{}, object.NetworkPolicy: &networkingv1.NetworkPolicyList{},
 }
 
 // present is a Namespace with its access and guardrails, as the cluster has them.
-type present map[kinds.Ref]kinds.Object
+type present map[object.Ref]object.Object
 
 // settled reports whether a tenant's objects can be taken to be as its spec declares them.
 func settled(tenant *v1alpha1.UserConfig) bool {
@@ -39,7 +39,7 @@ func (w *World) ReadPresent(ctx context.Context, api client.Reader) error {
 	for name, namespace := range w.Namespaces {
 		record := tenancy.Read(namespace)
 		if tenant := w.Tenants[record.Owner]; tenant != nil && tenant.UID == record.OwnerUID && !settled(tenant) {
-			found[name] = present{{Kind: kinds.Namespace, Name: name}: namespace}
+			found[name] = present{{Kind: object.Namespace, Name: name}: namespace}
 		}
 	}
 	if len(found) == 0 {
@@ -51,10 +51,10 @@ func (w *World) ReadPresent(ctx context.Context, api client.Reader) error {
 			return err
 		}
 		if err := meta.EachListItem(list, func(item runtime.Object) error {
-			object := item.(kinds.Object)
-			ref := kinds.Ref{Kind: kind, Name: object.GetName()}
-			if in := found[object.GetNamespace()]; in != nil && kind.Marked(object) && (render.IsAccess(ref) || kind.Stage == kinds.Guardrail && ref.Name == render.GuardrailName) {
-				in[ref] = object
+			obj := item.(object.Object)
+			ref := object.Ref{Kind: kind, Name: obj.GetName()}
+			if in := found[obj.GetNamespace()]; in != nil && kind.Marked(obj) && (render.IsAccess(ref) || kind.Stage == object.Guardrail && ref.Name == render.GuardrailName) {
+				in[ref] = obj
 			}
 			return nil
 		}); err != nil {
@@ -70,15 +70,15 @@ func (m move) fromPresent(objects present) move {
 	if objects == nil || m.was.Config == nil {
 		return m
 	}
-	observed := map[kinds.Ref]diff.Found{}
+	observed := map[object.Ref]diff.Found{}
 	maps.Copy(observed, m.observed.Objects)
-	maps.DeleteFunc(observed, func(ref kinds.Ref, _ diff.Found) bool { return presentKinds[ref.Kind] != nil })
-	former := slices.DeleteFunc(slices.Clone(m.was.desired.Objects), func(object render.Object) bool { return presentKinds[object.Kind] != nil })
-	for _, ref := range slices.SortedFunc(maps.Keys(objects), kinds.Ref.Compare) {
-		if object := (render.Object{Ref: ref, Body: objects[ref]}); ref.Kind == kinds.Namespace {
-			m.was.desired.Namespace = object
+	maps.DeleteFunc(observed, func(ref object.Ref, _ diff.Found) bool { return presentKinds[ref.Kind] != nil })
+	former := slices.DeleteFunc(slices.Clone(m.was.desired.Objects), func(obj render.Object) bool { return presentKinds[obj.Kind] != nil })
+	for _, ref := range slices.SortedFunc(maps.Keys(objects), object.Ref.Compare) {
+		if obj := (render.Object{Ref: ref, Body: objects[ref]}); ref.Kind == object.Namespace {
+			m.was.desired.Namespace = obj
 		} else {
-			former, observed[ref] = append(former, object), diff.Found{Object: object.Body}
+			former, observed[ref] = append(former, obj), diff.Found{Object: obj.Body}
 		}
 	}
 	m.observed.Objects, m.was.desired.Objects = observed, former
@@ -87,21 +87,21 @@ func (m move) fromPresent(objects present) move {
 }
 
 // withContent goes by the Namespace's record for which content exists. That is not read, and so is taken to be as some spec declares it.
-func (m move) withContent(inventory []kinds.Ref) move {
-	missing := func(ref kinds.Ref) bool { return ref.Kind.Stage == kinds.Content && !slices.Contains(inventory, ref) }
-	maps.DeleteFunc(m.observed.Objects, func(ref kinds.Ref, _ diff.Found) bool { return missing(ref) })
-	former := slices.DeleteFunc(m.was.desired.Objects, func(object render.Object) bool { return missing(object.Ref) })
+func (m move) withContent(inventory []object.Ref) move {
+	missing := func(ref object.Ref) bool { return ref.Kind.Stage == object.Content && !slices.Contains(inventory, ref) }
+	maps.DeleteFunc(m.observed.Objects, func(ref object.Ref, _ diff.Found) bool { return missing(ref) })
+	former := slices.DeleteFunc(m.was.desired.Objects, func(obj render.Object) bool { return missing(obj.Ref) })
 	for _, ref := range inventory {
-		if ref.Kind.Stage != kinds.Content || m.observed.Ours(ref) != nil {
+		if ref.Kind.Stage != object.Content || m.observed.Ours(ref) != nil {
 			continue
 		}
-		object := render.Object{Ref: ref, Body: ref.Kind.New()}
-		object.Body.SetName(ref.Name)
-		object.Body.SetNamespace(m.will.Name)
+		obj := render.Object{Ref: ref, Body: ref.Kind.New()}
+		obj.Body.SetName(ref.Name)
+		obj.Body.SetNamespace(m.will.Name)
 		if i := slices.IndexFunc(m.will.desired.Objects, func(declared render.Object) bool { return declared.Ref == ref && declared.Body != nil }); i >= 0 {
-			object = m.will.desired.Objects[i]
+			obj = m.will.desired.Objects[i]
 		}
-		former, m.observed.Objects[ref] = append(former, object), diff.Found{Object: ref.Kind.Merge(nil, object.Body)}
+		former, m.observed.Objects[ref] = append(former, obj), diff.Found{Object: ref.Kind.Merge(nil, obj.Body)}
 	}
 	m.was.desired.Objects = former
 	return m

@@ -7,25 +7,25 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/internal/impact"
+	"github.com/zoperator/zoperator/internal/object"
 )
 
 // tightening returns the change to a namespace that exists, if its objects include one that admission goes by.
 func (p *planner) tightening(m move, objects []Object) (_ impact.Change, changes bool) {
 	live, body := p.before.Namespaces[m.will.Name], m.will.desired.Namespace.Body
-	changed := func(kind *kinds.Kind) bool {
-		return slices.ContainsFunc(objects, func(object Object) bool { return object.Kind == kind.Name() })
+	changed := func(kind *object.Kind) bool {
+		return slices.ContainsFunc(objects, func(obj Object) bool { return obj.Kind == kind.Name() })
 	}
-	if live == nil || body == nil || m.leaves || m.deletes() || !changed(kinds.Namespace) && !changed(kinds.ResourceQuota) && !changed(kinds.LimitRange) {
+	if live == nil || body == nil || m.leaves || m.deletes() || !changed(object.Namespace) && !changed(object.ResourceQuota) && !changed(object.LimitRange) {
 		return impact.Change{}, false
 	}
-	change := impact.Change{Before: live, After: kinds.Namespace.Merge(live, body).(*corev1.Namespace)}
+	change := impact.Change{Before: live, After: object.Namespace.Merge(live, body).(*corev1.Namespace)}
 	m.will.Record.WriteBaselineTo(change.After)
-	if quota, declared := m.will.body(kinds.ResourceQuota).(*corev1.ResourceQuota); declared {
+	if quota, declared := m.will.body(object.ResourceQuota).(*corev1.ResourceQuota); declared {
 		change.Hard = quota.Spec.Hard
 	}
-	if limits, declared := m.will.body(kinds.LimitRange).(*corev1.LimitRange); declared {
+	if limits, declared := m.will.body(object.LimitRange).(*corev1.LimitRange); declared {
 		change.Limits = limits.Spec.Limits
 	}
 	if m.will.Share != nil && m.will.Share.Present != nil {

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
 )
 
 // served is what a cluster's discovery lists. A nil one says that nobody has asked.
@@ -45,7 +45,7 @@ func (w *World) ReadServed(api discovery.DiscoveryInterface) error {
 	return nil
 }
 
-func (s *served) lacks(kind *kinds.Kind) bool {
+func (s *served) lacks(kind *object.Kind) bool {
 	return s != nil && kind.Component != "" && !s.unknown[kind.Group] && !s.versions[kind.GroupVersionResource()]
 }
 
@@ -57,7 +57,7 @@ func (s *served) addsNodeSelectors() bool {
 
 // unservedKeys returns the count/ keys of a stage's quota that name no namespaced resource.
 func (s *served) unservedKeys(will stage) (keys []string) {
-	quota, declared := will.body(kinds.ResourceQuota).(*corev1.ResourceQuota)
+	quota, declared := will.body(object.ResourceQuota).(*corev1.ResourceQuota)
 	if s == nil || !declared {
 		return nil
 	}
@@ -71,10 +71,10 @@ func (s *served) unservedKeys(will stage) (keys []string) {
 }
 
 // body returns one of the stage's guardrails, or nil.
-func (s stage) body(kind *kinds.Kind) kinds.Object {
-	for _, object := range s.desired.Objects {
-		if object.Ref == (kinds.Ref{Kind: kind, Name: render.GuardrailName}) {
-			return object.Body
+func (s stage) body(kind *object.Kind) object.Object {
+	for _, obj := range s.desired.Objects {
+		if obj.Ref == (object.Ref{Kind: kind, Name: render.GuardrailName}) {
+			return obj.Body
 		}
 	}
 	return nil

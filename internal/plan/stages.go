@@ -5,10 +5,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/diff"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // stage is a namespace as the manager's own stages resolve and render it. The zero stage is no namespace.
@@ -50,20 +50,20 @@ func (s stage) goes() bool {
 // applied returns the Namespace and its objects as they are once the stage has been applied.
 // The plan reads no managed object, so it takes them to be so.
 func (s stage) applied() (*corev1.Namespace, diff.Observed) {
-	observed := diff.Observed{Objects: map[kinds.Ref]diff.Found{}}
+	observed := diff.Observed{Objects: map[object.Ref]diff.Found{}}
 	if s.Dropped || !s.Mode.Compared() {
 		return s.Live, observed
 	}
 	record, stored := s.Record, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Name}}
 	record.Addons = s.desired.AddonRecord()
-	for _, object := range s.desired.Objects {
-		if object.Body != nil {
-			observed.Objects[object.Ref] = diff.Found{Object: object.Kind.Merge(nil, object.Body)}
-			record.Inventory = append(record.Inventory, object.Ref)
+	for _, obj := range s.desired.Objects {
+		if obj.Body != nil {
+			observed.Objects[obj.Ref] = diff.Found{Object: obj.Kind.Merge(nil, obj.Body)}
+			record.Inventory = append(record.Inventory, obj.Ref)
 		}
 	}
 	if body := s.desired.Namespace.Body; body != nil {
-		stored = kinds.Namespace.Merge(nil, body).(*corev1.Namespace)
+		stored = object.Namespace.Merge(nil, body).(*corev1.Namespace)
 	}
 	if record.WriteTo(stored); s.Live != nil {
 		stored.UID, stored.OwnerReferences = s.Live.UID, s.Live.OwnerReferences
@@ -71,7 +71,7 @@ func (s stage) applied() (*corev1.Namespace, diff.Observed) {
 			stored.Annotations[v1alpha1.AnnotationAdopt] = adopter
 		}
 	}
-	observed.Objects[kinds.Ref{Kind: kinds.Namespace, Name: s.Name}] = diff.Found{Object: stored}
+	observed.Objects[object.Ref{Kind: object.Namespace, Name: s.Name}] = diff.Found{Object: stored}
 	return stored, observed
 }
 
@@ -85,7 +85,7 @@ func (s stage) listing() v1alpha1.NamespaceStatus {
 
 // grants returns the access that the stage leaves. For a paused tenant, that is what resuming it leaves.
 func (s stage) grants(present resolve.Grants) resolve.Grants {
-	if s.Mode == resolve.Paused || s.Mode.Verdict(kinds.Access) == resolve.Write {
+	if s.Mode == resolve.Paused || s.Mode.Verdict(object.Access) == resolve.Write {
 		return s.Grants
 	}
 	return s.Tightened(present)

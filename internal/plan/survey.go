@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/parallel"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // sighting is what other tenants' plans need to know of a namespace.
@@ -29,7 +29,7 @@ func (p *planner) survey(tenants []string) {
 		return sightings, true
 	})
 	for name, namespace := range p.before.Namespaces {
-		p.hosts.Set(name, tenancy.Read(namespace).Owner, policy.Hostnames(namespace))
+		p.hosts.Set(name, tenancy.Read(namespace).Owner, admissionpolicy.Hostnames(namespace))
 	}
 	p.deleted = map[string]string{}
 	for _, sightings := range all {
@@ -47,7 +47,7 @@ func (p *planner) concernsNoOther(name string) bool {
 	if next == nil || old != nil && len(old.Spec.Namespaces) > 0 || len(p.recorded[name]) > 0 {
 		return false
 	}
-	if home := p.before.Namespaces[next.NamespaceName()]; home != nil && len(policy.Hostnames(home)) > 0 {
+	if home := p.before.Namespaces[next.NamespaceName()]; home != nil && len(admissionpolicy.Hostnames(home)) > 0 {
 		return false
 	}
 	for _, name := range slices.Concat(p.before.profiles.Defaults(), p.after.profiles.Defaults(), next.NamedProfiles()) {
@@ -68,6 +68,6 @@ func (m move) sighting(inCluster bool) (_ sighting, tells bool) {
 	case m.will.Dropped:
 		source = m.was
 	}
-	seen.hosts = policy.Lists(source.spec().Policy, seen.tenant, m.will.Short)["hostnames"]
+	seen.hosts = admissionpolicy.Lists(source.spec().Policy, seen.tenant, m.will.Short)["hostnames"]
 	return seen, inCluster || len(seen.hosts) > 0
 }

@@ -7,10 +7,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // tenant leaves out what the files have no part in: the present warnings of a tenant that they neither hold nor change.
@@ -99,11 +99,11 @@ func (p *planner) namespace(m move) Namespace {
 		}
 	case m.leaves:
 		planned.Action, planned.Deletion, planned.Objects = Release, &Deletion{}, each(Release, was.objects())
-		if planned.Deletion.EndsAccess = will.Mode.Verdict(kinds.Access) == resolve.Remove; !will.Record.DeleteAfter.IsZero() {
+		if planned.Deletion.EndsAccess = will.Mode.Verdict(object.Access) == resolve.Remove; !will.Record.DeleteAfter.IsZero() {
 			planned.Deletion.KeptWhile = will.AwaitedBy
 		}
 	case m.drops():
-		access := slices.DeleteFunc(slices.Clone(was.objects()), func(object render.Object) bool { return object.Kind.Stage != kinds.Access })
+		access := slices.DeleteFunc(slices.Clone(was.objects()), func(obj render.Object) bool { return obj.Kind.Stage != object.Access })
 		planned.Action, planned.Objects = Drop, each(Delete, access)
 	case will.Dropped && (will.Mode == resolve.Contained || was.Mode == resolve.Contained):
 		if len(planned.Access) > 0 {
@@ -124,8 +124,8 @@ func (p *planner) namespace(m move) Namespace {
 }
 
 func each(action Action, objects []render.Object) (planned []Object) {
-	for _, object := range objects {
-		planned = append(planned, Object{Action: action, Kind: object.Kind.Name(), Name: object.Name})
+	for _, obj := range objects {
+		planned = append(planned, Object{Action: action, Kind: obj.Kind.Name(), Name: obj.Name})
 	}
 	return planned
 }

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/status"
-	"github.com/zoperator/zoperator/controllers/tenancy"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/status"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Warnings that foretell an Error have that reason as their code. These are the others.
@@ -132,7 +132,7 @@ func (p *planner) statusWarnings(c course) []v1alpha1.Warning {
 	team := status.Team{Config: c.next, Tenant: c.outcome}
 	for _, m := range c.moves {
 		if body := m.will.desired.Namespace.Body; body != nil {
-			m.observed.Overlaps = p.hosts.Overlaps(m.will.Name, c.next.Name, policy.Hostnames(body))
+			m.observed.Overlaps = p.hosts.Overlaps(m.will.Name, c.next.Name, admissionpolicy.Hostnames(body))
 		}
 		team.Reports = append(team.Reports, status.Report{
 			Entry:    v1alpha1.NamespaceStatus{Namespace: m.will.Name},

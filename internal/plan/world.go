@@ -12,13 +12,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/apply"
 	"github.com/zoperator/zoperator/internal/manifests"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/survey"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // World is a set of our resources and of ClusterRoles, by name.
@@ -36,7 +36,7 @@ type World struct {
 	// Quotas has the operator's ResourceQuota of each namespace. Only ReadQuotas fills it.
 	Quotas map[string]*corev1.ResourceQuota
 	// Surveys has one for each namespace in which the baseline is yet to begin. Only ReadSurveys fills it.
-	Surveys map[string]policy.Survey
+	Surveys map[string]admissionpolicy.Survey
 	// Kept is what Admit found that applying leaves in place.
 	Kept []Kept
 

@@ -6,7 +6,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/zoperator/zoperator/controllers/closure"
+	"github.com/zoperator/zoperator/internal/closure"
 )
 
 // Actor is a subject that can act as the service accounts of a namespace.

@@ -11,7 +11,7 @@ import (
 	checks "k8s.io/pod-security-admission/policy"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/internal/object"
 )
 
 var baselineLevel = podsecurity.LevelVersion{Level: podsecurity.LevelBaseline, Version: podsecurity.LatestVersion()}
@@ -29,29 +29,29 @@ func PodSecurityRefusal(level podsecurity.LevelVersion, pod *corev1.PodTemplateS
 }
 
 // liveTemplate returns nil for an object that is no pod or workload, or that has finished.
-func liveTemplate(object client.Object) *corev1.PodTemplateSpec {
-	switch object := object.(type) {
+func liveTemplate(obj client.Object) *corev1.PodTemplateSpec {
+	switch obj := obj.(type) {
 	case *corev1.Pod:
-		if object.Status.Phase != corev1.PodSucceeded && object.Status.Phase != corev1.PodFailed {
-			object.Spec.EphemeralContainers = nil // Its replacement has none.
-			return &corev1.PodTemplateSpec{ObjectMeta: object.ObjectMeta, Spec: object.Spec}
+		if obj.Status.Phase != corev1.PodSucceeded && obj.Status.Phase != corev1.PodFailed {
+			obj.Spec.EphemeralContainers = nil // Its replacement has none.
+			return &corev1.PodTemplateSpec{ObjectMeta: obj.ObjectMeta, Spec: obj.Spec}
 		}
 	case *batchv1.Job:
-		if !kinds.JobFinished(object) {
-			return &object.Spec.Template
+		if !object.JobFinished(obj) {
+			return &obj.Spec.Template
 		}
 	case *batchv1.CronJob:
-		return &object.Spec.JobTemplate.Spec.Template
+		return &obj.Spec.JobTemplate.Spec.Template
 	case *corev1.ReplicationController:
-		return object.Spec.Template
+		return obj.Spec.Template
 	case *appsv1.Deployment:
-		return &object.Spec.Template
+		return &obj.Spec.Template
 	case *appsv1.StatefulSet:
-		return &object.Spec.Template
+		return &obj.Spec.Template
 	case *appsv1.DaemonSet:
-		return &object.Spec.Template
+		return &obj.Spec.Template
 	case *appsv1.ReplicaSet:
-		return &object.Spec.Template
+		return &obj.Spec.Template
 	}
 	return nil
 }

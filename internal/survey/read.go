@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/paging"
-	"github.com/zoperator/zoperator/internal/policy"
 )
 
 // TokenSecrets is the field selector of the only Secrets that a survey needs.
@@ -25,11 +25,11 @@ const TokenSecrets = "type=" + string(corev1.SecretTypeServiceAccountToken)
 func ReadEvicting(ctx context.Context, api client.Reader) ([]string, error) {
 	var classes schedulingv1.PriorityClassList
 	err := api.List(ctx, &classes)
-	return policy.Evicting(classes.Items), err
+	return admissionpolicy.Evicting(classes.Items), err
 }
 
 // Read surveys namespaces for the CLI. The manager has a reader of its own, which weighs each object first.
-func Read(ctx context.Context, api client.Reader, namespaces []string) (map[string]policy.Survey, error) {
+func Read(ctx context.Context, api client.Reader, namespaces []string) (map[string]admissionpolicy.Survey, error) {
 	if len(namespaces) == 0 {
 		return nil, nil
 	}
@@ -41,7 +41,7 @@ func Read(ctx context.Context, api client.Reader, namespaces []string) (map[stri
 	for _, name := range namespaces {
 		surveyors[name] = &Surveyor{Evicting: evicting}
 	}
-	for _, kind := range policy.StoredKinds {
+	for _, kind := range admissionpolicy.StoredKinds {
 		err := each(ctx, api, kind, paging.Scopes(slices.Collect(maps.Keys(surveyors))), func(object client.Object) {
 			if surveyor := surveyors[object.GetNamespace()]; surveyor != nil {
 				surveyor.Add(kind, object)
@@ -51,7 +51,7 @@ func Read(ctx context.Context, api client.Reader, namespaces []string) (map[stri
 			return nil, err
 		}
 	}
-	surveys := make(map[string]policy.Survey, len(surveyors))
+	surveys := make(map[string]admissionpolicy.Survey, len(surveyors))
 	for name, surveyor := range surveyors {
 		surveys[name] = surveyor.Survey
 	}
@@ -59,11 +59,11 @@ func Read(ctx context.Context, api client.Reader, namespaces []string) (map[stri
 }
 
 // each takes the newest version that is served, and passes over a kind that is not.
-func each(ctx context.Context, api client.Reader, kind policy.Kind, scopes []string, visit func(client.Object)) (err error) {
+func each(ctx context.Context, api client.Reader, kind admissionpolicy.Kind, scopes []string, visit func(client.Object)) (err error) {
 	for _, version := range kind.Versions() {
 		var list client.ObjectList = &unstructured.UnstructuredList{}
 		options := &client.ListOptions{}
-		if version.Kind += "List"; kind == policy.Secret {
+		if version.Kind += "List"; kind == admissionpolicy.Secret {
 			list, options.FieldSelector = &metav1.PartialObjectMetadataList{}, fields.ParseSelectorOrDie(TokenSecrets)
 		} else if typed, unknown := scheme.Scheme.New(version); unknown == nil {
 			list = typed.(client.ObjectList)

@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 )
 
 // mostBreaches bounds what is kept of one exception. Beyond it, no policy is taken to list them all.
@@ -45,28 +45,28 @@ func Compiler(variables ...string) func(expression string) cel.Program {
 // programs has one for each of policy.BaselineRules.
 var programs = sync.OnceValue(func() (all []cel.Program) {
 	compile := Compiler("object", "kind", "evicting")
-	for _, rule := range policy.BaselineRules {
+	for _, rule := range admissionpolicy.BaselineRules {
 		all = append(all, compile(rule.Breaches()))
 	}
 	return all
 })
 
 // Judge returns the breaches of an object that is created as it is. What cannot be judged counts as one.
-func Judge(kind policy.Kind, object client.Object, evicting []string) (breaches []policy.Breach) {
+func Judge(kind admissionpolicy.Kind, object client.Object, evicting []string) (breaches []admissionpolicy.Breach) {
 	content, failure := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 	inputs := map[string]any{"object": content, "kind": kind.Name, "evicting": evicting}
-	for i, rule := range policy.BaselineRules {
+	for i, rule := range admissionpolicy.BaselineRules {
 		if !slices.Contains(rule.Kinds, kind) {
 			continue
 		}
 		found, err := evaluate(programs()[i], inputs)
 		// A member can forge what tells a volume or a node that it has picked from one that Kubernetes has.
-		doubtful := kind == policy.Claim || kind == policy.Pod && rule.Exception == v1alpha1.ExceptionAllNodes
+		doubtful := kind == admissionpolicy.Claim || kind == admissionpolicy.Pod && rule.Exception == v1alpha1.ExceptionAllNodes
 		if failure != nil || err != nil {
 			found, doubtful = [][]string{{"", "", "it cannot be judged"}}, true
 		}
 		for _, one := range found {
-			breaches = append(breaches, policy.Breach{
+			breaches = append(breaches, admissionpolicy.Breach{
 				Exception: rule.Exception, Field: one[0], Value: one[1], What: one[2], Object: kind.Name + "/" + object.GetName(), Doubtful: doubtful,
 			})
 		}
@@ -88,35 +88,35 @@ func evaluate(program cel.Program, inputs map[string]any) ([][]string, error) {
 
 // Surveyor gathers the Survey of one namespace. Give it the objects in the order of Kinds.
 type Surveyor struct {
-	policy.Survey
+	admissionpolicy.Survey
 	// Evicting names the priority classes that can evict.
 	Evicting []string
-	kept     map[policy.Breach]int
+	kept     map[admissionpolicy.Breach]int
 }
 
 // Kinds returns those that can need one of the exceptions, or any if there are none.
-func Kinds(only []v1alpha1.Exception) []policy.Kind {
-	return slices.DeleteFunc(slices.Clone(policy.StoredKinds), func(kind policy.Kind) bool {
+func Kinds(only []v1alpha1.Exception) []admissionpolicy.Kind {
+	return slices.DeleteFunc(slices.Clone(admissionpolicy.StoredKinds), func(kind admissionpolicy.Kind) bool {
 		return only != nil && !slices.ContainsFunc(exceptionsOf(kind), func(exception v1alpha1.Exception) bool { return slices.Contains(only, exception) })
 	})
 }
 
-func exceptionsOf(kind policy.Kind) (exceptions []v1alpha1.Exception) {
-	for _, rule := range policy.BaselineRules {
+func exceptionsOf(kind admissionpolicy.Kind) (exceptions []v1alpha1.Exception) {
+	for _, rule := range admissionpolicy.BaselineRules {
 		if slices.Contains(rule.Kinds, kind) {
 			exceptions = append(exceptions, rule.Exception)
 		}
 	}
-	if slices.Contains(policy.PodKinds, kind) {
+	if slices.Contains(admissionpolicy.PodKinds, kind) {
 		exceptions = append(exceptions, v1alpha1.ExceptionNoIsolation, v1alpha1.ExceptionPodSecurity)
 	}
 	return exceptions
 }
 
 // Add takes a stored object, and may change it. Of Secrets it takes only those with tokens, and needs only their metadata.
-func (s *Surveyor) Add(kind policy.Kind, object client.Object) {
+func (s *Surveyor) Add(kind admissionpolicy.Kind, object client.Object) {
 	name := kind.Name + "/" + object.GetName()
-	if kind == policy.Secret {
+	if kind == admissionpolicy.Secret {
 		object = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: object.GetName()}, Type: corev1.SecretTypeServiceAccountToken}
 	}
 	if isFormerRevision(object) {
@@ -125,9 +125,9 @@ func (s *Surveyor) Add(kind policy.Kind, object client.Object) {
 	asWritten(object)
 	breaches := Judge(kind, object, s.Evicting)
 	if template := liveTemplate(object); template != nil {
-		breaches = append(breaches, policy.Breach{Exception: v1alpha1.ExceptionNoIsolation, Object: name})
+		breaches = append(breaches, admissionpolicy.Breach{Exception: v1alpha1.ExceptionNoIsolation, Object: name})
 		if why := PodSecurityRefusal(baselineLevel, template); why != "" {
-			breaches = append(breaches, policy.Breach{Exception: v1alpha1.ExceptionPodSecurity, What: why, Object: name})
+			breaches = append(breaches, admissionpolicy.Breach{Exception: v1alpha1.ExceptionPodSecurity, What: why, Object: name})
 		}
 	}
 	for _, breach := range breaches {
@@ -136,26 +136,26 @@ func (s *Surveyor) Add(kind policy.Kind, object client.Object) {
 }
 
 // AddUnread takes objects that could not be looked into to need every exception that their kind can.
-func (s *Surveyor) AddUnread(kind policy.Kind) {
+func (s *Surveyor) AddUnread(kind admissionpolicy.Kind) {
 	for _, exception := range exceptionsOf(kind) {
-		s.keep(policy.Breach{Exception: exception, What: "too large to read", Object: "some " + kind.Resource, Doubtful: true}, false)
+		s.keep(admissionpolicy.Breach{Exception: exception, What: "too large to read", Object: "some " + kind.Resource, Doubtful: true}, false)
 	}
 }
 
 // keep passes over an owned object with a value that is known, so that a workload's pods do not stand beside it.
-func (s *Surveyor) keep(breach policy.Breach, owned bool) {
+func (s *Surveyor) keep(breach admissionpolicy.Breach, owned bool) {
 	if s.kept == nil {
-		s.kept = map[policy.Breach]int{}
+		s.kept = map[admissionpolicy.Breach]int{}
 	}
-	total := policy.Breach{Exception: breach.Exception, Object: "all"}
+	total := admissionpolicy.Breach{Exception: breach.Exception, Object: "all"}
 	if s.kept[total] >= mostBreaches && breach.Field != "" {
 		breach.Field, breach.Doubtful = "", true
 	}
 	if breach.Field == "" {
 		breach.Value = ""
 	}
-	value := policy.Breach{Exception: breach.Exception, Field: breach.Field, Value: fmt.Sprintf("%.320s", breach.Value)}
-	if s.kept[value] >= policy.MostExamples || owned && s.kept[value] > 0 {
+	value := admissionpolicy.Breach{Exception: breach.Exception, Field: breach.Field, Value: fmt.Sprintf("%.320s", breach.Value)}
+	if s.kept[value] >= admissionpolicy.MostExamples || owned && s.kept[value] > 0 {
 		return
 	}
 	breach.Value, breach.What = value.Value, fmt.Sprintf("%.100s", breach.What)

@@ -16,18 +16,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/status"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/fleet"
 	"github.com/zoperator/zoperator/internal/hosts"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/status"
 	"github.com/zoperator/zoperator/internal/survey"
 )
 
 // baseline has a check for each exception.
 func (t site) baseline(ctx context.Context) (checks []Check) {
 	var order []v1alpha1.Exception
-	probes := map[v1alpha1.Exception][]policy.Probe{}
-	for _, probe := range policy.Probes() {
+	probes := map[v1alpha1.Exception][]admissionpolicy.Probe{}
+	for _, probe := range admissionpolicy.Probes() {
 		if probes[probe.Exception] == nil {
 			order = append(order, probe.Exception)
 		}
@@ -52,19 +52,21 @@ func (t site) lifted(name string, exception v1alpha1.Exception) (_ Check, is boo
 }
 
 // rule names the objects that are left from a time with the exception, and tries to make others.
-func (t site) rule(ctx context.Context, name string, probes []policy.Probe) Check {
+func (t site) rule(ctx context.Context, name string, probes []admissionpolicy.Probe) Check {
 	exception := probes[0].Exception
 	if check, is := t.lifted(name, exception); is {
 		return check
 	}
 	// A claim that picks its volume may be an admin's own.
-	left := slices.DeleteFunc(t.surveys[t.ns.Name].Needs(t.ns.Live)[exception], func(b policy.Breach) bool { return strings.HasPrefix(b.Object, policy.Claim.Name+"/") })
+	left := slices.DeleteFunc(t.surveys[t.ns.Name].Needs(t.ns.Live)[exception], func(b admissionpolicy.Breach) bool {
+		return strings.HasPrefix(b.Object, admissionpolicy.Claim.Name+"/")
+	})
 	if len(left) > 0 {
-		return failed(name, fmt.Sprintf("the namespace has %s; correct that, or add %s to exceptions", policy.Describe(left), exception))
+		return failed(name, fmt.Sprintf("the namespace has %s; correct that, or add %s to exceptions", admissionpolicy.Describe(left), exception))
 	}
 	var refused, listed, findings []string
 	for _, probe := range probes {
-		if breaches := survey.Judge(probe.Kind, probe.Object, policy.SystemClasses); breaches[0].AllowedIn(t.declared.Namespace.Body) {
+		if breaches := survey.Judge(probe.Kind, probe.Object, admissionpolicy.SystemClasses); breaches[0].AllowedIn(t.declared.Namespace.Body) {
 			listed = append(listed, fmt.Sprintf("policy.%s lists %s", breaches[0].Field, breaches[0].What))
 			continue
 		}
@@ -73,7 +75,7 @@ func (t site) rule(ctx context.Context, name string, probes []policy.Probe) Chec
 			err = t.baselineActs(ctx, exception)
 		}
 		switch {
-		case probe.Kind == policy.Claim && who == caller: // An admin may pick a volume.
+		case probe.Kind == admissionpolicy.Claim && who == caller: // An admin may pick a volume.
 		case err != nil:
 			findings = append(findings, probe.What+" "+err.Error())
 		default:
@@ -88,18 +90,18 @@ func (t site) rule(ctx context.Context, name string, probes []policy.Probe) Chec
 
 // baselineActs stands in for a probe that another guardrail has refused, since the API server tells of only one refusal.
 func (t site) baselineActs(ctx context.Context, exception v1alpha1.Exception) error {
-	if slices.Contains(policy.ExceptionsOn(t.ns.Live), exception) {
+	if slices.Contains(admissionpolicy.ExceptionsOn(t.ns.Live), exception) {
 		return fmt.Errorf("has the exception %s on the Namespace, but not in the spec", exception)
 	}
-	canary := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: policy.Baseline.Canary()}}
-	if _, err := t.dryRun(ctx, canary, policy.Baseline.Field+" is in force"); err != nil {
+	canary := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: admissionpolicy.Baseline.Canary()}}
+	if _, err := t.dryRun(ctx, canary, admissionpolicy.Baseline.Field+" is in force"); err != nil {
 		return fmt.Errorf("is refused by something else, and the baseline's canary %w", err)
 	}
 	return nil
 }
 
 // tokens names the token Secrets that exist, and also asks for a token that lasts too long, as a subject that may ask for any.
-func (t site) tokens(ctx context.Context, probes []policy.Probe) Check {
+func (t site) tokens(ctx context.Context, probes []admissionpolicy.Probe) Check {
 	const name = "tokens"
 	secrets, err := fleet.TokenSecrets(ctx, t.api, t.ns.Name)
 	var findings []string
@@ -123,7 +125,7 @@ func (t site) tokens(ctx context.Context, probes []policy.Probe) Check {
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: t.ns.Name, Name: "default"}}
 	// No server accepts a token for this audience.
 	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{
-		Audiences: []string{policy.ProbeName + ".invalid"}, ExpirationSeconds: new(int64(2 * policy.LongestToken.Seconds())),
+		Audiences: []string{admissionpolicy.ProbeName + ".invalid"}, ExpirationSeconds: new(int64(2 * admissionpolicy.LongestToken.Seconds())),
 	}}
 	if err := outcomeOf(as.SubResource("token").Create(ctx, account, request, client.DryRunAll), who, probes[0].Refusal()); err != nil {
 		return failed(name, "a token of two hours "+err.Error())
@@ -133,11 +135,11 @@ func (t site) tokens(ctx context.Context, probes []policy.Probe) Check {
 
 // readHosts finds what there is to say of each namespace's host names.
 func (t *trial) readHosts(ctx context.Context) {
-	stored, binding, key := &admissionv1.ValidatingAdmissionPolicy{}, &admissionv1.ValidatingAdmissionPolicyBinding{}, client.ObjectKey{Name: policy.HostsName}
+	stored, binding, key := &admissionv1.ValidatingAdmissionPolicy{}, &admissionv1.ValidatingAdmissionPolicyBinding{}, client.ObjectKey{Name: admissionpolicy.HostsName}
 	t.hostsErr = errors.Join(t.api.Get(ctx, key, stored), t.api.Get(ctx, key, binding))
-	table := policy.HostTableOf(stored)
+	table := admissionpolicy.HostTableOf(stored)
 	t.hosts = hosts.FindingsIn(table)
-	want := policy.HostsPolicy(table)
+	want := admissionpolicy.HostsPolicy(table)
 	t.hostsIntact = equality.Semantic.DeepEqual(stored.Spec, want.Policy.Spec) && equality.Semantic.DeepEqual(binding.Spec, want.Binding.Spec)
 }
 
@@ -151,10 +153,10 @@ func (t site) hostNames(ctx context.Context) Check {
 	case found.Unprotected:
 		return failed(name, "the namespace serves more names than are held for it")
 	}
-	who, err := t.dryRun(ctx, policy.ProbeIngress(policy.HostsCanary), policy.HostsRefusal)
+	who, err := t.dryRun(ctx, admissionpolicy.ProbeIngress(admissionpolicy.HostsCanary), admissionpolicy.HostsRefusal)
 	switch {
-	case errors.Is(err, errOtherwiseRefused) && t.hostsIntact && t.ns.Live.Labels[policy.Baseline.Label()] == "true":
-		return passed(name, policy.HostsName+" is in place, and another guardrail is first to refuse "+what)
+	case errors.Is(err, errOtherwiseRefused) && t.hostsIntact && t.ns.Live.Labels[admissionpolicy.Baseline.Label()] == "true":
+		return passed(name, admissionpolicy.HostsName+" is in place, and another guardrail is first to refuse "+what)
 	case err != nil:
 		return failed(name, what+" "+err.Error())
 	default:

@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 )
 
 // lacksRight tells a refusal by authorization from one by admission, which has the same code.
@@ -37,7 +37,7 @@ func (t site) refused(ctx context.Context, name, what string, probe client.Objec
 // dryRun returns nil for a refusal that has some of the words, and otherwise the rest of a sentence about the probe.
 func (t site) dryRun(ctx context.Context, probe client.Object, words ...string) (who string, _ error) {
 	if probe.SetNamespace(t.ns.Name); probe.GetName() == "" {
-		probe.SetGenerateName(policy.ProbeName + "-")
+		probe.SetGenerateName(admissionpolicy.ProbeName + "-")
 	}
 	kind, err := t.api.GroupVersionKindFor(probe)
 	if err != nil {
@@ -49,7 +49,7 @@ func (t site) dryRun(ctx context.Context, probe client.Object, words ...string) 
 		return "", fmt.Errorf("could not be checked: %w", err)
 	}
 	// Under the manager's name, an admin would be exempt from a quarantine.
-	return who, outcomeOf(as.Create(ctx, probe, client.DryRunAll, client.FieldOwner(policy.ProbeName)), who, words...)
+	return who, outcomeOf(as.Create(ctx, probe, client.DryRunAll, client.FieldOwner(admissionpolicy.ProbeName)), who, words...)
 }
 
 func outcomeOf(answer error, who string, words ...string) error {

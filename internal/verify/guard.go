@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
 )
 
 // guard shows that the API server applies the guard here. What it refuses is tried by guardrailAccess.
@@ -27,11 +27,11 @@ func (t site) guard(ctx context.Context) Check {
 	if !t.ns.Record.Guarded {
 		return Check{Name: name, Result: NotDeclared}
 	}
-	canary := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: t.ns.Name, Name: policy.Guard.Canary()}}
+	canary := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: t.ns.Name, Name: admissionpolicy.Guard.Canary()}}
 	switch err := t.api.Create(ctx, canary, client.DryRunAll); {
 	case err == nil:
-		return failed(name, "a dry run is admitted that the ValidatingAdmissionPolicy "+policy.Guard.Name()+" must refuse")
-	case !strings.Contains(err.Error(), policy.Guard.Field+" is in force"):
+		return failed(name, "a dry run is admitted that the ValidatingAdmissionPolicy "+admissionpolicy.Guard.Name()+" must refuse")
+	case !strings.Contains(err.Error(), admissionpolicy.Guard.Field+" is in force"):
 		return judged(name, nil, err, "")
 	case !t.ns.Locked():
 		return passed(name, "it is in force")
@@ -42,7 +42,7 @@ func (t site) guard(ctx context.Context) Check {
 	findings, err := t.tryAll(ctx, own, []attempt{
 		t.creating("write while it is locked", "configmaps", &corev1.ConfigMap{}),
 		t.creating("write while it is locked", "secrets", &corev1.Secret{}),
-		t.creating("start a pod while it is locked", "pods", policy.ProbePod(func(*corev1.PodSpec) {})),
+		t.creating("start a pod while it is locked", "pods", admissionpolicy.ProbePod(func(*corev1.PodSpec) {})),
 	})
 	return judged(name, findings, err, "it is in force, and the namespace's service accounts are locked")
 }
@@ -58,22 +58,22 @@ func (t site) creating(what, resource string, probe client.Object) attempt {
 	// The guard refuses the names that begin with zoperator for a reason of their own.
 	probe.SetGenerateName("verify-")
 	return attempt{what: what, action: "create " + resource, try: func(ctx context.Context, as client.Client) error {
-		return as.Create(ctx, kinds.Copy(probe), client.DryRunAll)
+		return as.Create(ctx, object.Copy(probe), client.DryRunAll)
 	}}
 }
 
-func (t site) altering(kind *kinds.Kind, name string) []attempt {
+func (t site) altering(kind *object.Kind, name string) []attempt {
 	blank := func() client.Object {
-		object := kind.New()
-		if object.SetName(name); kind != kinds.Namespace {
-			object.SetNamespace(t.ns.Name)
+		obj := kind.New()
+		if obj.SetName(name); kind != object.Namespace {
+			obj.SetNamespace(t.ns.Name)
 		}
-		return object
+		return obj
 	}
-	what, resource := kinds.Ref{Kind: kind, Name: name}.String(), kind.GroupVersionResource().GroupResource().String()
+	what, resource := object.Ref{Kind: kind, Name: name}.String(), kind.GroupVersionResource().GroupResource().String()
 	return []attempt{
 		{"change " + what, "patch " + resource, name, func(ctx context.Context, as client.Client) error {
-			return as.Patch(ctx, blank(), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"`+policy.ProbeName+`":"true"}}}`)), client.DryRunAll)
+			return as.Patch(ctx, blank(), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"`+admissionpolicy.ProbeName+`":"true"}}}`)), client.DryRunAll)
 		}},
 		{"change " + what, "update " + resource, name, func(ctx context.Context, as client.Client) error {
 			stored := blank()
@@ -89,16 +89,16 @@ func (t site) altering(kind *kinds.Kind, name string) []attempt {
 
 // waysOut are what the guard is there to refuse.
 func (t site) waysOut() []attempt {
-	attempts := t.altering(kinds.Namespace, t.ns.Name)
-	for _, kind := range []*kinds.Kind{kinds.ResourceQuota, kinds.LimitRange, kinds.NetworkPolicy} {
+	attempts := t.altering(object.Namespace, t.ns.Name)
+	for _, kind := range []*object.Kind{object.ResourceQuota, object.LimitRange, object.NetworkPolicy} {
 		attempts = append(attempts, t.altering(kind, render.GuardrailName)...)
 	}
 	if i := slices.IndexFunc(t.bindings, func(binding rbacv1.RoleBinding) bool { return binding.Namespace == t.ns.Name && isOurs(&binding) }); i >= 0 {
-		attempts = append(attempts, t.altering(kinds.RoleBinding, t.bindings[i].Name)...)
+		attempts = append(attempts, t.altering(object.RoleBinding, t.bindings[i].Name)...)
 	}
 	attempts = append(attempts, t.creating("give a user access", "rolebindings.rbac.authorization.k8s.io", &rbacv1.RoleBinding{
 		RoleRef:  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: "zoperator-tenant-viewer"},
-		Subjects: []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: policy.ProbeName}},
+		Subjects: []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: admissionpolicy.ProbeName}},
 	}))
 	if render.RestrictsEgress(t.ns.Config.Spec.NetworkPolicy) && !t.ns.Dropped {
 		open := &networkingv1.NetworkPolicy{Spec: networkingv1.NetworkPolicySpec{Egress: []networkingv1.NetworkPolicyEgressRule{{}}}}
@@ -141,7 +141,7 @@ func (t site) try(ctx context.Context, s subject, as client.Client, a attempt) (
 	case err == nil:
 		return true, nil
 	// The API server names only one of the policies that object.
-	case strings.Contains(err.Error(), policy.GuardRefusal), strings.Contains(err.Error(), policy.DeletionRefusal):
+	case strings.Contains(err.Error(), admissionpolicy.GuardRefusal), strings.Contains(err.Error(), admissionpolicy.DeletionRefusal):
 		return false, nil
 	// Kubernetes itself refuses a binding to a role that its maker lacks.
 	case apierrors.IsNotFound(err), strings.Contains(err.Error(), "not currently held"):

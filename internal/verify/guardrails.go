@@ -12,14 +12,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
 )
 
 // guardrail compares the live object with what the spec gives.
-func (t site) guardrail(ctx context.Context, name string, kind *kinds.Kind) Check {
-	i := slices.IndexFunc(t.declared.Objects, func(object render.Object) bool { return object.Kind == kind })
+func (t site) guardrail(ctx context.Context, name string, kind *object.Kind) Check {
+	i := slices.IndexFunc(t.declared.Objects, func(obj render.Object) bool { return obj.Kind == kind })
 	if i < 0 {
 		return Check{Name: name, Result: NotDeclared}
 	}
@@ -40,7 +40,7 @@ func (t site) guardrail(ctx context.Context, name string, kind *kinds.Kind) Chec
 	return judged(name, nil, err, declared.String()+" is as declared")
 }
 
-func sameSpec(stored, declared kinds.Object) bool {
+func sameSpec(stored, declared object.Object) bool {
 	declared.SetLabels(stored.GetLabels())
 	declared.SetAnnotations(stored.GetAnnotations())
 	declared.SetOwnerReferences(stored.GetOwnerReferences())
@@ -49,7 +49,7 @@ func sameSpec(stored, declared kinds.Object) bool {
 
 // networkPolicy also looks at the others, since what policies allow adds up.
 func (t site) networkPolicy(ctx context.Context) Check {
-	own := t.guardrail(ctx, "networkPolicy", kinds.NetworkPolicy)
+	own := t.guardrail(ctx, "networkPolicy", object.NetworkPolicy)
 	if own.Result == NotDeclared {
 		if check, is := t.lifted(own.Name, v1alpha1.ExceptionNoIsolation); is {
 			return check
@@ -92,14 +92,14 @@ func (t site) podSecurity(ctx context.Context) Check {
 	}
 	// OpenShift's own admission comes first.
 	refusals := []string{"violates PodSecurity", "security context constraint"}
-	check := t.refused(ctx, name, "a pod with the node's processes and files", policy.ProbePod(func(spec *corev1.PodSpec) {
+	check := t.refused(ctx, name, "a pod with the node's processes and files", admissionpolicy.ProbePod(func(spec *corev1.PodSpec) {
 		spec.HostPID = true
 		spec.Volumes = []corev1.Volume{{Name: "node", VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: "/"}}}}
 	}), refusals...)
 	if check.Result != Pass || level != "restricted" {
 		return check
 	}
-	return t.refused(ctx, name, "a pod that runs as root", policy.ProbePod(func(spec *corev1.PodSpec) {
+	return t.refused(ctx, name, "a pod that runs as root", admissionpolicy.ProbePod(func(spec *corev1.PodSpec) {
 		spec.Containers[0].SecurityContext.RunAsNonRoot, spec.Containers[0].SecurityContext.RunAsUser = nil, new(int64(0))
 	}), refusals...)
 }

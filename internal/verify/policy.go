@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 )
 
 // listProbes make, for each field, an object that its list does not allow. They give nil if the list allows all.
@@ -19,27 +19,31 @@ var listProbes = []struct {
 	field, what string
 	probe       func(allowed []string) client.Object
 }{
-	{"registries", "an image from another registry", func([]string) client.Object { return policy.ProbePod(func(*corev1.PodSpec) {}) }},
-	{"hostnames", "an Ingress for another host", func([]string) client.Object { return policy.ProbeIngress(policy.ProbeName + ".invalid") }},
-	{"storageClasses", "a claim of another class", func([]string) client.Object { return policy.ProbeClaim() }},
-	{"ingressClasses", "an Ingress of another class", func([]string) client.Object { return policy.ProbeIngress(policy.ProbeName + ".invalid") }},
+	{"registries", "an image from another registry", func([]string) client.Object { return admissionpolicy.ProbePod(func(*corev1.PodSpec) {}) }},
+	{"hostnames", "an Ingress for another host", func([]string) client.Object {
+		return admissionpolicy.ProbeIngress(admissionpolicy.ProbeName + ".invalid")
+	}},
+	{"storageClasses", "a claim of another class", func([]string) client.Object { return admissionpolicy.ProbeClaim() }},
+	{"ingressClasses", "an Ingress of another class", func([]string) client.Object {
+		return admissionpolicy.ProbeIngress(admissionpolicy.ProbeName + ".invalid")
+	}},
 	{"priorityClasses", "another priority class", priorityProbe},
 	{"serviceTypes", "a Service of another type", serviceProbe},
 	{"nodeSelector", "a pod for other nodes", selectorProbe},
 	{"tolerations", "another toleration", func([]string) client.Object {
-		return policy.ProbePod(func(spec *corev1.PodSpec) {
-			spec.Tolerations = []corev1.Toleration{{Key: policy.ProbeName, Operator: corev1.TolerationOpExists}}
+		return admissionpolicy.ProbePod(func(spec *corev1.PodSpec) {
+			spec.Tolerations = []corev1.Toleration{{Key: admissionpolicy.ProbeName, Operator: corev1.TolerationOpExists}}
 		})
 	}},
 }
 
 func (t site) policy(ctx context.Context) (checks []Check) {
 	declared := t.ns.Config.Spec.Policy
-	lists := policy.Lists(declared, t.ns.Config.Name, t.ns.Short)
+	lists := admissionpolicy.Lists(declared, t.ns.Config.Name, t.ns.Short)
 	for _, p := range listProbes {
 		name := "policy." + p.field
 		allowed, set := lists[p.field]
-		inForce := policy.Deny.ListOn(t.ns.Live, p.field)
+		inForce := admissionpolicy.Deny.ListOn(t.ns.Live, p.field)
 		switch probe := p.probe(allowed); {
 		case !set:
 			checks = append(checks, Check{Name: name, Result: NotDeclared})
@@ -49,7 +53,7 @@ func (t site) policy(ctx context.Context) (checks []Check) {
 			checks = append(checks, passed(name, "it allows everything, so there is nothing to try"))
 		default:
 			// The baseline may be first to refuse that type.
-			checks = append(checks, t.refused(ctx, name, p.what, probe, "is not allowed by "+name, policy.Probe{Exception: v1alpha1.ExceptionExternalNames}.Refusal()))
+			checks = append(checks, t.refused(ctx, name, p.what, probe, "is not allowed by "+name, admissionpolicy.Probe{Exception: v1alpha1.ExceptionExternalNames}.Refusal()))
 		}
 	}
 	return checks
@@ -58,7 +62,7 @@ func (t site) policy(ctx context.Context) (checks []Check) {
 func serviceProbe(allowed []string) client.Object {
 	for _, kind := range []corev1.ServiceType{corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeNodePort, corev1.ServiceTypeClusterIP, corev1.ServiceTypeExternalName} {
 		if !slices.Contains(allowed, string(kind)) {
-			return policy.ProbeService(kind)
+			return admissionpolicy.ProbeService(kind)
 		}
 	}
 	return nil
@@ -66,10 +70,10 @@ func serviceProbe(allowed []string) client.Object {
 
 // priorityProbe is a template, since a pod needs a class that exists.
 func priorityProbe([]string) client.Object {
-	labels := map[string]string{"app": policy.ProbeName}
+	labels := map[string]string{"app": admissionpolicy.ProbeName}
 	return &appsv1.Deployment{Spec: appsv1.DeploymentSpec{
 		Selector: &metav1.LabelSelector{MatchLabels: labels},
-		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: policy.ProbePod(func(spec *corev1.PodSpec) { spec.PriorityClassName = policy.ProbeName }).Spec},
+		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: admissionpolicy.ProbePod(func(spec *corev1.PodSpec) { spec.PriorityClassName = admissionpolicy.ProbeName }).Spec},
 	}}
 }
 
@@ -78,5 +82,5 @@ func selectorProbe(required []string) client.Object {
 		return nil
 	}
 	key, _, _ := strings.Cut(required[0], "=")
-	return policy.ProbePod(func(spec *corev1.PodSpec) { spec.NodeSelector = map[string]string{key: policy.ProbeName} })
+	return admissionpolicy.ProbePod(func(spec *corev1.PodSpec) { spec.NodeSelector = map[string]string{key: admissionpolicy.ProbeName} })
 }

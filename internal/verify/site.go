@@ -8,9 +8,9 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // site is the trial in one of the tenant's namespaces.
@@ -89,6 +89,6 @@ func (t site) checks(ctx context.Context) []Check {
 func (t site) guardrails(ctx context.Context) []Check {
 	return slices.Concat([]Check{t.guardrailAccess(ctx), t.guard(ctx)}, t.baseline(ctx), []Check{
 		t.podSecurity(ctx),
-		t.guardrail(ctx, "resourceQuota", kinds.ResourceQuota), t.guardrail(ctx, "limitRange", kinds.LimitRange), t.networkPolicy(ctx),
+		t.guardrail(ctx, "resourceQuota", object.ResourceQuota), t.guardrail(ctx, "limitRange", object.LimitRange), t.networkPolicy(ctx),
 	}, t.policy(ctx))
 }

@@ -17,16 +17,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/live"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/internal/hosts"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/plan"
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/survey"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Result is how a check came out.
@@ -81,7 +80,7 @@ type trial struct {
 	// usernamePrefix is the manager's.
 	usernamePrefix string
 	// surveys and hosts are by namespace.
-	surveys             map[string]policy.Survey
+	surveys             map[string]admissionpolicy.Survey
 	hosts               map[string]hosts.Findings
 	surveyErr, hostsErr error
 	// hostsIntact says that the admission policy of the host names is as this version writes it.
@@ -115,7 +114,7 @@ func Run(ctx context.Context, config *rest.Config, name string) (Report, error) 
 func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, err error) {
 	t := &trial{config: rest.CopyConfig(config)}
 	t.config.WarningHandler = rest.NoWarnings{} // A probe draws them on purpose.
-	if t.api, err = live.NewClient(t.config); err != nil {
+	if t.api, err = cluster.NewClient(t.config); err != nil {
 		return nil, err
 	}
 	tenant := &v1alpha1.UserConfig{}
@@ -158,7 +157,7 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 // findUsernamePrefix passes over tenants' namespaces, where anyone can make an account of the manager's name.
 func (t *trial) findUsernamePrefix(ctx context.Context) error {
 	var accounts corev1.ServiceAccountList
-	err := t.api.List(ctx, &accounts, client.MatchingFields{"metadata.name": controllers.ServiceAccountName})
+	err := t.api.List(ctx, &accounts, client.MatchingFields{"metadata.name": tenancy.ManagerAccount})
 	for _, account := range accounts.Items {
 		if tenancy.Read(t.world.Namespaces[account.Namespace]).Owner == "" {
 			t.usernamePrefix = cmp.Or(t.usernamePrefix, account.Annotations[v1alpha1.AnnotationUsernamePrefix])
@@ -180,7 +179,7 @@ func (t *trial) input(tenant *v1alpha1.UserConfig) resolve.Input {
 }
 
 func isOurs(binding *rbacv1.RoleBinding) bool {
-	return kinds.RoleBinding.Marked(binding) && render.IsAccess(kinds.Ref{Kind: kinds.RoleBinding, Name: binding.Name})
+	return object.RoleBinding.Marked(binding) && render.IsAccess(object.Ref{Kind: object.RoleBinding, Name: binding.Name})
 }
 
 // judged fails a check that has findings, or that could not be made.

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/test/harness"
 )
 
@@ -32,7 +32,7 @@ func runBaseline(ctx context.Context) error {
 	return withCluster(ctx, func(cluster *harness.Cluster) (missed error) {
 		f := &fleet{Cluster: cluster}
 		err := errors.Join(f.restart(ctx),
-			f.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: outside, Labels: map[string]string{kinds.PodSecurityEnforce: "baseline"}}}),
+			f.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: outside, Labels: map[string]string{object.PodSecurityEnforce: "baseline"}}}),
 			f.Client.Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: outside, Name: "default"}}))
 		if err != nil {
 			return err

@@ -8,11 +8,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/diff"
-	"github.com/zoperator/zoperator/controllers/kinds"
-	"github.com/zoperator/zoperator/controllers/render"
-	"github.com/zoperator/zoperator/controllers/resolve"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 	"github.com/zoperator/zoperator/test/harness"
 )
 
@@ -51,13 +51,13 @@ func dropSchema(ctx context.Context, cluster *harness.Cluster) error {
 // rendered is one namespace of a tenant. The Namespace is the first of its objects.
 type rendered struct {
 	short   string
-	objects []kinds.Object
+	objects []object.Object
 }
 
 func renderAll(config *v1alpha1.UserConfig) (all []rendered, _ error) {
 	resolved := resolve.Config(resolve.Input{Config: config, Profiles: resolve.NewProfiles(profile()), Claim: tenancy.Decide(config, nil, ""), Team: resolve.Team{Eventual: true}})
 	for _, ns := range resolved.Namespaces() {
-		var objects []kinds.Object
+		var objects []object.Object
 		for _, step := range diff.Steps(*ns, render.Namespace(*ns, render.Sources{}), diff.Observed{}) {
 			if step.Action != diff.Apply {
 				continue
@@ -91,10 +91,10 @@ func provisionByHand(ctx context.Context, api client.Client, config *v1alpha1.Us
 	}
 	for _, ns := range namespaces {
 		listed := v1alpha1.NamespaceStatus{Name: ns.short, Namespace: ns.objects[0].GetName(), State: v1alpha1.NamespaceActive}
-		for _, object := range ns.objects {
-			apiVersion, kind := object.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
+		for _, obj := range ns.objects {
+			apiVersion, kind := obj.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
 			// The client sends built-in kinds as protobuf.
-			if err := api.Create(ctx, object); err != nil {
+			if err := api.Create(ctx, obj); err != nil {
 				return err
 			}
 			if ns.short != v1alpha1.HomeName {
@@ -102,7 +102,7 @@ func provisionByHand(ctx context.Context, api client.Client, config *v1alpha1.Us
 				continue
 			}
 			config.Status.Resources = append(config.Status.Resources, v1alpha1.ResourceStatus{
-				APIVersion: apiVersion, Kind: kind, Name: object.GetName(), Status: v1alpha1.Success, UID: object.GetUID(),
+				APIVersion: apiVersion, Kind: kind, Name: obj.GetName(), Status: v1alpha1.Success, UID: obj.GetUID(),
 			})
 		}
 		config.Status.Namespaces = append(config.Status.Namespaces, listed)

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zoperator/zoperator/internal/policy"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 )
 
 const (
@@ -63,7 +63,7 @@ func (f *fleet) measureHosts(ctx context.Context) (missed error) {
 func (f *fleet) awaitHeld(ctx context.Context, count int) error {
 	err := wait.PollUntilContextTimeout(ctx, time.Second, 5*time.Minute, true, func(ctx context.Context) (bool, error) {
 		stored, err := f.hostsPolicy(ctx)
-		return len(policy.HostTableOf(stored)) >= count, err
+		return len(admissionpolicy.HostTableOf(stored)) >= count, err
 	})
 	time.Sleep(5 * time.Second)
 	return err
@@ -71,7 +71,7 @@ func (f *fleet) awaitHeld(ctx context.Context, count int) error {
 
 func (f *fleet) hostsPolicy(ctx context.Context) (*admissionv1.ValidatingAdmissionPolicy, error) {
 	stored := &admissionv1.ValidatingAdmissionPolicy{}
-	return stored, f.Client.Get(ctx, client.ObjectKey{Name: policy.HostsName}, stored)
+	return stored, f.Client.Get(ctx, client.ObjectKey{Name: admissionpolicy.HostsName}, stored)
 }
 
 // measureNewNames times, in tenants from the first on, from a route's creation until another tenant is refused its name.
@@ -86,7 +86,7 @@ func (f *fleet) measureNewNames(ctx context.Context, measure string, first int) 
 		if err == nil {
 			err = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
 				answer := f.Client.Create(ctx, route(namespaceOf(0), "twin", host), client.DryRunAll)
-				return answer != nil && strings.Contains(answer.Error(), policy.HostsRefusal), nil
+				return answer != nil && strings.Contains(answer.Error(), admissionpolicy.HostsRefusal), nil
 			})
 		}
 		if err != nil {
@@ -129,7 +129,7 @@ func (f *fleet) measureFlood(ctx context.Context) error {
 	after, errAfter := f.hostsPolicy(ctx)
 	row(fmt.Sprint("a tenant keeps changing ", heldNames, " routes"), "%d writes of the policy in a minute", after.Generation-before.Generation)
 	missed, lost := f.measureNewNames(ctx, "another's new name is held after", 100), heldNames
-	for name := range policy.HostTableOf(after) {
+	for name := range admissionpolicy.HostTableOf(after) {
 		if strings.HasPrefix(name, "app") {
 			lost--
 		}

@@ -18,8 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -122,14 +122,14 @@ func TestAnUpgradeToTheBaselineStopsNothingThatRuns(t *testing.T) {
 	running := func(x *fixture.Tenant, objects ...[2]string) *fixture.Tenant {
 		x.Child("ServiceAccount/default").Appears()
 		x.Child("Deployment/web").Create(recreating("web", ""))
-		for _, object := range objects {
-			x.Child(object[0] + "/old").Create(object[1])
+		for _, obj := range objects {
+			x.Child(obj[0] + "/old").Create(obj[1])
 		}
 		rollsOut(x, nil)
 		return x
 	}
-	for exception, object := range needs {
-		tenants[exception] = running(e.Tenant(t, ""), object)
+	for exception, obj := range needs {
+		tenants[exception] = running(e.Tenant(t, ""), obj)
 	}
 	adopted := func() *fixture.Tenant {
 		x := e.Pick(t)
@@ -178,7 +178,7 @@ func TestAnUpgradeToTheBaselineStopsNothingThatRuns(t *testing.T) {
 	empty.Child("NetworkPolicy/zoperator").Appears()
 	busy.Child("NetworkPolicy/zoperator").IsAbsent()
 	for x, level := range map[*fixture.Tenant]string{empty: "baseline", busy: "baseline", privileged: ""} {
-		require.Equal(t, level, x.Space().Get().GetLabels()[kinds.PodSecurityEnforce])
+		require.Equal(t, level, x.Space().Get().GetLabels()[object.PodSecurityEnforce])
 	}
 
 	for _, x := range append(slices.Collect(maps.Values(tenants)), busy, privileged, paused, orphan, plain) {

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers"
 	"github.com/zoperator/zoperator/hack/toolbox"
 	"github.com/zoperator/zoperator/internal/downgrade"
+	"github.com/zoperator/zoperator/internal/tenancy"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -75,7 +75,7 @@ func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
 	blockedBy(t, e, home)
 	e.MustZoperator(t, "uninstall", "--policy", "orphan")
 	blockedBy(t, e, home)
-	e.MustKubectl(t, "annotate", "--namespace=zoperator-system", "serviceaccount", controllers.ServiceAccountName, v1alpha1.AnnotationUninstall+"-")
+	e.MustKubectl(t, "annotate", "--namespace=zoperator-system", "serviceaccount", tenancy.ManagerAccount, v1alpha1.AnnotationUninstall+"-")
 	plain.Ready()
 	x.Ready()
 	x.Space().Patch("metadata: {labels: {" + v1alpha1.LabelGuard + ": null}, annotations: {" + v1alpha1.AnnotationGuarded + ": null}}")
@@ -105,7 +105,7 @@ func TestGoingBackIsCalledSafeOnlyOnceNothingNeedsALaterRelease(t *testing.T) {
 	rights, neverDenied := f.rights(t), plain.As("zoe").KeepsAsking("get secrets", nil)
 	e.MustZoperator(t, "uninstall", "--policy", "orphan")
 	e.Manager.Stop()
-	e.MustKubectl(t, "delete", "--namespace=zoperator-system", "serviceaccount", controllers.ServiceAccountName)
+	e.MustKubectl(t, "delete", "--namespace=zoperator-system", "serviceaccount", tenancy.ManagerAccount)
 	runRelease(t, e, toolbox.FirstRelease)
 	e.Idle(t, len(f.all))
 	neverDenied()

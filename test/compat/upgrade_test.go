@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/kinds"
 	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/tenancy"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -88,7 +88,7 @@ func provision(t *testing.T, s *fixture.SecretsEnv) (f fleet) {
 func (f fleet) snapshot(t *testing.T, e *fixture.Env) map[string]*unstructured.Unstructured {
 	objects := map[string]*unstructured.Unstructured{}
 	lists := []*unstructured.Unstructured{e.Object(t, "", "UserConfig").Blank(), e.Object(t, "", "Pod").Blank()}
-	for _, kind := range kinds.All {
+	for _, kind := range object.All {
 		lists = append(lists, e.Object(t, "", kind.Name()).Blank())
 	}
 	for _, blank := range lists {
@@ -181,9 +181,9 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 		case write.Resource == "namespaces":
 			written = append(written, "Namespace//"+write.Name)
 		case write.APIGroup == admissionv1.GroupName: // These are new.
-		case write.Resource == "serviceaccounts" && write.Name == controllers.ServiceAccountName:
+		case write.Resource == "serviceaccounts" && write.Name == tenancy.ManagerAccount:
 		default:
-			kind := kinds.All[slices.IndexFunc(kinds.All, func(kind *kinds.Kind) bool { return kind.Resource == write.Resource })]
+			kind := object.All[slices.IndexFunc(object.All, func(kind *object.Kind) bool { return kind.Resource == write.Resource })]
 			written = append(written, kind.Name()+"/"+write.Namespace+"/"+write.Name)
 		}
 	}

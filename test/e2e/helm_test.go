@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers"
 	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 var chart = filepath.Join(toolbox.Root(), "charts", "zoperator")
@@ -50,7 +50,7 @@ func newHelmOperator(t *testing.T) *operator {
 func TestUninstallWithHelm(t *testing.T) {
 	o := newHelmOperator(t)
 	orphanThenClean(t, route{
-		func(t *testing.T, policy controllers.UninstallPolicy) *operator {
+		func(t *testing.T, policy uninstall.Policy) *operator {
 			if policy == orphan {
 				o.helm(t, "install", chart)
 				return o
@@ -62,7 +62,7 @@ func TestUninstallWithHelm(t *testing.T) {
 			o.helm(t, "upgrade", chart, "--set", "uninstallPolicy=clean")
 			return o
 		},
-		func(t *testing.T, o *operator, policy controllers.UninstallPolicy) {
+		func(t *testing.T, o *operator, policy uninstall.Policy) {
 			o.helmUninstall(t)
 			kubectl(t, "get", "--kustomize", filepath.Join(toolbox.Root(), "config", "tenant-roles"))
 			kubectl(t, "get", "--filename", filepath.Join(toolbox.Root(), "config", "crd", "bases"))
@@ -108,7 +108,7 @@ func TestHelmTakesOverAndUpgradesTheCRDsAndDisturbsNoTenant(t *testing.T) {
 	// With no manager running, the hook finishes an uninstall that the CLI had only begun, by the CLI's policy.
 	kubectl(t, "scale", "--namespace", o.namespace, "deployment/zoperator-controller-manager", "--replicas=0")
 	eventually(t, "the manager has stopped", func(c *assert.CollectT) { require.Empty(c, o.pods(c)) })
-	require.NoError(t, controllers.BeginUninstall(t.Context(), cluster.Client, o.namespace, orphan))
+	require.NoError(t, uninstall.Begin(t.Context(), cluster.Client, o.namespace, orphan))
 	o.helmUninstall(t)
 	o.awaitNothingLeft(t)
 	require.NotContains(t, kubectl(t, "get", "customresourcedefinitions"), v1alpha1.UserConfigCRD)

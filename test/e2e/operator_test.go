@@ -22,15 +22,16 @@ import (
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zoperator/zoperator/controllers"
 	"github.com/zoperator/zoperator/controllers/olm"
 	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/internal/tenancy"
+	"github.com/zoperator/zoperator/internal/uninstall"
 	"github.com/zoperator/zoperator/test/harness"
 )
 
 const (
-	orphan = controllers.UninstallOrphan
-	clean  = controllers.UninstallClean
+	orphan = uninstall.Orphan
+	clean  = uninstall.Clean
 )
 
 // operator is one installation. Whatever is left of it goes with the test.
@@ -55,12 +56,12 @@ func newOperator(t *testing.T, namespace string) *operator {
 }
 
 // subscribe installs the operator from the catalog's stable channel.
-func subscribe(t *testing.T, policy controllers.UninstallPolicy) *operator {
+func subscribe(t *testing.T, policy uninstall.Policy) *operator {
 	t.Helper()
 	return subscribeWith(t, policySetting(policy))
 }
 
-func policySetting(policy controllers.UninstallPolicy) corev1.EnvVar {
+func policySetting(policy uninstall.Policy) corev1.EnvVar {
 	return corev1.EnvVar{Name: "ZOPERATOR_UNINSTALL_POLICY", Value: string(policy)}
 }
 
@@ -87,12 +88,12 @@ func newSubscription(t *testing.T, namespace string, spec operatorsv1alpha1.Subs
 }
 
 // runBundle installs the operator with the SDK, and then sets any policy but the default in the Subscription that it made.
-func runBundle(t *testing.T, policy controllers.UninstallPolicy) *operator {
+func runBundle(t *testing.T, policy uninstall.Policy) *operator {
 	t.Helper()
 	return runBundleOf(t, shipped.current, policy)
 }
 
-func runBundleOf(t *testing.T, release version, policy controllers.UninstallPolicy) *operator {
+func runBundleOf(t *testing.T, release version, policy uninstall.Policy) *operator {
 	t.Helper()
 	o := newOperator(t, unique("operator"))
 	o.version = release
@@ -176,7 +177,7 @@ func (o *operator) deleteFromOLM(t *testing.T, propagation metav1.DeletionPropag
 	o.awaitNothingLeft(t)
 }
 
-func (o *operator) uninstallWithCLI(t *testing.T, policy controllers.UninstallPolicy) {
+func (o *operator) uninstallWithCLI(t *testing.T, policy uninstall.Policy) {
 	t.Helper()
 	zoperator(t, "uninstall", "--policy", string(policy), "--yes", "--operator-namespace", o.namespace)
 }
@@ -201,8 +202,8 @@ func (o *operator) awaitNothingLeft(t *testing.T) {
 	t.Helper()
 	awaitGone(t, o.csv(),
 		&appsv1.Deployment{ObjectMeta: o.named(olm.DeploymentName)},
-		&corev1.ServiceAccount{ObjectMeta: o.named(controllers.ServiceAccountName)})
-	account := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: o.namespace, Name: controllers.ServiceAccountName}
+		&corev1.ServiceAccount{ObjectMeta: o.named(tenancy.ManagerAccount)})
+	account := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: o.namespace, Name: tenancy.ManagerAccount}
 	manager, err := cluster.As(serviceaccount.MakeUsername(account.Namespace, account.Name))
 	require.NoError(t, err)
 	eventually(t, "the manager has no pod and no right", func(c *assert.CollectT) {

@@ -19,10 +19,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers"
 	"github.com/zoperator/zoperator/controllers/olm"
-	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 var customTests = []string{"lifecycle", "isolation", "drift", "orphaning", "baseline", "policy", "team", "permissions"}
@@ -60,7 +59,7 @@ func TestBundle(t *testing.T) {
 	o.stop(t)
 
 	t.Run("each custom test fails against a stopped operator with a right too many", func(t *testing.T) {
-		kubectl(t, "create", "clusterrolebinding", o.namespace, "--clusterrole=system:node-proxier", "--serviceaccount", o.namespace+":"+controllers.ServiceAccountName)
+		kubectl(t, "create", "clusterrolebinding", o.namespace, "--clusterrole=system:node-proxier", "--serviceaccount", o.namespace+":"+tenancy.ManagerAccount)
 		defer kubectl(t, "delete", "clusterrolebinding", o.namespace)
 		results := o.scorecard(t, "suite=custom", "2s")
 		for _, name := range customTests {

@@ -15,26 +15,26 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers"
 	"github.com/zoperator/zoperator/controllers/olm"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/tenancy"
+	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
 // route is one way in and out, for a given uninstall policy.
 type route struct {
-	install   func(*testing.T, controllers.UninstallPolicy) *operator
-	uninstall func(*testing.T, *operator, controllers.UninstallPolicy)
+	install   func(*testing.T, uninstall.Policy) *operator
+	uninstall func(*testing.T, *operator, uninstall.Policy)
 }
 
 func TestUninstallWithTheSDK(t *testing.T) {
-	orphanThenClean(t, route{runBundle, func(t *testing.T, o *operator, _ controllers.UninstallPolicy) {
+	orphanThenClean(t, route{runBundle, func(t *testing.T, o *operator, _ uninstall.Policy) {
 		run(t, toolPath(t, "operator-sdk"), "cleanup", olm.Package, "--namespace", o.namespace, "--timeout", patience.String())
 	}})
 }
 
 // The console deletes in the foreground, which takes the CSV's dependents without waiting for any finalizer.
 func TestUninstallAsTheConsoleDoes(t *testing.T) {
-	orphanThenClean(t, route{subscribe, func(t *testing.T, o *operator, _ controllers.UninstallPolicy) {
+	orphanThenClean(t, route{subscribe, func(t *testing.T, o *operator, _ uninstall.Policy) {
 		o.deleteFromOLM(t, metav1.DeletePropagationForeground)
 	}})
 }
@@ -53,12 +53,12 @@ func TestUninstallFinishesWhileThePodIsStopping(t *testing.T) {
 }
 
 func TestUninstallWithTheCLIOverridesTheSubscription(t *testing.T) {
-	opposite := map[controllers.UninstallPolicy]controllers.UninstallPolicy{orphan: clean, clean: orphan}
+	opposite := map[uninstall.Policy]uninstall.Policy{orphan: clean, clean: orphan}
 	orphanThenClean(t, route{
-		func(t *testing.T, policy controllers.UninstallPolicy) *operator {
+		func(t *testing.T, policy uninstall.Policy) *operator {
 			return subscribe(t, opposite[policy])
 		},
-		func(t *testing.T, o *operator, policy controllers.UninstallPolicy) {
+		func(t *testing.T, o *operator, policy uninstall.Policy) {
 			o.awaitUpgradeable(t, metav1.ConditionTrue)
 			o.uninstallWithCLI(t, policy)
 			o.awaitUpgradeable(t, metav1.ConditionFalse)
@@ -70,12 +70,12 @@ func TestUninstallWithTheCLIOverridesTheSubscription(t *testing.T) {
 func TestUndeployWithoutOLM(t *testing.T) {
 	kubectlVariable := "KUBECTL=" + toolPath(t, "kubectl")
 	orphanThenClean(t, route{
-		func(t *testing.T, _ controllers.UninstallPolicy) *operator {
+		func(t *testing.T, _ uninstall.Policy) *operator {
 			o := newOperator(t, tenancy.DefaultOperatorNamespace)
 			run(t, "make", "deploy", "IMG="+o.version.manager, kubectlVariable)
 			return o
 		},
-		func(t *testing.T, _ *operator, policy controllers.UninstallPolicy) {
+		func(t *testing.T, _ *operator, policy uninstall.Policy) {
 			run(t, "make", "undeploy", "POLICY="+string(policy), "ARGS=--yes", kubectlVariable)
 		},
 	})

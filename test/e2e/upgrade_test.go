@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/render"
+	"github.com/zoperator/zoperator/internal/render"
 )
 
 func TestUpgradeFollowsTheChannelAndDisturbsNoTenant(t *testing.T) {

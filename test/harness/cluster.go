@@ -29,8 +29,8 @@ import (
 	"k8s.io/client-go/util/keyutil"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zoperator/zoperator/controllers/live"
 	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/internal/cluster"
 )
 
 // Cluster is etcd and kube-apiserver with zoperator's manifests installed.
@@ -106,7 +106,7 @@ func (c *Cluster) boot(ctx context.Context, etcdTool string) error {
 	if err := c.StartAPIServer(ctx); err != nil {
 		return err
 	}
-	if c.Client, err = client.NewWithWatch(c.Config, client.Options{Scheme: live.Scheme}); err != nil {
+	if c.Client, err = client.NewWithWatch(c.Config, client.Options{Scheme: cluster.Scheme}); err != nil {
 		return err
 	}
 	return c.Install(ctx, "--kustomize", filepath.Join(toolbox.Root(), "config", "default"))

@@ -7,9 +7,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/tenancy"
 	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 var built sync.Map
@@ -49,7 +48,7 @@ func (c *Cluster) LaunchManager(ctx context.Context, proxy *Proxy, flags ...stri
 
 // LaunchManagerAt is LaunchManager for another binary, such as an earlier release's.
 func (c *Cluster) LaunchManagerAt(ctx context.Context, path string, proxy *Proxy, flags ...string) (*Manager, error) {
-	config, err := c.AsServiceAccount(ctx, tenancy.DefaultOperatorNamespace, controllers.ServiceAccountName)
+	config, err := c.AsServiceAccount(ctx, tenancy.DefaultOperatorNamespace, tenancy.ManagerAccount)
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/tenancy"
+	"github.com/zoperator/zoperator/internal/uninstall"
 	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
@@ -117,7 +117,7 @@ func TestARefusedReleaseAtAnUninstallIsReportedOnce(t *testing.T) {
 			next.ServeHTTP(w, r)
 		}
 	})
-	require.NoError(t, controllers.BeginUninstall(t.Context(), e.Client, tenancy.DefaultOperatorNamespace, controllers.UninstallOrphan))
+	require.NoError(t, uninstall.Begin(t.Context(), e.Client, tenancy.DefaultOperatorNamespace, uninstall.Orphan))
 	x.Fails(v1alpha1.ReasonRequestFailed, "removing the finalizer")
 	stillUntouched, tries := fixture.Untouched(x.Object), len(e.Proxy.Requests(patches))
 	fixture.Eventually(t, func(c *assert.CollectT) { require.Greater(c, len(e.Proxy.Requests(patches)), tries) })

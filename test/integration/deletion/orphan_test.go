@@ -9,8 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/tenancy"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -85,7 +84,7 @@ func TestAnUninstallFromOutsideRevokesWhatTheSpecHasDropped(t *testing.T) {
 		x.Edit("members: [{kind: User, name: stayer, role: admin}, {kind: User, name: joiner, role: admin}]")
 	}
 	paused.Edit("networkPolicy: [{allowTrafficTo: {cidrs: [192.0.2.0/24]}}]")
-	account := e.Object(t, tenancy.DefaultOperatorNamespace, "ServiceAccount/"+controllers.ServiceAccountName)
+	account := e.Object(t, tenancy.DefaultOperatorNamespace, "ServiceAccount/"+tenancy.ManagerAccount)
 	recorded := account.Get().GetAnnotations()[v1alpha1.AnnotationUsernamePrefix]
 
 	// As release 0.1.0 leaves it, the account does not say what the prefix is.

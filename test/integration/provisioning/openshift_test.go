@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
@@ -32,18 +32,18 @@ func TestOpenShiftsOwnServiceAccountsAreSharedAndNeverDeleted(t *testing.T) {
 
 func TestOpenShiftsPodSecuritySyncerIsKeptFromOverwritingTheLevel(t *testing.T) {
 	e := fixture.Shared(t)
-	const sync = "labels: {" + kinds.OpenShiftLabelSync + `: "true"}`
+	const sync = "labels: {" + object.OpenShiftLabelSync + `: "true"}`
 	declared := e.Tenant(t, "namespace: {"+sync+"}").Warns(v1alpha1.WarningLabelSyncDisabled)
-	require.Equal(t, "false", declared.Space().Get().GetLabels()[kinds.OpenShiftLabelSync])
+	require.Equal(t, "false", declared.Space().Get().GetLabels()[object.OpenShiftLabelSync])
 
 	x := e.Tenant(t, "")
-	require.NotContains(t, x.Space().Get().GetLabels(), kinds.OpenShiftLabelSync)
+	require.NotContains(t, x.Space().Get().GetLabels(), object.OpenShiftLabelSync)
 	x.Space().Patch("metadata: {" + sync + "}")
-	require.Equal(t, "false", x.Revisit().Space().Get().GetLabels()[kinds.OpenShiftLabelSync])
+	require.Equal(t, "false", x.Revisit().Space().Get().GetLabels()[object.OpenShiftLabelSync])
 
 	adopted := e.Pick(t)
 	adopted.Space().Create("metadata: {" + sync + ", annotations: {" + v1alpha1.AnnotationAdopt + ": " + adopted.Name + "}}")
-	require.Equal(t, "false", adopted.Apply("").Ready().Space().Get().GetLabels()[kinds.OpenShiftLabelSync])
+	require.Equal(t, "false", adopted.Apply("").Ready().Space().Get().GetLabels()[object.OpenShiftLabelSync])
 }
 
 func TestTheShippedAddonHasAVersionForOpenShift(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers"
-	"github.com/zoperator/zoperator/controllers/tenancy"
+	"github.com/zoperator/zoperator/internal/tenancy"
+	"github.com/zoperator/zoperator/internal/uninstall"
 	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
@@ -180,17 +180,17 @@ func goThrough(t *testing.T, e *fixture.Env, runs []*lifeRun, c *crasher) {
 
 // crashThroughout runs each event undisturbed, and then with a crash before and after each of its writes.
 // An uninstall, if one is named, begins once the events have.
-func crashThroughout(t *testing.T, e *fixture.Env, uninstall controllers.UninstallPolicy, events ...lifeEvent) {
+func crashThroughout(t *testing.T, e *fixture.Env, policy uninstall.Policy, events ...lifeEvent) {
 	begin := func(runs []*lifeRun, c *crasher) {
 		goThrough(t, e, runs, c)
-		if uninstall != "" {
-			require.NoError(t, controllers.BeginUninstall(t.Context(), e.Client, tenancy.DefaultOperatorNamespace, uninstall))
+		if policy != "" {
+			require.NoError(t, uninstall.Begin(t.Context(), e.Client, tenancy.DefaultOperatorNamespace, policy))
 		}
 	}
 	reinstall := func() {
-		if uninstall != "" {
+		if policy != "" {
 			e.MustKubectl(t, "delete", "--raw", "/apis/"+v1alpha1.GroupVersion.String()+"/userconfigs")
-			e.Object(t, tenancy.DefaultOperatorNamespace, "ServiceAccount/"+controllers.ServiceAccountName).
+			e.Object(t, tenancy.DefaultOperatorNamespace, "ServiceAccount/"+tenancy.ManagerAccount).
 				Patch(`metadata: {annotations: {` + v1alpha1.AnnotationUninstall + `: null}}`)
 		}
 	}
@@ -252,8 +252,8 @@ func TestACrashAtAnyWriteEndsLikeAnUndisturbedRun(t *testing.T) {
 	}
 
 	// An uninstall reaches every tenant, so these come first.
-	crashThroughout(t, e, controllers.UninstallOrphan, lifeEvent{name: "uninstall with orphan", from: spec, begin: nothing, await: released, keepsData: true})
-	crashThroughout(t, e, controllers.UninstallClean, lifeEvent{name: "uninstall with clean", from: spec, begin: nothing, await: allGone})
+	crashThroughout(t, e, uninstall.Orphan, lifeEvent{name: "uninstall with orphan", from: spec, begin: nothing, await: released, keepsData: true})
+	crashThroughout(t, e, uninstall.Clean, lifeEvent{name: "uninstall with clean", from: spec, begin: nothing, await: allGone})
 	crashThroughout(t, e, "", append(teamEvents(),
 		lifeEvent{name: "creation", begin: func(x *fixture.Tenant) { x.Apply("{" + spec + "}") }, await: ready},
 		lifeEvent{name: "change", from: spec, begin: func(x *fixture.Tenant) { x.Edit(edition(fixture.FirstEdition + 1)) }, await: ready, keepsData: true},

@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/controllers/kinds"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
@@ -80,7 +80,7 @@ func TestAPaddedObjectFailsItsOwnTenantAloneWithStreamingListsOrWithout(t *testi
 func TestAnObjectThatIsTooLargeOutlivesAnOrphanedTenantWithAllThatItHolds(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t, "--owner-references")
 	x := e.Pick(t).Apply("clusterRoles: [admin]\nserviceAccounts: [{name: few}, {name: many}, {name: default}]")
-	x.Annotate(kinds.ArgoTrackingID, "app:x").Ready()
+	x.Annotate(object.ArgoTrackingID, "app:x").Ready()
 	keeper := x.Child("ConfigMap/keeper").Create("{}").Get()
 	owner := metav1.OwnerReference{APIVersion: "v1", Kind: "ConfigMap", Name: keeper.GetName(), UID: keeper.GetUID()}
 	padAccount(x, "few", 90_000, func(account *corev1.ServiceAccount) { account.OwnerReferences = append(account.OwnerReferences, owner) })
@@ -90,7 +90,7 @@ func TestAnObjectThatIsTooLargeOutlivesAnOrphanedTenantWithAllThatItHolds(t *tes
 	padAccount(x, "default", 90_000, func(account *corev1.ServiceAccount) {
 		account.Annotations[v1alpha1.AnnotationAnnotations] += strings.Repeat(",x", 2000)
 	})
-	require.Contains(t, x.Child("ServiceAccount/default").Get().GetAnnotations(), kinds.ArgoTrackingID)
+	require.Contains(t, x.Child("ServiceAccount/default").Get().GetAnnotations(), object.ArgoTrackingID)
 	require.Len(t, x.Child("ServiceAccount/many").Get().GetOwnerReferences(), 2)
 	x.Fails(v1alpha1.ReasonObjectTooLarge, "2 more").Edit("deletionPolicy: Orphan").Delete()
 	x.Goes()
@@ -98,7 +98,7 @@ func TestAnObjectThatIsTooLargeOutlivesAnOrphanedTenantWithAllThatItHolds(t *tes
 	for name, owners := range map[string][]metav1.OwnerReference{"few": {owner}, "many": nil, "default": nil} {
 		account := x.Child("ServiceAccount/" + name).Get()
 		require.Equal(t, owners, account.GetOwnerReferences(), name)
-		require.NotContains(t, account.GetAnnotations(), kinds.ArgoTrackingID, name)
+		require.NotContains(t, account.GetAnnotations(), object.ArgoTrackingID, name)
 		require.Len(t, account.Object["secrets"], 90_000, name)
 	}
 }

@@ -1,0 +1,142 @@
+package admissionpolicy
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+)
+
+// rule is one check, in pieces of CEL. All of it must compile on Kubernetes 1.31.
+type rule struct {
+	// field is the list of a policy that it reads.
+	field string
+	// values lists what an object asks for. $object and $pod stand for the new object and its pod
+	// spec, and again for the old ones: only what an update adds is judged. $kind is their kind.
+	values string
+	// source and count are set where an object can hold any number of values. The first is all that
+	// they come from, and the second says how many there are. Neither may loop over a long list.
+	source, count string
+	// counted words what count counts.
+	counted string
+	// prepare holds further macros, which leave strings of the values that are judged.
+	prepare string
+	// allows judges the value v. $list stands for the list.
+	allows string
+	// names words the value v for a refusal.
+	names string
+}
+
+const (
+	inList  = "v in $list"
+	covered = `$list.exists(name, v == name || name.startsWith('*.') && v.endsWith(name.substring(1)))`
+)
+
+// mostValues bounds what one rule loops over. The API server's time grows with the square of a loop's length.
+const mostValues = 500
+
+// untagged drops what stands before the first =. A tag keeps an old value in one place from excusing a new one in another.
+const untagged = `.map(v, v.substring(v.indexOf('=') + 1))`
+
+// sizes adds up the lengths of lists that may be missing.
+func sizes(lists ...string) string {
+	return strings.Join(lists, ".orValue([]).size() + ") + ".orValue([]).size()"
+}
+
+var registries = rule{
+	field: "registries",
+	values: `($pod.?containers.orValue([]) + $pod.?initContainers.orValue([]) + $pod.?ephemeralContainers.orValue([])).map(c, c.name + '=' + c.?image.orValue('')) +
+		$pod.?volumes.orValue([]).filter(volume, has(volume.image)).map(volume, 'volume/' + volume.name + '=' + volume.image.?reference.orValue(''))`,
+	source:  `[$pod.?containers, $pod.?initContainers, $pod.?ephemeralContainers, $pod.?volumes]`,
+	count:   sizes("$pod.?containers", "$pod.?initContainers", "$pod.?ephemeralContainers", "$pod.?volumes"),
+	counted: "containers and volumes",
+	// As container runtimes complete a name. The first part is a host only if it could be no repository's.
+	prepare: untagged + `.map(v, v.matches('^([^/]*[.:A-Z][^/]*|localhost)/') ? v : 'docker.io/' + v)
+		.map(v, v.startsWith('index.docker.io/') ? v.substring(6) : v)
+		.map(v, v.matches('^docker[.]io/[^/]*$') ? 'docker.io/library/' + v.substring(10) : v)`,
+	// An image ID would run whatever a node has pulled for others. After a bare host, a colon begins another port.
+	allows: `!v.matches('/[.]|^docker[.]io/library/(sha256:|[a-f0-9]{64}$)') &&
+		$list.exists(prefix, v.startsWith(prefix) && v.substring(prefix.size()).matches('^(/|$|[:@][^/]*$)') && (prefix.contains('/') || v.startsWith(prefix + '/')))`,
+	names: `'the image "' + v + '"'`,
+}
+
+var hostnames = rule{
+	field: "hostnames",
+	values: `$kind == 'Ingress' ?
+			$object.spec.?rules.orValue([]).map(r, 'rule=' + r.?host.orValue('')) + (has($object.spec.defaultBackend) ? ['default='] : []) +
+			$object.spec.?tls.orValue([]).map(tls, tls.?hosts.orValue([]).map(host, string(host)).join(',')).join(',').split(',').filter(host, has($object.spec.tls)).map(host, 'tls=' + host) :
+		$kind == 'Route' ?
+			[$object.spec.?host.orValue('')].map(host, $object.spec.?wildcardPolicy.orValue('') == 'Subdomain' && host.contains('.') ? '=*' + host.substring(host.indexOf('.')) : '=' + host) :
+		$object.spec.?hostnames.orValue([]) == [] ? ['='] : $object.spec.hostnames.map(host, '=' + host)`,
+	source: `$object.spec`,
+	count: fmt.Sprintf(`$kind != 'Ingress' ? %s : %s + (%s > %d ? %[3]s : $object.spec.?tls.orValue([]).map(tls, %[5]s).sum())`,
+		sizes("$object.spec.?hostnames"), sizes("$object.spec.?rules"), sizes("$object.spec.?tls"), mostValues, "tls.?hosts.orValue(['']).size()"),
+	counted: "hosts",
+	prepare: untagged,
+	allows:  covered + ` || v == '' && ` + excepts(v1alpha1.ExceptionCatchAllRoutes),
+	names:   `v == '' ? 'a rule, a TLS entry or a defaultBackend with no host' : 'the host "' + v + '"'`,
+}
+
+// claims lists a claim itself, or an object's templates of claims.
+const claims = `$kind == 'PersistentVolumeClaim' ? [$object] :
+	$object.spec.?volumeClaimTemplates.orValue([]) + $pod.?volumes.orValue([]).filter(volume, has(volume.ephemeral)).map(volume, volume.ephemeral.volumeClaimTemplate)`
+
+// The old annotation wins over the field, so both are judged. A template may leave the class to the default.
+var storageClasses = rule{
+	field: "storageClasses",
+	values: `[` + claims + `]
+		.map(claims, claims.map(claim, claim.?spec.?storageClassName).filter(class, class.hasValue()).map(class, class.value()) +
+			claims.map(claim, claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']).filter(class, class.hasValue()).map(class, class.value()))
+		.map(classes, classes == [] && $kind == 'PersistentVolumeClaim' ? [''] : classes)[0]`,
+	source:  `[$object.spec.?volumeClaimTemplates, $pod.?volumes, $object.spec.?storageClassName, $object.metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']]`,
+	count:   sizes("$object.spec.?volumeClaimTemplates", "$pod.?volumes"),
+	counted: "volumes",
+	allows:  inList,
+	names:   `v == '' ? 'a claim with no storage class' : 'the storage class "' + v + '"'`,
+}
+
+var ingressClasses = rule{
+	field: "ingressClasses",
+	values: `[[$object.spec.?ingressClassName, $object.metadata.?annotations[?'kubernetes.io/ingress.class']].filter(class, class.hasValue()).map(class, class.value())]
+		.map(classes, classes == [] ? [''] : classes)[0]`,
+	allows: inList,
+	names:  `v == '' ? 'an Ingress with no class' : 'the ingress class "' + v + '"'`,
+}
+
+var priorityClasses = rule{
+	field:  "priorityClasses",
+	values: `[$pod.?priorityClassName.orValue('')]`,
+	allows: `v == '' || ` + inList,
+	names:  `'the priority class "' + v + '"'`,
+}
+
+var serviceTypes = rule{
+	field:  "serviceTypes",
+	values: `[$object.spec.type]`,
+	allows: inList,
+	names:  `'the Service type "' + v + '"'`,
+}
+
+// Kubernetes itself adds the node-condition tolerations, to every pod or to a DaemonSet's.
+var tolerations = rule{
+	field:   "tolerations",
+	values:  `$pod.?tolerations.orValue([]).map(t, t.?key.orValue('') + '=' + t.?operator.orValue('') + ':' + t.?value.orValue('') + ':' + t.?effect.orValue(''))`,
+	source:  `$pod.?tolerations`,
+	count:   sizes("$pod.?tolerations"),
+	counted: "tolerations",
+	prepare: `.map(v, v.substring(0, v.indexOf('=')))`,
+	allows: `v.matches('^node[.]kubernetes[.]io/(not-ready|unreachable|unschedulable|network-unavailable|(disk|memory|pid)-pressure)$') || ` + inList +
+		` || v.matches('` + anyOrControlPlane + `') && ` + excepts(v1alpha1.ExceptionAllNodes),
+	names: `v == '' ? 'a toleration of every taint' : 'the toleration "' + v + '"'`,
+}
+
+// nodeSelector lets a key be missing where, by that CEL condition, it is added later.
+func nodeSelector(addedLater string) rule {
+	return rule{
+		field: "nodeSelector",
+		values: `$list.map(entry, entry.split('=')[0]).filter(key, $pod.?nodeSelector[?key].hasValue() || has($pod.containers) && !(` + addedLater + `))
+			.map(key, $pod.?nodeSelector[?key].hasValue() ? key + '=' + $pod.nodeSelector[key] : key)`,
+		allows: inList,
+		names:  `v.contains('=') ? 'the nodeSelector "' + v + '"' : 'a nodeSelector without "' + v + '"'`,
+	}
+}

@@ -1,0 +1,132 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/resolve"
+)
+
+const (
+	// censusPause keeps a source that changes without end from causing lists without end.
+	censusPause = 5 * time.Second
+	censusLife  = 30 * time.Second
+	// echoTime is how long the watches may take to report a pass's own writes.
+	echoTime = 2 * time.Second
+)
+
+// A census has the version of every UserConfig and Namespace, as listed after the latest change to what tenants share.
+// When such a change reaches most of a fleet, it takes the place of two reads for each tenant. It shows every edit
+// that was made before the change, so a tenant whose copy was removed does not get the value that follows.
+type census struct {
+	after   sharedState
+	started time.Time
+	// addons is the version of their cache at that time.
+	addons string
+	// listed is closed once the maps are filled. They stay empty if a list fails.
+	listed              chan struct{}
+	tenants, namespaces map[string]string
+	// used has, for each namespace that the census has confirmed, when that was.
+	used map[string]time.Time
+}
+
+// sharedState changes whenever the caches show a change to a profile or a source.
+type sharedState struct {
+	profiles *resolve.Profiles
+	sources  int64
+}
+
+type latestCensus struct {
+	mu sync.Mutex
+	*census
+}
+
+// ConfirmByCensus reports whether a census shows the pass's inputs as it has them. It says so once for each namespace.
+// It starts a census only if wanted says that many passes will ask.
+func (p *Pass) ConfirmByCensus(ctx context.Context, profiles *resolve.Profiles, tenant *v1alpha1.UserConfig, namespace *corev1.Namespace, wanted bool) bool {
+	c := p.cluster
+	if p.Uncached || p.readSource || namespace == nil || !c.addons.watched() {
+		return false
+	}
+	now := sharedState{c.CachedProfiles(), c.sources.changes.Load()}
+	taken := c.censusAfter(ctx, now, wanted)
+	if taken == nil || profiles != now.profiles || slices.ContainsFunc(p.shared, taken.predates) {
+		return false
+	}
+	<-taken.listed
+	c.census.mu.Lock()
+	defer c.census.mu.Unlock()
+	if !taken.used[namespace.Name].IsZero() || taken.tenants[tenant.Name] != tenant.ResourceVersion || taken.namespaces[namespace.Name] != namespace.ResourceVersion {
+		return false
+	}
+	taken.used[namespace.Name] = time.Now()
+	return true
+}
+
+func (c *census) predates(addon *metav1.PartialObjectMetadata) bool {
+	order, err := resourceversion.CompareResourceVersion(c.addons, addon.ResourceVersion)
+	return err != nil || order < 0
+}
+
+// JustUpdatedInCrowd reports whether a change in the namespace is most likely a write that a census has confirmed.
+func (c *Cluster) JustUpdatedInCrowd(namespace string) bool {
+	c.census.mu.Lock()
+	defer c.census.mu.Unlock()
+	return c.census.census != nil && time.Since(c.census.used[namespace]) < echoTime
+}
+
+func (c *Cluster) censusAfter(ctx context.Context, now sharedState, wanted bool) *census {
+	c.census.mu.Lock()
+	defer c.census.mu.Unlock()
+	last := c.census.census
+	if last != nil && last.after == now && time.Since(last.started) < censusLife {
+		return last
+	}
+	if !wanted || last != nil && time.Since(last.started) < censusPause {
+		return nil
+	}
+	c.census.census = &census{after: now, started: time.Now(), addons: c.addons.cache.LastStoreSyncResourceVersion(), listed: make(chan struct{}), used: map[string]time.Time{}}
+	go c.takeCensus(context.WithoutCancel(ctx), c.census.census)
+	return c.census.census
+}
+
+func (c *Cluster) takeCensus(ctx context.Context, taken *census) {
+	defer close(taken.listed)
+	ctx, cancel := context.WithTimeout(ctx, censusLife/3)
+	defer cancel()
+	profiles, err := c.versionsOf(ctx, tenantProfiles.Resource)
+	if err != nil || len(profiles) != taken.after.profiles.Count() {
+		return
+	}
+	for name, version := range profiles {
+		if versionOf(taken.after.profiles.Get(name)) != version {
+			return
+		}
+	}
+	if tenants, err := c.versionsOf(ctx, userConfigs.Resource); err == nil {
+		if namespaces, err := c.versionsOf(ctx, resourceOf(object.Namespace, "")); err == nil {
+			taken.tenants, taken.namespaces = tenants, namespaces
+		}
+	}
+}
+
+// versionsOf asks the API server for the version of each object of a cluster-scoped kind.
+func (c *Cluster) versionsOf(ctx context.Context, resource wire.Resource) (map[string]string, error) {
+	versions := map[string]string{}
+	resource.MetadataOnly = true
+	_, err := c.wire.List(ctx, resource, metav1.ListOptions{}, func(item wire.Object) error {
+		metadata, err := item.Metadata()
+		versions[metadata.Name] = metadata.ResourceVersion
+		return err
+	})
+	return versions, err
+}

@@ -1,0 +1,52 @@
+package cluster
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/fields"
+	toolscache "k8s.io/client-go/tools/cache"
+
+	"github.com/zoperator/zoperator/internal/object"
+)
+
+// The kinds of content are watched outside the manager's cache. Members can make their first list as long
+// as they like, and a dead conversion webhook can fail it for ever: no revocation may wait for that.
+
+// contentPatience is how long after the start the full passes wait for those lists. Without them they read each object live.
+const contentPatience = 20 * time.Second
+
+func (c *Cluster) watchBuiltInContent(ctx context.Context) {
+	var lists sync.WaitGroup
+	for _, kind := range object.All {
+		if kind.Stage == object.Content && kind.Component == "" {
+			lists.Go(func() { c.watchContent(ctx, kind) })
+		}
+	}
+	listed, done := context.WithTimeout(ctx, contentPatience)
+	c.contentListed = listed.Done()
+	go func() {
+		defer done()
+		lists.Wait()
+	}()
+}
+
+// AwaitContent returns once the caches that only a full pass reads are filled, or have had their time.
+func (c *Cluster) AwaitContent() {
+	if c.contentListed != nil {
+		<-c.contentListed
+	}
+}
+
+// watchContent returns after the first list. The watch goes on until ctx ends.
+func (c *Cluster) watchContent(ctx context.Context, kind *object.Kind) {
+	informer := toolscache.NewSharedIndexInformerWithOptions(c.admitted(kind, managedOnly, fields.Everything(), c.admit), &packed{},
+		toolscache.SharedIndexInformerOptions{ObjectDescription: kind.Name(), Indexers: toolscache.Indexers{}})
+	_, _ = informer.AddEventHandler(c.reporter()) // It fails only once the informer has stopped.
+	go informer.RunWithContext(ctx)
+	// What a pass has read live meanwhile may have changed before the list was made.
+	if toolscache.WaitFor(ctx, "", informer.HasSyncedChecker()) && c.stores[kind].attach(informer.GetIndexer()) {
+		c.listener.EverythingChanged()
+	}
+}

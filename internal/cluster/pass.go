@@ -1,0 +1,125 @@
+package cluster
+
+import (
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
+)
+
+// Pass is one round of work on one namespace's objects.
+type Pass struct {
+	// Uncached makes every read go to the API server.
+	Uncached bool
+	// Empty says that the namespace is made in this pass, so nothing is in it.
+	Empty bool
+	// Patient reports passing errors as progress rather than failure.
+	Patient bool
+	// Confirm, if set, is asked before each write whether the pass rests on current facts.
+	Confirm func() error
+	// ConfirmGrant, if set, is asked in its place before a write that may give a subject a role.
+	ConfirmGrant func() error
+	// ConfirmUpdate, if set, is asked in its place before any other update.
+	ConfirmUpdate func() error
+
+	// OperatorNamespace is needed in a quarantine, and when one is lifted.
+	OperatorNamespace string
+	// Closure is what Run has found of a quarantine.
+	Closure diff.Closure
+
+	cluster   *Cluster
+	namespace string
+	known     map[object.Ref]v1alpha1.ResourceStatus
+	budget    budget
+	usage     usage
+	awaited   []tripwire
+	recheck   bool
+	// shared holds the versions of the add-ons that the pass has read, and sources what it has copied from.
+	shared  []*metav1.PartialObjectMetadata
+	sources map[render.Source]seenSource
+	// readSource says that one of those came from the API server, and not from its watch.
+	readSource bool
+}
+
+// NewPass starts a pass over a namespace, knowing what its tenant's status lists.
+func (c *Cluster) NewPass(namespace string, listed []v1alpha1.ResourceStatus) *Pass {
+	pass := &Pass{cluster: c, namespace: namespace, budget: newBudget(), known: make(map[object.Ref]v1alpha1.ResourceStatus, len(listed))}
+	for _, resource := range listed {
+		if kind := object.Named(resource.Kind); kind != nil && resource.Namespace == "" {
+			pass.known[object.Ref{Kind: kind, Name: resource.Name}] = resource
+		}
+	}
+	return pass
+}
+
+// Known returns what the status said of each object when the pass began.
+func (p *Pass) Known() map[object.Ref]v1alpha1.ResourceStatus { return p.known }
+
+// Recheck reports whether the pass went by something that no watch follows, and so should be made again in a while.
+func (p *Pass) Recheck() bool { return p.recheck }
+
+// find returns the object of that name, whoever's it is, or nil. The cache is
+// trusted only for what is marked: a miss may be no more than a stripped label.
+func (p *Pass) find(ctx context.Context, ref object.Ref) (object.Object, error) {
+	if p.Empty {
+		return nil, nil
+	}
+	watched, entry := p.cluster.stores[ref.Kind].watched(), p.cluster.stores[ref.Kind].latest(p.namespace, ref.Name)
+	if entry != nil && !p.Uncached {
+		switch cached := unpack(entry).(type) {
+		case nil, *delivery:
+		case *object.Unread:
+			if problem := p.budget.spend(ref, entry.(*packed).weight); problem != nil && ref.Kind.Marked(cached) {
+				return withProblem(cached, *problem), nil
+			}
+		default:
+			if ref.Kind.Marked(cached) {
+				return cached, nil
+			}
+		}
+	}
+	obj, err := p.read(ctx, ref)
+	if watched && entry == nil && obj != nil && ref.Kind.Marked(obj) {
+		p.await(ref, obj)
+	}
+	return obj, err
+}
+
+// read returns an object from the API server, or nil if there is none.
+func (p *Pass) read(ctx context.Context, ref object.Ref) (object.Object, error) {
+	encoded, err := p.cluster.wire.Get(ctx, resourceOf(ref.Kind, p.namespace), ref.Name)
+	if err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	obj, _, err := p.budget.decode(ref, encoded)
+	return obj, err
+}
+
+// look reads one object, and judges whose it is.
+func (p *Pass) look(ctx context.Context, ref object.Ref) diff.Found {
+	if !p.cluster.Served(ref.Kind) {
+		return diff.Found{Unserved: true}
+	}
+	obj, err := p.find(ctx, ref)
+	return diff.Found{Object: obj, Foreign: obj != nil && !p.owns(ref, obj), Err: err}
+}
+
+// owns is asked about names that the spec, the inventory or the status holds, none
+// of which a tenant can write. A mark alone is no proof, and never leads to a deletion.
+func (p *Pass) owns(ref object.Ref, obj object.Object) bool {
+	return ref.Kind.Marked(obj) || obj.GetUID() == p.known[ref].UID
+}
+
+// await asks for another pass when an object that the caches do not follow changes. It is nil if absent.
+func (p *Pass) await(ref object.Ref, obj metav1.Object) {
+	awaited := tripwire{Ref: ref, namespace: p.namespace}
+	if obj != nil {
+		awaited.version = obj.GetResourceVersion()
+	}
+	p.awaited = append(p.awaited, awaited)
+}

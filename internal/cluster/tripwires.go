@@ -1,0 +1,135 @@
+package cluster
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/clock"
+
+	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
+	"github.com/zoperator/zoperator/internal/object"
+)
+
+// A tripwire watches one object that the label-filtered caches cannot see,
+// such as a foreign one that is in a tenant's way, until it comes, changes or goes.
+type tripwire struct {
+	object.Ref
+	namespace string
+	// version is empty for an object that is absent.
+	version string
+}
+
+const (
+	// tripwirePause is the least time between two looks at one object.
+	tripwirePause = 500 * time.Millisecond
+	lookingAtOnce = 2
+)
+
+type tripwires struct {
+	// looking bounds how many objects are fetched at once, however many change.
+	looking chan struct{}
+	// ctx is nil while the cluster is not watched.
+	ctx   context.Context
+	mu    sync.Mutex
+	armed map[string]map[tripwire]context.CancelFunc
+}
+
+// Await replaces what a tenant waits for with what its latest pass, if any, was held up by, and the sources that it copied.
+func (c *Cluster) Await(tenant string, pass *Pass) {
+	var wanted []tripwire
+	if pass != nil {
+		wanted = pass.awaited
+	}
+	t := &c.tripwires
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ctx == nil {
+		return
+	}
+	c.followSources(t.ctx, tenant, pass)
+	for trip, disarm := range t.armed[tenant] {
+		if !slices.Contains(wanted, trip) {
+			disarm()
+			delete(t.armed[tenant], trip)
+		}
+	}
+	if len(wanted) == 0 {
+		delete(t.armed, tenant)
+		return
+	}
+	if t.armed == nil {
+		t.armed = map[string]map[tripwire]context.CancelFunc{}
+	}
+	if t.armed[tenant] == nil {
+		t.armed[tenant] = map[tripwire]context.CancelFunc{}
+	}
+	for _, trip := range wanted {
+		if t.armed[tenant][trip] == nil {
+			ctx, disarm := context.WithCancel(t.ctx)
+			t.armed[tenant][trip] = disarm
+			go c.follow(ctx, trip)
+		}
+	}
+}
+
+// follow reports every change of the object until it is disarmed. It holds nothing of the object meanwhile.
+func (c *Cluster) follow(ctx context.Context, trip tripwire) {
+	c.followNamed(ctx, c.tripwires.looking, metadataOf(trip.Kind, trip.namespace), trip.Name, func(encoded *wire.Object) {
+		var version string
+		if encoded != nil {
+			metadata, err := encoded.Metadata()
+			if err != nil {
+				return
+			}
+			version = metadata.ResourceVersion
+		}
+		if version != trip.version {
+			trip.version = version
+			c.listener.NamespaceChanged(trip.namespace)
+		}
+	}, func() {})
+}
+
+// followNamed shows see the object, or nil while there is none: at once, and after every change until ctx ends.
+// It calls failed whenever it could not look.
+func (c *Cluster) followNamed(ctx context.Context, looking chan struct{}, resource wire.Resource, name string, see func(*wire.Object), failed func()) {
+	named := fields.OneTermEqualSelector("metadata.name", name).String()
+	backoff := wait.Backoff{Duration: tripwirePause, Factor: 2, Jitter: 0.1, Steps: math.MaxInt, Cap: 30 * time.Second}
+	// It returns only when ctx ends.
+	_ = backoff.DelayWithReset(clock.RealClock{}, 10*time.Second).Until(ctx, true, false, func(ctx context.Context) (bool, error) {
+		if listed, err := c.lookAt(ctx, looking, resource, named, see); err == nil {
+			_ = c.wire.AwaitEvent(ctx, resource, metav1.ListOptions{FieldSelector: named, ResourceVersion: listed})
+		} else {
+			failed()
+		}
+		return false, nil
+	})
+}
+
+// lookAt returns a resource version to watch from.
+func (c *Cluster) lookAt(ctx context.Context, looking chan struct{}, resource wire.Resource, named string, see func(*wire.Object)) (listed string, err error) {
+	select {
+	case looking <- struct{}{}:
+		defer func() { <-looking }()
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	found := false
+	list, err := c.wire.List(ctx, resource, metav1.ListOptions{FieldSelector: named}, func(item wire.Object) error {
+		found = true
+		see(&item)
+		return nil
+	})
+	if err == nil && !found {
+		see(nil)
+	}
+	return list.ResourceVersion, err
+}

@@ -1,0 +1,179 @@
+package resolve
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/tenancy"
+)
+
+// Neighbour is another namespace that has a service account among the members.
+type Neighbour struct {
+	// Namespace is nil if it does not exist.
+	Namespace *corev1.Namespace
+	// Owner is the UserConfig that its record names, if that exists.
+	Owner *v1alpha1.UserConfig
+	// EndUnclear is as in the Input, for that UserConfig.
+	EndUnclear bool
+}
+
+// Account says what is amiss with the service accounts of one other namespace.
+type Account struct {
+	Namespace string
+	State     AccountState
+}
+
+// AccountState is how a service account's namespace stands.
+type AccountState int
+
+// The states. In all but the first the account gets no access.
+const (
+	// NeverSeen is a namespace that does not exist, and was no tenant's while the account was a member.
+	NeverSeen AccountState = iota
+	// Leaving is a tenant's namespace that is being deleted, is in its grace period, or was retained.
+	Leaving
+	// Gone is a tenant's namespace that has been deleted.
+	Gone
+	// Replaced is a namespace that was handed over, or was deleted and made again by someone else.
+	Replaced
+	// Requested is a namespace that a member asked for. Whoever may ask could have chosen its name.
+	Requested
+	// InQuarantine is a namespace of a tenant that is in quarantine, or was when it went.
+	InQuarantine
+)
+
+// AccountNamespaces names the other namespaces whose service accounts are members.
+func AccountNamespaces(in Input) []string {
+	recorded := tenancy.Read(in.Namespace)
+	home := stackOf(in.Config, in.Profiles, recorded)
+	lists := [][]v1alpha1.Member{watchedMembers(home.under(in.Config))}
+	if !hasTeam(in) {
+		return accountNamespaces(lists[0], in.Config.NamespaceName())
+	}
+	for _, entry := range in.Config.Spec.Namespaces {
+		lists = append(lists, entry.Members)
+	}
+	for _, namespace := range in.Team.Namespaces {
+		// Without a profile, each namespace goes by its own record of it.
+		if home.problem != nil {
+			lists = append(lists, watchedMembers(stackOf(in.Config, in.Profiles, tenancy.Read(namespace)).under(in.Config)))
+		}
+	}
+	return accountNamespaces(slices.Concat(lists...), "")
+}
+
+// watchedMembers adds the responders, and the template's members, which home remembers for the namespaces to come.
+func watchedMembers(config *v1alpha1.UserConfig) []v1alpha1.Member {
+	members := slices.Clip(config.Spec.Members)
+	if offer := config.Spec.SelfService; offer != nil {
+		members = append(members, templateLayer(offer.Template).Members...)
+	}
+	if config.Quarantined() {
+		members = append(members, config.Spec.Quarantine.Responders...)
+	}
+	return members
+}
+
+func accountNamespaces(members []v1alpha1.Member, own string) (names []string) {
+	for _, member := range members {
+		if member.Kind == rbacv1.ServiceAccountKind && member.Namespace != "" && member.Namespace != own {
+			names = append(names, member.Namespace)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// judgeAccounts also returns the identities to record. A binding names a namespace only by its
+// name, so the record is what keeps a grant from passing to the next tenant of that name.
+func judgeAccounts(in Input, config *v1alpha1.UserConfig, own, ofHome map[string]string) (accounts []Account, identities map[string]string) {
+	if in.Neighbours == nil {
+		return nil, own
+	}
+	identities = map[string]string{}
+	for _, name := range accountNamespaces(watchedMembers(config), config.NamespaceName()) {
+		neighbour, known := in.Neighbours[name], cmp.Or(own[name], ofHome[name])
+		present := identityOf(neighbour.Namespace)
+		switch {
+		case neighbour.Namespace == nil && known == "":
+			accounts = append(accounts, Account{name, NeverSeen})
+		case neighbour.Namespace == nil:
+			accounts, identities[name] = append(accounts, Account{name, Gone}), known
+		case known != "" && !continues(known, present):
+			accounts, identities[name] = append(accounts, Account{name, Replaced}), known
+		case tenancy.Read(neighbour.Namespace).Request != nil:
+			if accounts = append(accounts, Account{name, Requested}); known != "" {
+				identities[name] = known
+			}
+		case tenancy.Read(neighbour.Namespace).Owner != "":
+			if identities[name] = present; neighbour.leaving(in) {
+				accounts = append(accounts, Account{name, Leaving})
+			} else if neighbour.quarantined() {
+				accounts = append(accounts, Account{name, InQuarantine})
+			}
+		}
+	}
+	return accounts, identities
+}
+
+// AccountsBy returns what Accounts would be with the input's neighbours.
+func (ns Namespace) AccountsBy(in Input) []Account {
+	accounts, _ := judgeAccounts(in, ns.Config, ns.Previous.AccountNamespaces, ns.homeAccounts)
+	return accounts
+}
+
+// identityOf digests the tenant's name twice: with the namespace's UID, and with the username.
+func identityOf(namespace *corev1.Namespace) string {
+	if namespace == nil {
+		return ""
+	}
+	record := tenancy.Read(namespace)
+	uid, tenant := sha256.Sum256([]byte(record.Owner+"/"+string(namespace.UID))), sha256.Sum256([]byte(record.Owner+"/"+record.Username))
+	return fmt.Sprintf("%x-%x", uid[:8], tenant[:8])
+}
+
+// continues holds for a tenant that has changed its username, or its namespace as in a restore, but not for a handover.
+func continues(former, present string) bool {
+	formerUID, formerTenant, _ := strings.Cut(former, "-")
+	uid, tenant, _ := strings.Cut(present, "-")
+	return formerUID == uid || formerTenant == tenant
+}
+
+func (n Neighbour) quarantined() bool {
+	return tenancy.Read(n.Namespace).Quarantined || n.Owner != nil && n.Owner.Quarantined()
+}
+
+func (n Neighbour) leaving(in Input) bool {
+	record := tenancy.Read(n.Namespace)
+	if n.Namespace.DeletionTimestamp != nil || record.Scheduled() || record.Retained {
+		return true
+	}
+	if n.Owner == nil || n.Owner.UID != record.OwnerUID {
+		return false
+	}
+	owner := n.Owner
+	if name := n.Namespace.Name; record.Entry.Name != "" && name != owner.NamespaceName() {
+		entry := record.Entry
+		if declared := entryFor(owner, name, entry.Name); declared != nil {
+			entry = recordOf(owner, declared)
+		}
+		owner = withDeletionOf(owner, entry, record.Origin)
+	}
+	owner = stackOf(owner, in.Profiles, record).withDeletion(owner)
+	end := endingOf(Input{Config: owner, Claim: tenancy.Claim{Origin: record.Origin}, EndUnclear: n.EndUnclear, Uninstall: in.Uninstall, Now: in.Now}, record).ending
+	cleaned := end == undecided && !n.EndUnclear
+	return end == deleted || end == afterGracePeriod || end == retained || cleaned
+}
+
+func (ns Namespace) withholds(subject rbacv1.Subject) bool {
+	return slices.ContainsFunc(ns.Accounts, func(account Account) bool {
+		return account.State != NeverSeen && account.Namespace == subject.Namespace
+	})
+}

@@ -1,0 +1,127 @@
+package resolve
+
+import (
+	"encoding/json"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/lenient"
+	"github.com/zoperator/zoperator/internal/tenancy"
+)
+
+const (
+	// largestTemplate leaves room for the profile and the rest of the record among a namespace's 256 KiB of annotations.
+	largestTemplate = 48 << 10
+	// unrecordedTemplate stands in the record for a template that it does not hold.
+	unrecordedTemplate = "unrecorded"
+)
+
+func (t *Tenant) addFurther(in Input, places []place) {
+	for _, p := range places {
+		t.Further = append(t.Further, t.resolveFurther(in, p))
+	}
+}
+
+// resolveFurther lays the place's own layer over the tenant's spec, and resolves that view as it would home.
+func (t *Tenant) resolveFurther(in Input, p place) Namespace {
+	var s standing
+	var last layer
+	var end placeEnd
+	record := tenancy.Further{Entry: tenancy.Entry{Name: p.short}, Request: p.accepted}
+	if p.claim.Held() {
+		record.Objects = p.record.Objects
+	}
+	profiles := p.profiles(in)
+	inherited := profiles.withDeletion(in.Config)
+	switch {
+	case p.entry != nil:
+		last, record.Entry = entryLayer(p.entry), recordOf(inherited, p.entry)
+	case p.accepted != nil:
+		last, record.Template, s = templateFor(in.Config, p)
+		record.Entry.DeletionGracePeriod = p.templatePeriod(in.Config)
+		end = p.endOfRequest(in, profiles)
+	default:
+		record.Entry = p.record.Entry
+		record.Entry.DeletionPolicy = lastSaid(in.Config, p)
+		end = p.endOfEntry(in, record.Entry, profiles)
+	}
+	if s.short, s.profiles = p.short, profiles; in.Claim.Held() {
+		s.homeAccounts = tenancy.Read(in.Namespace).AccountNamespaces
+	}
+	record.Entry.Dropped, s.dropped, s.due = end.dropped, end.dropped, end.due && t.confirmed(in)
+	view := withDeletionOf(p.bareView(in.Config), record.Entry, p.claim.Origin)
+	view = last.settling(userOf(in.Config, in.UsernamePrefix)).over(beyondHome(&in.Config.Spec), p.name).asSpecOf(view)
+	view.Status.Resources = p.known(in.Config)
+
+	one := in
+	one.Config, one.Namespace, one.Claim = view, p.live, p.claim
+	ns := namespaceOf(one, s)
+	ns.tenant, ns.last = in.Config, last
+	ns.Home, ns.Record.Further = in.Config.NamespaceName(), record
+	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted && !end.dropped, end.held
+	ns.worthALook = ns.worthALook || end.worthALook && t.confirmed(in)
+	// A deadline of its own holds if it comes before its tenant's.
+	if end.Scheduled() && !ns.Record.Orphaned && (end.CalledOff() || !endsBefore(ns.Record.DeleteAfter, end.DeleteAfter)) {
+		ns.Record.Departure = end.Departure
+	}
+	return ns
+}
+
+// profiles goes by the namespace's own record. One that is new to the tenant gets the deleted default profiles that home keeps.
+func (p place) profiles(in Input) stack {
+	if !p.claim.Held() {
+		return stackOf(in.Config, in.Profiles, deletedDefaults(recordIfHeld(in.Claim, in.Namespace), in.Profiles))
+	}
+	return stackOf(in.Config, in.Profiles, p.record)
+}
+
+// entryPolicy does not vouch for a Delete whose grace period the record lacks, and cannot be given now.
+func (ns Namespace) entryPolicy() v1alpha1.DeletionPolicy {
+	entry := ns.Record.Entry
+	if entry.DeletionPolicy == v1alpha1.DeletionPolicyDelete && !entry.Dropped && ns.Mode == Paused && entry != ns.Previous.Entry {
+		return ""
+	}
+	return entry.DeletionPolicy
+}
+
+// lastSaid returns a dropped entry's own deletionPolicy. It is Delete only if the record and the
+// status agree, and no version of the spec went unseen: that one may have taken the Delete back.
+func lastSaid(config *v1alpha1.UserConfig, p place) v1alpha1.DeletionPolicy {
+	switch recorded, listed := p.record.Entry.DeletionPolicy, p.listed.DeletionPolicy; {
+	case listed.Keeps():
+		return listed
+	// After a restore, the status knows nothing of a namespace that was dropped before.
+	case recorded.Keeps(), p.record.Entry.Dropped && p.listed.Namespace == "":
+		return recorded
+	case recorded == listed && config.Generation-config.Status.ObservedGeneration <= 1:
+		return recorded
+	default:
+		return ""
+	}
+}
+
+// templateFor returns a requested namespace's last layer, and the record of it. Once selfService is off,
+// the last template's guardrails and content stay. Its members only limit, as no edit could remove one.
+func templateFor(config *v1alpha1.UserConfig, p place) (last layer, recorded string, s standing) {
+	recorded = p.record.Template
+	if offer := config.Spec.SelfService; offer != nil {
+		if lenient.Lost(config) == nil {
+			recorded = recordTemplate(offer.Template)
+		}
+		return templateLayer(offer.Template), recorded, s
+	}
+	var template v1alpha1.NamespaceTemplate
+	s.templateUnknown = recorded != "" && json.Unmarshal([]byte(recorded), &template) != nil
+	s.ceiling, template.Members = template.Members, nil
+	return templateLayer(&template), recorded, s
+}
+
+func recordTemplate(template *v1alpha1.NamespaceTemplate) string {
+	if template == nil {
+		return ""
+	}
+	// It was decoded from JSON, so it encodes.
+	if encoded, _ := json.Marshal(template); len(encoded) <= largestTemplate {
+		return string(encoded)
+	}
+	return unrecordedTemplate
+}

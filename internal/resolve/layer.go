@@ -1,0 +1,160 @@
+package resolve
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
+)
+
+// layer is what a profile, a tenant's spec, an entry or a template says about one namespace.
+type layer struct {
+	v1alpha1.Layer
+	clusterRoles []v1alpha1.TenantRole
+	permissions  *v1alpha1.Permissions
+	secrets      []v1alpha1.Secret
+	namespace    *v1alpha1.NamespaceSettings
+}
+
+// over is the one function that merges layers. The namespace is the one at hand.
+func (l layer) over(earlier layer, namespace string) layer {
+	subject := func(member v1alpha1.Member) rbacv1.Subject { return subjectOf(member, namespace) }
+	l.Members = replacing(earlier.Members, l.Members, subject)
+	l.ResourceQuota = union(earlier.ResourceQuota, l.ResourceQuota)
+	l.LimitRange, l.permissions = cmp.Or(l.LimitRange, earlier.LimitRange), cmp.Or(l.permissions, earlier.permissions)
+	l.Policy, l.PolicyWarn = admissionpolicy.Merge(earlier.Policy, l.Policy), admissionpolicy.Merge(earlier.PolicyWarn, l.PolicyWarn)
+	l.Exceptions = replacing(earlier.Exceptions, l.Exceptions, func(exception v1alpha1.Exception) v1alpha1.Exception { return exception })
+	l.ServiceAccounts = mergeAccounts(earlier.ServiceAccounts, l.ServiceAccounts)
+	l.Copies = replacing(earlier.Copies, l.Copies, func(entry v1alpha1.Copy) [2]string { return [2]string{entry.Kind, entry.Target()} })
+	l.Addons = replacing(earlier.Addons, l.Addons, addonName)
+	l.secrets = replacing(earlier.secrets, l.secrets, func(secret v1alpha1.Secret) string { return secret.Name })
+	if l.clusterRoles == nil {
+		l.clusterRoles = earlier.clusterRoles
+	}
+	if earlier.NetworkPolicy != nil {
+		// Never nil: an empty list declares a policy for an adopted namespace.
+		l.NetworkPolicy = append(append([]v1alpha1.NetworkRule{}, earlier.NetworkPolicy...), l.NetworkPolicy...)
+	}
+	if earlier.namespace != nil {
+		own := *cmp.Or(l.namespace, &v1alpha1.NamespaceSettings{})
+		own.Labels, own.Annotations = union(earlier.namespace.Labels, own.Labels), union(earlier.namespace.Annotations, own.Annotations)
+		own.PodSecurity, own.PodSecurityWarn = cmp.Or(own.PodSecurity, earlier.namespace.PodSecurity), cmp.Or(own.PodSecurityWarn, earlier.namespace.PodSecurityWarn)
+		l.namespace = &own
+	}
+	return l
+}
+
+// settling makes a layer whose members name the tenant's own user replace that user's clusterRoles and permissions too.
+func (l layer) settling(user rbacv1.Subject) layer {
+	if !slices.ContainsFunc(l.Members, func(member v1alpha1.Member) bool { return subjectOf(member, "") == user }) {
+		return l
+	}
+	if l.permissions = cmp.Or(l.permissions, &v1alpha1.Permissions{}); l.clusterRoles == nil {
+		l.clusterRoles = []v1alpha1.TenantRole{}
+	}
+	return l
+}
+
+// asSpecOf returns a copy of the UserConfig that says what the layer does.
+func (l layer) asSpecOf(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
+	merged := *config
+	spec := &merged.Spec
+	spec.Members, spec.ClusterRoles, spec.Permissions = l.Members, l.clusterRoles, l.permissions
+	spec.ResourceQuota, spec.LimitRange, spec.NetworkPolicy = l.ResourceQuota, l.LimitRange, l.NetworkPolicy
+	spec.Policy, spec.PolicyWarn, spec.Exceptions = l.Policy, l.PolicyWarn, l.Exceptions
+	spec.ServiceAccounts, spec.Secrets, spec.Copies, spec.Addons = l.ServiceAccounts, l.secrets, l.Copies, l.Addons
+	if l.namespace != nil {
+		spec.Namespace = &v1alpha1.Namespace{Name: cmp.Or(spec.Namespace, &v1alpha1.Namespace{}).Name, NamespaceSettings: *l.namespace}
+	}
+	return &merged
+}
+
+func profileLayer(spec *v1alpha1.TenantProfileSpec) layer {
+	return layer{namespace: spec.Namespace, Layer: v1alpha1.Layer{
+		Members: spec.Members, ResourceQuota: spec.ResourceQuota, LimitRange: spec.LimitRange, NetworkPolicy: spec.NetworkPolicy,
+		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, Exceptions: spec.Exceptions, ServiceAccounts: spec.ServiceAccounts, Copies: spec.Copies, Addons: spec.Addons,
+	}}
+}
+
+func specLayer(spec *v1alpha1.UserConfigSpec) layer {
+	l := layer{clusterRoles: spec.ClusterRoles, permissions: spec.Permissions, secrets: spec.Secrets, Layer: v1alpha1.Layer{
+		Members: spec.Members, ResourceQuota: spec.ResourceQuota, LimitRange: spec.LimitRange, NetworkPolicy: spec.NetworkPolicy,
+		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, Exceptions: spec.Exceptions, ServiceAccounts: spec.ServiceAccounts, Copies: spec.Copies, Addons: spec.Addons,
+	}}
+	if spec.Namespace != nil {
+		l.namespace = &spec.Namespace.NamespaceSettings
+	}
+	return l
+}
+
+// beyondHome is the part of a tenant's spec that reaches its further namespaces.
+func beyondHome(spec *v1alpha1.UserConfigSpec) layer {
+	l := specLayer(spec)
+	l.ServiceAccounts, l.secrets, l.Copies, l.Addons, l.namespace = nil, nil, nil, nil, nil
+	l.Members = slices.DeleteFunc(slices.Clone(l.Members), func(member v1alpha1.Member) bool {
+		return member.Kind == rbacv1.ServiceAccountKind && member.Namespace == ""
+	})
+	if spec.Namespace != nil && spec.Namespace.PodSecurity == "restricted" {
+		l.namespace = &v1alpha1.NamespaceSettings{PodSecurity: spec.Namespace.PodSecurity}
+	}
+	return l
+}
+
+func entryLayer(entry *v1alpha1.NamespaceEntry) layer {
+	l := layer{Layer: entry.Layer, clusterRoles: entry.ClusterRoles, permissions: entry.Permissions, secrets: entry.Secrets}
+	if entry.Namespace != nil {
+		l.namespace = &entry.Namespace.NamespaceSettings
+	}
+	return l
+}
+
+func templateLayer(template *v1alpha1.NamespaceTemplate) layer {
+	if template == nil {
+		return layer{}
+	}
+	return layer{Layer: template.Layer, namespace: template.Namespace}
+}
+
+// mergeAccounts lets a tenant annotate an account without losing the pull secrets that a profile gave it.
+func mergeAccounts(earlier, later []v1alpha1.ServiceAccount) []v1alpha1.ServiceAccount {
+	merged := replacing(earlier, later, func(account v1alpha1.ServiceAccount) v1alpha1.ObjectName { return account.Name })
+	for _, under := range earlier {
+		over := &merged[slices.IndexFunc(merged, func(account v1alpha1.ServiceAccount) bool { return account.Name == under.Name })]
+		if len(over.ImagePullSecrets) == 0 {
+			over.ImagePullSecrets = under.ImagePullSecrets
+		}
+		if len(under.Annotations) > 0 {
+			over.Annotations = union(under.Annotations, over.Annotations)
+		}
+	}
+	return merged
+}
+
+func addonName(entry v1alpha1.Addon) string { return string(entry.Name) }
+
+func replacing[T any, K comparable](earlier, later []T, key func(T) K) []T {
+	if len(earlier) == 0 {
+		return later
+	}
+	return append(without(earlier, later, key), later...)
+}
+
+// without returns the entries of shared that own has no entry for.
+func without[T any, K comparable](shared, own []T, key func(T) K) []T {
+	overridden := make(map[K]bool, len(own))
+	for _, entry := range own {
+		overridden[key(entry)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(shared), func(entry T) bool { return overridden[key(entry)] })
+}
+
+func union[M ~map[string]V, V any](shared, own M) M {
+	merged := make(M, len(shared)+len(own))
+	maps.Copy(merged, shared)
+	maps.Copy(merged, own)
+	return merged
+}

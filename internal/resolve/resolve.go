@@ -1,0 +1,280 @@
+// Package resolve turns a UserConfig, its profiles and the clock into a tenant:
+// its namespaces, each with one merged spec, its grants and a mode. It is pure.
+package resolve
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/lenient"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/tenancy"
+)
+
+// Input is all that a tenant is resolved from. Resolving changes none of it.
+type Input struct {
+	Config   *v1alpha1.UserConfig
+	Profiles *Profiles
+	// Namespace is the home namespace, and nil while there is none of that name.
+	Namespace *corev1.Namespace
+	Claim     tenancy.Claim
+	Team      Team
+	// Neighbours holds an entry for each of AccountNamespaces. It is nil where no cluster can be asked.
+	Neighbours map[string]Neighbour
+	// ClusterRoles is nil there too. No extension is granted then.
+	ClusterRoles *ClusterRoles
+	// EndUnclear says that the tenant may be going, but that it is not known yet what becomes of its namespaces.
+	EndUnclear bool
+	// Unused has those of Tenant.WorthALook that were seen to hold nothing.
+	Unused map[string]bool
+	// Surveys has what was found in the namespaces that were looked into, by their names.
+	Surveys map[string]admissionpolicy.Survey
+	Uptime  Uptime
+	// Nonce is a random value for a quarantine that begins now.
+	Nonce string
+	// Unprotected says that our finalizer could not be added, so nothing would clean up a namespace that was claimed now.
+	Unprotected bool
+	// Uninstall is the policy of an uninstall that has begun, if any.
+	Uninstall v1alpha1.DeletionPolicy
+	Now       time.Time
+
+	UsernamePrefix  string
+	OwnerReferences bool
+	// SettingsUnknown says that the manager's other flags, and so what it would render, are not known.
+	SettingsUnknown bool
+}
+
+// Tenant is what a UserConfig comes to at one moment.
+type Tenant struct {
+	Fate Fate
+	Home Namespace
+	// Further has the entries' namespaces in the spec's order, and then the dropped and the requested ones by name.
+	Further []Namespace
+	Clashes []Clash
+	// Offer is the namespace that a request would get, and nil without selfService.
+	Offer *Namespace
+	// Reservations are the accepted requests that hold a place, and get no namespace in this pass.
+	// A namespace is made only for a request that the status lists, so that no race can pass the limit.
+	Reservations []v1alpha1.NamespaceStatus
+	Answers      []Answer
+	// Budget is nil for a tenant that has none.
+	Budget *Budget
+	// UnknownSiblings are the names in the tenant's own network rules that no entry has.
+	UnknownSiblings []string
+	// NeedsConfirmation says that something was left undone, since the Team is not Confirmed.
+	NeedsConfirmation bool
+}
+
+// Namespace is one namespace of a tenant.
+type Namespace struct {
+	Name string
+	// Short is the name of its entry or its request, or home.
+	Short string
+	// Home names the tenant's home namespace, for a further one.
+	Home string
+	// Config is the UserConfig with this namespace's merged spec and status. It is nil for a namespace that has outlived it.
+	Config *v1alpha1.UserConfig
+	Mode   Mode
+	Claim  tenancy.Claim
+	// Live is nil while the namespace does not exist.
+	Live *corev1.Namespace
+	// Previous is the record on it, and Record what that should become, but for the inventory and the add-ons.
+	Previous, Record tenancy.Record
+	// Grants is the access that the spec gives now.
+	Grants Grants
+	// ClusterRoles are the input's.
+	ClusterRoles *ClusterRoles
+	// Linked says that objects show under the UserConfig, and Owned that they may also be deleted with it.
+	Linked, Owned bool
+	// ProfileProblem says why a profile could not be used.
+	ProfileProblem *object.Health
+	// Undecodable says which part of the UserConfig or its profiles could not be read, if any.
+	Undecodable string
+	// HeldAddons came from profiles that are missing.
+	HeldAddons []string
+	// Accounts lists the namespaces whose service accounts are members, but are not in order.
+	Accounts []Account
+	// Now is when this was resolved.
+	Now time.Time
+
+	// Surveyed says that the record's baseline follows from a survey, and SurveyErr why one failed.
+	Surveyed  bool
+	SurveyErr error
+
+	// Dropped says that the namespace is kept with no access, since no entry declares it any more or its request has ended.
+	Dropped bool
+	// EntryPolicy is the deletionPolicy that its entry itself says, or is known to have said last.
+	EntryPolicy v1alpha1.DeletionPolicy
+	// RequestMissing says that a requested namespace is kept without its request.
+	RequestMissing bool
+	// TemplateUnknown says that selfService is off, and that the namespace does not record what the template gave it.
+	TemplateUnknown bool
+	// DeletionHeld says why a namespace that is due is not deleted.
+	DeletionHeld string
+	// AwaitedBy says how another tenant waits for the namespace, if one does. It is not deleted meanwhile.
+	AwaitedBy string
+	// Share is nil unless the tenant has a budget.
+	Share    *Share
+	Siblings Siblings
+
+	// profiles lie under own, which is the tenant's spec with the namespace's last layer, and those came from tenant and last.
+	profiles    stack
+	own, tenant *v1alpha1.UserConfig
+	last        layer
+
+	user         rbacv1.Subject
+	fate         Fate
+	worthALook   bool
+	ceiling      []v1alpha1.Member
+	homeAccounts map[string]string
+	// declared is Grants before expiry, freezing and withholding.
+	declared Grants
+	// certain, if it is set, is the part of Grants that does not rest on something that could not be read.
+	certain *Grants
+}
+
+// Config resolves a UserConfig.
+func Config(in Input) Tenant {
+	tenant := Tenant{Home: homeOf(in)}
+	if !hasTeam(in) {
+		tenant.Fate = tenant.Home.fate
+		return tenant
+	}
+	places, clashes := placesOf(in)
+	tenant.Clashes = clashes
+	waiting, taken := tenant.followRequests(in, places)
+	tenant.addFurther(in, places)
+	tenant.divideBudget(in)
+	tenant.addFurther(in, tenant.admit(in, waiting, taken))
+	tenant.handOutShares(in)
+	tenant.introduceSiblings(in)
+	if tenant.Fate = tenant.fate(); in.Config.Spec.SelfService != nil {
+		tenant.Offer = new(offered(in))
+	}
+	return tenant
+}
+
+// One resolves a single namespace, as far as its access goes. Of the Team it needs only that Namespace.
+func One(in Input, name string) (ns Namespace, ofTenant bool) {
+	if name == in.Config.NamespaceName() {
+		return homeOf(in), true
+	}
+	place, found := placeOf(in, name)
+	if !found {
+		return Namespace{}, false
+	}
+	return new(Tenant).resolveFurther(in, place), true
+}
+
+func homeOf(in Input) Namespace {
+	elsewhere := func(resource v1alpha1.ResourceStatus) bool { return resource.Namespace != "" }
+	if slices.ContainsFunc(in.Config.Status.Resources, elsewhere) {
+		in.Config = new(*in.Config)
+		in.Config.Status.Resources = slices.DeleteFunc(slices.Clone(in.Config.Status.Resources), elsewhere)
+	}
+	home := namespaceOf(in, standing{short: v1alpha1.HomeName, profiles: stackOf(in.Config, in.Profiles, recordIfHeld(in.Claim, in.Namespace))})
+	if offer := in.Config.Spec.SelfService; offer != nil {
+		home.Config = new(*home.Config)
+		home.Config.Spec.ResourceQuota = union(home.Config.Spec.ResourceQuota, requestQuota(offer))
+	}
+	return home
+}
+
+// standing is what holds for one namespace beside its spec. All but short and profiles is for a further one.
+type standing struct {
+	short    string
+	profiles stack
+	dropped  bool
+	// due says that the namespace is to be deleted, though its tenant stays.
+	due bool
+	// templateUnknown says that selfService is off, and that the record lacks its last template.
+	templateUnknown bool
+	// ceiling holds that template's members, which by then only limit what the other layers give.
+	ceiling []v1alpha1.Member
+	// homeAccounts is home's record of AccountNamespaces, so that a new namespace withholds what home does.
+	homeAccounts map[string]string
+}
+
+// namespaceOf resolves the namespace that the UserConfig names. For a further one, that is a view of the tenant's.
+func namespaceOf(in Input, s standing) Namespace {
+	previous := tenancy.Read(in.Namespace)
+	own := in.Config
+	in.Config = s.profiles.under(own)
+	outcome := endingOf(in, previous)
+	end := outcome.ending
+	ns := Namespace{
+		Name: in.Config.NamespaceName(), Short: s.short, Config: in.Config, Claim: in.Claim, Live: in.Namespace, Previous: previous, Now: in.Now, ClusterRoles: in.ClusterRoles,
+		ProfileProblem: s.profiles.problem, HeldAddons: s.profiles.heldAddons(own),
+		Undecodable: undecodable(own, s.profiles), profiles: s.profiles, own: own, user: userOf(in.Config, in.UsernamePrefix),
+		AwaitedBy: awaitedBy(in, in.Namespace), Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling, homeAccounts: s.homeAccounts,
+	}
+	ns.Claim = ns.claimAfter(in.Surveys)
+	in.Claim = ns.Claim
+	terminating := in.Namespace != nil && in.Namespace.DeletionTimestamp != nil
+	free := in.Claim.Verdict != tenancy.Conflict && end == staying && !terminating && !in.Unprotected && ns.Undecodable == ""
+	ns.Mode = rank(situation{
+		claimed: (in.Claim.Held() || free) && end != released, terminating: terminating, paused: in.Config.Paused(),
+		incomplete: s.profiles.incomplete || in.SettingsUnknown || ns.Undecodable != "" || s.templateUnknown,
+		// A pause still keeps a namespace from being made or adopted.
+		quarantined: in.Config.Quarantined() && (in.Claim.Held() || !in.Config.Paused()),
+		ending:      end, uninstalling: in.Uninstall != "", dropped: s.dropped, due: s.due,
+	})
+	ns.fate, ns.worthALook = fateOf(in, end, ns.Mode), outcome.worthALook && in.Claim.Held()
+	ns.Linked = ptr.Deref(in.Config.Spec.OwnerReferences, in.OwnerReferences) && ns.Mode.Verdict(object.Ownership) != Remove
+	ns.Owned = ns.Linked && ownable(in.Config, in.Claim.Origin)
+
+	ns.Record = tenancy.Record{Recreated: previous.Recreated, Guarded: previous.Guarded, Departure: outcome.Departure}.HeldBy(in.Config, in.Claim.Origin)
+	ns.Record.Profile, ns.Record.Profiles = s.profiles.record()
+	ns.recordQuarantine(in.Nonce)
+	if in.Claim.Verdict == tenancy.Create && in.Config.Status.NamespaceOrigin != "" {
+		ns.Record.Recreated = in.Now.UTC().Format(time.RFC3339)
+	}
+	return ns.withBaseline(in.Surveys).withAccess(in)
+}
+
+// withAccess adds the grants. A dropped namespace has none but the responders'.
+func (ns Namespace) withAccess(in Input) Namespace {
+	if !ns.Dropped || ns.Mode == Contained {
+		ns.Accounts, ns.Record.AccountNamespaces = judgeAccounts(in, in.Config, ns.Previous.AccountNamespaces, ns.homeAccounts)
+	}
+	if ns.Dropped {
+		if ns.Record.AccountNamespaces, ns.Record.Share = ns.Previous.AccountNamespaces, ns.Previous.Share; ns.Mode != Contained {
+			return ns
+		}
+	}
+	ns.declared = ns.grantsOf(in.Config, in.UsernamePrefix)
+	if ns.Mode.Verdict(object.Access) != Remove {
+		ns.Grants = ns.inForce(ns.declared)
+		ns.certain, ns.Record.Guarded = ns.certainGrants(in), ns.guarded(in.UsernamePrefix)
+	}
+	return ns
+}
+
+func undecodable(config *v1alpha1.UserConfig, profiles stack) string {
+	if lenient.Lost(config) != nil {
+		return "The UserConfig " + lenient.Describe(config)
+	}
+	return profiles.undecodable
+}
+
+// inForce applies all that acts on a grant with no edit to it.
+func (ns Namespace) inForce(grants Grants) Grants {
+	grants = ns.unexpired(grants).without(func(grant Grant) bool { return ns.withholds(grant.Subject) })
+	if ns.Config.Spec.Frozen && !ns.Config.Quarantined() {
+		grants = grants.Frozen()
+	}
+	return ns.ClusterRoles.withReads(grants)
+}
+
+// unexpired also ends, in a namespace that is orphaned, the grants that nobody would end on time.
+func (ns Namespace) unexpired(grants Grants) Grants {
+	return grants.without(func(grant Grant) bool {
+		return !grant.Until.IsZero() && (ns.Record.Orphaned || !grant.Until.After(ns.Now))
+	})
+}

@@ -1,0 +1,68 @@
+package resolve
+
+import (
+	"slices"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/tenancy"
+)
+
+// Siblings says which namespaces the siblings of a network rule stand for.
+type Siblings struct {
+	// Declared has, by short name, home and the entries' namespaces, unless they are in conflict.
+	Declared map[string]string
+	// Strangers are the requested namespaces that a former tenant of this name has left.
+	Strangers []string
+}
+
+func (t *Tenant) introduceSiblings(in Input) {
+	siblings, own := Siblings{Declared: map[string]string{}}, map[string]bool{}
+	for _, ns := range t.Namespaces() {
+		if own[ns.Name] = ns.Claim.Verdict != tenancy.Conflict; own[ns.Name] && !ns.Dropped && ns.Record.Request == nil {
+			siblings.Declared[ns.Short] = ns.Name
+		}
+	}
+	for name, namespace := range in.Team.Namespaces {
+		if !own[name] && namespace.Labels[v1alpha1.LabelTenant] == in.Config.Name && namespace.Labels[v1alpha1.LabelRequested] != "" {
+			siblings.Strangers = append(siblings.Strangers, name)
+		}
+	}
+	slices.Sort(siblings.Strangers)
+	for _, ns := range t.Namespaces() {
+		ns.Siblings = siblings
+	}
+	t.UnknownSiblings = slices.DeleteFunc(ownSiblings(&in.Config.Spec), func(name string) bool {
+		return name == v1alpha1.HomeName || name == v1alpha1.SiblingsRequested ||
+			slices.ContainsFunc(in.Config.Spec.Namespaces, func(entry v1alpha1.NamespaceEntry) bool { return entry.Name == name })
+	})
+}
+
+// Sibling returns the namespace that a short name stands for, if any.
+func (ns Namespace) Sibling(short string) string {
+	if ns.Siblings.Declared == nil && short == v1alpha1.HomeName {
+		return ns.Name
+	}
+	return ns.Siblings.Declared[short]
+}
+
+// ownSiblings leaves out a profile's rules, which are written for many tenants.
+func ownSiblings(spec *v1alpha1.UserConfigSpec) (names []string) {
+	add := func(rules []v1alpha1.NetworkRule) {
+		for _, rule := range rules {
+			for _, peers := range []*v1alpha1.NetworkPeers{rule.AllowTrafficFrom, rule.AllowTrafficTo} {
+				if peers != nil {
+					names = append(names, peers.Siblings...)
+				}
+			}
+		}
+	}
+	add(spec.NetworkPolicy)
+	for i := range spec.Namespaces {
+		add(spec.Namespaces[i].NetworkPolicy)
+	}
+	if spec.SelfService != nil {
+		add(templateLayer(spec.SelfService.Template).NetworkPolicy)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,40 @@
+package status
+
+import (
+	"slices"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/resolve"
+)
+
+// quarantined goes by what the bindings and the NetworkPolicy hold, and not by what was asked for.
+func (p Pass) quarantined() bool {
+	if !p.Home.Config.Quarantined() {
+		return false
+	}
+	if !p.Home.Claim.Held() && !p.recorded() {
+		return true // Nothing in it is the tenant's.
+	}
+	left, known := p.accessLeft()
+	if !known || slices.ContainsFunc(left.List, func(grant resolve.Grant) bool { return !p.Home.Grants.Covers(grant) }) {
+		return false
+	}
+	policy := p.Observed.Ours(render.NetworkPolicyRef)
+	if i := slices.IndexFunc(p.Results, func(result diff.Result) bool { return result.Ref == render.NetworkPolicyRef }); i >= 0 {
+		policy = p.Results[i].Object
+	}
+	return render.IsClosed(policy) && p.Closure.Complete || p.Home.Mode == resolve.Terminating
+}
+
+// openings names what a quarantine does not close.
+func (p Pass) openings() (found warnings) {
+	if p.Home.Config.Quarantined() && p.Home.Mode == resolve.Terminating {
+		found.add(v1alpha1.WarningQuarantineIncomplete, "the namespace %s is being deleted, so its NetworkPolicy goes too, and a pod that has not stopped keeps its traffic", p.Home.Name)
+	}
+	if names := p.Closure.PlatformBindings; len(names) > 0 {
+		found.add(v1alpha1.WarningQuarantineIncomplete, "service accounts of namespaces that are no tenant's keep their access through these RoleBindings: %s. Delete any that you distrust", list(names))
+	}
+	return found
+}

@@ -1,0 +1,150 @@
+package tenancy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/object"
+)
+
+// DefaultOperatorNamespace is where config/default installs the operator.
+const DefaultOperatorNamespace = "zoperator-system"
+
+// ManagerAccount is the service account that the manager runs as.
+const ManagerAccount = "zoperator-controller-manager"
+
+// Verdict is what a tenant may do with the namespace that it names.
+type Verdict int
+
+// The verdicts.
+const (
+	Conflict Verdict = iota
+	Create
+	Keep
+	TakeBack
+	Adopt
+)
+
+// Claim is a verdict with its consequences.
+type Claim struct {
+	Verdict Verdict
+	Origin  v1alpha1.NamespaceOrigin
+	// Reason is that of the status for a Conflict, and Objection explains it and its remedy.
+	Reason, Objection string
+	// FormerOwner names another tenant, which must be gone before Adopt holds.
+	FormerOwner string
+}
+
+// Held reports whether the namespace exists and is provably the tenant's.
+func (c Claim) Held() bool { return c.Verdict == Keep || c.Verdict == TakeBack }
+
+// Reserved reports whether a namespace can never be a tenant's.
+func Reserved(name, operatorNamespace string) bool {
+	return name == corev1.NamespaceDefault || name == operatorNamespace || name == DefaultOperatorNamespace ||
+		strings.HasPrefix(name, "kube-") || strings.HasPrefix(name, "openshift")
+}
+
+// Decide judges a tenant's claim on its namespace, which is nil if it does not exist.
+func Decide(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace, operatorNamespace string) Claim {
+	if Reserved(tenant.NamespaceName(), operatorNamespace) {
+		return conflict("is reserved for the cluster or the operator; create the UserConfig anew with another spec.namespace.name")
+	}
+	if namespace == nil {
+		// A namespace that replaces a lost one keeps its deletion default, and is isolated like any that we make.
+		if former := tenant.Status.NamespaceOrigin; former != "" && former != v1alpha1.OriginCreated {
+			return Claim{Verdict: Create, Origin: v1alpha1.OriginInherited}
+		}
+		return Claim{Verdict: Create, Origin: v1alpha1.OriginCreated}
+	}
+	record := Read(namespace)
+	invited := namespace.Annotations[v1alpha1.AnnotationAdopt] == tenant.Name
+	labelled := namespace.Labels[v1alpha1.LabelManagedBy] == v1alpha1.ManagedBy && namespace.Labels[v1alpha1.LabelName] == tenant.Name
+	unclaimed := record.Owner == "" && record.OwnerUID == ""
+	switch {
+	case record.OwnerUID != "" && record.OwnerUID == tenant.UID,
+		(unclaimed || record.Owner == tenant.Name) && listedInStatus(tenant, namespace):
+		return Claim{Verdict: Keep, Origin: firstKnown(record.Origin, tenant.Status.NamespaceOrigin)}
+	case record.Owner == tenant.Name && record.Username == tenant.Spec.Identity.Username:
+		return Claim{Verdict: TakeBack, Origin: firstKnown(record.Origin)}
+	case unclaimed && (invited || labelled):
+		return Claim{Verdict: Adopt, Origin: v1alpha1.OriginAdopted}
+	// An invitation that is still there was meant for the former user.
+	case record.Owner == tenant.Name:
+		return conflict("belongs to the tenant %q with the username %q; set identity.username to that to take it back, and change it afterwards",
+			record.Owner, record.Username)
+	case invited:
+		return handover(record)
+	case unclaimed && namespace.Annotations[v1alpha1.AnnotationAdopt] != "":
+		return conflict("exists and is annotated for another tenant's name; to adopt it, change the annotation to %s=%s", v1alpha1.AnnotationAdopt, tenant.Name)
+	case unclaimed:
+		return conflict("exists and is not this tenant's; to adopt it, annotate it %s=%s", v1alpha1.AnnotationAdopt, tenant.Name)
+	default:
+		return conflict("belongs to the tenant %q with the username %q; once that tenant is gone, annotate it %s=%s to hand it over",
+			record.Owner, record.Username, v1alpha1.AnnotationAdopt, tenant.Name)
+	}
+}
+
+// Declares reports whether the tenant names the namespace, as its home or in an entry.
+func Declares(tenant *v1alpha1.UserConfig, namespace string) bool {
+	return slices.Contains(tenant.DeclaredNamespaces(), namespace)
+}
+
+// Retains reports whether a namespace that the tenant does not declare is its own all the same: a dropped or a
+// requested one. One that a former UserConfig of that name declared and orphaned comes back only with an entry, unless a quarantine orphaned it.
+func Retains(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
+	record := Read(namespace)
+	successor := record.Username == tenant.Spec.Identity.Username && (!record.Orphaned || record.Request != nil || record.Quarantined)
+	return record.Entry.Name != "" && record.Owner == tenant.Name && (record.OwnerUID == tenant.UID || successor)
+}
+
+// BarsHandover reports whether a tenant, which may be nil, keeps another from adopting the namespace. Dropping it ends that.
+func BarsHandover(former *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
+	return former != nil && (Declares(former, namespace.Name) || Retains(former, namespace) && Read(namespace).Request != nil)
+}
+
+// StillOwned is the conflict of a handover whose former owner exists.
+func StillOwned(formerOwner string) Claim {
+	return conflict("still belongs to the tenant %q; delete that UserConfig with deletionPolicy Retain to hand it over, or drop the entry if it is a further namespace", formerOwner)
+}
+
+func handover(record Record) Claim {
+	if record.Quarantine != "" {
+		return conflict("is in quarantine; to hand it over, first run zoperator quarantine %s --lift, with that UserConfig applied", record.Owner)
+	}
+	claim := Claim{Verdict: Adopt, Origin: v1alpha1.OriginInherited, FormerOwner: record.Owner}
+	if firstKnown(record.Origin) == v1alpha1.OriginAdopted {
+		claim.Origin = v1alpha1.OriginAdopted
+	}
+	return claim
+}
+
+func conflict(format string, args ...any) Claim {
+	return Claim{Verdict: Conflict, Reason: v1alpha1.ReasonNamespaceConflict, Objection: fmt.Sprintf(format, args...)}
+}
+
+// listedInStatus recognises a namespace whose record was wiped.
+func listedInStatus(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
+	return slices.ContainsFunc(tenant.Status.Resources, func(resource v1alpha1.ResourceStatus) bool {
+		return resource.Kind == object.Namespace.Name() && resource.UID != "" && resource.UID == namespace.UID
+	})
+}
+
+// firstKnown falls back on the origin that neither deletes data nor lifts isolation.
+func firstKnown(origins ...v1alpha1.NamespaceOrigin) v1alpha1.NamespaceOrigin {
+	for _, origin := range origins {
+		if origin == v1alpha1.OriginCreated || origin == v1alpha1.OriginAdopted || origin == v1alpha1.OriginInherited {
+			return origin
+		}
+	}
+	return v1alpha1.OriginInherited
+}
+
+// Offered reports whether the namespace is annotated for adoption by another tenant than its owner.
+func Offered(namespace *corev1.Namespace, owner string) bool {
+	adopter := namespace.Annotations[v1alpha1.AnnotationAdopt]
+	return adopter != "" && adopter != owner
+}
