@@ -38,6 +38,7 @@ linters:
           - "**/internal/status/**"
           - "**/internal/admissionpolicy/**"
           - "**/internal/hosts/**"
+          - "**/internal/snapshot/**"
           - "!$test"
           deny:
           - {pkg: k8s.io/client-go, desc: a pure stage has no client}

@@ -1,20 +1,22 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/snapshot"
 	"github.com/zoperator/zoperator/internal/tenancy"
 	"github.com/zoperator/zoperator/internal/uninstall"
 )
@@ -72,75 +74,53 @@ func (i installation) passOver(in inputs, ns resolve.Namespace) *cluster.Pass {
 
 // load reads what a whole tenant is resolved from, looking also at the hinted namespaces. Config is nil if there is no UserConfig of that name.
 func (i installation) load(ctx context.Context, name string, from source, hinted ...string) (inputs, error) {
-	in, err := i.loadConfig(ctx, name, from)
-	if in.Config == nil || err != nil {
+	return i.loadWith(ctx, name, from, func(b snapshot.Builder, config *v1alpha1.UserConfig) (resolve.Input, error) {
+		// Before the reads, or a write that ends in between would be in neither.
+		busy := i.serving.busy(name)
+		in, err := b.Tenant(config, slices.AppendSeq(hinted, maps.Keys(busy))...)
+		in.Team.Busy = busy
 		return in, err
-	}
-	if in, err = i.withHome(ctx, in); err != nil {
-		return in, err
-	}
-	if in, err = i.withTeam(ctx, in, hinted); err != nil {
-		return in, err
-	}
-	return i.withNeighbours(ctx, in)
+	})
 }
 
 // loadOne reads what the access in one namespace is resolved from: a further one, or home if none is named.
 func (i installation) loadOne(ctx context.Context, name, further string, from source) (inputs, error) {
-	in, err := i.loadConfig(ctx, name, from)
-	if in.Config == nil || err != nil {
-		return in, err
-	}
-	if further == "" || further == in.Config.NamespaceName() {
-		in, err = i.withHome(ctx, in)
-	} else {
-		err = i.addNamespaces(ctx, &in, []string{further})
-	}
-	if err != nil {
-		return in, err
-	}
-	return i.withNeighbours(ctx, in)
+	return i.loadWith(ctx, name, from, func(b snapshot.Builder, config *v1alpha1.UserConfig) (resolve.Input, error) {
+		return b.One(config, cmp.Or(further, config.NamespaceName()))
+	})
 }
 
-func (i installation) loadConfig(ctx context.Context, name string, from source) (in inputs, err error) {
-	in.Input = resolve.Input{
-		Config: i.cluster.CachedTenant(name), Now: time.Now(), Team: resolve.Team{OperatorNamespace: i.options.Namespace},
-		UsernamePrefix: i.options.UsernamePrefix, OwnerReferences: i.options.OwnerReferences, SettingsUnknown: i.fromOutside, Uptime: i.uptime.known(),
-	}
-	if !from.server && (in.Config == nil || !i.mayBeGoing(in.Config)) {
+// loadWith adds to a snapshot what only a running manager knows.
+func (i installation) loadWith(ctx context.Context, name string, from source, build func(snapshot.Builder, *v1alpha1.UserConfig) (resolve.Input, error)) (in inputs, err error) {
+	config, now := i.cluster.CachedTenant(name), time.Now()
+	if !from.server && (config == nil || !i.mayBeGoing(config)) {
 		from = fromCache
-	} else if in.Config, err = i.cluster.ReadTenant(ctx, name); in.Config != nil && (!from.server || i.mayBeGoing(in.Config)) {
+	} else if config, err = i.cluster.ReadTenant(ctx, name); config != nil && (!from.server || i.mayBeGoing(config)) {
 		from = fromServer // Nothing is deleted or released on a cache's word.
 	}
-	if in.Config == nil {
+	if config == nil {
 		return in, err
 	}
-	if in.Config.Quarantined() {
+	in.Config, in.from, in.reads = config, from, i.cluster.NewPass(config.NamespaceName(), nil)
+	builder := snapshot.Builder{
+		Source: reader{i, ctx, &in}, Confirmed: from.server, Now: now,
+		UsernamePrefix: i.options.UsernamePrefix, OwnerReferences: i.options.OwnerReferences, OperatorNamespace: i.options.Namespace,
+	}
+	if in.reads.Uncached = from.server; from.server {
+		in.confirmed, builder.ReadsAtOnce = now, readsAtOnce
+	}
+	if in.Input, err = build(builder, config); err != nil {
+		return in, err
+	}
+	if in.SettingsUnknown, in.Uptime = i.fromOutside, i.uptime.known(); config.Quarantined() {
 		in.Nonce = rand.Text()
 	}
-	if in.ClusterRoles, err = i.cluster.ClusterRoles(ctx); err != nil {
-		return in, err
-	}
-	in.from, in.reads = from, i.cluster.NewPass(in.Config.NamespaceName(), nil)
-	if in.reads.Uncached = from.server; from.server {
-		in.confirmed = in.Now
-	}
-	if in.Profiles, err = in.reads.Profiles(ctx, in.Config); err != nil {
-		in.trouble, in.profilesUnread = fmt.Errorf("reading the TenantProfiles: %w", err), true
-	}
-	return in, nil
+	return i.withDeletions(ctx, in), nil
 }
 
-func (i installation) withHome(ctx context.Context, in inputs) (_ inputs, err error) {
-	if in.Namespace, err = i.namespace(ctx, in.Config.NamespaceName(), in.from); err != nil {
-		return in, err
-	}
-	in.Claim, err = i.claim(ctx, in.Config, in.Namespace)
-	return in, err
-}
-
+// withNeighbours reads those again.
 func (i installation) withNeighbours(ctx context.Context, in inputs) (_ inputs, err error) {
-	if in.Neighbours, err = i.neighbours(ctx, in.Input); err != nil {
+	if in.Neighbours, err = (reader{i, ctx, &in}).Neighbours(in.Config.Name, resolve.AccountNamespaces(in.Input)); err != nil {
 		return in, err
 	}
 	return i.withDeletions(ctx, in), nil
@@ -155,49 +135,6 @@ func hasFinalizer(config *v1alpha1.UserConfig) bool {
 func (i installation) mayBeGoing(config *v1alpha1.UserConfig) bool {
 	return config.DeletionTimestamp != nil || i.fromOutside || !hasFinalizer(config) && config.Status.ObservedGeneration > 0 ||
 		uninstall.Requested(i.cluster.Cached(object.ServiceAccount, i.options.Namespace, tenancy.ManagerAccount)) != ""
-}
-
-func (i installation) namespace(ctx context.Context, name string, from source) (*corev1.Namespace, error) {
-	if from.server {
-		return i.cluster.ReadNamespace(ctx, name)
-	}
-	namespace, _ := i.cluster.Cached(object.Namespace, "", name).(*corev1.Namespace)
-	return namespace, nil
-}
-
-func (i installation) claim(ctx context.Context, config *v1alpha1.UserConfig, namespace *corev1.Namespace) (tenancy.Claim, error) {
-	claim := tenancy.Decide(config, namespace, i.options.Namespace)
-	if claim.FormerOwner == "" {
-		return claim, nil
-	}
-	former, err := i.cluster.ReadTenant(ctx, claim.FormerOwner)
-	if tenancy.BarsHandover(former, namespace) {
-		return tenancy.StillOwned(former.Name), nil
-	}
-	return claim, err
-}
-
-// neighbours reads the other namespaces that have service accounts among the members, from the caches if there are any.
-func (i installation) neighbours(ctx context.Context, in resolve.Input) (map[string]resolve.Neighbour, error) {
-	names, from := resolve.AccountNamespaces(in), fromCache
-	if i.fromOutside {
-		from = fromServer
-	} else {
-		i.dependents.set(in.Config.Name, names) // Before the reads, or a change in between would be missed.
-	}
-	neighbours := make(map[string]resolve.Neighbour, len(names))
-	for _, name := range names {
-		namespace, err := i.namespace(ctx, name, from)
-		neighbour, owner := resolve.Neighbour{Namespace: namespace}, tenancy.Read(namespace).Owner
-		if neighbour.Owner = i.cluster.CachedTenant(owner); owner != "" && from.server {
-			neighbour.Owner, err = i.cluster.ReadTenant(ctx, owner)
-		}
-		if err != nil {
-			return nil, err
-		}
-		neighbours[name] = neighbour
-	}
-	return neighbours, nil
 }
 
 // withDeletions adds whether an uninstall has begun, and whose end is unclear.
@@ -227,4 +164,20 @@ func (i installation) withDeletions(ctx context.Context, in inputs) inputs {
 		in.Neighbours[name] = neighbour
 	}
 	return in
+}
+
+// unusedAmong looks into namespaces that are about to get the default grace period.
+func (i installation) unusedAmong(ctx context.Context, namespaces []*resolve.Namespace) map[string]bool {
+	byName := map[string]*resolve.Namespace{}
+	for _, ns := range namespaces {
+		byName[ns.Name] = ns
+	}
+	looked, _ := parallel.Read(slices.Collect(maps.Keys(byName)), readsAtOnce, func(name string) (*bool, error) {
+		return new(i.cluster.Unused(ctx, name, byName[name].Previous.Inventory)), nil
+	})
+	unused := map[string]bool{}
+	for name, is := range looked {
+		unused[name] = *is
+	}
+	return unused
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/resolve"
 )
 
@@ -63,7 +64,7 @@ func (r *UserConfigReconciler) survey(ctx context.Context, tenant *resolve.Tenan
 			}
 		}
 	}
-	found, _ := readEach(slices.Collect(maps.Keys(wanted)), func(name string) (*admissionpolicy.Survey, error) {
+	found, _ := parallel.Read(slices.Collect(maps.Keys(wanted)), readsAtOnce, func(name string) (*admissionpolicy.Survey, error) {
 		return new(r.cluster.Survey(ctx, name, wanted[name])), nil
 	})
 	surveys := make(map[string]admissionpolicy.Survey, len(found))

@@ -19,7 +19,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/internal/resolve"
-	"github.com/zoperator/zoperator/internal/tenancy"
+	"github.com/zoperator/zoperator/internal/snapshot"
 	"github.com/zoperator/zoperator/internal/uninstall"
 )
 
@@ -58,12 +58,11 @@ func eachPage(ctx context.Context, api client.Client, list client.ObjectList, vi
 func (u *Uninstaller) Remaining(ctx context.Context) ([]uninstall.Step, error) {
 	live, options := u.tenants.cluster, u.tenants.options
 	var namespacePage corev1.NamespaceList
-	namespaces, byOwner := map[string]*corev1.Namespace{}, map[string][]string{}
+	namespaces := map[string]*corev1.Namespace{}
 	err := eachPage(ctx, live.API, &namespacePage, func() {
 		for _, namespace := range namespacePage.Items {
 			namespace.ManagedFields = nil
-			owner := namespace.Annotations[v1alpha1.AnnotationOwner]
-			namespaces[namespace.Name], byOwner[owner] = &namespace, append(byOwner[owner], namespace.Name)
+			namespaces[namespace.Name] = &namespace
 		}
 	})
 	if err != nil {
@@ -73,21 +72,21 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]uninstall.Step, error) {
 	if err != nil {
 		return nil, err
 	}
+	listed := snapshot.Listed{KnownProfiles: profiles}.WithNamespaces(namespaces)
+	builder := snapshot.Builder{Source: listed, OperatorNamespace: options.Namespace, Uninstall: options.UninstallPolicy.ForNamespaces(), Now: time.Now()}
 	var steps []uninstall.Step
 	var tenantPage v1alpha1.UserConfigList
 	held, wanted := sets.Set[string]{}, sets.Set[string]{}
 	err = eachPage(ctx, live.API, &tenantPage, func() {
 		for _, tenant := range tenantPage.Items {
-			own := map[string]*corev1.Namespace{}
-			for _, name := range slices.Concat(live.FurtherNamespaces(&tenant), byOwner[tenant.Name], []string{tenant.NamespaceName()}) {
-				if namespace := namespaces[name]; namespace != nil {
-					if own[name] = namespace; claims(&tenant, namespace) {
-						wanted.Insert(name)
-					}
+			for _, name := range slices.Concat(tenant.KnownNamespaces(), listed.Recorded(&tenant)) {
+				if namespace := namespaces[name]; namespace != nil && claims(&tenant, namespace) {
+					wanted.Insert(name)
 				}
 			}
 			if hasFinalizer(&tenant) {
-				steps = append(steps, u.stepsFor(&tenant, profiles, own)...)
+				in, _ := builder.Tenant(&tenant) // No read of a Listed fails.
+				steps = append(steps, stepsFor(in)...)
 			}
 		}
 	})
@@ -106,15 +105,9 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]uninstall.Step, error) {
 	return steps, nil
 }
 
-func (u *Uninstaller) stepsFor(tenant *v1alpha1.UserConfig, profiles *resolve.Profiles, namespaces map[string]*corev1.Namespace) (steps []uninstall.Step) {
-	options, home := u.tenants.options, namespaces[tenant.NamespaceName()]
-	resolved := resolve.Config(resolve.Input{
-		Config: tenant, Profiles: profiles, Namespace: home, Claim: tenancy.Decide(tenant, home, options.Namespace), Uninstall: options.UninstallPolicy.ForNamespaces(),
-		Team: resolve.Team{Namespaces: namespaces, OperatorNamespace: options.Namespace},
-		Now:  time.Now(),
-	})
-	for _, ns := range resolved.Namespaces() {
-		if step := (uninstall.Step{Tenant: tenant.Name, Deletes: ns.Goes()}); ns.Claim.Held() {
+func stepsFor(in resolve.Input) (steps []uninstall.Step) {
+	for _, ns := range new(resolve.Config(in)).Namespaces() {
+		if step := (uninstall.Step{Tenant: in.Config.Name, Deletes: ns.Goes()}); ns.Claim.Held() {
 			step.Namespace = ns.Name
 			steps = append(steps, step)
 		} else if ns.IsHome() {

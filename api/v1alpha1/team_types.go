@@ -1,5 +1,7 @@
 package v1alpha1
 
+import "slices"
+
 // The limits of a Layer are lower than the spec's, since the API server prices each rule 64 times there.
 
 // Layer holds what an entry of namespaces and selfService.template can both lay over the tenant's spec.
@@ -172,6 +174,17 @@ func (u *UserConfig) DeclaredNamespaces() []string {
 	names := []string{u.NamespaceName()}
 	for i := range u.Spec.Namespaces {
 		names = append(names, u.NamespaceOf(&u.Spec.Namespaces[i]))
+	}
+	return names
+}
+
+// KnownNamespaces names those that the tenant declares, and then the others that its status lists.
+func (u *UserConfig) KnownNamespaces() []string {
+	names := u.DeclaredNamespaces()
+	for _, listed := range u.Status.Namespaces {
+		if !slices.Contains(names, listed.Namespace) {
+			names = append(names, listed.Namespace)
+		}
 	}
 	return names
 }

@@ -4,34 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 const (
 	tenantsByNamespace = "tenantNamespace"
 	namespacesByOwner  = "owner"
 )
-
-// namespacesOf names those that a tenant declares, or that its status lists.
-func namespacesOf(tenant *v1alpha1.UserConfig) []string {
-	names := tenant.DeclaredNamespaces()
-	for _, listed := range tenant.Status.Namespaces {
-		if !slices.Contains(names, listed.Namespace) {
-			names = append(names, listed.Namespace)
-		}
-	}
-	return names
-}
-
-func furtherOwner(namespace metav1.Object) string {
-	if annotations := namespace.GetAnnotations(); annotations[v1alpha1.AnnotationEntry] != "" {
-		return annotations[v1alpha1.AnnotationOwner]
-	}
-	return ""
-}
 
 func indexByOwner(item any) ([]string, error) {
 	if entry, ok := item.(*packed); ok && entry.owner != "" {
@@ -56,7 +37,7 @@ func (c *Cluster) Claimants(namespace string) []string {
 	case *packed:
 		add(c.CachedTenant(cached.owner))
 	default:
-		add(c.CachedTenant(furtherOwner(cached)))
+		add(c.CachedTenant(tenancy.FurtherOwner(cached)))
 	}
 	if i := strings.LastIndex(namespace, "--"); i > 0 {
 		if tenant := c.CachedTenant(namespace[:i]); tenant != nil && tenant.Spec.SelfService != nil {
@@ -78,13 +59,13 @@ func (c *Cluster) Declarers(namespace string) (names []string) {
 
 // FurtherNamespaces names those beside home that a tenant declares, that its status lists, or whose cached record names it.
 func (c *Cluster) FurtherNamespaces(tenant *v1alpha1.UserConfig) []string {
-	namespaces, names := c.stores[object.Namespace], namespacesOf(tenant)
+	namespaces, names := c.stores[object.Namespace], tenant.KnownNamespaces()
 	for _, namespace := range namespaces.byIndex(namespacesByOwner, tenant.Name) {
 		names = append(names, namespace.GetName())
 	}
 	// The status lists what an ended pass has made, so only a team can have one that the index has yet to show.
 	if len(names) > 1 || tenant.Spec.SelfService != nil {
-		names = append(names, namespaces.written(func(namespace object.Object) bool { return furtherOwner(namespace) == tenant.Name })...)
+		names = append(names, namespaces.written(func(namespace object.Object) bool { return tenancy.FurtherOwner(namespace) == tenant.Name })...)
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == tenant.NamespaceName() })

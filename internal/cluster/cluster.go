@@ -144,7 +144,8 @@ func (c *Cluster) Cached(kind *object.Kind, namespace, name string) object.Objec
 	}
 }
 
-func (c *Cluster) cachedNamespace(name string) *corev1.Namespace {
+// CachedNamespace returns nil on a miss.
+func (c *Cluster) CachedNamespace(name string) *corev1.Namespace {
 	namespace, _ := c.Cached(object.Namespace, "", name).(*corev1.Namespace)
 	return namespace
 }

@@ -29,7 +29,7 @@ func (c *Cluster) mayBeCustomAccess(namespace string, ref object.Ref) bool {
 		return false
 	}
 	<-c.namespacesListed
-	return tenancy.Read(c.cachedNamespace(namespace)).Guarded
+	return tenancy.Read(c.CachedNamespace(namespace)).Guarded
 }
 
 // accessRefs names every Role and binding that the namespace may have, going by its spec, its records and the caches.

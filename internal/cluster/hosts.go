@@ -136,7 +136,7 @@ func (c *Cluster) hostOwners() func(name string) (hosts.Namespace, bool) {
 	known := map[string]*hosts.Namespace{}
 	return func(name string) (hosts.Namespace, bool) {
 		if known[name] == nil {
-			namespace := c.cachedNamespace(name)
+			namespace := c.CachedNamespace(name)
 			if namespace == nil {
 				return hosts.Namespace{}, false
 			}

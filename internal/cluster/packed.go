@@ -7,6 +7,7 @@ import (
 
 	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // packed is an object as the caches hold it, with only the metadata that an informer needs.
@@ -47,7 +48,7 @@ func bookmark(metadata metav1.Object) *packed {
 func pack(kind *object.Kind, obj object.Object) (entry *packed, err error) {
 	obj.SetManagedFields(nil)
 	if entry = named(kind, obj); kind == object.Namespace {
-		entry.owner = furtherOwner(obj)
+		entry.owner = tenancy.FurtherOwner(obj)
 	}
 	if kind.Component == "" {
 		entry.data, err = obj.(wire.Message).Marshal()

@@ -61,7 +61,7 @@ func (r *routes) snapshot() (served map[string]hosts.Routes, unread func(namespa
 
 // routesChanged has the namespace read again, for those kinds too.
 func (c *Cluster) routesChanged(namespace string, urgent bool, kinds ...admissionpolicy.Kind) {
-	owner, all := cmp.Or(tenantOf(c.cachedNamespace(namespace)), "/"+namespace), &c.routes
+	owner, all := cmp.Or(tenantOf(c.CachedNamespace(namespace)), "/"+namespace), &c.routes
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	known := cmp.Or(all.byNamespace[namespace], &namespaceRoutes{})
@@ -121,7 +121,7 @@ func (c *Cluster) ReadRoutes(ctx context.Context, owner string) (read, news bool
 // readRoutesIn keeps every name that is held already, by anyone, and the first of the others.
 func (c *Cluster) readRoutesIn(ctx context.Context, namespace string, kinds []admissionpolicy.Kind) (found hosts.Routes, _ error) {
 	held, names, room := c.held(ctx).table, sets.Set[string]{}, hosts.MostPerTenant
-	if tenantOf(c.cachedNamespace(namespace)) == "" {
+	if tenantOf(c.CachedNamespace(namespace)) == "" {
 		room = mostForeignNames
 	}
 	for _, kind := range kinds {

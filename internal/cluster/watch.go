@@ -184,7 +184,7 @@ func (c *Cluster) watchTenants(ctx context.Context, informers cache.Informers) e
 			item = unknown.Obj
 		}
 		if tenant, ok := item.(*v1alpha1.UserConfig); ok {
-			for _, namespace := range namespacesOf(tenant) {
+			for _, namespace := range tenant.KnownNamespaces() {
 				c.listener.NamespaceChanged(namespace)
 			}
 		}
@@ -205,7 +205,7 @@ func (c *Cluster) watchTenants(ctx context.Context, informers cache.Informers) e
 		return err
 	}
 	return informer.AddIndexers(toolscache.Indexers{tenantsByNamespace: func(item any) ([]string, error) {
-		return namespacesOf(item.(*v1alpha1.UserConfig)), nil
+		return item.(*v1alpha1.UserConfig).KnownNamespaces(), nil
 	}})
 }
 

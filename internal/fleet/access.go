@@ -19,6 +19,7 @@ import (
 	"github.com/zoperator/zoperator/internal/reach"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/snapshot"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
@@ -77,7 +78,16 @@ func Ask(ctx context.Context, api client.Reader, question Question) (Report, err
 	}
 	a := &answer{cluster: c, Question: question, filter: newSubjectFilter(question.Subjects), actors: map[string][]reach.Actor{}, covering: map[[2]string]bool{}}
 	a.Access, a.Roles = []Access{}, map[string][]rbacv1.PolicyRule{}
-	a.known.profiles, a.known.roles = resolve.NewProfiles(c.profiles...), resolve.NewClusterRoles(slices.Collect(maps.Values(c.clusterRoles)))
+	namespaces := make(map[string]*corev1.Namespace, len(c.namespaces))
+	for _, namespace := range c.namespaces {
+		namespaces[namespace.Name] = namespace
+	}
+	listed := snapshot.Listed{
+		KnownProfiles: resolve.NewProfiles(c.profiles...), KnownClusterRoles: resolve.NewClusterRoles(slices.Collect(maps.Values(c.clusterRoles))), Tenants: c.tenants,
+	}
+	a.snapshots = snapshot.Builder{
+		Source: listed.WithNamespaces(namespaces), UsernamePrefix: question.UsernamePrefix, OperatorNamespace: tenancy.DefaultOperatorNamespace, Now: question.Now,
+	}
 	found, asked := c.tenants[question.Name] != nil, map[string]bool{}
 	for _, namespace := range c.namespaces {
 		if owner := tenancy.Read(namespace).Owner; owner != "" && object.Namespace.Marked(namespace) && question.has(owner, c.tenants[owner]) {
@@ -104,13 +114,10 @@ type answer struct {
 	*cluster
 	Question
 	Report
-	filter subjectFilter
-	known  struct {
-		profiles *resolve.Profiles
-		roles    *resolve.ClusterRoles
-	}
-	actors   map[string][]reach.Actor
-	covering map[[2]string]bool
+	filter    subjectFilter
+	snapshots snapshot.Builder
+	actors    map[string][]reach.Actor
+	covering  map[[2]string]bool
 }
 
 // direct returns what the bindings of a namespace give.
@@ -165,13 +172,7 @@ func (a *answer) layersIn(tenant string, namespace *corev1.Namespace) func(resol
 	if config == nil {
 		return func(resolve.Grant) string { return "" }
 	}
-	in := resolve.Input{
-		Config: config, Profiles: a.known.profiles, ClusterRoles: a.known.roles, Now: a.Now, UsernamePrefix: a.UsernamePrefix,
-		Team: resolve.Team{Namespaces: map[string]*corev1.Namespace{namespace.Name: namespace}, OperatorNamespace: tenancy.DefaultOperatorNamespace},
-	}
-	if namespace.Name == config.NamespaceName() {
-		in.Namespace, in.Claim = namespace, tenancy.Decide(config, namespace, tenancy.DefaultOperatorNamespace)
-	}
+	in, _ := a.snapshots.One(config, namespace.Name) // No read of a Listed fails.
 	ns, ofTenant := resolve.One(in, namespace.Name)
 	if !ofTenant {
 		return func(resolve.Grant) string { return "" }

@@ -2,9 +2,12 @@
 package parallel
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Map returns work's result for each item, in order. Once work returns false no
@@ -31,4 +34,30 @@ func Map[In, Out any](items []In, work func(In) (result Out, more bool)) []Out {
 	}
 	workers.Wait()
 	return results[:min(int(begun.Load()), len(items))]
+}
+
+// Read has at most atOnce reads under way, and leaves out the names for which there is nothing. It returns the first failure.
+func Read[T any](names []string, atOnce int, read func(name string) (*T, error)) (_ map[string]*T, failure error) {
+	var group errgroup.Group
+	group.SetLimit(max(atOnce, 1))
+	items := make([]*T, len(names))
+	for index, name := range names {
+		one := func() (err error) {
+			items[index], err = read(name)
+			return err
+		}
+		if atOnce > 1 {
+			group.Go(one)
+		} else if err := one(); failure == nil {
+			failure = err
+		}
+	}
+	failure = cmp.Or(group.Wait(), failure)
+	found := make(map[string]*T, len(names))
+	for index, item := range items {
+		if item != nil {
+			found[names[index]] = item
+		}
+	}
+	return found, failure
 }

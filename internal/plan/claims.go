@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
@@ -22,7 +21,7 @@ type holder struct {
 }
 
 func (p *planner) indexHolders() {
-	p.holders, p.recorded, p.declarers = map[string]holder{}, map[string][]string{}, map[string][]string{}
+	p.holders, p.declarers = map[string]holder{}, map[string][]string{}
 	for name, tenant := range p.after.Tenants {
 		for _, namespace := range tenant.DeclaredNamespaces() {
 			p.declarers[namespace] = append(p.declarers[namespace], name)
@@ -42,12 +41,6 @@ func (p *planner) indexHolders() {
 			for _, namespace := range s.Tenants[name].DeclaredNamespaces()[1:] {
 				hold(name, namespace)
 			}
-		}
-	}
-	for name, namespace := range p.before.Namespaces {
-		if namespace.Annotations[v1alpha1.AnnotationEntry] != "" {
-			owner := namespace.Annotations[v1alpha1.AnnotationOwner]
-			p.recorded[owner] = append(p.recorded[owner], name)
 		}
 	}
 }
@@ -74,46 +67,4 @@ func (p *planner) found(name, tenant string) *corev1.Namespace {
 		return standIn(name, holder.UserConfig)
 	}
 	return nil
-}
-
-// claim is the tenant's on its home namespace.
-func (p *planner) claim(tenant *v1alpha1.UserConfig) tenancy.Claim {
-	namespace := p.found(tenant.NamespaceName(), tenant.Name)
-	claim := tenancy.Decide(tenant, namespace, tenancy.DefaultOperatorNamespace)
-	if claim.FormerOwner != "" && tenancy.BarsHandover(p.after.Tenants[claim.FormerOwner], namespace) {
-		return tenancy.StillOwned(claim.FormerOwner)
-	}
-	// A UserConfig from a file has no UID to be known by.
-	if claim.Verdict == tenancy.TakeBack && p.before.Tenants[tenant.Name] == tenant {
-		claim.Verdict = tenancy.Keep
-	}
-	return claim
-}
-
-// furtherNamespaces returns those that exist, of the ones beside home that a tenant has or wants. Old or next may be nil.
-func (p *planner) furtherNamespaces(old, next *v1alpha1.UserConfig) map[string]*corev1.Namespace {
-	known := cmp.Or(old, next)
-	names := slices.Concat(p.recorded[known.Name], known.DeclaredNamespaces(), cmp.Or(next, old).DeclaredNamespaces())
-	for _, listed := range known.Status.Namespaces {
-		names = append(names, listed.Namespace)
-	}
-	namespaces := map[string]*corev1.Namespace{}
-	for _, name := range names {
-		if name == known.NamespaceName() || namespaces[name] != nil {
-			continue
-		}
-		if namespace := p.found(name, known.Name); namespace != nil {
-			namespaces[name] = namespace
-		}
-	}
-	return namespaces
-}
-
-// declaredElsewhere returns those of a tenant's namespaces that another tenant declares after the plan.
-func (p *planner) declaredElsewhere(in resolve.Input) map[string]bool {
-	found := map[string]bool{}
-	for _, name := range append(slices.Collect(maps.Keys(in.Team.Namespaces)), in.Config.NamespaceName()) {
-		found[name] = slices.ContainsFunc(p.declarers[name], func(tenant string) bool { return tenant != in.Config.Name })
-	}
-	return found
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/render/addon"
-	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/snapshot"
 )
 
 // Options are the manager's settings, and what to plan with.
@@ -30,15 +30,14 @@ type Options struct {
 // side is the world before or after. Each has its own renderings, as an add-on from a file has no revision.
 type side struct {
 	World
-	clusterRoles *resolve.ClusterRoles
-	profiles     *resolve.Profiles
-	renderings   addon.Cache
+	listed     snapshot.Listed
+	renderings addon.Cache
 }
 
 func newPlanner(before, after World, options Options) *planner {
 	p := &planner{Options: options, before: side{World: before}, after: side{World: after}}
 	for _, s := range []*side{&p.before, &p.after} {
-		s.profiles, s.clusterRoles = s.KnownProfiles(), s.KnownClusterRoles()
+		s.listed = s.Listed()
 	}
 	p.indexHolders()
 	return p
@@ -51,8 +50,6 @@ type planner struct {
 	holders map[string]holder
 	// declarers names, by namespace, the tenants that declare it after the plan.
 	declarers map[string][]string
-	// recorded has, by tenant, the cluster's further namespaces whose records name it.
-	recorded map[string][]string
 	// deleted names the tenant of each namespace that the plan deletes.
 	deleted map[string]string
 	// hosts has each namespace's host names as the plan leaves them.

@@ -44,13 +44,13 @@ func (p *planner) survey(tenants []string) {
 // concernsNoOther spares the usual tenant being resolved twice: it can lose no namespace, and neither has nor gets host names.
 func (p *planner) concernsNoOther(name string) bool {
 	old, next := p.before.Tenants[name], p.after.Tenants[name]
-	if next == nil || old != nil && len(old.Spec.Namespaces) > 0 || len(p.recorded[name]) > 0 {
+	if next == nil || old != nil && len(old.Spec.Namespaces) > 0 || len(p.before.listed.Recorded(next)) > 0 {
 		return false
 	}
 	if home := p.before.Namespaces[next.NamespaceName()]; home != nil && len(admissionpolicy.Hostnames(home)) > 0 {
 		return false
 	}
-	for _, name := range slices.Concat(p.before.profiles.Defaults(), p.after.profiles.Defaults(), next.NamedProfiles()) {
+	for _, name := range slices.Concat(p.before.listed.KnownProfiles.Defaults(), p.after.listed.KnownProfiles.Defaults(), next.NamedProfiles()) {
 		if profile := p.after.Profiles[name]; profile == nil || profile.Spec.Policy != nil {
 			return false
 		}

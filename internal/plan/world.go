@@ -17,6 +17,7 @@ import (
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/snapshot"
 	"github.com/zoperator/zoperator/internal/survey"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
@@ -147,6 +148,11 @@ func ReadWorld(ctx context.Context, api client.Reader) (World, error) {
 		world.Namespaces[namespaces.Items[i].Name] = &namespaces.Items[i]
 	}
 	return world, nil
+}
+
+// Listed returns the world as a source of snapshots.
+func (w World) Listed() snapshot.Listed {
+	return snapshot.Listed{KnownProfiles: w.KnownProfiles(), KnownClusterRoles: w.KnownClusterRoles(), Tenants: w.Tenants, Quotas: w.Quotas}.WithNamespaces(w.Namespaces)
 }
 
 // KnownProfiles returns the profiles as resolving takes them.

@@ -119,3 +119,11 @@ func RecordObjects(namespace *corev1.Namespace, seen []v1alpha1.ResourceStatus) 
 		namespace.Annotations[v1alpha1.AnnotationRequest] = encode(accepted)
 	}
 }
+
+// FurtherOwner names the tenant of a further namespace, and is empty for any other. It does not decode the record.
+func FurtherOwner(namespace metav1.Object) string {
+	if annotations := namespace.GetAnnotations(); annotations[v1alpha1.AnnotationEntry] != "" {
+		return annotations[v1alpha1.AnnotationOwner]
+	}
+	return ""
+}

@@ -37,7 +37,8 @@ func (t *trial) isAnotherTenants(namespace string) bool {
 // declaredIn returns what the tenant that holds a namespace grants. One that has left it has only its bindings to say so.
 func (t *trial) declaredIn(namespace string) []resolve.Grant {
 	if tenant := t.world.Tenants[tenancy.Read(t.world.Namespaces[namespace]).Owner]; tenant != nil {
-		if ns, ofTenant := resolve.One(t.input(tenant), namespace); ofTenant {
+		in, _ := t.snapshots.One(tenant, namespace) // No read of the world fails.
+		if ns, ofTenant := resolve.One(in, namespace); ofTenant {
 			return ns.Grants.List
 		}
 	}

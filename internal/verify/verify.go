@@ -24,6 +24,7 @@ import (
 	"github.com/zoperator/zoperator/internal/plan"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/snapshot"
 	"github.com/zoperator/zoperator/internal/survey"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
@@ -66,12 +67,11 @@ const scope = "No packet was sent: this shows what the API server allows, not th
 
 // trial is what the checks share.
 type trial struct {
-	config       *rest.Config
-	api          client.Client
-	world        plan.World
-	profiles     *resolve.Profiles
-	clusterRoles *resolve.ClusterRoles
-	tenant       resolve.Tenant
+	config    *rest.Config
+	api       client.Client
+	world     plan.World
+	snapshots snapshot.Builder
+	tenant    resolve.Tenant
 	// own has the names of the namespaces that the tenant holds.
 	own      map[string]bool
 	bindings []rbacv1.RoleBinding
@@ -134,8 +134,14 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 			return nil, err
 		}
 	}
-	t.profiles, t.clusterRoles = t.world.KnownProfiles(), t.world.KnownClusterRoles()
-	t.tenant = resolve.Config(t.input(tenant))
+	t.snapshots = snapshot.Builder{
+		Source: t.world.Listed(), UsernamePrefix: t.usernamePrefix, OperatorNamespace: tenancy.DefaultOperatorNamespace, Eventual: true, Now: time.Now(),
+	}
+	in, err := t.snapshots.Tenant(tenant)
+	if err != nil {
+		return nil, err
+	}
+	t.tenant = resolve.Config(in)
 	switch home := t.tenant.Home; {
 	case home.Live == nil || !home.Claim.Held() || !home.Mode.Compared():
 		return nil, fmt.Errorf("%s has no namespace in use; see zoperator status %[1]s", name)
@@ -164,18 +170,6 @@ func (t *trial) findUsernamePrefix(ctx context.Context) error {
 		}
 	}
 	return err
-}
-
-func (t *trial) input(tenant *v1alpha1.UserConfig) resolve.Input {
-	namespace := t.world.Namespaces[tenant.NamespaceName()]
-	return resolve.Input{
-		Config: tenant, Profiles: t.profiles, Namespace: namespace, ClusterRoles: t.clusterRoles,
-		Claim: tenancy.Decide(tenant, namespace, tenancy.DefaultOperatorNamespace), Now: time.Now(), UsernamePrefix: t.usernamePrefix,
-		Team: resolve.Team{
-			Namespaces: t.world.Namespaces, FormerOwners: t.world.Tenants, Quotas: t.world.Quotas, Eventual: true,
-			OperatorNamespace: tenancy.DefaultOperatorNamespace,
-		},
-	}
 }
 
 func isOurs(binding *rbacv1.RoleBinding) bool {

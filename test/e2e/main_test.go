@@ -26,6 +26,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	live "github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/images"
 )
