@@ -72,16 +72,18 @@ func (r *GraceReconciler) Reconcile(ctx context.Context, request reconcile.Reque
 	}
 	r.uptime.notice(ns)
 	pass := r.cluster.NewPass(ns.Name, nil)
-	pass.Uncached = ns.Mode != resolve.LeftBehind
+	// A namespace that only waits for its deadline, or stays for good, keeps its record as it is.
+	waits := ns.Mode.Verdict(object.Record) == resolve.Tighten
+	pass.Uncached = !waits
 	observed := pass.Observe(ctx, ns, render.Desired{})
 	results, finished := pass.Run(ctx, diff.Steps(ns, render.Desired{}, observed), observed)
 	finished = finished && ns.SurveyErr == nil
-	if finished && ns.Mode == resolve.Deleting && !r.fromOutside {
+	if finished && ns.Mode.Deletes() && !r.fromOutside {
 		log.FromContext(ctx).Info("Deleted a namespace that was in its grace period", "tenant", ns.Record.Owner)
 		r.events.Eventf(namespace, nil, corev1.EventTypeNormal, v1alpha1.EventNamespaceDeleted, "Delete", "Deleted the namespace that the tenant %s left behind", ns.Record.Owner)
 	}
 	wait := time.Until(ns.Record.DeleteAfter)
-	switch pending := ns.Mode == resolve.LeftBehind && ns.Record.DeleteAfter.After(ns.Now); {
+	switch pending := waits && ns.Record.DeleteAfter.After(ns.Now); {
 	// With an error, controller-runtime would back off past the deadline.
 	case pending && !finished:
 		logFailure(ctx, errors.Join(ns.SurveyErr, obstaclesIn(results)))
@@ -91,7 +93,7 @@ func (r *GraceReconciler) Reconcile(ctx context.Context, request reconcile.Reque
 	case !finished:
 		return reconcile.Result{}, errors.Join(ns.SurveyErr, obstaclesIn(results))
 	// It is wanted, maybe by a UserConfig that does not name it, and so would not bring it to this queue.
-	case ns.Mode == resolve.LeftBehind && !ns.Record.DeleteAfter.IsZero():
+	case waits && !ns.Record.DeleteAfter.IsZero():
 		return reconcile.Result{RequeueAfter: longestRetry}, nil
 	default:
 		return reconcile.Result{}, nil

@@ -186,14 +186,14 @@ func (i installation) anyLayerOrProfile(tenant *v1alpha1.UserConfig, matches fun
 	known := i.cluster.CachedProfiles()
 	return anyLayer(tenant, matches) || missesProfile(tenant) || slices.ContainsFunc(append(known.Defaults(), tenant.NamedProfiles()...), func(name string) bool {
 		profile := known.Get(name)
-		return profile == nil || matches(v1alpha1.Layer{Members: profile.Spec.Members, Addons: profile.Spec.Addons, Policy: profile.Spec.Policy, PolicyWarn: profile.Spec.PolicyWarn})
+		return profile == nil || matches(profile.Spec.Layer())
 	})
 }
 
-// anyLayer asks about the members, add-ons and policies of the tenant's own layers. A template that only a record holds is taken for a match.
+// anyLayer asks about the tenant's own layers. A template that only a record holds is taken for a match.
 func anyLayer(tenant *v1alpha1.UserConfig, matches func(v1alpha1.Layer) bool) bool {
 	spec := &tenant.Spec
-	if matches(v1alpha1.Layer{Members: spec.Members, Addons: spec.Addons, Policy: spec.Policy, PolicyWarn: spec.PolicyWarn}) ||
+	if matches(spec.Layer()) ||
 		slices.ContainsFunc(spec.Namespaces, func(entry v1alpha1.NamespaceEntry) bool { return matches(entry.Layer) }) {
 		return true
 	}

@@ -99,7 +99,7 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]uninstall.Step, error) {
 	for _, name := range slices.Sorted(maps.Keys(namespaces)) {
 		if !held.Has(name) && inGracePeriod(namespaces[name], options.Namespace) {
 			left := resolve.Leftover(namespaces[name], wanted.Has(name), options.UninstallPolicy.ForNamespaces(), resolve.Uptime{}, time.Now())
-			steps = append(steps, uninstall.Step{Tenant: left.Record.Owner, Namespace: name, Deletes: left.Mode == resolve.Deleting, InGracePeriod: true})
+			steps = append(steps, uninstall.Step{Tenant: left.Record.Owner, Namespace: name, Deletes: left.Mode.Deletes(), InGracePeriod: true})
 		}
 	}
 	return steps, nil

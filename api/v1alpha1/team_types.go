@@ -188,3 +188,19 @@ func (u *UserConfig) KnownNamespaces() []string {
 	}
 	return names
 }
+
+// Layer returns the fields that the spec has in common with every layer. It names none, so that a new one cannot be forgotten.
+func (s *UserConfigSpec) Layer() Layer {
+	return Layer{s.Members, s.ResourceQuota, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons}
+}
+
+// SetLayer is the inverse of Layer.
+func (s *UserConfigSpec) SetLayer(l Layer) {
+	s.Members, s.ResourceQuota, s.LimitRange, s.NetworkPolicy, s.Policy = l.Members, l.ResourceQuota, l.LimitRange, l.NetworkPolicy, l.Policy
+	s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons = l.PolicyWarn, l.Exceptions, l.ServiceAccounts, l.Copies, l.Addons
+}
+
+// Layer returns the fields that the profile has in common with every layer.
+func (s *TenantProfileSpec) Layer() Layer {
+	return Layer{s.Members, s.ResourceQuota, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons}
+}

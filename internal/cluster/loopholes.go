@@ -59,7 +59,7 @@ func opensGuard(obj object.Object) string {
 			return role.Name
 		}
 	case *networkingv1.NetworkPolicy:
-		if obj.Name != render.GuardrailName && len(obj.Spec.Egress) > 0 && slices.Contains(obj.Spec.PolicyTypes, networkingv1.PolicyTypeEgress) {
+		if obj.Name != render.GuardrailName && render.AllowsEgress(obj) {
 			return obj.Name
 		}
 	}

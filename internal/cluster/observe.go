@@ -82,7 +82,7 @@ func (p *Pass) ObserveAccess(ctx context.Context, ns resolve.Namespace) diff.Obs
 	if ns.Locked() {
 		observed.Objects[object.Ref{Kind: object.Namespace, Name: ns.Name}] = diff.Found{Object: ns.Live}
 	}
-	if ns.Mode.Verdict(object.Traffic) == resolve.Remove {
+	if ns.Mode.Closes() {
 		observed.Objects[render.NetworkPolicyRef] = p.look(ctx, render.NetworkPolicyRef)
 	}
 	// Access must not outlast even the loss of both records.
@@ -105,7 +105,7 @@ func (p *Pass) ObserveAccess(ctx context.Context, ns resolve.Namespace) diff.Obs
 // yetToBeMade spares a read for each grant that a new namespace gets once its quota is counted.
 // If the object exists all the same, its creation fails, and the pass is made again without caches.
 func (p *Pass) yetToBeMade(ns resolve.Namespace, ref object.Ref) bool {
-	isNew := len(p.known) == 0 && ns.Mode == resolve.Active && ns.Claim.Verdict == tenancy.Keep && ns.Claim.Origin == v1alpha1.OriginCreated
+	isNew := len(p.known) == 0 && ns.Mode.WritesAll() && ns.Claim.Verdict == tenancy.Keep && ns.Claim.Origin == v1alpha1.OriginCreated
 	return isNew && !p.Uncached && ref.Kind.Stage == object.Access && p.cluster.stores[ref.Kind].latest(p.namespace, ref.Name) == nil
 }
 

@@ -56,7 +56,7 @@ func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []St
 	b := newBuilder(ns, desired, observed)
 	// A step is large, and as a rule there is one for each object, and a few for the Namespace.
 	b.steps = make([]Step, 0, len(desired.Objects)+4)
-	if ns.Mode == resolve.Unmanaged {
+	if !ns.Mode.Managed() {
 		b.reportUnmanaged()
 		return b.steps
 	}
@@ -67,7 +67,7 @@ func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []St
 		b.provePolicies()
 		b.guardrails = append(b.guardrails, b.applyAll(object.Guardrail)...)
 	}
-	if b.verdict(object.Traffic) == resolve.Remove {
+	if b.ns.Mode.Closes() {
 		b.guardrails = b.guardrailsOfResponders()
 	}
 	if ns.Mode.Compared() || b.verdict(object.Access) == resolve.Write {
@@ -103,24 +103,10 @@ func (b *builder) speak(step Step) int {
 
 // heldUnless words why the mode holds a write back, and is empty for one that is allowed.
 func (b *builder) heldUnless(allowed bool) string {
-	switch {
-	case allowed:
+	if allowed {
 		return ""
-	case b.ns.Mode == resolve.Paused:
-		return "waiting for the tenant to be resumed"
-	case b.ns.Mode == resolve.Quarantined:
-		return "waiting for the quarantine to be lifted"
-	case b.ns.Mode == resolve.Incomplete:
-		if b.ns.Undecodable != "" {
-			return "waiting for the spec to be corrected"
-		}
-		if b.ns.TemplateUnknown {
-			return "waiting for selfService.template, which the namespace does not record"
-		}
-		return "waiting for the profile"
-	default:
-		return "left as it is, since the tenant is going"
 	}
+	return b.ns.WhyHeld()
 }
 
 // applyAll adds a step for each declared guardrail or content object.

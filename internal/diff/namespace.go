@@ -81,7 +81,7 @@ func (b *builder) recordAlone(record tenancy.Record) {
 			b.addMissingGuardrails(namespace)
 		}
 		// A responder's role can turn the guard on.
-		if record.Guarded && b.verdict(object.Traffic) == resolve.Remove {
+		if record.Guarded && b.ns.Mode.Closes() {
 			metav1.SetMetaDataLabel(namespace, v1alpha1.LabelGuard, "true")
 			metav1.SetMetaDataLabel(namespace, v1alpha1.LabelLocked, "true")
 		}

@@ -83,7 +83,7 @@ func (b *builder) justDeleted() bool {
 
 // LeavesFormerOwner reports whether the Namespace has owner references that the manager removes once all else is in place.
 func LeavesFormerOwner(ns resolve.Namespace) bool {
-	return ns.Mode == resolve.Active && ns.Live != nil && len(ns.Live.OwnerReferences) > 0 && ns.Claim.Origin != v1alpha1.OriginCreated
+	return ns.Mode.WritesAll() && ns.Live != nil && len(ns.Live.OwnerReferences) > 0 && ns.Claim.Origin != v1alpha1.OriginCreated
 }
 
 // leaveFormerOwner keeps the garbage collector from trying to delete an adopted namespace with that owner. A refusal only leaves a warning.

@@ -33,7 +33,7 @@ func (e *Unproven) Error() string {
 
 // provePolicies follows the step that writes the Namespace. Grants and add-ons need every proof but that of policyWarn.
 func (b *builder) provePolicies() {
-	if b.verdict(object.Guardrail) != resolve.Write && b.ns.Mode != resolve.Paused {
+	if b.verdict(object.Guardrail) != resolve.Write && !b.ns.Mode.Defers() {
 		return
 	}
 	namespace := slices.Clone(b.guardrails)

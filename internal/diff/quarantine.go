@@ -71,7 +71,7 @@ func (b *builder) closeOthers() {
 // reopenOthers is a grant, and so waits for the guardrails. The namespace stays closed to other writers until all is given back.
 func (b *builder) reopenOthers() {
 	key := b.ns.Record.QuarantineKey
-	if b.verdict(object.Traffic) == resolve.Remove || b.verdict(object.Access) != resolve.Write || key == "" {
+	if b.ns.Mode.Closes() || b.verdict(object.Access) != resolve.Write || key == "" {
 		return
 	}
 	reopened := b.add(Step{Ref: b.namespaceRef(), Needs: append(slices.Clone(b.guardrails), b.recorded), incidental: true, sweep: &Sweep{Reopen: true, Key: key}})

@@ -2,13 +2,14 @@ package importer
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // divide turns a pooled quota into a budget. Each namespace gets what it uses, and an even part of what is free.
@@ -33,7 +34,7 @@ func (d *draft) divide(where string, pool v1alpha1.Quota, quotas map[string][]re
 			d.differs(where, "%s is raised from %s to %s, which the namespaces use already", key, pool[key], total.String())
 			pool[key], free = asText(key, total), resource.Quantity{}
 		}
-		part := evenPart(key, free, len(used))
+		part := resolve.EvenShare(corev1.ResourceName(key), free, int64(len(used)), free.Format)
 		for i, ns := range d.namespaces {
 			if used[i].Add(part); ns.share == nil {
 				ns.share = v1alpha1.Quota{}
@@ -62,19 +63,6 @@ func (d *draft) usesOf(key string, quotas map[string][]resourceQuota) (used []re
 		used = append(used, most)
 	}
 	return used, true
-}
-
-// evenPart rounds down to a unit that people read easily.
-func evenPart(key string, free resource.Quantity, parts int) resource.Quantity {
-	each := free.AsApproximateFloat64() / float64(parts)
-	switch {
-	case strings.HasSuffix(key, "cpu"):
-		return *resource.NewMilliQuantity(free.MilliValue()/int64(parts), resource.DecimalSI)
-	case strings.HasSuffix(key, "memory"), strings.HasSuffix(key, "storage"), strings.Contains(key, "hugepages-"):
-		return *resource.NewQuantity(int64(math.Floor(each/(1<<20)))<<20, resource.BinarySI)
-	default:
-		return *resource.NewQuantity(free.Value()/int64(parts), resource.DecimalSI)
-	}
 }
 
 func asText(key string, amount resource.Quantity) v1alpha1.Quantity {

@@ -85,7 +85,7 @@ func (m move) withQuota(quota *corev1.ResourceQuota) diff.Observed {
 
 // deletes reports whether it is this plan that has the namespace deleted, at once or later.
 func (m move) deletes() bool {
-	if m.drops() && m.will.Mode == resolve.Paused {
+	if m.drops() && m.will.Mode.Defers() {
 		return m.will.EntryPolicy == v1alpha1.DeletionPolicyDelete && m.will.AwaitedBy == "" // The pause only puts it off.
 	}
 	return m.will.goes() && (m.leaves || !m.was.goes())

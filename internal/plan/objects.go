@@ -7,17 +7,16 @@ import (
 	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
-	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // compareObjects words the manager's steps. Those that a pause holds are shown, with a warning.
 func (p *planner) compareObjects(was, will stage, observed diff.Observed) (objects []Object) {
 	last, revoked := map[object.Ref]diff.Step{}, map[object.Ref]bool{}
-	held := func(ref object.Ref) bool { return will.Mode == resolve.Paused && !revoked[ref] }
+	held := func(ref object.Ref) bool { return will.Mode.Defers() && !revoked[ref] }
 	for _, step := range diff.Steps(will.Namespace, will.desired, observed) {
 		revoked[step.Ref] = revoked[step.Ref] || step.Revokes
 		shown := step.Action == diff.Apply || step.Action == diff.Delete || step.Action == diff.Release
-		if shown && (step.Held == "" || will.Mode == resolve.Paused) {
+		if shown && (step.Held == "" || will.Mode.Defers()) {
 			last[step.Ref] = step
 		}
 	}

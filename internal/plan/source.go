@@ -55,7 +55,7 @@ func (s *source) apply(former resolve.Tenant, stageOf func(*side, resolve.Namesp
 func (s *source) takeOutDeleted(outcome resolve.Tenant) (gone []move) {
 	for _, ns := range outcome.Further {
 		m := s.moves[ns.Name]
-		if m.will = (stage{Namespace: ns}); ns.Mode == resolve.Deleting && m.deletes() {
+		if m.will = (stage{Namespace: ns}); ns.Mode.Deletes() && m.deletes() {
 			s.applied[ns.Name], gone = nil, append(gone, m)
 		}
 	}

@@ -44,7 +44,7 @@ func (s stage) spec() *v1alpha1.UserConfigSpec {
 
 // goes reports whether the namespace is deleted, at once or after a grace period.
 func (s stage) goes() bool {
-	return s.Mode == resolve.Deleting || (s.Mode == resolve.Retaining || s.Mode == resolve.Dropped) && !s.Record.DeleteAfter.IsZero() && s.DeletionHeld == "" && s.AwaitedBy == ""
+	return s.Mode.Deletes() || s.Mode.Retains() && !s.Record.DeleteAfter.IsZero() && s.DeletionHeld == "" && s.AwaitedBy == ""
 }
 
 // applied returns the Namespace and its objects as they are once the stage has been applied.
@@ -85,7 +85,7 @@ func (s stage) listing() v1alpha1.NamespaceStatus {
 
 // grants returns the access that the stage leaves. For a paused tenant, that is what resuming it leaves.
 func (s stage) grants(present resolve.Grants) resolve.Grants {
-	if s.Mode == resolve.Paused || s.Mode.Verdict(object.Access) == resolve.Write {
+	if s.Mode.Defers() || s.Mode.Verdict(object.Access) == resolve.Write {
 		return s.Grants
 	}
 	return s.Tightened(present)

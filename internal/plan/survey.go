@@ -6,7 +6,6 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/parallel"
-	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
@@ -63,7 +62,7 @@ func (m move) sighting(inCluster bool) (_ sighting, tells bool) {
 	switch {
 	case seen.deleted:
 		return seen, true
-	case m.leaves, m.will.Claim.Verdict == tenancy.Conflict, inCluster && (m.will.Dropped || m.will.Mode == resolve.Incomplete):
+	case m.leaves, m.will.Claim.Verdict == tenancy.Conflict, inCluster && (m.will.Dropped || m.will.Mode.LacksSpec()):
 		return seen, false
 	case m.will.Dropped:
 		source = m.was

@@ -40,7 +40,7 @@ func (p *planner) changes(name string) Tenant {
 	c := p.follow(name, p.stage)
 	tenant := p.word(name, c)
 	unsettled := slices.ContainsFunc(c.moves, func(m move) bool { return p.before.present[m.will.Name] != nil })
-	if !unsettled || tenant.Action == Unchanged && !slices.ContainsFunc(c.moves, func(m move) bool { return m.was.Mode == resolve.Incomplete && m.will.Mode != m.was.Mode }) {
+	if !unsettled || tenant.Action == Unchanged && !slices.ContainsFunc(c.moves, func(m move) bool { return m.was.Mode.LacksSpec() && !m.will.Mode.LacksSpec() }) {
 		return tenant
 	}
 	for i, m := range c.moves {
@@ -93,7 +93,7 @@ func (p *planner) namespace(m move) Namespace {
 	switch {
 	case m.deletes():
 		planned.Action, planned.Deletion, planned.Objects = Delete, &Deletion{DeletesNamespace: true, UnlessAdopted: p.unlessAdopted(m)}, each(Delete, was.objects())
-		if will.Mode != resolve.Deleting {
+		if !will.Mode.Deletes() {
 			planned.Deletion.GracePeriod = string(cmp.Or(will.Record.GracePeriod, will.spec().DeletionGracePeriod, v1alpha1.DefaultGracePeriod))
 			planned.Deletion.UnlessUnused = will.spec().DeletionGracePeriod == "" && will.Record.Entry.TenantGracePeriod == "" && !will.Record.Guarded
 		}
@@ -105,7 +105,7 @@ func (p *planner) namespace(m move) Namespace {
 	case m.drops():
 		access := slices.DeleteFunc(slices.Clone(was.objects()), func(obj render.Object) bool { return obj.Kind.Stage != object.Access })
 		planned.Action, planned.Objects = Drop, each(Delete, access)
-	case will.Dropped && (will.Mode == resolve.Contained || was.Mode == resolve.Contained):
+	case will.Dropped && (will.Mode.Closes() || was.Mode.Closes()):
 		if len(planned.Access) > 0 {
 			planned.Action = Update
 		}

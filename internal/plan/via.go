@@ -25,11 +25,11 @@ func (p *planner) lender(namespace string) actors {
 	all, _ := p.lenders.LoadOrStore(tenant, sync.OnceValue(func() map[string]actors {
 		found := map[string]actors{}
 		for _, m := range p.follow(tenant, unrendered).moves {
-			if m.was.Mode == resolve.Paused || m.was.Mode == resolve.Incomplete {
+			if m.was.Mode.Defers() || m.was.Mode.LacksSpec() {
 				m = m.fromPresent(p.before.present[m.will.Name])
 			}
 			after := m.will.grants(m.was.Grants)
-			if m.will.Mode == resolve.Paused {
+			if m.will.Mode.Defers() {
 				after = m.will.Tightened(m.was.Grants)
 			}
 			if m.will.Claim.Verdict != tenancy.Conflict {
@@ -92,7 +92,7 @@ func (p *planner) access(m move) []Access {
 		return rights(grants, m.will.ClusterRoles, func(a actors) []reach.Actor { return a.will })
 	}
 	was := rights(m.was.Grants, m.was.ClusterRoles, func(a actors) []reach.Actor { return a.was })
-	if m.will.Mode != resolve.Paused {
+	if !m.will.Mode.Defers() {
 		return compareRights(was, after(m.will.grants(m.was.Grants)))
 	}
 	meanwhile := after(m.will.Tightened(m.was.Grants))

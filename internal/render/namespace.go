@@ -67,7 +67,7 @@ func addGuard(metadata *metav1.ObjectMeta, ns resolve.Namespace) {
 
 func teamLabels(ns resolve.Namespace) map[string]string {
 	// An upgrade must not make a paused tenant wait for labels that it never had.
-	if ns.IsHome() && ns.Mode == resolve.Paused && ns.Live != nil && ns.Live.Labels[v1alpha1.LabelTenant] == "" {
+	if ns.IsHome() && ns.Mode.Defers() && ns.Live != nil && ns.Live.Labels[v1alpha1.LabelTenant] == "" {
 		return map[string]string{}
 	}
 	labels := map[string]string{v1alpha1.LabelTenant: ns.Config.Name, v1alpha1.LabelNamespace: ns.Short}

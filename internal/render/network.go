@@ -11,12 +11,11 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
-	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // networkPolicy leaves out a rule whose peers come to nothing, since one with no peer allows everyone.
 func networkPolicy(in input) []Object {
-	if in.Mode.Verdict(object.Traffic) == resolve.Remove {
+	if in.Mode.Closes() {
 		return []Object{newObject(object.NetworkPolicy, GuardrailName, noTraffic())}
 	}
 	rules := in.Config.Spec.NetworkPolicy
@@ -47,6 +46,16 @@ func networkPolicy(in input) []Object {
 		}
 	}
 	return []Object{newObject(object.NetworkPolicy, GuardrailName, &networkingv1.NetworkPolicy{Spec: spec})}
+}
+
+// AllowsIngress reports whether a stored NetworkPolicy has ingress rules that count.
+func AllowsIngress(policy *networkingv1.NetworkPolicy) bool {
+	return len(policy.Spec.Ingress) > 0 && slices.Contains(policy.Spec.PolicyTypes, networkingv1.PolicyTypeIngress)
+}
+
+// AllowsEgress is the same for egress. Policies add up, so such a one widens what another restricts.
+func AllowsEgress(policy *networkingv1.NetworkPolicy) bool {
+	return len(policy.Spec.Egress) > 0 && slices.Contains(policy.Spec.PolicyTypes, networkingv1.PolicyTypeEgress)
 }
 
 // RestrictsEgress reports whether pods reach only what the rules allow.

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"slices"
-
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -40,9 +38,8 @@ func OpensQuarantine(obj object.Object) bool {
 		ours := IsAccess(object.Ref{Kind: object.RoleBinding, Name: obj.Name}) && object.RoleBinding.Marked(obj)
 		return !ours && len(obj.Subjects) > 0
 	case *networkingv1.NetworkPolicy:
-		ours, types := obj.Name == GuardrailName && object.NetworkPolicy.Marked(obj), obj.Spec.PolicyTypes
-		return !ours && (len(obj.Spec.Ingress) > 0 && slices.Contains(types, networkingv1.PolicyTypeIngress) ||
-			len(obj.Spec.Egress) > 0 && slices.Contains(types, networkingv1.PolicyTypeEgress))
+		ours := obj.Name == GuardrailName && object.NetworkPolicy.Marked(obj)
+		return !ours && (AllowsIngress(obj) || AllowsEgress(obj))
 	default:
 		return false
 	}

@@ -111,7 +111,7 @@ func (t *Tenant) holdsRequests(in Input) string {
 		return "the tenant is frozen"
 	case homeUID(in) == "" || in.Team.Requests.CRD == "":
 		return "the home namespace or the TenantNamespace CRD is being deleted"
-	case t.Home.Mode != Active || in.Unprotected || t.Budget != nil && t.Budget.Problem != nil:
+	case !t.Home.Mode.WritesAll() || in.Unprotected || t.Budget != nil && t.Budget.Problem != nil:
 		return "the tenant's spec has a fault that an admin must correct"
 	default:
 		return ""

@@ -59,7 +59,7 @@ func (t *Tenant) divideBudget(in Input) {
 			budget.fail(v1alpha1.ReasonBudgetExceeded, "spec.budget: the shares of %s come to %s, above the budget of %s, so no quota is raised or made. "+
 				"Raise the budget, or lower the shares: %s", key, &fixed, new(budget.Hard[key]), t.listShares(key, shares))
 		} else {
-			budget.even[key] = divide(key, rest, max(splitting, 1), budget.Hard[key].Format)
+			budget.even[key] = EvenShare(key, rest, max(splitting, 1), budget.Hard[key].Format)
 		}
 	}
 }
@@ -125,7 +125,7 @@ func (ns Namespace) quotaField() string { return ns.LastLayer() + ".resourceQuot
 
 // keepsShare reports whether the namespace goes by the share that it has, since no layer gives it one any more.
 func (ns Namespace) keepsShare() bool {
-	return ns.Dropped || ns.Record.Request != nil && (ns.TemplateUnknown || ns.Mode == Deleting || ns.Mode == Terminating)
+	return ns.Dropped || ns.Record.Request != nil && (ns.TemplateUnknown || ns.Mode.Deletes() || ns.Terminating())
 }
 
 // listShares names the declared shares one by one, and sums up those of self-service.
@@ -149,8 +149,8 @@ func (t *Tenant) listShares(key corev1.ResourceName, shares []corev1.ResourceLis
 	return strings.Join(parts, ", ")
 }
 
-// divide rounds down: CPU to a thousandth, bytes that are written in Mi or above to a Mi, and all else to a whole number.
-func divide(key corev1.ResourceName, rest resource.Quantity, among int64, format resource.Format) resource.Quantity {
+// EvenShare rounds down: CPU to a thousandth, bytes that are written in Mi or above to a Mi, and all else to a whole number.
+func EvenShare(key corev1.ResourceName, rest resource.Quantity, among int64, format resource.Format) resource.Quantity {
 	const mebi, mostInMilli = 1 << 20, 1 << 50
 	whole := rest.Value()
 	if resource.NewQuantity(whole, format).Cmp(rest) > 0 {

@@ -32,7 +32,7 @@ func (ns Namespace) WhyEnded(grant Grant) Cause {
 	switch {
 	case ns.Config.Quarantined() && i < 0:
 		return CauseQuarantine
-	case ns.Dropped && ns.Staying() && ns.Mode != Contained:
+	case ns.Dropped && ns.Staying() && !ns.Mode.Closes():
 		return CauseDropped
 	case ns.Mode.Verdict(object.Access) == Remove, ns.Record.Orphaned && !grant.Until.IsZero():
 		return CauseDeletion

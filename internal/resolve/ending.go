@@ -107,12 +107,12 @@ func fateOf(in Input, end ending, mode Mode) Fate {
 		return Serve
 	case in.EndUnclear:
 		return Wait
-	case mode == Unmanaged:
+	case !mode.Managed():
 		return Release
 	case end == undecided:
 		return Delete
 	// The UserConfig stays to show what holds its namespace up, unless the operator is going too.
-	case mode == Deleting && end != retained && in.Uninstall == "":
+	case mode.Deletes() && end != retained && in.Uninstall == "":
 		return Wait
 	default:
 		return Release

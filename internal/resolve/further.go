@@ -77,7 +77,7 @@ func (p place) profiles(in Input) stack {
 // entryPolicy does not vouch for a Delete whose grace period the record lacks, and cannot be given now.
 func (ns Namespace) entryPolicy() v1alpha1.DeletionPolicy {
 	entry := ns.Record.Entry
-	if entry.DeletionPolicy == v1alpha1.DeletionPolicyDelete && !entry.Dropped && ns.Mode == Paused && entry != ns.Previous.Entry {
+	if entry.DeletionPolicy == v1alpha1.DeletionPolicyDelete && !entry.Dropped && ns.Mode.Defers() && entry != ns.Previous.Entry {
 		return ""
 	}
 	return entry.DeletionPolicy

@@ -63,10 +63,8 @@ func (l layer) settling(user rbacv1.Subject) layer {
 func (l layer) asSpecOf(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
 	merged := *config
 	spec := &merged.Spec
-	spec.Members, spec.ClusterRoles, spec.Permissions = l.Members, l.clusterRoles, l.permissions
-	spec.ResourceQuota, spec.LimitRange, spec.NetworkPolicy = l.ResourceQuota, l.LimitRange, l.NetworkPolicy
-	spec.Policy, spec.PolicyWarn, spec.Exceptions = l.Policy, l.PolicyWarn, l.Exceptions
-	spec.ServiceAccounts, spec.Secrets, spec.Copies, spec.Addons = l.ServiceAccounts, l.secrets, l.Copies, l.Addons
+	spec.SetLayer(l.Layer)
+	spec.ClusterRoles, spec.Permissions, spec.Secrets = l.clusterRoles, l.permissions, l.secrets
 	if l.namespace != nil {
 		spec.Namespace = &v1alpha1.Namespace{Name: cmp.Or(spec.Namespace, &v1alpha1.Namespace{}).Name, NamespaceSettings: *l.namespace}
 	}
@@ -74,17 +72,11 @@ func (l layer) asSpecOf(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
 }
 
 func profileLayer(spec *v1alpha1.TenantProfileSpec) layer {
-	return layer{namespace: spec.Namespace, Layer: v1alpha1.Layer{
-		Members: spec.Members, ResourceQuota: spec.ResourceQuota, LimitRange: spec.LimitRange, NetworkPolicy: spec.NetworkPolicy,
-		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, Exceptions: spec.Exceptions, ServiceAccounts: spec.ServiceAccounts, Copies: spec.Copies, Addons: spec.Addons,
-	}}
+	return layer{Layer: spec.Layer(), namespace: spec.Namespace}
 }
 
 func specLayer(spec *v1alpha1.UserConfigSpec) layer {
-	l := layer{clusterRoles: spec.ClusterRoles, permissions: spec.Permissions, secrets: spec.Secrets, Layer: v1alpha1.Layer{
-		Members: spec.Members, ResourceQuota: spec.ResourceQuota, LimitRange: spec.LimitRange, NetworkPolicy: spec.NetworkPolicy,
-		Policy: spec.Policy, PolicyWarn: spec.PolicyWarn, Exceptions: spec.Exceptions, ServiceAccounts: spec.ServiceAccounts, Copies: spec.Copies, Addons: spec.Addons,
-	}}
+	l := layer{Layer: spec.Layer(), clusterRoles: spec.ClusterRoles, permissions: spec.Permissions, secrets: spec.Secrets}
 	if spec.Namespace != nil {
 		l.namespace = &spec.Namespace.NamespaceSettings
 	}

@@ -1,6 +1,11 @@
 package resolve
 
-import "github.com/zoperator/zoperator/internal/object"
+import (
+	"cmp"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/object"
+)
 
 // Mode is the situation that a namespace is in. The zero Mode allows nothing.
 type Mode int
@@ -52,24 +57,34 @@ const (
 	Remove
 )
 
-type row struct{ record, guardrail, access, content, ownership, traffic Verdict }
+type verdicts struct{ record, guardrail, access, content, ownership, traffic Verdict }
 
-// table alone decides what may be written.
+type row struct {
+	verdicts
+	// defers says that the spec is compared with what exists, though its edits wait.
+	defers bool
+	// lacksSpec says that what the namespace is to have is not known in full.
+	lacksSpec bool
+	// waitsFor is what ends the mode, where an admin can end it, and reason that of a tenant with a write that is held.
+	waitsFor, reason string
+}
+
+// table alone decides what may be written. Other code asks it through the methods of Mode, and compares no modes.
 var table = map[Mode]row{
-	//           record guardrail access content ownership traffic
-	Active:      {Write, Write, Write, Write, Write, Hold},
-	Incomplete:  {Write, Tighten, Tighten, Hold, Tighten, Hold},
-	Paused:      {Tighten, Hold, Tighten, Hold, Tighten, Hold},
-	Terminating: {Hold, Hold, Tighten, Hold, Hold, Hold},
-	Undecided:   {Hold, Hold, Tighten, Hold, Hold, Hold},
-	Orphaning:   {Write, Write, Write, Tighten, Remove, Hold},
-	Releasing:   {Write, Hold, Tighten, Hold, Remove, Hold},
-	Retaining:   {Write, Tighten, Remove, Tighten, Remove, Hold},
-	LeftBehind:  {Tighten, Hold, Hold, Hold, Remove, Hold},
-	Deleting:    {Remove, Hold, Remove, Hold, Hold, Hold},
-	Dropped:     {Write, Hold, Remove, Hold, Remove, Hold},
-	Quarantined: {Write, Tighten, Write, Hold, Remove, Remove},
-	Contained:   {Write, Hold, Write, Hold, Remove, Remove},
+	//                               record guardrail access content ownership traffic
+	Active:      {verdicts: verdicts{Write, Write, Write, Write, Write, Hold}},
+	Incomplete:  {verdicts: verdicts{Write, Tighten, Tighten, Hold, Tighten, Hold}, lacksSpec: true, waitsFor: "the profile"},
+	Paused:      {verdicts: verdicts{Tighten, Hold, Tighten, Hold, Tighten, Hold}, defers: true, waitsFor: "the tenant to be resumed", reason: v1alpha1.ReasonPaused},
+	Terminating: {verdicts: verdicts{Hold, Hold, Tighten, Hold, Hold, Hold}},
+	Undecided:   {verdicts: verdicts{Hold, Hold, Tighten, Hold, Hold, Hold}},
+	Orphaning:   {verdicts: verdicts{Write, Write, Write, Tighten, Remove, Hold}},
+	Releasing:   {verdicts: verdicts{Write, Hold, Tighten, Hold, Remove, Hold}},
+	Retaining:   {verdicts: verdicts{Write, Tighten, Remove, Tighten, Remove, Hold}},
+	LeftBehind:  {verdicts: verdicts{Tighten, Hold, Hold, Hold, Remove, Hold}},
+	Deleting:    {verdicts: verdicts{Remove, Hold, Remove, Hold, Hold, Hold}},
+	Dropped:     {verdicts: verdicts{Write, Hold, Remove, Hold, Remove, Hold}},
+	Quarantined: {verdicts: verdicts{Write, Tighten, Write, Hold, Remove, Remove}, waitsFor: "the quarantine to be lifted", reason: v1alpha1.ReasonQuarantined},
+	Contained:   {verdicts: verdicts{Write, Hold, Write, Hold, Remove, Remove}},
 }
 
 // Verdict says what may be written in a stage.
@@ -95,7 +110,50 @@ func (m Mode) Verdict(stage object.Stage) Verdict {
 // Compared reports whether guardrails and content are compared with the spec.
 // In the other modes they are neither written nor reported, so nothing renders them.
 func (m Mode) Compared() bool {
-	return m == Paused || m.Verdict(object.Guardrail) != Hold || m.Verdict(object.Content) != Hold
+	return m.Defers() || m.Verdict(object.Guardrail) != Hold || m.Verdict(object.Content) != Hold
+}
+
+// Managed reports whether anything at all may be written.
+func (m Mode) Managed() bool { return table[m].verdicts != verdicts{} }
+
+// WritesAll reports whether the whole spec is applied.
+func (m Mode) WritesAll() bool { return table[m].content == Write }
+
+// Deletes reports whether the namespace is deleted now.
+func (m Mode) Deletes() bool { return table[m].record == Remove }
+
+// Retains reports whether the namespace stays, and loses its access.
+func (m Mode) Retains() bool { return table[m].record == Write && table[m].access == Remove }
+
+// Closes reports whether the namespace allows no traffic, as in a quarantine.
+func (m Mode) Closes() bool { return table[m].traffic == Remove }
+
+// Defers reports whether edits wait, as in a pause.
+func (m Mode) Defers() bool { return table[m].defers }
+
+// LacksSpec reports whether what the namespace is to have is not known in full.
+func (m Mode) LacksSpec() bool { return table[m].lacksSpec }
+
+// HeldReason is that of a tenant which waits for a write that the mode holds.
+func (m Mode) HeldReason() string { return cmp.Or(table[m].reason, v1alpha1.ReasonProgressing) }
+
+// WhyHeld words why the mode holds a write back.
+func (ns Namespace) WhyHeld() string {
+	switch row := table[ns.Mode]; {
+	case row.lacksSpec && ns.Undecodable != "":
+		return "waiting for the spec to be corrected"
+	case row.lacksSpec && ns.TemplateUnknown:
+		return "waiting for selfService.template, which the namespace does not record"
+	case row.waitsFor != "":
+		return "waiting for " + row.waitsFor
+	default:
+		return "left as it is, since the tenant is going"
+	}
+}
+
+// Terminating reports whether someone else is deleting the tenant's namespace.
+func (ns Namespace) Terminating() bool {
+	return ns.Mode.Managed() && !ns.Mode.Deletes() && ns.Live != nil && ns.Live.DeletionTimestamp != nil
 }
 
 // situation holds the facts that modes follow from. Several can be true at once.

@@ -229,7 +229,7 @@ func namespaceOf(in Input, s standing) Namespace {
 	ns.Linked = ptr.Deref(in.Config.Spec.OwnerReferences, in.OwnerReferences) && ns.Mode.Verdict(object.Ownership) != Remove
 	ns.Owned = ns.Linked && ownable(in.Config, in.Claim.Origin)
 
-	ns.Record = tenancy.Record{Recreated: previous.Recreated, Guarded: previous.Guarded, Departure: outcome.Departure}.HeldBy(in.Config, in.Claim.Origin)
+	ns.Record = tenancy.Record{Recreated: previous.Recreated, Guarded: previous.Guarded, Unknown: previous.Unknown, Departure: outcome.Departure}.HeldBy(in.Config, in.Claim.Origin)
 	ns.Record.Profile, ns.Record.Profiles = s.profiles.record()
 	ns.recordQuarantine(in.Nonce)
 	if in.Claim.Verdict == tenancy.Create && in.Config.Status.NamespaceOrigin != "" {
@@ -240,11 +240,11 @@ func namespaceOf(in Input, s standing) Namespace {
 
 // withAccess adds the grants. A dropped namespace has none but the responders'.
 func (ns Namespace) withAccess(in Input) Namespace {
-	if !ns.Dropped || ns.Mode == Contained {
+	if !ns.Dropped || ns.Mode.Closes() {
 		ns.Accounts, ns.Record.AccountNamespaces = judgeAccounts(in, in.Config, ns.Previous.AccountNamespaces, ns.homeAccounts)
 	}
 	if ns.Dropped {
-		if ns.Record.AccountNamespaces, ns.Record.Share = ns.Previous.AccountNamespaces, ns.Previous.Share; ns.Mode != Contained {
+		if ns.Record.AccountNamespaces, ns.Record.Share = ns.Previous.AccountNamespaces, ns.Previous.Share; !ns.Mode.Closes() {
 			return ns
 		}
 	}

@@ -91,7 +91,7 @@ func (ns Namespace) LastLayer() string {
 }
 
 // Goes reports whether the namespace is deleted now, or as soon as an uninstall has deleted its UserConfig.
-func (ns Namespace) Goes() bool { return ns.Mode == Deleting || ns.fate == Delete }
+func (ns Namespace) Goes() bool { return ns.Mode.Deletes() || ns.fate == Delete }
 
 // WorthALook returns the namespaces that get a grace period only since they are not known to be unused.
 func (t *Tenant) WorthALook() []*Namespace {

@@ -60,7 +60,7 @@ func (p Pass) accessAfter() map[object.Ref]object.Object {
 
 // AccessInPlace reports whether the pass has left no grant or revocation for later, as a pause or a failed write does.
 func (p Pass) AccessInPlace() bool {
-	return p.Home.Mode == resolve.Active && !slices.ContainsFunc(p.Results, func(result diff.Result) bool {
+	return p.Home.Mode.WritesAll() && !slices.ContainsFunc(p.Results, func(result diff.Result) bool {
 		return result.Kind.Stage == object.Access && !result.OK()
 	})
 }

@@ -39,7 +39,7 @@ func (p Pass) Writes() (events []Event) {
 	for _, result := range p.Results {
 		switch {
 		case !result.Written:
-		case result.Kind == object.Namespace && p.Home.Mode == resolve.Deleting:
+		case result.Kind == object.Namespace && p.Home.Mode.Deletes():
 			events = append(events, event(corev1.EventTypeNormal, v1alpha1.EventNamespaceDeleted, "Deleted the namespace %s", result.Name))
 		case p.Home.Config.DeletionTimestamp != nil:
 		case result.Gone && !result.Kind.HoldsData:
@@ -48,7 +48,7 @@ func (p Pass) Writes() (events []Event) {
 			events = append(events, p.about(result.Ref, corev1.EventTypeWarning, v1alpha1.EventDriftCorrected, "Repair", "Put back %s, which had been changed or deleted"))
 		}
 	}
-	if p.Home.Mode == resolve.Dropped && p.Home.Staying() && !p.Home.Previous.Entry.Dropped && p.sawNamespace() {
+	if p.Home.Mode.Retains() && p.Home.Staying() && !p.Home.Previous.Entry.Dropped && p.sawNamespace() {
 		cause := "No entry declares"
 		if p.Home.Record.Request != nil {
 			cause = "No accepted request asks for"
@@ -89,7 +89,7 @@ func (p Pass) claimed() []Event {
 }
 
 func (p Pass) repaired(result diff.Result) bool {
-	if !p.Unchanged || p.Home.Mode != resolve.Active || result.Gone || p.Observed.Known[result.Ref].Status != v1alpha1.Success {
+	if !p.Unchanged || !p.Home.Mode.WritesAll() || result.Gone || p.Observed.Known[result.Ref].Status != v1alpha1.Success {
 		return false
 	}
 	if result.Kind != object.Namespace || p.Home.Live == nil || result.Object == nil {

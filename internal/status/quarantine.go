@@ -25,12 +25,12 @@ func (p Pass) quarantined() bool {
 	if i := slices.IndexFunc(p.Results, func(result diff.Result) bool { return result.Ref == render.NetworkPolicyRef }); i >= 0 {
 		policy = p.Results[i].Object
 	}
-	return render.IsClosed(policy) && p.Closure.Complete || p.Home.Mode == resolve.Terminating
+	return render.IsClosed(policy) && p.Closure.Complete || p.Home.Terminating()
 }
 
 // openings names what a quarantine does not close.
 func (p Pass) openings() (found warnings) {
-	if p.Home.Config.Quarantined() && p.Home.Mode == resolve.Terminating {
+	if p.Home.Config.Quarantined() && p.Home.Terminating() {
 		found.add(v1alpha1.WarningQuarantineIncomplete, "the namespace %s is being deleted, so its NetworkPolicy goes too, and a pod that has not stopped keeps its traffic", p.Home.Name)
 	}
 	if names := p.Closure.PlatformBindings; len(names) > 0 {

@@ -18,7 +18,7 @@ import (
 // addSpec says once what several namespaces have in common. The template stands for the requested ones, so members cannot multiply the warnings.
 func (w *warnings) addSpec(t Team) {
 	// Without one of its profiles, a spec would seem to lack what that gives. In a quarantine, it gives nothing.
-	if home := t.Tenant.Home; !home.Staying() || home.Mode == resolve.Incomplete || t.Config.Quarantined() {
+	if home := t.Tenant.Home; !home.Staying() || home.Mode.LacksSpec() || t.Config.Quarantined() {
 		return
 	}
 	found, places := lint.Tenant(t.Config, &t.Tenant), map[v1alpha1.Warning][]string{}

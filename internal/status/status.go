@@ -188,7 +188,7 @@ func (p Pass) resources(words wording) []v1alpha1.ResourceStatus {
 
 // objectsStayUnseen reports whether the tenant still has objects that the pass did not look at.
 func (p Pass) objectsStayUnseen() bool {
-	going := p.Home.Live == nil || p.Home.Live.DeletionTimestamp != nil || p.Home.Mode == resolve.Deleting
+	going := p.Home.Live == nil || p.Home.Live.DeletionTimestamp != nil || p.Home.Mode.Deletes()
 	return !p.Home.Mode.Compared() && p.Home.Claim.Held() && !going
 }
 
@@ -225,7 +225,7 @@ func (p Pass) summarize() object.Health {
 		return troubled(p.Trouble, p.Patient)
 	case p.Home.Undecodable != "" && p.Home.Config.DeletionTimestamp == nil:
 		return object.Failed(v1alpha1.ReasonSpecInvalid, "%s, so no access is granted and no guardrail is changed. Correct it", p.Home.Undecodable)
-	case p.Home.Dropped && p.Home.Staying() && (overall.OK() || p.Home.Mode == resolve.Paused):
+	case p.Home.Dropped && p.Home.Staying() && (overall.OK() || p.Home.Mode.Defers()):
 		return object.Healthy
 	case going && overall.OK():
 		return object.Waiting("The tenant is being deleted or uninstalled")
@@ -249,10 +249,8 @@ func (p Pass) summarizeStaying(overall object.Health) object.Health {
 		return object.Waiting("its share of %s waits for room in the budget", p.Home.Share.Waiting[0])
 	case overall.OK():
 		overall.Reason, overall.Message = v1alpha1.ReasonResourcesCreated, "Every object is in place and healthy"
-	case overall.Reason == v1alpha1.ReasonProgressing && p.Home.Mode == resolve.Paused:
-		overall.Reason = v1alpha1.ReasonPaused
-	case overall.Reason == v1alpha1.ReasonProgressing && p.Home.Mode == resolve.Quarantined:
-		overall.Reason = v1alpha1.ReasonQuarantined
+	case overall.Reason == v1alpha1.ReasonProgressing:
+		overall.Reason = p.Home.Mode.HeldReason()
 	}
 	return overall
 }

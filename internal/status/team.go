@@ -171,7 +171,7 @@ func (t Team) bearsOnReadiness(ns resolve.Namespace, health object.Health) bool 
 	requested, before := ns.Record.Request != nil, &t.Config.Status
 	switch {
 	case !ns.Staying():
-		return ns.Claim.Held() && (ns.Mode == resolve.Deleting || health.Status == v1alpha1.Failure)
+		return ns.Claim.Held() && (ns.Mode.Deletes() || health.Status == v1alpha1.Failure)
 	case health.Status != v1alpha1.Deploying, !requested && !ns.Dropped:
 		return true
 	case health.Reason == v1alpha1.ReasonNamespaceTerminating:

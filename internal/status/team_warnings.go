@@ -43,7 +43,7 @@ func (w *warnings) addKept(further []resolve.Namespace) {
 	var dropped, ended, stranded, due []string
 	for _, ns := range further {
 		switch {
-		case ns.Live == nil || ns.Live.DeletionTimestamp != nil || ns.Mode == resolve.Deleting:
+		case ns.Live == nil || ns.Live.DeletionTimestamp != nil || ns.Mode.Deletes():
 		case ns.Dropped && ns.Record.Request != nil:
 			ended = append(ended, ns.Name+fateOf(ns))
 		case ns.Dropped:

@@ -24,6 +24,8 @@ type Record struct {
 	Origin   v1alpha1.NamespaceOrigin
 	// Inventory is written before the objects in it are made, so that none is forgotten in a crash.
 	Inventory []object.Ref
+	// Unknown has the entries of the inventory that this version cannot read. A later one may have written them.
+	Unknown []string
 	// Profile is that of spec.profile as last applied, and Profiles a list of the others, in JSON.
 	Profile, Profiles string
 	Addons            map[string]Addon
@@ -102,6 +104,8 @@ func Read(namespace *corev1.Namespace) Record {
 	for entry := range strings.SplitSeq(annotations[v1alpha1.AnnotationInventory], ",") {
 		if ref, ok := object.ParseRef(entry); ok && ref.Kind != object.Namespace {
 			record.Inventory = append(record.Inventory, ref)
+		} else if !ok && entry != "" {
+			record.Unknown = append(record.Unknown, entry)
 		}
 	}
 	if share := annotations[v1alpha1.AnnotationShare]; share != "" {
@@ -128,6 +132,7 @@ func (r Record) WriteTo(namespace metav1.Object) {
 	for i, ref := range r.Inventory {
 		entries[i] = ref.String()
 	}
+	entries = append(entries, r.Unknown...)
 	slices.Sort(entries)
 	values := map[string]string{
 		v1alpha1.AnnotationObject:            object.Namespace.Mark(namespace),

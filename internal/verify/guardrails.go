@@ -63,16 +63,16 @@ func (t site) networkPolicy(ctx context.Context) Check {
 	err := t.api.List(ctx, &all, client.InNamespace(t.ns.Name))
 	var findings, opening []string
 	for _, other := range all.Items {
-		widensEgress := len(other.Spec.Egress) > 0 && render.RestrictsEgress(t.ns.Config.Spec.NetworkPolicy)
+		widensEgress := render.AllowsEgress(&other) && render.RestrictsEgress(t.ns.Config.Spec.NetworkPolicy)
 		switch {
-		case other.Name == render.GuardrailName, len(other.Spec.Ingress)+len(other.Spec.Egress) == 0:
+		case other.Name == render.GuardrailName, !render.AllowsIngress(&other) && !render.AllowsEgress(&other):
 		case t.ns.Config.Quarantined():
 			findings = append(findings, "NetworkPolicy/"+other.Name+" allows traffic in spite of the quarantine")
 		case t.ns.Record.Guarded && widensEgress:
 			findings = append(findings, "NetworkPolicy/"+other.Name+" has egress rules, though egress is restricted")
 		case !t.ns.Record.Guarded:
 			findings = append(findings, "NetworkPolicy/"+other.Name+" allows traffic beside what is declared")
-		case len(other.Spec.Ingress) > 0:
+		case render.AllowsIngress(&other):
 			opening = append(opening, other.Name)
 		}
 	}

@@ -79,7 +79,7 @@ func (t site) checks(ctx context.Context) []Check {
 		return []Check{failed("namespace", "could not be checked, since the tenant does not have it"+see)}
 	case t.ns.Dropped:
 		return []Check{t.undeclaredAccess(), t.guardrailAccess(ctx), t.guard(ctx)}
-	case t.ns.Mode == resolve.Incomplete, !t.ns.Mode.Compared():
+	case t.ns.Mode.LacksSpec(), !t.ns.Mode.Compared():
 		return []Check{failed("namespace", "could not be checked, since what it is to have is not known in full"+see)}
 	default:
 		return append([]Check{t.undeclaredAccess()}, t.guardrails(ctx)...)

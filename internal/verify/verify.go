@@ -145,7 +145,7 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 	switch home := t.tenant.Home; {
 	case home.Live == nil || !home.Claim.Held() || !home.Mode.Compared():
 		return nil, fmt.Errorf("%s has no namespace in use; see zoperator status %[1]s", name)
-	case home.Mode == resolve.Incomplete:
+	case home.Mode.LacksSpec():
 		return nil, fmt.Errorf("what %s declares is not known in full; see zoperator status %[1]s", name)
 	}
 	t.own = map[string]bool{}

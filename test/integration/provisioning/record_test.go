@@ -60,3 +60,12 @@ func TestACrashAfterARefusedLabelForgetsNoObject(t *testing.T) {
 	e.RunManager(t)
 	x.Ready().Child("ServiceAccount/app").IsAbsent()
 }
+
+func TestAnEntryOfTheInventoryThatCannotBeReadIsKept(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, "serviceAccounts: [{name: app}]")
+	inventory := func() string { return x.Space().Get().GetAnnotations()[v1alpha1.AnnotationInventory] }
+	x.Space().Patch(fmt.Sprintf("metadata: {annotations: {%s: %q}}", v1alpha1.AnnotationInventory, inventory()+",Widget.example.com/a"))
+	x.Edit("serviceAccounts: null").Ready().Child("ServiceAccount/app").Goes()
+	x.Revisit()
+	require.Equal(t, "NetworkPolicy/zoperator,RoleBinding/zoperator-viewer,Widget.example.com/a", inventory())
+}
