@@ -51,10 +51,6 @@ func (t *tenantFreshness) confirm(ctx context.Context) (time.Time, error) {
 func (t *tenantFreshness) confirmProfile(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	// A new tenant that has waited in the queue can go by a list that was made meanwhile, so a crowd needs only one a second.
-	if t.in.newAsOf != "" && time.Since(t.profileConfirmed) > freshFor {
-		t.profileConfirmed = t.cluster.ProfilesConfirmedAt(t.in.Profiles, t.in.Config, t.in.newAsOf)
-	}
 	if asked := time.Now(); asked.Sub(t.profileConfirmed) > freshFor && !t.in.profilesUnread {
 		if err := t.cluster.ConfirmProfiles(ctx, t.in.Profiles, t.in.Config); err != nil {
 			return err
@@ -71,16 +67,16 @@ type freshness struct {
 	ns     resolve.Namespace
 	// revokesOnly marks the revocation pass. It runs beside the full one, whose writes to the record are no news to it.
 	revokesOnly bool
-	// crowded reports whether much of the fleet waits for a pass.
-	crowded func() bool
+	// manyWaiting reports whether much of the fleet waits for a pass.
+	manyWaiting func() bool
 
 	mu sync.Mutex
 	// confirmed is when the API server last showed the UserConfig as the pass has it, and seen the Namespace.
 	confirmed, seen time.Time
 	wrote           bool
-	// byCensus says that only a census has confirmed the inputs, which is enough for updates that grant nothing.
-	byCensus bool
-	err      error
+	// byVersionList says that only a version list has confirmed the inputs, which is enough for updates that grant nothing.
+	byVersionList bool
+	err           error
 }
 
 // guard has the pass ask before each of its writes.
@@ -94,10 +90,10 @@ func (f *freshness) guard(ctx context.Context) {
 
 func (f *freshness) confirmUpdate(ctx context.Context) error {
 	f.mu.Lock()
-	if in := f.tenant.in; !f.wrote && f.pass.ConfirmByCensus(ctx, in.Profiles, in.Config, f.ns.Live, f.crowded()) {
-		f.wrote, f.byCensus, f.err = true, true, f.pass.ConfirmShared(ctx)
+	if in := f.tenant.in; !f.wrote && f.pass.ConfirmByVersionList(ctx, in.Profiles, in.Config, f.ns.Live, f.manyWaiting()) {
+		f.wrote, f.byVersionList, f.err = true, true, f.pass.ConfirmShared(ctx)
 	}
-	enough := f.byCensus && f.err == nil && !f.tenant.cacheIsAhead()
+	enough := f.byVersionList && f.err == nil && !f.tenant.cacheIsAhead()
 	f.mu.Unlock()
 	if enough {
 		return nil
@@ -109,7 +105,7 @@ func (f *freshness) confirmUpdate(ctx context.Context) error {
 func (f *freshness) confirm(ctx context.Context, grants bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	due := (!f.wrote || f.byCensus || grants) && (time.Since(f.confirmed) > freshFor || !f.creates() && time.Since(f.seen) > freshFor)
+	due := (!f.wrote || f.byVersionList || grants) && (time.Since(f.confirmed) > freshFor || !f.creates() && time.Since(f.seen) > freshFor)
 	if f.err == nil && due {
 		f.err = f.askServer(ctx)
 	}
@@ -119,17 +115,13 @@ func (f *freshness) confirm(ctx context.Context, grants bool) error {
 			f.err = err
 		}
 	}
-	// The list that a new tenant went by may be older than its pass.
-	if f.err == nil && grants && f.tenant.in.newAsOf != "" {
-		f.err = f.tenant.confirmProfile(ctx)
-	}
 	if f.err == nil && (f.tenant.cacheIsAhead() || grants && f.grantsHaveEnded(ctx)) {
 		f.err = cluster.ErrStale
 	}
 	if f.creates() {
 		f.seen = time.Now()
 	}
-	f.wrote, f.byCensus = true, false
+	f.wrote, f.byVersionList = true, false
 	return f.err
 }
 

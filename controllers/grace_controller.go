@@ -86,12 +86,12 @@ func (r *GraceReconciler) Reconcile(ctx context.Context, request reconcile.Reque
 	switch pending := waits && ns.Record.DeleteAfter.After(ns.Now); {
 	// With an error, controller-runtime would back off past the deadline.
 	case pending && !finished:
-		logFailure(ctx, errors.Join(ns.SurveyErr, obstaclesIn(results)))
+		logFailure(ctx, errors.Join(ns.SurveyErr, failuresIn(results)))
 		return reconcile.Result{RequeueAfter: max(min(wait, longestRetry), time.Millisecond)}, nil
 	case pending:
 		return reconcile.Result{RequeueAfter: max(wait, time.Millisecond)}, nil
 	case !finished:
-		return reconcile.Result{}, errors.Join(ns.SurveyErr, obstaclesIn(results))
+		return reconcile.Result{}, errors.Join(ns.SurveyErr, failuresIn(results))
 	// It is wanted, maybe by a UserConfig that does not name it, and so would not bring it to this queue.
 	case waits && !ns.Record.DeleteAfter.IsZero():
 		return reconcile.Result{RequeueAfter: longestRetry}, nil
@@ -113,7 +113,7 @@ func (r *GraceReconciler) resolve(ctx context.Context, namespace *corev1.Namespa
 	if inGracePeriod(namespace, r.options.Namespace) {
 		policy, err = r.uninstallUnderWay(ctx)
 	}
-	wanted := slices.ContainsFunc(named, func(config *v1alpha1.UserConfig) bool { return claims(config, namespace) })
+	wanted := slices.ContainsFunc(named, func(config *v1alpha1.UserConfig) bool { return wants(config, namespace) })
 	// In an uninstall, the other tenants are going too.
 	if policy == "" {
 		wanted = wanted || slices.ContainsFunc(named, isLive) || tenancy.Offered(namespace, tenancy.Read(namespace).Owner) || len(r.cluster.Declarers(namespace.Name)) > 0
@@ -131,9 +131,9 @@ func inGracePeriod(namespace *corev1.Namespace, operatorNamespace string) bool {
 	return record.Owner != "" && !record.DeleteAfter.IsZero() && namespace.DeletionTimestamp == nil && !tenancy.Reserved(namespace.Name, operatorNamespace)
 }
 
-// claims reports whether a UserConfig has the namespace still, or waits for it. That includes one of the same
+// wants reports whether a UserConfig has the namespace still, or waits for it. That includes one of the same
 // name in conflict, whose username may only be mistyped.
-func claims(config *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
+func wants(config *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
 	named := config.Name == namespace.Annotations[v1alpha1.AnnotationOwner] || config.Name == namespace.Annotations[v1alpha1.AnnotationAdopt]
 	return named && (tenancy.Declares(config, namespace.Name) || tenancy.Retains(config, namespace)) && isLive(config)
 }

@@ -26,14 +26,14 @@ type installation struct {
 	fromOutside bool
 	events      events.EventRecorder
 	metrics     *metrics.Collector
-	serving     *serving
+	remembered  *remembered
 	dependents  *dependents
 	deletions   *deletions
 	uptime      uptime
 }
 
 func newInstallation(cluster *cluster.Cluster, options Options) installation {
-	return installation{cluster: cluster, options: options, serving: &serving{}, dependents: &dependents{}, deletions: newDeletions(), uptime: newUptime()}
+	return installation{cluster: cluster, options: options, remembered: &remembered{}, dependents: &dependents{}, deletions: newDeletions(), uptime: newUptime()}
 }
 
 // uninstallUnderWay asks the API server. It returns the policy in force, or none if the operator is staying.

@@ -37,11 +37,11 @@ var (
 // withFreshFacts makes a pass from the caches, and again from the API server as far as they prove stale.
 func withFreshFacts(pass func(source) (followUp, error)) (followUp, error) {
 	next, err := pass(fromCache)
-	if errors.Is(err, cluster.ErrStale) && len(next.sound) > 0 {
-		next, err = pass(source{server: true, cached: next.sound})
+	if errors.Is(err, cluster.ErrStale) && len(next.upToDate) > 0 {
+		next, err = pass(source{server: true, cached: next.upToDate})
 	}
 	if errors.Is(err, cluster.ErrStale) {
-		return pass(source{server: true, cached: next.sound})
+		return pass(source{server: true, cached: next.upToDate})
 	}
 	return next, err
 }
@@ -58,8 +58,6 @@ type inputs struct {
 	profilesUnread bool
 	// confirmed is when the API server showed the UserConfig and the Namespaces, if it has.
 	confirmed time.Time
-	// newAsOf is, in the pass that takes on a new tenant, the version of the UserConfig that its author wrote.
-	newAsOf string
 	// audit is set while the namespaces are served.
 	audit *trail
 }
@@ -76,7 +74,7 @@ func (i installation) passOver(in inputs, ns resolve.Namespace) *cluster.Pass {
 func (i installation) load(ctx context.Context, name string, from source, hinted ...string) (inputs, error) {
 	return i.loadWith(ctx, name, from, func(b snapshot.Builder, config *v1alpha1.UserConfig) (resolve.Input, error) {
 		// Before the reads, or a write that ends in between would be in neither.
-		busy := i.serving.busy(name)
+		busy := i.remembered.busy(name)
 		in, err := b.Tenant(config, slices.AppendSeq(hinted, maps.Keys(busy))...)
 		in.Team.Busy = busy
 		return in, err

@@ -26,16 +26,11 @@ const (
 	priorityMembers    = 50
 	priorityNormal     = 0
 	priorityBackground = handler.LowPriority
-	// priorityEcho is for the manager's own writes. A crowd of tenants is made or updated before any is checked again.
-	priorityEcho = priorityBackground - 1
 )
 
 // revocationLead is how long an edit's full pass waits for its revocation pass, which would otherwise race it
 // for the same bindings. That pass asks for the full one as soon as it is done.
 const revocationLead = 250 * time.Millisecond
-
-// firstEchoes is how long the watches may take to report a first pass. status.firstReady is rounded down to a second.
-const firstEchoes = 2 * time.Second
 
 type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
@@ -97,23 +92,11 @@ func (tenantHandler) Update(_ context.Context, e event.TypedUpdateEvent[*v1alpha
 	switch before, after := e.ObjectOld, e.ObjectNew; {
 	case before.Generation != after.Generation, before.UID != after.UID:
 		enqueueAfter(queue, after.Name, priorityEdit, revocationLead)
-	case justMade(after) && sameInputs(after, before):
-		enqueue(queue, after.Name, priorityEcho)
 	case before.ResourceVersion != after.ResourceVersion:
 		enqueue(queue, after.Name, priorityNormal)
 	default:
 		enqueue(queue, after.Name, priorityBackground)
 	}
-}
-
-// justMade reports whether a change to the tenant is most likely a write of its first pass. Until a tenant has a status,
-// a pass is queued, under way or due for it anyway.
-func justMade(tenant *v1alpha1.UserConfig) bool {
-	if tenant == nil || tenant.Generation > 1 {
-		return false
-	}
-	first := tenant.Status.FirstReady
-	return tenant.Status.ObservedGeneration < 1 || first != nil && time.Since(first.Time).Abs() < firstEchoes
 }
 
 func (tenantHandler) Delete(_ context.Context, e event.TypedDeleteEvent[*v1alpha1.UserConfig], queue requestQueue) {
@@ -129,20 +112,12 @@ type tenantQueue struct {
 	lateQueue
 }
 
-func (q *tenantQueue) NamespaceChanged(namespace string) { q.addClaimants(namespace, false) }
-func (q *tenantQueue) ObjectCreated(namespace string)    { q.addClaimants(namespace, true) }
-
-func (q *tenantQueue) addClaimants(namespace string, created bool) {
+func (q *tenantQueue) NamespaceChanged(namespace string) {
 	if namespace == q.options.Namespace {
 		q.EverythingChanged() // An uninstall may have begun, or been called off.
 	}
-	inCrowd := q.cluster.JustUpdatedInCrowd(namespace)
 	for _, name := range q.cluster.Claimants(namespace) {
-		priority := priorityNormal
-		if inCrowd || created && justMade(q.cluster.CachedTenant(name)) {
-			priority = priorityEcho
-		}
-		q.add(name, priority, 0)
+		q.add(name, priorityNormal, 0)
 	}
 }
 

@@ -16,8 +16,8 @@ import (
 )
 
 // end deletes or releases a UserConfig.
-func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserConfig, fate resolve.Fate, team status.Team, departures []status.Event) error {
-	if fate == resolve.Delete {
+func (r *UserConfigReconciler) end(ctx context.Context, config *v1alpha1.UserConfig, action resolve.DeletionAction, team status.Team, departures []status.Event) error {
+	if action == resolve.Delete {
 		return client.IgnoreNotFound(r.cluster.API.Delete(ctx, config.DeepCopy(), client.Preconditions{UID: &config.UID, ResourceVersion: &config.ResourceVersion}))
 	}
 	deleted := config.DeletionTimestamp != nil

@@ -32,36 +32,36 @@ const (
 )
 
 // report ends a pass with the one write to the UserConfig: its status, its release or its deletion. Then it answers the requests.
-func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant resolve.Tenant, all []served) (followUp, error) {
-	team := status.Team{Config: in.Config, Tenant: tenant, Trouble: in.trouble, Patient: in.reads.Patient}
+func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant resolve.Tenant, all []namespaceResult) (followUp, error) {
+	team := status.Team{Config: in.Config, Tenant: tenant, Trouble: in.trouble, WillRetry: in.reads.WillRetry}
 	next, names := followUp{recheck: in.reads.Recheck(), expiry: tenant.NextDeadline()}, namesOf(&tenant)
 	// The revocation queue goes first. This pass is for the warning.
 	if expiry := tenant.NextMemberExpiry(); !expiry.IsZero() {
 		next.add(followUp{expiry: expiry.Add(revocationLead)})
 	}
-	finished := true
+	cleanedUp := true
 	var departures []status.Event
 	for i, done := range all {
 		if next.add(done.followUp); !done.stale && len(all) > 1 {
-			next.sound = append(next.sound, names[i])
+			next.upToDate = append(next.upToDate, names[i])
 		}
-		team.Reports, departures, finished = append(team.Reports, done.Report), append(departures, done.departure...), finished && done.finished
+		team.Reports, departures, cleanedUp = append(team.Reports, done.Report), append(departures, done.departure...), cleanedUp && done.cleanedUp
 	}
-	if slices.ContainsFunc(all, func(done served) bool { return done.stale }) {
-		return followUp{sound: next.sound}, cluster.ErrStale
+	if slices.ContainsFunc(all, func(done namespaceResult) bool { return done.stale }) {
+		return followUp{upToDate: next.upToDate}, cluster.ErrStale
 	}
 	r.keepOnly(in.Config.Name, names)
 
 	// What could not be read may hold a revocation. A namespace that is still being made would be left behind.
-	if team.Trouble == nil && (tenant.Fate == resolve.Delete || tenant.Fate == resolve.Release && finished && len(in.Team.Busy) == 0) {
+	if team.Trouble == nil && (tenant.DeletionAction == resolve.Delete || tenant.DeletionAction == resolve.Release && cleanedUp && len(in.Team.Busy) == 0) {
 		logFailure(ctx, reply(ctx, in.reads, team.Replies()))
-		err := r.end(ctx, in.Config, tenant.Fate, team, departures)
+		err := r.end(ctx, in.Config, tenant.DeletionAction, team, departures)
 		if err == nil || errors.Is(err, cluster.ErrStale) {
 			return followUp{}, err
 		}
 		team.Trouble = err
 	}
-	next.add(followUp{obstacles: team.Trouble, retry: team.Trouble != nil || tenant.Fate == resolve.Release})
+	next.add(followUp{failures: team.Trouble, retry: team.Trouble != nil || tenant.DeletionAction == resolve.Release})
 	var err error
 	whole := team.Status()
 	if due := r.statusDue(in.Config, whole); due.After(time.Now()) {
@@ -86,7 +86,7 @@ func (r *UserConfigReconciler) statusDue(config *v1alpha1.UserConfig, after *v1a
 	case onlyUseDiffers(before, after):
 		due = before.LastUpdated.Add(usedLag)
 	case before.ObservedGeneration < 1 && after.State == v1alpha1.StatePending && slices.ContainsFunc(after.Resources, uncounted):
-		r.serving.with(config.Name, config.NamespaceName(), func(known *memory) { due = known.since.Add(countLag) })
+		r.remembered.with(config.Name, config.NamespaceName(), func(known *namespaceMemory) { due = known.since.Add(countLag) })
 	}
 	return due
 }
@@ -118,13 +118,13 @@ func anyStale(results []diff.Result) bool {
 	return slices.ContainsFunc(results, func(result diff.Result) bool { return errors.Is(result.Err, cluster.ErrStale) })
 }
 
-func obstaclesIn(results []diff.Result) (obstacles error) {
+func failuresIn(results []diff.Result) (failures error) {
 	for _, result := range results {
 		if result.Err != nil {
-			obstacles = errors.Join(obstacles, fmt.Errorf("%s: %s", result.Ref, result.Message))
+			failures = errors.Join(failures, fmt.Errorf("%s: %s", result.Ref, result.Message))
 		}
 	}
-	return obstacles
+	return failures
 }
 
 func awaitsPolicy(result diff.Result) bool {

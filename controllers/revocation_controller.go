@@ -33,12 +33,12 @@ import (
 
 const (
 	revocationWorkers = 32
-	// workerPatience is how long a pass may keep its worker. It then goes on by itself, so hanging requests cannot take them all.
-	workerPatience = 200 * time.Millisecond
+	// workerTimeout is how long a pass may keep its worker. It then goes on by itself, so hanging requests cannot take them all.
+	workerTimeout = 200 * time.Millisecond
 	// mostOverdue bounds the passes that do so. A request that hangs holds one of the manager's seats in the
 	// API server's priority and fairness, of which it has about 240 by default, and the leader's lease needs one.
 	mostOverdue = 128
-	// longestRevocation frees those seats. The full pass has the patience for a webhook that is slower still.
+	// longestRevocation frees those seats. The full pass waits for a webhook that is slower still.
 	longestRevocation      = 10 * time.Second
 	longestRevocationRetry = 5 * time.Second
 	// creationLag lets one pass check all the objects that a full pass makes in a row.
@@ -84,7 +84,7 @@ func (r *revocationReconciler) Reconcile(ctx context.Context, request reconcile.
 	select {
 	case <-done:
 		return reconcile.Result{}, nil
-	case <-time.After(workerPatience):
+	case <-time.After(workerTimeout):
 	}
 	select {
 	case <-done:
@@ -140,7 +140,7 @@ func (r *revocationReconciler) revoke(ctx context.Context, key reconcile.Request
 		}
 		// The inputs are confirmed only now: a grant that was observed may rest on newer ones.
 		(&freshness{tenant: &tenantFreshness{installation: r.installation, in: in}, pass: work, ns: ns, revokesOnly: true}).guard(ctx)
-		last := r.serving.lastPass(in.Config, ns.Name)
+		last := r.remembered.lastPass(in.Config, ns.Name)
 		results, _ := work.Run(ctx, steps, observed)
 		pass := status.Pass{Home: ns, Observed: observed, Results: results, Unchanged: last.spec == spec, AccessWasInPlace: last.accessInPlace}
 		audit := &trail{installation: r.installation, config: in.Config}
@@ -149,7 +149,7 @@ func (r *revocationReconciler) revoke(ctx context.Context, key reconcile.Request
 		if r.announce(in.Config, pass.Writes()); anyStale(results) {
 			return next, cluster.ErrStale
 		}
-		next.retry = next.retry || obstaclesIn(results) != nil
+		next.retry = next.retry || failuresIn(results) != nil
 	}
 	// A team's full pass keeps its lead, as it would race the passes in the other namespaces.
 	before := &in.Config.Status

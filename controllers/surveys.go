@@ -57,10 +57,10 @@ func (last lastSurvey) next(ns *resolve.Namespace) (due time.Time, only []v1alph
 func (r *UserConfigReconciler) survey(ctx context.Context, tenant *resolve.Tenant) map[string]admissionpolicy.Survey {
 	wanted := map[string][]v1alpha1.Exception{}
 	for _, ns := range tenant.Namespaces() {
-		if due, only := r.serving.lastSurvey(ns).next(ns); !due.IsZero() && !due.After(ns.Now) {
+		if due, only := r.remembered.lastSurvey(ns).next(ns); !due.IsZero() && !due.After(ns.Now) {
 			// The pass may begin the baseline and yet fail.
 			if wanted[ns.Name] = only; ns.NeedsSurvey() {
-				r.serving.with(ns.Config.Name, ns.Name, func(known *memory) { known.survey = lastSurvey{at: time.Now(), first: true} })
+				r.remembered.with(ns.Config.Name, ns.Name, func(known *namespaceMemory) { known.survey = lastSurvey{at: time.Now(), first: true} })
 			}
 		}
 	}
@@ -78,14 +78,14 @@ func (r *UserConfigReconciler) survey(ctx context.Context, tenant *resolve.Tenan
 func (r *UserConfigReconciler) afterSurveys(tenant *resolve.Tenant) (next followUp) {
 	for _, ns := range tenant.Namespaces() {
 		if ns.Surveyed {
-			r.serving.with(ns.Config.Name, ns.Name, func(known *memory) {
+			r.remembered.with(ns.Config.Name, ns.Name, func(known *namespaceMemory) {
 				known.survey = lastSurvey{at: time.Now(), generation: ns.Config.Generation, first: !ns.Claim.Held() || !ns.Previous.Baseline}
 			})
 		}
 		if ns.SurveyErr != nil || ns.Claim.Reason == v1alpha1.ReasonAdoptionBlocked {
 			next.recheck = true
 		} else {
-			due, _ := r.serving.lastSurvey(ns).next(ns)
+			due, _ := r.remembered.lastSurvey(ns).next(ns)
 			next.add(followUp{expiry: due})
 		}
 	}

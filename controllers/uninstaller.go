@@ -80,7 +80,7 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]uninstall.Step, error) {
 	err = eachPage(ctx, live.API, &tenantPage, func() {
 		for _, tenant := range tenantPage.Items {
 			for _, name := range slices.Concat(tenant.KnownNamespaces(), listed.Recorded(&tenant)) {
-				if namespace := namespaces[name]; namespace != nil && claims(&tenant, namespace) {
+				if namespace := namespaces[name]; namespace != nil && wants(&tenant, namespace) {
 					wanted.Insert(name)
 				}
 			}
@@ -133,7 +133,7 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 		return err
 	}
 	var steps []uninstall.Step
-	var obstacles error
+	var failures error
 	for pause := firstRetry; ctx.Err() == nil; pause = min(2*pause, 5*time.Second) {
 		var err error
 		if steps, err = u.round(ctx, steps); len(steps) == 0 {
@@ -142,7 +142,7 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 			}
 		}
 		if ctx.Err() == nil {
-			obstacles = err
+			failures = err
 		}
 		// Only a running manager can get past this, and by now it would have.
 		if errors.Is(err, errPrefixUnclear) && pause > 2*time.Second {
@@ -153,7 +153,7 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 		case <-time.After(pause):
 		}
 	}
-	return errors.Join(ctx.Err(), obstacles)
+	return errors.Join(ctx.Err(), failures)
 }
 
 // RemovePolicies ends an uninstall. A manager that had yet to hear of it may have put the safeguards back. The other admission policies stay with the orphans.
@@ -169,7 +169,7 @@ func (u *Uninstaller) round(ctx context.Context, steps []uninstall.Step) (taken 
 	var group errgroup.Group
 	group.SetLimit(16)
 	var mu sync.Mutex
-	obstacles := make([]error, len(steps))
+	failures := make([]error, len(steps))
 	for i, together := range byPass(steps) {
 		group.Go(func() error {
 			step := together[0]
@@ -178,7 +178,7 @@ func (u *Uninstaller) round(ctx context.Context, steps []uninstall.Step) (taken 
 				err = u.take(ctx, together)
 			}
 			if err != nil {
-				obstacles[i] = fmt.Errorf("%s: %w", step.Tenant, err)
+				failures[i] = fmt.Errorf("%s: %w", step.Tenant, err)
 			}
 			mu.Lock()
 			defer mu.Unlock()
@@ -189,7 +189,7 @@ func (u *Uninstaller) round(ctx context.Context, steps []uninstall.Step) (taken 
 		})
 	}
 	_ = group.Wait()
-	return taken, errors.Join(obstacles...)
+	return taken, errors.Join(failures...)
 }
 
 // byPass groups the steps of each tenant, since one pass takes them all.
@@ -221,5 +221,5 @@ func (u *Uninstaller) take(ctx context.Context, steps []uninstall.Step) error {
 		return err
 	}
 	next, err := u.tenants.reconcile(ctx, in)
-	return errors.Join(err, next.obstacles)
+	return errors.Join(err, next.failures)
 }

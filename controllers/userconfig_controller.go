@@ -26,8 +26,8 @@ import (
 const (
 	firstRetry   = 100 * time.Millisecond
 	longestRetry = 30 * time.Second
-	// patientRetries is how often a request may fail before the tenant is in Error for it.
-	patientRetries = 4
+	// retriesBeforeError is how often a request may fail before the tenant is in Error for it.
+	retriesBeforeError = 4
 )
 
 // UserConfigReconciler keeps tenants as their UserConfigs declare.
@@ -55,23 +55,23 @@ func newUserConfigReconciler(shared installation) *UserConfigReconciler {
 
 // followUp is what a pass leaves for later.
 type followUp struct {
-	// retry asks for a pass that no watch will ask for.
+	// retry requeues the tenant because something failed.
 	retry bool
-	// recheck does so too, though nothing has failed.
+	// recheck requeues the tenant because the pass read something that we do not watch.
 	recheck bool
 	// soon says that what failed will pass in a moment, however long the tenant has been failing.
 	soon bool
-	// obstacles are the requests that failed.
-	obstacles error
+	// failures are the requests that failed.
+	failures error
 	// expiry is when a pass is next due with no event: a grant ends, a namespace's deadline comes, or a status was put off.
 	expiry time.Time
-	// sound names the namespaces in which the caches did not mislead a pass that proved stale.
-	sound []string
+	// upToDate lists the namespaces that need no second pass.
+	upToDate []string
 }
 
 func (f *followUp) add(other followUp) {
 	f.retry, f.recheck, f.soon = f.retry || other.retry, f.recheck || other.recheck, f.soon || other.soon
-	if f.obstacles = errors.Join(f.obstacles, other.obstacles); f.expiry.IsZero() || !other.expiry.IsZero() && other.expiry.Before(f.expiry) {
+	if f.failures = errors.Join(f.failures, other.failures); f.expiry.IsZero() || !other.expiry.IsZero() && other.expiry.Before(f.expiry) {
 		f.expiry = other.expiry
 	}
 }
@@ -111,7 +111,7 @@ func (r *UserConfigReconciler) backOff(name string, next followUp, err error) (r
 	if result.RequeueAfter = backoff.When(name); next.soon {
 		result.RequeueAfter = min(result.RequeueAfter, time.Second)
 	}
-	if backoff.NumRequeues(name) > patientRetries {
+	if backoff.NumRequeues(name) > retriesBeforeError {
 		result.Priority = new(priorityBackground)
 	}
 	return result
@@ -124,10 +124,10 @@ func logFailure(ctx context.Context, err error) {
 }
 
 func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (followUp, error) {
-	in.reads.Patient = r.retries.NumRequeues(in.Config.Name) < patientRetries
+	in.reads.WillRetry = r.retries.NumRequeues(in.Config.Name) < retriesBeforeError
 	tenant := resolve.Config(in.Input)
 	var err error
-	if !hasFinalizer(in.Config) && tenant.Fate == resolve.Serve {
+	if !hasFinalizer(in.Config) && tenant.DeletionAction == resolve.Keep {
 		if in, err = r.addFinalizer(ctx, in); err != nil {
 			return followUp{}, err
 		}
@@ -142,12 +142,12 @@ func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (follow
 	}
 	if unlisted := unlisted(in.Config, tenant.Reservations); len(unlisted) > 0 {
 		if in, err = r.reserve(ctx, in, unlisted); err != nil {
-			return followUp{sound: namesOf(&tenant)}, err
+			return followUp{upToDate: namesOf(&tenant)}, err
 		}
 		tenant = resolve.Config(in.Input)
 	}
 	if tenant.NeedsConfirmation {
-		return followUp{sound: namesOf(&tenant)}, cluster.ErrStale
+		return followUp{upToDate: namesOf(&tenant)}, cluster.ErrStale
 	}
 	if candidates := tenant.WorthALook(); len(candidates) > 0 {
 		in.Unused = r.unusedAmong(ctx, candidates)
@@ -156,7 +156,7 @@ func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (follow
 	if in.Surveys = r.survey(ctx, &tenant); len(in.Surveys) > 0 {
 		tenant = resolve.Config(in.Input)
 	}
-	next, err := r.report(ctx, in, tenant, r.serveAll(ctx, in, &tenant))
+	next, err := r.report(ctx, in, tenant, r.reconcileNamespaces(ctx, in, &tenant))
 	if err == nil {
 		next.add(r.afterSurveys(&tenant))
 	}
@@ -205,7 +205,7 @@ func (r *UserConfigReconciler) addFinalizer(ctx context.Context, in inputs) (inp
 	}
 	// The patch proved the UserConfig current, and creating a namespace will prove it absent.
 	if in.Namespace == nil && len(in.Team.Namespaces) == 0 {
-		in.confirmed, in.newAsOf = time.Now(), in.Config.ResourceVersion
+		in.confirmed = time.Now()
 	}
 	in.Config = config
 	return in, nil
@@ -218,7 +218,7 @@ func (r *UserConfigReconciler) forget(name string) {
 
 // keepOnly forgets the tenant's other namespaces.
 func (r *UserConfigReconciler) keepOnly(tenant string, namespaces []string) {
-	for _, namespace := range r.serving.forget(tenant, func(name string) bool { return slices.Contains(namespaces, name) }) {
+	for _, namespace := range r.remembered.forget(tenant, func(name string) bool { return slices.Contains(namespaces, name) }) {
 		r.cluster.Await(awaiter(tenant, namespace), nil)
 	}
 }

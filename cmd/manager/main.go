@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"go.uber.org/zap/zapcore"
@@ -25,9 +26,12 @@ import (
 	"github.com/zoperator/zoperator/internal/version"
 )
 
+// gcPercent trades a little CPU for a fifth less memory: a large heap is mostly caches that hold no pointers.
+const gcPercent = 50
+
 func main() {
 	if os.Getenv("GOGC") == "" {
-		paceGC()
+		debug.SetGCPercent(gcPercent)
 	}
 	ctx := ctrl.SetupSignalHandler()
 	subscribed, err := olm.MissingSettings(ctx, ownNamespace(os.Getenv))

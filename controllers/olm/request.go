@@ -18,8 +18,8 @@ import (
 const (
 	// annotationUninstallOf on the manager's account lists the UIDs of the CSVs that an uninstall is about.
 	annotationUninstallOf = v1alpha1.Domain + "/uninstall-of"
-	// subscriptionPatience covers a console that deletes the Subscription and the CSV side by side.
-	subscriptionPatience = 10 * time.Second
+	// subscriptionTimeout covers a console that deletes the Subscription and the CSV side by side.
+	subscriptionTimeout = 10 * time.Second
 )
 
 // requestedUninstall calls off a request that was about other CSVs than those
@@ -75,7 +75,7 @@ func (h *hook) beginUninstall(ctx context.Context, leaving []*csv) (uninstall.Po
 }
 
 func (i installation) subscriptionGoes(ctx context.Context) (gone bool, err error) {
-	deadline := time.Now().Add(subscriptionPatience)
+	deadline := time.Now().Add(subscriptionTimeout)
 	err = wait.PollUntilContextCancel(ctx, progressInterval, true, func(ctx context.Context) (bool, error) {
 		subscription, err := i.subscription(ctx)
 		gone = subscription == nil || subscription.DeletionTimestamp != nil

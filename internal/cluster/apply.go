@@ -17,8 +17,8 @@ import (
 	"github.com/zoperator/zoperator/internal/object"
 )
 
-// smallerRolePatience is how long a role outlasts its revocation while the request for a smaller one hangs.
-const smallerRolePatience = 3 * time.Second
+// smallerRoleTimeout is how long a role outlasts its revocation while the request for a smaller one hangs.
+const smallerRoleTimeout = 3 * time.Second
 
 // Run takes the steps. It returns each object's result, and whether the namespace is fit to be left.
 func (p *Pass) Run(ctx context.Context, steps []diff.Step, observed diff.Observed) (results []diff.Result, finished bool) {
@@ -40,7 +40,7 @@ func (p *Pass) Run(ctx context.Context, steps []diff.Step, observed diff.Observe
 			p.usage.names = append(p.usage.names, step.Name)
 		}
 	}
-	run := diff.NewRun(steps, observed, p.Patient)
+	run := diff.NewRun(steps, observed, p.WillRetry)
 	urgent := len(steps)
 	if first := slices.IndexFunc(steps, func(step diff.Step) bool { return !step.Urgent }); first >= 0 {
 		urgent = first
@@ -75,12 +75,12 @@ func takeAtOnce(steps []diff.Step, take func(index int)) {
 					panicked.Store(new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
 				}
 			}()
-			patience, cancel := context.WithTimeout(context.Background(), smallerRolePatience)
+			timeout, cancel := context.WithTimeout(context.Background(), smallerRoleTimeout)
 			defer cancel()
 			for _, earlier := range slices.Concat(step.Needs, step.After) {
 				select {
 				case <-done[earlier]:
-				case <-patience.Done():
+				case <-timeout.Done():
 				}
 			}
 			take(index)

@@ -65,18 +65,17 @@ type Cluster struct {
 	unserved sync.Map
 	// withTrackedClaims holds the namespaces in which the watch has seen a tracked claim that no record lists.
 	withTrackedClaims sync.Map
-	tripwires         tripwires
-	loopholes         loopholes
+	objectWatches     objectWatches
+	exemptObjects     exemptObjects
 	sources           sources
 	profileSnapshot   profileSnapshot
-	census            latestCensus
+	versionList       latestVersionList
 	countWaiters      countWaiters
 	listener          Listener
 
-	profileLists    sharedRead[*profileList]
-	lastProfileList atomic.Pointer[profileList]
-	policies        policies
-	hosts           admissionpolicy.HostIndex
+	profileLists sharedRead[profileList]
+	policies     policies
+	hosts        admissionpolicy.HostIndex
 	// hostsListed is closed once the index has every namespace that existed at the start.
 	hostsListed  <-chan struct{}
 	hostsChanged chan struct{}

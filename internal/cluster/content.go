@@ -14,17 +14,17 @@ import (
 // The kinds of content are watched outside the manager's cache. Members can make their first list as long
 // as they like, and a dead conversion webhook can fail it for ever: no revocation may wait for that.
 
-// contentPatience is how long after the start the full passes wait for those lists. Without them they read each object live.
-const contentPatience = 20 * time.Second
+// contentTimeout is how long after the start the full passes wait for those lists. Without them they read each object live.
+const contentTimeout = 20 * time.Second
 
 func (c *Cluster) watchBuiltInContent(ctx context.Context) {
 	var lists sync.WaitGroup
 	for _, kind := range object.All {
-		if kind.Stage == object.Content && kind.Component == "" {
+		if kind.WriteGroup == object.Content && kind.Component == "" {
 			lists.Go(func() { c.watchContent(ctx, kind) })
 		}
 	}
-	listed, done := context.WithTimeout(ctx, contentPatience)
+	listed, done := context.WithTimeout(ctx, contentTimeout)
 	c.contentListed = listed.Done()
 	go func() {
 		defer done()
@@ -41,7 +41,7 @@ func (c *Cluster) AwaitContent() {
 
 // watchContent returns after the first list. The watch goes on until ctx ends.
 func (c *Cluster) watchContent(ctx context.Context, kind *object.Kind) {
-	informer := toolscache.NewSharedIndexInformerWithOptions(c.admitted(kind, managedOnly, fields.Everything(), c.admit), &packed{},
+	informer := toolscache.NewSharedIndexInformerWithOptions(c.filtered(kind, managedOnly, fields.Everything(), c.filter), &packed{},
 		toolscache.SharedIndexInformerOptions{ObjectDescription: kind.Name(), Indexers: toolscache.Indexers{}})
 	_, _ = informer.AddEventHandler(c.reporter()) // It fails only once the informer has stopped.
 	go informer.RunWithContext(ctx)

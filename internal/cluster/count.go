@@ -11,8 +11,8 @@ import (
 	"github.com/zoperator/zoperator/internal/object"
 )
 
-// countPatience is how long a pass waits for a new quota to be counted, which spares it a second pass for the grants.
-const countPatience = time.Second
+// countTimeout is how long a pass waits for a new quota to be counted, which spares it a second pass for the grants.
+const countTimeout = time.Second
 
 // countWaiters holds a channel for each namespace in which a pass waits for that.
 type countWaiters struct{ byNamespace sync.Map }
@@ -31,7 +31,7 @@ func (c *Cluster) counted(ctx context.Context, made *corev1.ResourceQuota) *core
 	}
 	c.countWaiters.byNamespace.Store(made.Namespace, changed)
 	defer c.countWaiters.byNamespace.CompareAndDelete(made.Namespace, changed)
-	ctx, cancel := context.WithTimeout(ctx, countPatience)
+	ctx, cancel := context.WithTimeout(ctx, countTimeout)
 	defer cancel()
 	for {
 		present, _ := store.get(made.Namespace, made.Name).(*corev1.ResourceQuota)

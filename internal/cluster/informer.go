@@ -34,28 +34,28 @@ func (c *Cluster) newInformer(source toolscache.ListerWatcher, example runtime.O
 		source = ownKindOf(example).source(c.wire)
 	case i < 0, object.All[i] == object.Namespace:
 	case object.All[i] == object.ServiceAccount:
-		source, example = c.admitted(object.ServiceAccount, labels.Everything(), fields.OneTermEqualSelector("metadata.name", tenancy.ManagerAccount), admitManagerAccount), &packed{}
+		source, example = c.filtered(object.ServiceAccount, labels.Everything(), fields.OneTermEqualSelector("metadata.name", tenancy.ManagerAccount), filterManagerAccount), &packed{}
 	default:
-		source, example = c.admitted(object.All[i], managedOnly, fields.Everything(), c.admit), &packed{}
-		if object.All[i].Stage == object.Access {
+		source, example = c.filtered(object.All[i], managedOnly, fields.Everything(), c.filter), &packed{}
+		if object.All[i].WriteGroup == object.Access {
 			indexers = customIndex(object.All[i])
 		}
 	}
 	return toolscache.NewSharedIndexInformer(source, example, resync, indexers)
 }
 
-// admission says what a cache keeps of an object. The entry has at least the name, kept or not.
-type admission func(*object.Kind, wire.Object) (entry *packed, kept bool, err error)
+// cacheFilter says what a cache keeps of an object. The entry has at least the name, kept or not.
+type cacheFilter func(*object.Kind, wire.Object) (entry *packed, kept bool, err error)
 
-// admitted feeds an informer with the selected objects, one at a time.
-func (c *Cluster) admitted(kind *object.Kind, byLabel labels.Selector, byField fields.Selector, admit admission) toolscache.ListerWatcher {
+// filtered feeds an informer with the selected objects, one at a time.
+func (c *Cluster) filtered(kind *object.Kind, byLabel labels.Selector, byField fields.Selector, filter cacheFilter) toolscache.ListerWatcher {
 	resource := resourceOf(kind, "")
 	return &toolscache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (_ runtime.Object, err error) {
 			list := &internalversion.List{}
 			options.LabelSelector, options.FieldSelector = byLabel.String(), byField.String()
 			list.ListMeta, err = c.wire.List(ctx, resource, options, func(item wire.Object) error {
-				entry, kept, err := admit(kind, item)
+				entry, kept, err := filter(kind, item)
 				if kept {
 					list.Items = append(list.Items, entry)
 				}
@@ -70,7 +70,7 @@ func (c *Cluster) admitted(kind *object.Kind, byLabel labels.Selector, byField f
 					metadata, err := item.Metadata()
 					return watch.Event{Type: change, Object: bookmark(metadata)}, err
 				}
-				entry, kept, err := admit(kind, item)
+				entry, kept, err := filter(kind, item)
 				if !kept {
 					change = watch.Deleted // An earlier version may have been kept.
 				}
@@ -80,9 +80,9 @@ func (c *Cluster) admitted(kind *object.Kind, byLabel labels.Selector, byField f
 	}
 }
 
-// admit decides what a cache keeps of an object. Members can put our label and mark on anything, so it
+// filter decides what a cache keeps of an object. Members can put our label and mark on anything, so it
 // keeps nothing of one that no admin has asked for. What is left out by mistake is read live instead.
-func (c *Cluster) admit(kind *object.Kind, item wire.Object) (entry *packed, kept bool, err error) {
+func (c *Cluster) filter(kind *object.Kind, item wire.Object) (entry *packed, kept bool, err error) {
 	obj := kind.New()
 	weight := item.Weight(obj)
 	whole := weight <= mostCached && item.Decode(obj) == nil
@@ -108,8 +108,8 @@ func (c *Cluster) admit(kind *object.Kind, item wire.Object) (entry *packed, kep
 	return named(kind, obj), false, nil
 }
 
-// admitManagerAccount keeps only whether an uninstall has begun, since any namespace can have an account of that name.
-func admitManagerAccount(kind *object.Kind, item wire.Object) (*packed, bool, error) {
+// filterManagerAccount keeps only whether an uninstall has begun, since any namespace can have an account of that name.
+func filterManagerAccount(kind *object.Kind, item wire.Object) (*packed, bool, error) {
 	metadata, err := item.Metadata()
 	if err != nil {
 		return nil, false, err

@@ -50,7 +50,7 @@ func TestTheCacheKeepsNoSecretDataButOurOwn(t *testing.T) {
 		secret := &corev1.Secret{Data: map[string][]byte{"a": []byte("hunter2")}, ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: name, Annotations: map[string]string{
 			v1alpha1.AnnotationObject: "Secret/ns/" + mark, v1alpha1.AnnotationDelivered: "ns/" + name, corev1.LastAppliedConfigAnnotation: "hunter2",
 		}}}
-		entry, kept, err := cluster.admit(object.Secret, encode(t, object.Secret, secret))
+		entry, kept, err := cluster.filter(object.Secret, encode(t, object.Secret, secret))
 		require.NoError(t, err)
 		require.Equal(t, name == "ours" || name == "delivered", kept, name)
 		require.Equal(t, name == "ours", strings.Contains(held(t, entry), "hunter2"), name)
@@ -73,13 +73,13 @@ func TestTheCacheKeepsNothingForgedAndLittleOfWhatIsPadded(t *testing.T) {
 	}
 	for _, kind := range object.All[1:] {
 		cluster := withInventory(t, kind.Name()+"/ours")
-		_, kept, err := cluster.admit(kind, encode(t, kind, marked(kind, "forged")))
+		_, kept, err := cluster.filter(kind, encode(t, kind, marked(kind, "forged")))
 		require.NoError(t, err)
 		require.False(t, kept, kind.Name())
 		for name, pad := range paddings {
 			obj := marked(kind, "ours")
 			pad(obj)
-			entry, kept, err := cluster.admit(kind, encode(t, kind, obj))
+			entry, kept, err := cluster.filter(kind, encode(t, kind, obj))
 			require.NoError(t, err)
 			require.True(t, kept && kind.Marked(entry.object), "%s with %s", kind.Name(), name)
 			require.Less(t, len(held(t, entry)), 4<<10, "%s with %s", kind.Name(), name)
@@ -91,17 +91,17 @@ func TestAMalformedObjectStallsNoCacheAndFailsOnlyItself(t *testing.T) {
 	ref := object.Ref{Kind: object.SealedSecret, Name: "db"}
 	item := wire.Object{JSON: true, Data: fmt.Appendf(nil,
 		`{"metadata": {"namespace": "ns", "name": "db", "annotations": {%q: "SealedSecret/ns/db"}}, "spec": {"template": {"metadata": {"labels": 7}}}}`, v1alpha1.AnnotationObject)}
-	_, kept, err := withInventory(t, ref.String()).admit(ref.Kind, item)
+	_, kept, err := withInventory(t, ref.String()).filter(ref.Kind, item)
 	require.NoError(t, err)
 	require.True(t, kept)
-	obj, _, err := new(newBudget()).decode(ref, item)
+	obj, _, err := new(newMemoryLimit()).decode(ref, item)
 	require.NoError(t, err)
 	require.Contains(t, ref.Kind.Health(obj).Message, "is malformed")
 }
 
 func TestTheBudgetIsSharedAndGrowsOnlyWithWhatIsDeclared(t *testing.T) {
 	account := func(name string) object.Ref { return object.Ref{Kind: object.ServiceAccount, Name: name} }
-	b := newBudget()
+	b := newMemoryLimit()
 	require.Contains(t, b.spend(account("a"), mostCached+mostAdded+1).Message, "at most 4 MiB; remove the labels, annotations or list entries that were added to it, or delete")
 	require.Nil(t, b.spend(account("a"), mostCached+mostAdded))
 	require.Nil(t, b.spend(account("a"), mostCached+mostAdded), "a later version takes the place of the earlier")

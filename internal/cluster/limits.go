@@ -23,8 +23,8 @@ const (
 	mostListed = 128 << 20
 )
 
-// budget is what one pass may decode.
-type budget struct {
+// memoryLimit is what one pass may decode.
+type memoryLimit struct {
 	// declared holds the bodies that the allowances follow from.
 	declared map[object.Ref]object.Object
 	// added is each object's weight beyond its allowance.
@@ -35,12 +35,12 @@ type budget struct {
 // unlimited reports whether objects of the kind are decoded whatever they weigh. Revocation needs
 // them whole, a tenant has only a few, and no member can write ours.
 func unlimited(kind *object.Kind) bool {
-	return kind == object.Namespace || kind.Stage == object.Access
+	return kind == object.Namespace || kind.WriteGroup == object.Access
 }
 
 // allowance leaves room for defaults, the status, managed fields and kubectl's copy of the object.
-func (b *budget) allowance(ref object.Ref) int {
-	if body := b.declared[ref]; body != nil {
+func (m *memoryLimit) allowance(ref object.Ref) int {
+	if body := m.declared[ref]; body != nil {
 		if encoded, err := wire.Encode(body, ref.Kind.GroupVersionKind); err == nil {
 			return mostCached + 3*encoded.Weight(body)
 		}
@@ -48,8 +48,8 @@ func (b *budget) allowance(ref object.Ref) int {
 	return mostCached
 }
 
-// spend takes an object's weight from the budget, in place of its earlier version's, or says why it cannot.
-func (b *budget) spend(ref object.Ref, weight int) *object.Health {
+// spend takes an object's weight from what is left, in place of its earlier version's, or says why it cannot.
+func (m *memoryLimit) spend(ref object.Ref, weight int) *object.Health {
 	if unlimited(ref.Kind) || weight <= mostCached {
 		return nil
 	}
@@ -57,9 +57,9 @@ func (b *budget) spend(ref object.Ref, weight int) *object.Health {
 		return new(object.Failed(v1alpha1.ReasonObjectTooLarge,
 			"is not read or repaired, since it holds a quantity with more than the limit of %d digits; correct that value", wire.MostDigits))
 	}
-	added, others := max(0, weight-b.allowance(ref)), b.total-b.added[ref]
+	added, others := max(0, weight-m.allowance(ref)), m.total-m.added[ref]
 	if others+added <= mostAdded {
-		b.added[ref], b.total = added, others+added
+		m.added[ref], m.total = added, others+added
 		return nil
 	}
 	remedy := "remove the labels, annotations or list entries that were added to it"
@@ -78,11 +78,11 @@ func withProblem(unread *object.Unread, problem object.Health) *object.Unread {
 	return &object.Unread{ObjectMeta: unread.ObjectMeta, Reason: problem.Reason, Message: problem.Message}
 }
 
-// decode returns the object and its weight. A *kinds.Unread stands in for one that is past the budget, or malformed.
-func (b *budget) decode(ref object.Ref, encoded wire.Object) (object.Object, int, error) {
+// decode returns the object and its weight. A *object.Unread stands in for one that is past the limit, or malformed.
+func (m *memoryLimit) decode(ref object.Ref, encoded wire.Object) (object.Object, int, error) {
 	obj := ref.Kind.New()
 	weight := encoded.Weight(obj)
-	problem := b.spend(ref, weight)
+	problem := m.spend(ref, weight)
 	if problem == nil {
 		err := encoded.Decode(obj)
 		if obj.SetManagedFields(nil); err == nil {
@@ -97,8 +97,8 @@ func (b *budget) decode(ref object.Ref, encoded wire.Object) (object.Object, int
 	return withProblem(object.NewUnread(metadata), *problem), weight, nil
 }
 
-func newBudget() budget {
-	return budget{declared: map[object.Ref]object.Object{}, added: map[object.Ref]int{}}
+func newMemoryLimit() memoryLimit {
+	return memoryLimit{declared: map[object.Ref]object.Object{}, added: map[object.Ref]int{}}
 }
 
 var (

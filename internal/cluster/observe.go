@@ -52,7 +52,7 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 		if ns.Staying() {
 			p.observeWorkloads(ctx, desired.Objects, observed)
 			if !p.Empty && ns.Record.Guarded {
-				p.observeLoopholes(ctx, ns, &observed)
+				p.observeExemptObjects(ctx, ns, &observed)
 			}
 		}
 	}
@@ -106,7 +106,7 @@ func (p *Pass) ObserveAccess(ctx context.Context, ns resolve.Namespace) diff.Obs
 // If the object exists all the same, its creation fails, and the pass is made again without caches.
 func (p *Pass) yetToBeMade(ns resolve.Namespace, ref object.Ref) bool {
 	isNew := len(p.known) == 0 && ns.Mode.WritesAll() && ns.Claim.Verdict == tenancy.Keep && ns.Claim.Origin == v1alpha1.OriginCreated
-	return isNew && !p.Uncached && ref.Kind.Stage == object.Access && p.cluster.stores[ref.Kind].latest(p.namespace, ref.Name) == nil
+	return isNew && !p.Uncached && ref.Kind.WriteGroup == object.Access && p.cluster.stores[ref.Kind].latest(p.namespace, ref.Name) == nil
 }
 
 // listed names the objects that the inventory or the status holds.
@@ -122,7 +122,7 @@ func (p *Pass) listed(ns resolve.Namespace) []object.Ref {
 
 // observeDeclared adds a declared object, and the Secret that it delivers or reads.
 func (p *Pass) observeDeclared(ctx context.Context, want render.Object, observed diff.Observed) {
-	p.budget.declared[want.Ref] = want.Body
+	p.memory.declared[want.Ref] = want.Body
 	found, seen := observed.Objects[want.Ref]
 	if !seen {
 		found = p.look(ctx, want.Ref)

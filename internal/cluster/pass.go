@@ -18,8 +18,8 @@ type Pass struct {
 	Uncached bool
 	// Empty says that the namespace is made in this pass, so nothing is in it.
 	Empty bool
-	// Patient reports passing errors as progress rather than failure.
-	Patient bool
+	// WillRetry reports passing errors as progress rather than failure.
+	WillRetry bool
 	// Confirm, if set, is asked before each write whether the pass rests on current facts.
 	Confirm func() error
 	// ConfirmGrant, if set, is asked in its place before a write that may give a subject a role.
@@ -35,9 +35,9 @@ type Pass struct {
 	cluster   *Cluster
 	namespace string
 	known     map[object.Ref]v1alpha1.ResourceStatus
-	budget    budget
+	memory    memoryLimit
 	usage     usage
-	awaited   []tripwire
+	awaited   []objectWatch
 	recheck   bool
 	// shared holds the versions of the add-ons that the pass has read, and sources what it has copied from.
 	shared  []*metav1.PartialObjectMetadata
@@ -48,7 +48,7 @@ type Pass struct {
 
 // NewPass starts a pass over a namespace, knowing what its tenant's status lists.
 func (c *Cluster) NewPass(namespace string, listed []v1alpha1.ResourceStatus) *Pass {
-	pass := &Pass{cluster: c, namespace: namespace, budget: newBudget(), known: make(map[object.Ref]v1alpha1.ResourceStatus, len(listed))}
+	pass := &Pass{cluster: c, namespace: namespace, memory: newMemoryLimit(), known: make(map[object.Ref]v1alpha1.ResourceStatus, len(listed))}
 	for _, resource := range listed {
 		if kind := object.Named(resource.Kind); kind != nil && resource.Namespace == "" {
 			pass.known[object.Ref{Kind: kind, Name: resource.Name}] = resource
@@ -74,7 +74,7 @@ func (p *Pass) find(ctx context.Context, ref object.Ref) (object.Object, error) 
 		switch cached := unpack(entry).(type) {
 		case nil, *delivery:
 		case *object.Unread:
-			if problem := p.budget.spend(ref, entry.(*packed).weight); problem != nil && ref.Kind.Marked(cached) {
+			if problem := p.memory.spend(ref, entry.(*packed).weight); problem != nil && ref.Kind.Marked(cached) {
 				return withProblem(cached, *problem), nil
 			}
 		default:
@@ -96,7 +96,7 @@ func (p *Pass) read(ctx context.Context, ref object.Ref) (object.Object, error) 
 	if err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
-	obj, _, err := p.budget.decode(ref, encoded)
+	obj, _, err := p.memory.decode(ref, encoded)
 	return obj, err
 }
 
@@ -117,7 +117,7 @@ func (p *Pass) owns(ref object.Ref, obj object.Object) bool {
 
 // await asks for another pass when an object that the caches do not follow changes. It is nil if absent.
 func (p *Pass) await(ref object.Ref, obj metav1.Object) {
-	awaited := tripwire{Ref: ref, namespace: p.namespace}
+	awaited := objectWatch{Ref: ref, namespace: p.namespace}
 	if obj != nil {
 		awaited.version = obj.GetResourceVersion()
 	}

@@ -14,7 +14,6 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -29,6 +28,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/config/crd"
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/survey"
 )
 
@@ -177,10 +177,10 @@ func (c *Cluster) AdmissionPolicies() []*unstructured.Unstructured {
 }
 
 // readPolicy returns nil if there is no such object.
-func readPolicy(ctx context.Context, from client.Reader, like *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+func readPolicy(ctx context.Context, from client.Reader, like *unstructured.Unstructured, options ...client.GetOption) (*unstructured.Unstructured, error) {
 	stored := &unstructured.Unstructured{}
 	stored.SetGroupVersionKind(like.GroupVersionKind())
-	if err := from.Get(ctx, client.ObjectKeyFromObject(like), stored); err != nil {
+	if err := from.Get(ctx, client.ObjectKeyFromObject(like), stored, options...); err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
 	return stored, nil
@@ -205,7 +205,7 @@ func asDeclared(stored, declared *unstructured.Unstructured) bool {
 	}
 	storedSpec, _ := splitRevision(stored)
 	declaredSpec, _ := splitRevision(declared)
-	return equality.Semantic.DeepEqual(storedSpec, declaredSpec)
+	return object.Equal(storedSpec, declaredSpec)
 }
 
 // revisionForm keeps an edited revision from being any other expression.

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/diff"
@@ -78,7 +79,7 @@ func (p *policies) present(ctx context.Context, level admissionpolicy.Level) (re
 		return "", "", err
 	}
 	for i, declared := range all.objects[level] {
-		stored, err := readPolicy(ctx, p.cache, declared)
+		stored, err := readPolicy(ctx, p.cache, declared, client.UnsafeDisableDeepCopy)
 		if err != nil {
 			return "", "", err
 		}

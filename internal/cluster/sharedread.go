@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// readPatience is how long a caller waits for another's read to end before it starts its own.
-const readPatience = 250 * time.Millisecond
+// readTimeout is how long a caller waits for another's read to end before it starts its own.
+const readTimeout = 250 * time.Millisecond
 
 // sharedRead lets passes that need the same answer share a request. Each gets one that was sent after it asked.
 type sharedRead[T any] struct {
@@ -44,7 +44,7 @@ func (s *sharedRead[T]) send(ctx context.Context, earlier, next *round[T], read 
 	if earlier != nil {
 		select {
 		case <-earlier.done:
-		case <-time.After(readPatience):
+		case <-time.After(readTimeout):
 		}
 	}
 	s.mu.Lock()

@@ -34,7 +34,7 @@ func TestASharedReadIsSentAfterEachCallerAsked(t *testing.T) {
 							return time.Now(), nil
 						})
 						assert.NoError(t, err)
-						assert.WithinRange(t, sent, asked, asked.Add(readPatience))
+						assert.WithinRange(t, sent, asked, asked.Add(readTimeout))
 					})
 					time.Sleep(time.Millisecond)
 				}

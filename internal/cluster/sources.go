@@ -63,7 +63,7 @@ func (p *Pass) Source(ctx context.Context, source render.Source) (render.Shareab
 
 // seeSource weighs the object first, since a source may be in a tenant's namespace.
 func seeSource(source render.Source, encoded wire.Object) seenSource {
-	limits := newBudget()
+	limits := newMemoryLimit()
 	obj, _, err := limits.decode(source.Ref, encoded)
 	if err != nil {
 		return seenSource{Shareable: render.Shareable{Refusal: "is malformed; make it anew"}}

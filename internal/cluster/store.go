@@ -45,16 +45,6 @@ func (s *store) watched() bool {
 	return s.cache != nil
 }
 
-// version is how far the cache has come, and empty while the kind is not watched.
-func (s *store) version() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.cache == nil {
-		return ""
-	}
-	return s.cache.LastStoreSyncResourceVersion()
-}
-
 func (s *store) get(namespace, name string) object.Object { return unpack(s.latest(namespace, name)) }
 
 func (s *store) latest(namespace, name string) object.Object {

@@ -29,12 +29,6 @@ type Listener interface {
 	EverythingChanged()
 }
 
-// creationListener is a Listener that wants to tell when an object has only appeared, or a quota has been counted.
-// That is all that the watches report of a new home namespace.
-type creationListener interface {
-	ObjectCreated(namespace string)
-}
-
 var managedOnly = labels.SelectorFromSet(labels.Set{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy})
 
 // CacheOptions confines a manager's cache to what the operator needs. It holds
@@ -74,7 +68,7 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 		if name, err := toolscache.DeletionHandlingObjectToName(item); err == nil {
 			c.withTrackedClaims.Delete(name.Name)
 			for _, kind := range []*object.Kind{object.RoleBinding, object.NetworkPolicy} {
-				c.loopholes.forget(inspected{kind, name.Name})
+				c.exemptObjects.forget(inspected{kind, name.Name})
 			}
 		}
 	}})
@@ -91,7 +85,7 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 		return fmt.Errorf("watching PriorityClasses: %w", err)
 	}
 	for _, kind := range object.All {
-		if kind.Stage == object.Content {
+		if kind.WriteGroup == object.Content {
 			continue
 		}
 		if err := c.watch(ctx, mgr.GetCache(), kind.New(), c.stores[kind]); err != nil {
@@ -117,7 +111,7 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 	if err := c.followComponents(mgr); err != nil {
 		return err
 	}
-	c.tripwires.ctx, c.tripwires.looking = ctx, make(chan struct{}, lookingAtOnce)
+	c.objectWatches.ctx, c.objectWatches.looking = ctx, make(chan struct{}, lookingAtOnce)
 	go wait.UntilWithContext(ctx, func(context.Context) { c.sweep() }, time.Second)
 	return nil
 }
@@ -145,19 +139,16 @@ func (c *Cluster) reporter() toolscache.ResourceEventHandler {
 	return toolscache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(item any, first bool) {
 			if !first {
-				c.report(item, true)
+				c.report(item)
 			}
 		},
-		UpdateFunc: func(_, item any) {
-			entry, isPacked := item.(*packed)
-			c.report(item, isPacked && entry.kind == object.ResourceQuota)
-		},
-		DeleteFunc: func(item any) { c.report(item, false) },
+		UpdateFunc: func(_, item any) { c.report(item) },
+		DeleteFunc: c.report,
 	}
 }
 
 // report goes by where an object is, not by its labels, which anyone can set.
-func (c *Cluster) report(item any, created bool) {
+func (c *Cluster) report(item any) {
 	name, err := toolscache.DeletionHandlingObjectToName(item)
 	if err != nil {
 		return
@@ -165,12 +156,7 @@ func (c *Cluster) report(item any, created bool) {
 	if name.Namespace != "" {
 		c.countWaiters.wake(name.Namespace)
 	}
-	namespace := cmp.Or(name.Namespace, name.Name)
-	if listener, asks := c.listener.(creationListener); asks && created {
-		listener.ObjectCreated(namespace)
-	} else {
-		c.listener.NamespaceChanged(namespace)
-	}
+	c.listener.NamespaceChanged(cmp.Or(name.Namespace, name.Name))
 }
 
 func (c *Cluster) watchTenants(ctx context.Context, informers cache.Informers) error {
@@ -213,7 +199,7 @@ func (c *Cluster) sweep() {
 	c.tenants.sweep()
 	for _, store := range c.stores {
 		for _, obj := range store.sweep() {
-			c.report(obj, false)
+			c.report(obj)
 		}
 	}
 }

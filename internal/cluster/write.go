@@ -66,7 +66,7 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored object.Ob
 	if err != nil {
 		return nil, asStale(err)
 	}
-	stored, weight, err := p.budget.decode(request.Ref, answer)
+	stored, weight, err := p.memory.decode(request.Ref, answer)
 	if err != nil {
 		return nil, err
 	}

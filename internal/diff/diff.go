@@ -37,7 +37,7 @@ func newBuilder(ns resolve.Namespace, desired render.Desired, observed Observed)
 	present := render.GrantsIn(observed.Access()...)
 	ns, inDoubt := ns.Given(present)
 	if inDoubt {
-		others := slices.DeleteFunc(slices.Clone(desired.Objects), func(obj render.Object) bool { return obj.Kind.Stage == object.Access })
+		others := slices.DeleteFunc(slices.Clone(desired.Objects), func(obj render.Object) bool { return obj.Kind.WriteGroup == object.Access })
 		desired.Objects = slices.Concat(others, render.Access(ns, ns.Grants))
 	}
 	b := &builder{
@@ -93,7 +93,7 @@ func Revocations(ns resolve.Namespace, observed Observed) []Step {
 	return b.steps
 }
 
-func (b *builder) verdict(stage object.Stage) resolve.Verdict { return b.ns.Mode.Verdict(stage) }
+func (b *builder) verdict(group object.WriteGroup) resolve.Verdict { return b.ns.Mode.Verdict(group) }
 
 // speak adds the step that the status goes by for its object.
 func (b *builder) speak(step Step) int {
@@ -110,9 +110,9 @@ func (b *builder) heldUnless(allowed bool) string {
 }
 
 // applyAll adds a step for each declared guardrail or content object.
-func (b *builder) applyAll(stage object.Stage) (added []int) {
+func (b *builder) applyAll(group object.WriteGroup) (added []int) {
 	for _, obj := range b.desired.Objects {
-		if obj.Kind.Stage == stage {
+		if obj.Kind.WriteGroup == group {
 			added = append(added, b.apply(obj))
 		}
 	}
@@ -120,10 +120,10 @@ func (b *builder) applyAll(stage object.Stage) (added []int) {
 }
 
 func (b *builder) apply(obj render.Object) int {
-	verdict, exists := b.verdict(obj.Kind.Stage), b.observed.Objects[obj.Ref].Object != nil
+	verdict, exists := b.verdict(obj.Kind.WriteGroup), b.observed.Objects[obj.Ref].Object != nil
 	step := Put(obj, b.observed)
 	if step.Action == Apply {
-		makesMissing := verdict == resolve.Tighten && !exists && obj.Kind.Stage != object.Access
+		makesMissing := verdict == resolve.Tighten && !exists && obj.Kind.WriteGroup != object.Access
 		step.Held = b.heldUnless(verdict == resolve.Write || makesMissing)
 		step.Needs = b.needsOf(obj, verdict)
 		step = b.checkQuota(b.checkSecrets(step, obj))
@@ -137,7 +137,7 @@ func (b *builder) needsOf(obj render.Object, verdict resolve.Verdict) (needs []i
 	if b.ns.Claim.Verdict != tenancy.Keep || !slices.Contains(b.ns.Previous.Inventory, obj.Ref) && b.observed.Ours(obj.Ref) == nil {
 		needs = append(needs, b.recorded)
 	}
-	if obj.Kind.Stage == object.Access || obj.Addon != "" {
+	if obj.Kind.WriteGroup == object.Access || obj.Addon != "" {
 		needs = append(needs, b.guardrails...)
 	}
 	// What is only put back cannot wait for others' health: nobody will come back to it.
@@ -149,11 +149,11 @@ func (b *builder) needsOf(obj render.Object, verdict resolve.Verdict) (needs []i
 	return needs
 }
 
-// leftovers lists the objects of a stage that may be the tenant's, and are no longer declared.
-func (b *builder) leftovers(stage object.Stage) []object.Ref {
+// leftovers lists the objects of a group that may be the tenant's, and are no longer declared.
+func (b *builder) leftovers(group object.WriteGroup) []object.Ref {
 	return slices.DeleteFunc(b.observed.refs(), func(ref object.Ref) bool {
 		_, declared := b.declared[ref]
-		return declared || ref.Kind == object.Namespace || ref.Kind.Stage != stage || b.observed.Ours(ref) == nil && b.observed.Objects[ref].Err == nil
+		return declared || ref.Kind == object.Namespace || ref.Kind.WriteGroup != group || b.observed.Ours(ref) == nil && b.observed.Objects[ref].Err == nil
 	})
 }
 
@@ -164,7 +164,7 @@ func (b *builder) prune(ref object.Ref) Step {
 		step.Needs = []int{b.recorded}
 	}
 	// Releasing a claim changes only its ownership, which every mode that prunes or pauses may tighten.
-	if held := b.heldUnless(b.verdict(ref.Kind.Stage) >= resolve.Write); held != "" && !ref.Kind.HoldsData {
+	if held := b.heldUnless(b.verdict(ref.Kind.WriteGroup) >= resolve.Write); held != "" && !ref.Kind.HoldsData {
 		step.Held = "is no longer declared; " + held
 	}
 	return step

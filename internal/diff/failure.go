@@ -28,13 +28,13 @@ func TooLarge(err error) bool {
 		strings.Contains(err.Error(), "etcdserver: request is too large") || strings.Contains(err.Error(), "message larger than max"))
 }
 
-// Failure is the health of an object that a request to verb it failed for. While patient, an error that may pass counts as progress.
-func Failure(verb string, err error, patient bool) object.Health {
+// Failure is the health of an object that a request to verb it failed for. With willRetry, an error that may pass counts as progress.
+func Failure(verb string, err error, willRetry bool) object.Health {
 	switch {
 	case Refused(err):
 		return object.Failed(v1alpha1.ReasonRequestFailed,
 			"the API server refused to %s it; change the spec or what refuses it, and the operator tries again: %v", verb, err)
-	case patient || errors.Is(err, ErrStale):
+	case willRetry || errors.Is(err, ErrStale):
 		return object.Waiting("could not %s it yet, and will try again: %v", verb, err)
 	default:
 		return object.Failed(v1alpha1.ReasonRequestFailed,

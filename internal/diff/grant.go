@@ -72,5 +72,5 @@ func (b *builder) keepsForLargerRole(ref object.Ref) bool {
 		covered, _ := validation.Covers(declared, left)
 		return !covered
 	}
-	return slices.ContainsFunc(b.tightened.Of(role), func(grant resolve.Grant) bool { return !b.ns.Grants.Has(grant) })
+	return slices.ContainsFunc(b.tightened.Of(role), resolve.Grants{List: b.ns.Grants.Of(role)}.Set().Lacks)
 }

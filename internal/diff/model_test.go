@@ -239,11 +239,11 @@ func (c cluster) rights() (all rights) {
 	return all
 }
 
-// holds reports whether each of the other's objects of a stage is here, as it is there.
-func (c cluster) holds(other cluster, stage object.Stage) bool {
+// holds reports whether each of the other's objects of a group is here, as it is there.
+func (c cluster) holds(other cluster, group object.WriteGroup) bool {
 	return !slices.ContainsFunc(slices.Collect(maps.Keys(other)), func(ref object.Ref) bool {
 		switch here := c[ref]; {
-		case ref.Kind.Stage != stage:
+		case ref.Kind.WriteGroup != group:
 			return false
 		case here == nil:
 			return true

@@ -30,7 +30,7 @@ func Put(want render.Object, observed Observed) Step {
 		want.Body = object.Copy(want.Body)
 		*want.Kind.Replicas(want.Body) = nil
 	}
-	step := Step{Ref: want.Ref, Action: Apply, Body: want.Body, Grants: want.Kind.Stage == object.Access, health: found.Trouble}
+	step := Step{Ref: want.Ref, Action: Apply, Body: want.Body, Grants: want.Kind.WriteGroup == object.Access, health: found.Trouble}
 	if job, ok := want.Body.(*batchv1.Job); ok && ptr.Deref(job.Spec.Suspend, false) && isSuspended(found.Object) {
 		step.waitsByDesign = "is suspended, as declared"
 	} else if found.AwaitsPod {

@@ -35,15 +35,15 @@ type Observed struct {
 	// UnwatchedRoutes names the resources of routes that the manager keeps failing to list.
 	UnwatchedRoutes []string
 	// EgressWideners are the other NetworkPolicies that allow egress, where the guard refuses new ones.
-	EgressWideners *Loopholes
+	EgressWideners *ExemptObjects
 	// SharedRoles are the Roles that others' bindings give to someone outside a guarded namespace.
-	SharedRoles *Loopholes
+	SharedRoles *ExemptObjects
 	// Pods has a few of the pods that are left in a terminating namespace.
 	Pods []metav1.PartialObjectMetadata
 }
 
-// Loopholes are objects that the guard would not let a member make. A nil one says that nobody has looked.
-type Loopholes struct {
+// ExemptObjects are objects that the guard would not let a member make. A nil one says that nobody has looked.
+type ExemptObjects struct {
 	Names []string
 	// Partial says that there may be more.
 	Partial bool
@@ -82,7 +82,7 @@ func (o Observed) Namespace(name string) *corev1.Namespace {
 // Access returns the tenant's Roles and RoleBindings.
 func (o Observed) Access() (objects []object.Object) {
 	for _, ref := range o.refs() {
-		if obj := o.Ours(ref); obj != nil && ref.Kind.Stage == object.Access {
+		if obj := o.Ours(ref); obj != nil && ref.Kind.WriteGroup == object.Access {
 			objects = append(objects, obj)
 		}
 	}

@@ -13,9 +13,9 @@ import (
 	"github.com/zoperator/zoperator/internal/resolve"
 )
 
-// collectionPatience is how long a departing tenant waits to put back an object that the garbage
+// collectionTimeout is how long a departing tenant waits to put back an object that the garbage
 // collector is deleting. It covers a pod's usual 30 s to stop, and bounds what a member can hold up.
-const collectionPatience = 45 * time.Second
+const collectionTimeout = 45 * time.Second
 
 // disown adds the steps that keep the garbage collector and Argo CD from deleting what should outlive
 // the UserConfig. They are patches that shrink the object, so a member cannot make them fail.
@@ -78,7 +78,7 @@ func (b *builder) beingCollected(ref object.Ref) bool {
 
 func (b *builder) justDeleted() bool {
 	deleted := b.ns.Config.DeletionTimestamp
-	return deleted != nil && b.ns.Now.Sub(deleted.Time) < collectionPatience
+	return deleted != nil && b.ns.Now.Sub(deleted.Time) < collectionTimeout
 }
 
 // LeavesFormerOwner reports whether the Namespace has owner references that the manager removes once all else is in place.

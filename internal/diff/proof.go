@@ -67,7 +67,7 @@ func (b *builder) reliesOnPolicyAnew() bool {
 	}
 	return b.observed.Known[namespace.Ref].Status != v1alpha1.Success || b.isLocked() != b.ns.Locked() || changes(render.Object{Ref: namespace.Ref, Body: namespace.Body}) ||
 		slices.ContainsFunc(b.desired.Objects, func(obj render.Object) bool {
-			return obj.Body != nil && (obj.Kind.Stage == object.Access || obj.Addon != "") && changes(obj)
+			return obj.Body != nil && (obj.Kind.WriteGroup == object.Access || obj.Addon != "") && changes(obj)
 		})
 }
 
@@ -79,12 +79,12 @@ func (r *Run) prove(step Step, namespace object.Object, obstacle *object.Health,
 	}
 	_, result.Err = send(Request{Ref: step.Ref, Current: namespace, Proof: step.proof})
 	switch unproven, failed := errors.AsType[*Unproven](result.Err); {
-	case failed && (unproven.Loading || r.patient):
+	case failed && (unproven.Loading || r.willRetry):
 		result.Health = object.Waiting("%v", unproven)
 	case failed:
 		result.Health = object.Failed(v1alpha1.ReasonPolicyNotEnforced, "%v", unproven)
 	case result.Err != nil:
-		result.Health = Failure("check", result.Err, r.patient)
+		result.Health = Failure("check", result.Err, r.willRetry)
 	}
 	return outcome{Result: result, met: result.Err == nil}
 }

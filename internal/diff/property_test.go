@@ -92,10 +92,10 @@ func TestNoPrefixOfTheStepsGivesTooMuch(t *testing.T) {
 		for _, fails := range e.failures(maps.Clone(e.before).converge(e.before.input(e.config, now.Add(time.Hour)))) {
 			c := maps.Clone(e.before)
 			check := func(request diff.Request) {
-				if request.Verb == "create" && request.Kind != object.Namespace && request.Kind.Stage != object.Access {
+				if request.Verb == "create" && request.Kind != object.Namespace && request.Kind.WriteGroup != object.Access {
 					require.Contains(t, tenancy.Read(c[namespaceRef].(*corev1.Namespace)).Inventory, request.Ref, "made before it was recorded; %s", e.story)
 				}
-				if request.Kind.Stage == object.Content {
+				if request.Kind.WriteGroup == object.Content {
 					return
 				}
 				rights := c.rights()
@@ -162,7 +162,7 @@ func TestRevocationsNeedNoOtherWrite(t *testing.T) {
 		} {
 			c := maps.Clone(e.before)
 			c.take(e.random, alone, fails, func(request diff.Request) {
-				require.True(t, request.Kind.Stage == object.Access || request.Kind == object.Namespace && ns.Locked(), request.Ref)
+				require.True(t, request.Kind.WriteGroup == object.Access || request.Kind == object.Namespace && ns.Locked(), request.Ref)
 			})
 			if guarded := ns.Previous.Guarded; guarded && (e.config.Spec.Frozen || ns.Mode == resolve.Retaining || ns.Mode == resolve.Deleting) {
 				require.Equal(t, "true", c.namespace().Labels[v1alpha1.LabelLocked], e.story)

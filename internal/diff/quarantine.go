@@ -94,7 +94,7 @@ func (r *Run) sweep(step Step, obstacle *object.Health, send Send) outcome {
 		verb = "reopen what others have made in"
 	}
 	if _, result.Err = send(Request{Ref: step.Ref, Sweep: step.sweep}); result.Err != nil {
-		result.Health = Failure(verb, result.Err, r.patient)
+		result.Health = Failure(verb, result.Err, r.willRetry)
 	}
 	return outcome{Result: result, met: result.Err == nil}
 }

@@ -5,6 +5,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
@@ -15,7 +16,9 @@ import (
 // revocation is the move from the present access to the tightened one.
 type revocation struct {
 	*builder
-	bodies map[object.Ref]object.Object
+	// had and kept are present and tightened, to look grants up.
+	had, kept resolve.GrantSet
+	bodies    map[object.Ref]object.Object
 	// arrivals has, for each subject, the steps that give it a smaller role.
 	arrivals map[rbacv1.Subject][]int
 }
@@ -25,7 +28,7 @@ func (b *builder) revoke() {
 	if b.verdict(object.Access) == resolve.Hold {
 		return
 	}
-	r := revocation{builder: b, bodies: map[object.Ref]object.Object{}, arrivals: map[rbacv1.Subject][]int{}}
+	r := revocation{builder: b, had: b.present.Set(), kept: b.tightened.Set(), bodies: map[object.Ref]object.Object{}, arrivals: map[rbacv1.Subject][]int{}}
 	for _, obj := range render.Access(b.ns, r.tightened) {
 		r.bodies[obj.Ref] = obj.Body
 	}
@@ -108,12 +111,12 @@ func (r revocation) smallerRolesOf(grants []resolve.Grant) (indexes []int) {
 
 // arriving lists the grants of a role that subjects move down to.
 func (r revocation) arriving(role v1alpha1.TenantRole) []resolve.Grant {
-	return slices.DeleteFunc(r.tightened.Of(role), r.present.Has)
+	return slices.DeleteFunc(r.tightened.Of(role), r.had.Has)
 }
 
 func (r revocation) tightenBinding(ref object.Ref, current object.Object) {
 	held, body := render.GrantsIn(current).List, r.bodies[ref]
-	leaving := slices.DeleteFunc(slices.Clone(held), r.tightened.Has)
+	leaving := slices.DeleteFunc(slices.Clone(held), r.kept.Has)
 	arriving := r.arriving(render.RoleOf(ref))
 	roleRef := object.Ref{Kind: object.Role, Name: ref.Name}
 	// Nobody is added to a binding whose role is not ours.
@@ -126,7 +129,7 @@ func (r revocation) tightenBinding(ref object.Ref, current object.Object) {
 	if len(gone) > 0 && (len(after) > 0 || len(arriving) > 0) {
 		r.addRevocation(dropSubjects(ref, gone))
 	}
-	switch shortened := slices.ContainsFunc(held, func(grant resolve.Grant) bool { return !slices.Contains(r.tightened.List, grant) }); {
+	switch shortened := slices.ContainsFunc(held, r.kept.Differs); {
 	case len(leaving) > 0 && len(leaving) == len(held) && len(arriving) == 0:
 		r.remove(ref, after)
 	case len(leaving) > 0 && body == nil:
@@ -153,10 +156,12 @@ func (r revocation) tightenBinding(ref object.Ref, current object.Object) {
 }
 
 func dropSubjects(ref object.Ref, grants []resolve.Grant) Step {
+	dropped := sets.New[rbacv1.Subject]()
+	for _, grant := range grants {
+		dropped.Insert(grant.Subject)
+	}
 	return Change(ref, func(obj object.Object) {
 		binding := obj.(*rbacv1.RoleBinding)
-		binding.Subjects = slices.DeleteFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
-			return slices.ContainsFunc(grants, func(grant resolve.Grant) bool { return grant.Subject == subject })
-		})
+		binding.Subjects = slices.DeleteFunc(binding.Subjects, dropped.Has)
 	})
 }

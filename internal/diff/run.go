@@ -52,9 +52,9 @@ type Send func(Request) (object.Object, error)
 
 // Run follows a list of steps as they are taken. Steps on different objects may be taken at the same time.
 type Run struct {
-	steps    []Step
-	observed Observed
-	patient  bool
+	steps     []Step
+	observed  Observed
+	willRetry bool
 
 	mu      sync.Mutex
 	objects map[object.Ref]object.Object
@@ -68,9 +68,9 @@ type outcome struct {
 	met bool
 }
 
-// NewRun starts from the observed objects. While patient, errors that may pass count as progress.
-func NewRun(steps []Step, observed Observed, patient bool) *Run {
-	r := &Run{steps: steps, observed: observed, patient: patient, objects: map[object.Ref]object.Object{}, outcomes: make([]outcome, len(steps))}
+// NewRun starts from the observed objects. With willRetry, errors that may pass count as progress.
+func NewRun(steps []Step, observed Observed, willRetry bool) *Run {
+	r := &Run{steps: steps, observed: observed, willRetry: willRetry, objects: map[object.Ref]object.Object{}, outcomes: make([]outcome, len(steps))}
 	for ref := range observed.Objects {
 		r.objects[ref] = observed.Ours(ref)
 	}
@@ -101,7 +101,7 @@ func (r *Run) attempt(step Step, send Send) outcome {
 	r.mu.Unlock()
 	result := Result{Ref: step.Ref}
 	if step.err != nil {
-		result.Health, result.Err = Failure("read", step.err, r.patient), step.err
+		result.Health, result.Err = Failure("read", step.err, r.willRetry), step.err
 		return outcome{Result: result}
 	}
 	if step.proof != nil {
@@ -129,7 +129,7 @@ func (r *Run) attempt(step Step, send Send) outcome {
 			result.Health = noted(used.Error())
 			return outcome{Result: result}
 		} else if err != nil {
-			result.Health, result.Err = Failure(request.action(), err, r.patient), err
+			result.Health, result.Err = Failure(request.action(), err, r.willRetry), err
 			return outcome{Result: result}
 		}
 		current, result.Written = stored, true
@@ -185,7 +185,7 @@ func (r *Run) requestsFor(step Step, current object.Object) []Request {
 	case step.Action == Apply && step.Kind.Immutable(current, step.Body):
 		creation := request("create", nil, step.Kind.Merge(nil, step.Body))
 		// A binding that is made anew has been emptied first, so nothing is lost with it.
-		if deletion != nil && step.Kind.Stage != object.Access {
+		if deletion != nil && step.Kind.WriteGroup != object.Access {
 			deletion[0].Replacement = creation.Changed
 		}
 		return append(deletion, creation)

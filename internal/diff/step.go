@@ -87,7 +87,7 @@ func (s *steps) add(step Step) int {
 	return len(*s) - 1
 }
 
-// needsContent reports whether the step depends on more of the object than a kinds.Unread holds.
+// needsContent reports whether the step depends on more of the object than an object.Unread holds.
 func (s Step) needsContent() bool { return s.Action == Apply || s.Action == Edit || s.Body != nil }
 
 func report(ref object.Ref, health object.Health) Step { return Step{Ref: ref, health: &health} }

@@ -79,7 +79,7 @@ func (h *history) checkWrite(namespace string, request diff.Request) {
 			require.LessOrEqual(t, h.allowed(), budget.Value(), what)
 		}
 		h.allowedBefore = h.allowed()
-	case request.Kind.Stage == object.Access:
+	case request.Kind.WriteGroup == object.Access:
 		present := h.namespaces[namespace].rights()
 		if quota := h.quota(namespace); !present.within(h.rightsBefore[namespace]) {
 			h.seen["access was granted"]++

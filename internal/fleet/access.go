@@ -177,9 +177,9 @@ func (a *answer) layersIn(tenant string, namespace *corev1.Namespace) func(resol
 	if !ofTenant {
 		return func(resolve.Grant) string { return "" }
 	}
-	layerOf := ns.Layers()
+	layerOf, given := ns.Layers(), ns.Grants.Set()
 	return func(grant resolve.Grant) string {
-		if !ns.Grants.Has(grant) {
+		if !given.Has(grant) {
 			return ""
 		}
 		return layerOf(grant)

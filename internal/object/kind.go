@@ -21,31 +21,31 @@ type Object interface {
 	runtime.Object
 }
 
-// Stage says what an object is for, and so what it must wait for.
-type Stage int
+// WriteGroup says what an object is for, and so what it must wait for.
+type WriteGroup int
 
-// The stages.
+// The groups.
 const (
 	// Guardrail objects confine a tenant. They come first.
-	Guardrail Stage = iota
+	Guardrail WriteGroup = iota
 	// Access objects grant rights. They may only shrink until the guardrails stand.
 	Access
 	// Content objects are what the tenant works with.
 	Content
-	// Record is the stage of the record on a Namespace. To remove the record is to delete the Namespace.
+	// Record is the record on a Namespace. To remove the record is to delete the Namespace.
 	Record
-	// Ownership is the stage of the metadata by which others delete an object with
+	// Ownership is the metadata by which others delete an object with
 	// its UserConfig: our owner reference, and a copied Argo CD tracking ID.
 	Ownership
-	// Traffic is the stage of what the NetworkPolicy allows. Unless it is removed, the Guardrail stage decides.
+	// Traffic is what the NetworkPolicy allows. Unless it is removed, the Guardrail group decides.
 	Traffic
 )
 
 // Traits are the plain facts about a kind.
 type Traits struct {
 	schema.GroupVersionKind
-	Resource string
-	Stage    Stage
+	Resource   string
+	WriteGroup WriteGroup
 	// Component names what must be installed for the kind to be served, if anything.
 	Component string
 	// Ownerless objects never get an owner reference: the garbage collector

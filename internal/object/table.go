@@ -40,11 +40,11 @@ var (
 // The managed kinds.
 var (
 	Namespace = define(
-		Traits{GroupVersionKind: core("Namespace"), Resource: "namespaces", Stage: Guardrail, Ownerless: true},
+		Traits{GroupVersionKind: core("Namespace"), Resource: "namespaces", WriteGroup: Guardrail, Ownerless: true},
 		behaviour[*corev1.Namespace]{content: stopLabelSync})
 
 	ResourceQuota = define(
-		Traits{GroupVersionKind: core("ResourceQuota"), Resource: "resourcequotas", Stage: Guardrail},
+		Traits{GroupVersionKind: core("ResourceQuota"), Resource: "resourcequotas", WriteGroup: Guardrail},
 		behaviour[*corev1.ResourceQuota]{
 			content: func(live, desired *corev1.ResourceQuota) { live.Spec = desired.Spec },
 			immutable: func(live, desired *corev1.ResourceQuota) bool {
@@ -53,19 +53,19 @@ var (
 		})
 
 	LimitRange = define(
-		Traits{GroupVersionKind: core("LimitRange"), Resource: "limitranges", Stage: Guardrail},
+		Traits{GroupVersionKind: core("LimitRange"), Resource: "limitranges", WriteGroup: Guardrail},
 		behaviour[*corev1.LimitRange]{content: func(live, desired *corev1.LimitRange) { live.Spec = desired.Spec }})
 
 	NetworkPolicy = define(
-		Traits{GroupVersionKind: networking("NetworkPolicy"), Resource: "networkpolicies", Stage: Guardrail, Ownerless: true},
+		Traits{GroupVersionKind: networking("NetworkPolicy"), Resource: "networkpolicies", WriteGroup: Guardrail, Ownerless: true},
 		behaviour[*networkingv1.NetworkPolicy]{content: func(live, desired *networkingv1.NetworkPolicy) { live.Spec = desired.Spec }})
 
 	Role = define(
-		Traits{GroupVersionKind: rbac("Role"), Resource: "roles", Stage: Access},
+		Traits{GroupVersionKind: rbac("Role"), Resource: "roles", WriteGroup: Access},
 		behaviour[*rbacv1.Role]{content: func(live, desired *rbacv1.Role) { live.Rules = desired.Rules }, narrow: narrowRole})
 
 	RoleBinding = define(
-		Traits{GroupVersionKind: rbac("RoleBinding"), Resource: "rolebindings", Stage: Access},
+		Traits{GroupVersionKind: rbac("RoleBinding"), Resource: "rolebindings", WriteGroup: Access},
 		behaviour[*rbacv1.RoleBinding]{
 			content: func(live, desired *rbacv1.RoleBinding) {
 				live.Subjects, live.RoleRef = desired.Subjects, desired.RoleRef
@@ -75,11 +75,11 @@ var (
 		})
 
 	ServiceAccount = define(
-		Traits{GroupVersionKind: core("ServiceAccount"), Resource: "serviceaccounts", Stage: Content, InAddons: true},
+		Traits{GroupVersionKind: core("ServiceAccount"), Resource: "serviceaccounts", WriteGroup: Content, InAddons: true},
 		behaviour[*corev1.ServiceAccount]{content: mergeAccount})
 
 	Secret = define(
-		Traits{GroupVersionKind: core("Secret"), Resource: "secrets", Stage: Content},
+		Traits{GroupVersionKind: core("Secret"), Resource: "secrets", WriteGroup: Content},
 		behaviour[*corev1.Secret]{
 			content: func(live, desired *corev1.Secret) {
 				live.Type, live.Data, live.Immutable = desired.Type, desired.Data, nil
@@ -90,7 +90,7 @@ var (
 		})
 
 	SealedSecret = define(
-		Traits{GroupVersionKind: sealed.SchemeGroupVersion.WithKind("SealedSecret"), Resource: "sealedsecrets", Stage: Content, Component: "Sealed Secrets"},
+		Traits{GroupVersionKind: sealed.SchemeGroupVersion.WithKind("SealedSecret"), Resource: "sealedsecrets", WriteGroup: Content, Component: "Sealed Secrets"},
 		behaviour[*sealed.SealedSecret]{
 			content: copySealedSpec,
 			health:  sealedSecretHealth,
@@ -98,10 +98,10 @@ var (
 
 	// External Secrets' kinds are untyped: its Go module would bring in every cloud's SDK.
 	SecretStore = define(
-		Traits{GroupVersionKind: externalSecrets("SecretStore"), Resource: "secretstores", Stage: Content, Component: "External Secrets", StatusLacksGeneration: true},
+		Traits{GroupVersionKind: externalSecrets("SecretStore"), Resource: "secretstores", WriteGroup: Content, Component: "External Secrets", StatusLacksGeneration: true},
 		behaviour[*unstructured.Unstructured]{content: copyUntypedSpec, health: secretStoreHealth})
 
 	ExternalSecret = define(
-		Traits{GroupVersionKind: externalSecrets("ExternalSecret"), Resource: "externalsecrets", Stage: Content, Component: "External Secrets", StatusLacksGeneration: true},
+		Traits{GroupVersionKind: externalSecrets("ExternalSecret"), Resource: "externalsecrets", WriteGroup: Content, Component: "External Secrets", StatusLacksGeneration: true},
 		behaviour[*unstructured.Unstructured]{content: copyUntypedSpec, health: externalSecretHealth})
 )

@@ -24,6 +24,6 @@ func TestTheManagersRoleCoversTheTableWithNoWildcard(t *testing.T) {
 			allowed, _ := validation.Covers(role.Rules, []rbacv1.PolicyRule{{APIGroups: []string{kind.Group}, Resources: []string{kind.Resource}, Verbs: []string{verb}}})
 			require.Equal(t, verb != "delete" || !kind.HoldsData, allowed, "%s %s", verb, kind.Resource)
 		}
-		require.False(t, kind.InAddons && kind.Stage != Content, "an add-on must not hold a %s", kind.Name())
+		require.False(t, kind.InAddons && kind.WriteGroup != Content, "an add-on must not hold a %s", kind.Name())
 	}
 }

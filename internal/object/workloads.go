@@ -32,7 +32,7 @@ var (
 )
 
 func inAddons(kind schema.GroupVersionKind, resource string) Traits {
-	return Traits{GroupVersionKind: kind, Resource: resource, Stage: Content, InAddons: true}
+	return Traits{GroupVersionKind: kind, Resource: resource, WriteGroup: Content, InAddons: true}
 }
 
 // The rows of the table that only add-ons use.
@@ -48,7 +48,7 @@ var (
 	})
 
 	PersistentVolumeClaim = define(
-		Traits{GroupVersionKind: core("PersistentVolumeClaim"), Resource: "persistentvolumeclaims", Stage: Content, InAddons: true, Ownerless: true, HoldsData: true},
+		Traits{GroupVersionKind: core("PersistentVolumeClaim"), Resource: "persistentvolumeclaims", WriteGroup: Content, InAddons: true, Ownerless: true, HoldsData: true},
 		behaviour[*corev1.PersistentVolumeClaim]{content: growClaim, health: kstatusOf[*corev1.PersistentVolumeClaim](core("PersistentVolumeClaim"))})
 
 	Service = define(inAddons(core("Service"), "services"), behaviour[*corev1.Service]{
@@ -116,7 +116,7 @@ var (
 	Certificate = define(
 		Traits{
 			GroupVersionKind: schema.GroupVersionKind{Group: "cert-manager.io", Version: "v1", Kind: "Certificate"},
-			Resource:         "certificates", Stage: Content, InAddons: true, Component: "cert-manager",
+			Resource:         "certificates", WriteGroup: Content, InAddons: true, Component: "cert-manager",
 		},
 		behaviour[*unstructured.Unstructured]{content: copyUntypedSpec, health: certificateHealth})
 )

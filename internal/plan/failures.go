@@ -14,7 +14,7 @@ import (
 	"github.com/zoperator/zoperator/internal/survey"
 )
 
-func (w *warnings) addFailures(will stage) {
+func (w *warnings) addFailures(will state) {
 	if problem := will.ProfileProblem; problem != nil {
 		w.add(problem.Reason, "%s", problem.Message)
 	}
@@ -38,7 +38,7 @@ func (w *warnings) addFailures(will stage) {
 }
 
 // addRefusals foretells the objects that the API server will not take: for want of their kind, or by the tenant's own policy.
-func (w *warnings) addRefusals(will stage, cluster *served) {
+func (w *warnings) addRefusals(will state, cluster *served) {
 	namespace, rendered := will.desired.Namespace.Body.(*corev1.Namespace)
 	for _, obj := range will.desired.Objects {
 		switch kind := obj.Kind; {
@@ -54,7 +54,7 @@ func (w *warnings) addRefusals(will stage, cluster *served) {
 }
 
 // addBreaches foretells the objects of add-ons that the baseline refuses.
-func (w *warnings) addBreaches(will stage, evicting []string) {
+func (w *warnings) addBreaches(will state, evicting []string) {
 	if evicting == nil {
 		evicting = admissionpolicy.SystemClasses
 	}

@@ -90,7 +90,7 @@ func confinement(obj render.Object) []Change {
 			delete(labels, own)
 		}
 		return compareValues("metadata.labels", map[string]any{}, treeOf(labels))
-	case obj.Kind.Stage == object.Guardrail:
+	case obj.Kind.WriteGroup == object.Guardrail:
 		spec, _ := tree(obj)["spec"].(map[string]any)
 		delete(spec, "podSelector")
 		return compareValues("spec", map[string]any{}, spec)

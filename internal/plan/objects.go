@@ -10,7 +10,7 @@ import (
 )
 
 // compareObjects words the manager's steps. Those that a pause holds are shown, with a warning.
-func (p *planner) compareObjects(was, will stage, observed diff.Observed) (objects []Object) {
+func (p *planner) compareObjects(was, will state, observed diff.Observed) (objects []Object) {
 	last, revoked := map[object.Ref]diff.Step{}, map[object.Ref]bool{}
 	held := func(ref object.Ref) bool { return will.Mode.Defers() && !revoked[ref] }
 	for _, step := range diff.Steps(will.Namespace, will.desired, observed) {

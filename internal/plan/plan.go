@@ -70,7 +70,7 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 	after = after.keepingClusterRolesOf(before)
 	p := newPlanner(before, after, options)
 	names := slices.Sorted(maps.Keys(before.Overlay(after).Tenants))
-	p.survey(names)
+	p.findNeighbours(names)
 	var size atomic.Int64
 	tenants := parallel.Map(names, func(name string) (Tenant, bool) {
 		tenant := p.tenant(name)

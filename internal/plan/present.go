@@ -53,7 +53,7 @@ func (w *World) ReadPresent(ctx context.Context, api client.Reader) error {
 		if err := meta.EachListItem(list, func(item runtime.Object) error {
 			obj := item.(object.Object)
 			ref := object.Ref{Kind: kind, Name: obj.GetName()}
-			if in := found[obj.GetNamespace()]; in != nil && kind.Marked(obj) && (render.IsAccess(ref) || kind.Stage == object.Guardrail && ref.Name == render.GuardrailName) {
+			if in := found[obj.GetNamespace()]; in != nil && kind.Marked(obj) && (render.IsAccess(ref) || kind.WriteGroup == object.Guardrail && ref.Name == render.GuardrailName) {
 				in[ref] = obj
 			}
 			return nil
@@ -88,11 +88,13 @@ func (m move) fromPresent(objects present) move {
 
 // withContent goes by the Namespace's record for which content exists. That is not read, and so is taken to be as some spec declares it.
 func (m move) withContent(inventory []object.Ref) move {
-	missing := func(ref object.Ref) bool { return ref.Kind.Stage == object.Content && !slices.Contains(inventory, ref) }
+	missing := func(ref object.Ref) bool {
+		return ref.Kind.WriteGroup == object.Content && !slices.Contains(inventory, ref)
+	}
 	maps.DeleteFunc(m.observed.Objects, func(ref object.Ref, _ diff.Found) bool { return missing(ref) })
 	former := slices.DeleteFunc(m.was.desired.Objects, func(obj render.Object) bool { return missing(obj.Ref) })
 	for _, ref := range inventory {
-		if ref.Kind.Stage != object.Content || m.observed.Ours(ref) != nil {
+		if ref.Kind.WriteGroup != object.Content || m.observed.Ours(ref) != nil {
 			continue
 		}
 		obj := render.Object{Ref: ref, Body: ref.Kind.New()}

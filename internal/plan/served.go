@@ -55,8 +55,8 @@ func (s *served) addsNodeSelectors() bool {
 	return s == nil || s.versions[policies.WithVersion("v1")] || s.versions[policies.WithVersion("v1beta1")]
 }
 
-// unservedKeys returns the count/ keys of a stage's quota that name no namespaced resource.
-func (s *served) unservedKeys(will stage) (keys []string) {
+// unservedKeys returns the count/ keys of a state's quota that name no namespaced resource.
+func (s *served) unservedKeys(will state) (keys []string) {
 	quota, declared := will.body(object.ResourceQuota).(*corev1.ResourceQuota)
 	if s == nil || !declared {
 		return nil
@@ -70,8 +70,8 @@ func (s *served) unservedKeys(will stage) (keys []string) {
 	return keys
 }
 
-// body returns one of the stage's guardrails, or nil.
-func (s stage) body(kind *object.Kind) object.Object {
+// body returns one of the state's guardrails, or nil.
+func (s state) body(kind *object.Kind) object.Object {
 	for _, obj := range s.desired.Objects {
 		if obj.Ref == (object.Ref{Kind: kind, Name: render.GuardrailName}) {
 			return obj.Body

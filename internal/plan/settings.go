@@ -64,7 +64,7 @@ func offerOf(tenant *v1alpha1.UserConfig) any {
 }
 
 // inheritedDeletion lists the changes that profiles make to home's deletion settings.
-func inheritedDeletion(c course) []Change {
+func inheritedDeletion(c transition) []Change {
 	was, will := c.moves[0].was.spec(), c.moves[0].will.spec()
 	if c.old == nil || c.moves[0].was.Config == nil {
 		return nil

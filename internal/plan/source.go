@@ -37,12 +37,12 @@ func (s *source) resolve(config *v1alpha1.UserConfig) resolve.Tenant {
 }
 
 // apply takes the former tenant to be applied, begins each namespace's move, and returns what the status then lists.
-func (s *source) apply(former resolve.Tenant, stageOf func(*side, resolve.Namespace) stage) (listed []v1alpha1.NamespaceStatus) {
+func (s *source) apply(former resolve.Tenant, stateOf func(*side, resolve.Namespace) state) (listed []v1alpha1.NamespaceStatus) {
 	for _, ns := range former.Namespaces() {
 		if !ns.Claim.Held() {
 			continue
 		}
-		m := move{was: stageOf(s.side, *ns)}
+		m := move{was: stateOf(s.side, *ns)}
 		if s.applied[ns.Name], m.observed = m.was.applied(); !ns.IsHome() {
 			listed = append(listed, m.was.listing())
 		}
@@ -55,7 +55,7 @@ func (s *source) apply(former resolve.Tenant, stageOf func(*side, resolve.Namesp
 func (s *source) takeOutDeleted(outcome resolve.Tenant) (gone []move) {
 	for _, ns := range outcome.Further {
 		m := s.moves[ns.Name]
-		if m.will = (stage{Namespace: ns}); ns.Mode.Deletes() && m.deletes() {
+		if m.will = (state{Namespace: ns}); ns.Mode.Deletes() && m.deletes() {
 			s.applied[ns.Name], gone = nil, append(gone, m)
 		}
 	}

@@ -37,7 +37,7 @@ func hasReason(status *v1alpha1.UserConfigStatus, reason string) bool {
 
 // changes plans by what is declared. If that shows a change to a tenant that is paused or not ready, it starts again from what the cluster holds.
 func (p *planner) changes(name string) Tenant {
-	c := p.follow(name, p.stage)
+	c := p.follow(name, p.rendered)
 	tenant := p.word(name, c)
 	unsettled := slices.ContainsFunc(c.moves, func(m move) bool { return p.before.present[m.will.Name] != nil })
 	if !unsettled || tenant.Action == Unchanged && !slices.ContainsFunc(c.moves, func(m move) bool { return m.was.Mode.LacksSpec() && !m.will.Mode.LacksSpec() }) {
@@ -49,7 +49,7 @@ func (p *planner) changes(name string) Tenant {
 	return p.word(name, c)
 }
 
-func (p *planner) word(name string, c course) Tenant {
+func (p *planner) word(name string, c transition) Tenant {
 	tenant := Tenant{Name: name, Action: Delete}
 	for i, m := range c.moves {
 		planned := p.namespace(m)
@@ -103,7 +103,7 @@ func (p *planner) namespace(m move) Namespace {
 			planned.Deletion.KeptWhile = will.AwaitedBy
 		}
 	case m.drops():
-		access := slices.DeleteFunc(slices.Clone(was.objects()), func(obj render.Object) bool { return obj.Kind.Stage != object.Access })
+		access := slices.DeleteFunc(slices.Clone(was.objects()), func(obj render.Object) bool { return obj.Kind.WriteGroup != object.Access })
 		planned.Action, planned.Objects = Drop, each(Delete, access)
 	case will.Dropped && (will.Mode.Closes() || was.Mode.Closes()):
 		if len(planned.Access) > 0 {

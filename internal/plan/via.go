@@ -59,7 +59,7 @@ func withVia(grants resolve.Grants, actorsIn func(string) []reach.Actor) []right
 			lasting := resolve.Grants{List: slices.DeleteFunc(slices.Clone(grants.List), func(grant resolve.Grant) bool {
 				return grant.Subject != actor.Subject || !actor.EndsBy(grant.Until)
 			})}
-			if own.role != "" && lasting.Covers(resolve.Grant{Subject: actor.Subject, Role: v1alpha1.TenantRole(own.role)}) || own.role == "" && hasAlready(direct, own, actor) {
+			if own.role != "" && lasting.Set().Covers(resolve.Grant{Subject: actor.Subject, Role: v1alpha1.TenantRole(own.role)}) || own.role == "" && hasAlready(direct, own, actor) {
 				continue
 			}
 			borrowed := own

@@ -36,7 +36,7 @@ func (w *warnings) add(code, format string, args ...any) {
 }
 
 // warnings is for a tenant that stays. Changes says whether any of its objects do change.
-func (p *planner) warnings(c course, changes bool) (found warnings) {
+func (p *planner) warnings(c transition, changes bool) (found warnings) {
 	home := p.warningsOf(c, c.moves[0])
 	if c.moves[0].will.Claim.Verdict != tenancy.Conflict || len(c.moves) > 1 {
 		found.addPause(c.old, c.next, changes, p.before.present != nil)
@@ -73,12 +73,12 @@ func (p *planner) warnings(c course, changes bool) (found warnings) {
 }
 
 // liftsQuarantine also holds for a tenant that takes back the namespaces of one that was deleted in quarantine.
-func (c course) liftsQuarantine() bool {
+func (c transition) liftsQuarantine() bool {
 	closed := func(m move) bool { return m.will.Previous.Quarantined && m.will.Claim.Verdict != tenancy.Conflict }
 	return !c.next.Quarantined() && c.outcome.LostQuarantine() == nil && (c.old != nil && c.old.Quarantined() || slices.ContainsFunc(c.moves, closed))
 }
 
-func (p *planner) warningsOf(c course, m move) (found warnings) {
+func (p *planner) warningsOf(c transition, m move) (found warnings) {
 	was, will := m.was, m.will
 	switch {
 	case will.Claim.Verdict == tenancy.Conflict:
@@ -128,7 +128,7 @@ func offeredExceptions(tenant *v1alpha1.UserConfig) []v1alpha1.Exception {
 }
 
 // statusWarnings returns those that the tenant's status would have.
-func (p *planner) statusWarnings(c course) []v1alpha1.Warning {
+func (p *planner) statusWarnings(c transition) []v1alpha1.Warning {
 	team := status.Team{Config: c.next, Tenant: c.outcome}
 	for _, m := range c.moves {
 		if body := m.will.desired.Namespace.Body; body != nil {
@@ -171,7 +171,7 @@ func uncapped(tenant resolve.Tenant) string {
 	return ". Until then, new access and add-ons wait in " + strings.Join(names, ", ")
 }
 
-func egressCloser(will stage) string {
+func egressCloser(will state) string {
 	for _, origin := range will.Origins() {
 		if !render.RestrictsEgress(origin.Spec.NetworkPolicy) {
 			continue

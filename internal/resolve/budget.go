@@ -27,7 +27,7 @@ type Budget struct {
 	even corev1.ResourceList
 }
 
-// divideBudget needs no request that is yet to be admitted, since the set-aside stands for those.
+// divideBudget needs no request that is yet to be accepted, since the set-aside stands for those.
 func (t *Tenant) divideBudget(in Input) {
 	declared := in.Config.Spec.Budget
 	if len(declared) == 0 {

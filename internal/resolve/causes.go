@@ -25,12 +25,12 @@ const (
 
 // WhyEnded says why the namespace no longer has a grant that it had.
 func (ns Namespace) WhyEnded(grant Grant) Cause {
-	i := ns.declared.find(grant)
-	if i >= 0 {
-		grant.Until = ns.declared.List[i].Until
+	until, declared := ns.declared.of(grant.Subject).Set()[grant.key()]
+	if declared {
+		grant.Until = until
 	}
 	switch {
-	case ns.Config.Quarantined() && i < 0:
+	case ns.Config.Quarantined() && !declared:
 		return CauseQuarantine
 	case ns.Dropped && ns.Staying() && !ns.Mode.Closes():
 		return CauseDropped
@@ -40,7 +40,7 @@ func (ns Namespace) WhyEnded(grant Grant) Cause {
 		return CauseExpiry
 	case ns.withholds(grant.Subject):
 		return CauseWithheld
-	case ns.Config.Spec.Frozen && i >= 0:
+	case ns.Config.Spec.Frozen && declared:
 		return CauseFreeze
 	default:
 		return CauseSpec

@@ -123,7 +123,7 @@ func (c *ClusterRoles) extend(grants Grants) Grants {
 				holders.add(Grant{Subject: grant.Subject, Role: role, Until: grant.Until})
 			}
 		}
-		grants.List = append(slices.DeleteFunc(grants.List, func(grant Grant) bool { return grant.Role == role }), holders.List...)
+		grants.List = append(slices.DeleteFunc(grants.List, func(grant Grant) bool { return grant.Role == role }), holders.distinct().List...)
 	}
 	return grants
 }

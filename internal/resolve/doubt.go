@@ -18,7 +18,7 @@ func (ns Namespace) certainGrants(in Input) *Grants {
 		neighbour := in.Neighbours[grant.Subject.Namespace]
 		return neighbour.EndUnclear && neighbour.Owner.DeletionTimestamp != nil
 	})
-	if !slices.ContainsFunc(ns.Grants.List, func(grant Grant) bool { return !certain.Has(grant) }) {
+	if !slices.ContainsFunc(ns.Grants.List, certain.Set().Lacks) {
 		return nil
 	}
 	return &certain
@@ -30,9 +30,11 @@ func (ns Namespace) Given(present Grants) (settled Namespace, inDoubt bool) {
 	if ns.certain == nil {
 		return ns, false
 	}
-	kept := present.Within(ns.Grants.without(ns.certain.Has)).without(func(grant Grant) bool { return grant.Role == RolePermissions })
-	grants := ns.Grants.without(func(grant Grant) bool { return !ns.certain.Has(grant) && !kept.Has(grant) })
-	grants.List = slices.Concat(grants.List, kept.without(ns.Grants.Has).List)
+	certain := ns.certain.Set()
+	kept := present.Within(ns.Grants.without(certain.Has)).without(func(grant Grant) bool { return grant.Role == RolePermissions })
+	isKept := kept.Set().Has
+	grants := ns.Grants.without(func(grant Grant) bool { return !certain.Has(grant) && !isKept(grant) })
+	grants.List = slices.Concat(grants.List, kept.without(ns.Grants.Set().Has).List)
 	ns.Grants, ns.certain = grants, nil
 	return ns, true
 }

@@ -11,15 +11,15 @@ import (
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
-// Fate is what becomes of the UserConfig itself.
-type Fate int
+// DeletionAction is what becomes of the UserConfig itself.
+type DeletionAction int
 
-// The fates.
+// The actions.
 const (
 	// Wait leaves it as it is.
-	Wait Fate = iota
-	// Serve gives it our finalizer.
-	Serve
+	Wait DeletionAction = iota
+	// Keep gives it our finalizer.
+	Keep
 	// Release takes the finalizer off, once the namespace is fit to be left.
 	Release
 	// Delete deletes it, for an uninstall that cleans.
@@ -101,10 +101,10 @@ func concernsDeletion(path string) bool {
 	return path == "spec" || strings.HasPrefix(path, "spec.deletion") || strings.HasPrefix(path, "spec.namespaces")
 }
 
-func fateOf(in Input, end ending, mode Mode) Fate {
+func deletionActionOf(in Input, end ending, mode Mode) DeletionAction {
 	switch {
 	case end == staying:
-		return Serve
+		return Keep
 	case in.EndUnclear:
 		return Wait
 	case !mode.Managed():
@@ -119,13 +119,15 @@ func fateOf(in Input, end ending, mode Mode) Fate {
 	}
 }
 
-// fate lets the UserConfig go when each of its namespaces does. If it keeps any, it waits for none: only a UserConfig that is gone can be applied again.
-func (t *Tenant) fate() Fate {
+// deletionAction lets the UserConfig go when each of its namespaces does. If it keeps any, it waits for none: only a UserConfig that is gone can be applied again.
+func (t *Tenant) deletionAction() DeletionAction {
 	all := t.Namespaces()
-	has := func(fate Fate) bool {
-		return slices.ContainsFunc(all, func(ns *Namespace) bool { return ns.fate == fate })
+	has := func(action DeletionAction) bool {
+		return slices.ContainsFunc(all, func(ns *Namespace) bool { return ns.deletionAction == action })
 	}
-	kept := func(ns *Namespace) bool { return ns.fate == Release && ns.Mode.Verdict(object.Ownership) == Remove }
+	kept := func(ns *Namespace) bool {
+		return ns.deletionAction == Release && ns.Mode.Verdict(object.Ownership) == Remove
+	}
 	switch {
 	case has(Delete):
 		return Delete
@@ -134,7 +136,7 @@ func (t *Tenant) fate() Fate {
 	case has(Wait):
 		return Wait
 	default:
-		return t.Home.fate
+		return t.Home.deletionAction
 	}
 }
 

@@ -47,7 +47,7 @@ func declaredGrants(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
 			}
 		}
 	}
-	return grants
+	return grants.distinct()
 }
 
 func rolesOf(spec *v1alpha1.UserConfigSpec) []v1alpha1.TenantRole {
@@ -76,7 +76,7 @@ func (ns Namespace) grantsOf(config *v1alpha1.UserConfig, usernamePrefix string)
 		for _, responder := range quarantine.Responders {
 			responders.add(grantOf(responder, ns.Name))
 		}
-		return ns.ClusterRoles.extend(responders)
+		return ns.ClusterRoles.extend(responders.distinct())
 	}
 	grants := declaredGrants(config, usernamePrefix)
 	if len(ns.ceiling) > 0 {
@@ -101,21 +101,8 @@ func subjectOf(member v1alpha1.Member, namespace string) rbacv1.Subject {
 	return rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: member.Kind, Name: member.Name}
 }
 
-func (g Grants) find(grant Grant) int {
-	return slices.IndexFunc(g.List, func(other Grant) bool { return other.Role == grant.Role && other.Subject == grant.Subject })
-}
-
-// Has reports whether the grant's subject has its role, for however long.
-func (g Grants) Has(grant Grant) bool { return g.find(grant) >= 0 }
-
-// add keeps the longer of two grants of one role to one subject.
-func (g *Grants) add(grant Grant) {
-	if i := g.find(grant); i < 0 {
-		g.List = append(g.List, grant)
-	} else if endsBefore(g.List[i].Until, grant.Until) {
-		g.List[i] = grant
-	}
-}
+// add is followed by distinct.
+func (g *Grants) add(grant Grant) { g.List = append(g.List, grant) }
 
 // endsBefore takes the zero time for never.
 func endsBefore(a, b time.Time) bool { return !a.IsZero() && (b.IsZero() || a.Before(b)) }
@@ -130,6 +117,15 @@ func earlier(a, b time.Time) time.Time {
 func (g Grants) without(drop func(Grant) bool) Grants {
 	g.List = slices.DeleteFunc(slices.Clone(g.List), drop)
 	return g
+}
+
+func (g Grants) of(subject rbacv1.Subject) (own Grants) {
+	for _, grant := range g.List {
+		if grant.Subject == subject {
+			own.add(grant)
+		}
+	}
+	return own
 }
 
 // Of returns the grants of one role.
@@ -164,5 +160,5 @@ func (g Grants) Frozen() Grants {
 			frozen.add(grant)
 		}
 	}
-	return frozen
+	return frozen.distinct()
 }

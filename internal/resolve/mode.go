@@ -42,7 +42,7 @@ const (
 	Contained
 )
 
-// Verdict is what may be written in one stage. The zero Verdict allows nothing.
+// Verdict is what may be written in one group. The zero Verdict allows nothing.
 type Verdict int
 
 // The verdicts.
@@ -51,9 +51,9 @@ const (
 	Hold Verdict = iota
 	// Tighten lets the baseline begin, makes a missing guardrail or content object, takes access away, and keeps others from deleting an object.
 	Tighten
-	// Write makes the stage as declared.
+	// Write makes the group as declared.
 	Write
-	// Remove takes away all that the stage holds.
+	// Remove takes away all that the group holds.
 	Remove
 )
 
@@ -87,9 +87,9 @@ var table = map[Mode]row{
 	Contained:   {verdicts: verdicts{Write, Hold, Write, Hold, Remove, Remove}},
 }
 
-// Verdict says what may be written in a stage.
-func (m Mode) Verdict(stage object.Stage) Verdict {
-	switch row := table[m]; stage {
+// Verdict says what may be written in a group.
+func (m Mode) Verdict(group object.WriteGroup) Verdict {
+	switch row := table[m]; group {
 	case object.Record:
 		return row.record
 	case object.Guardrail:

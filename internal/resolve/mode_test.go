@@ -61,8 +61,8 @@ func tenantWith(facts ...fact) Tenant {
 	return Config(in)
 }
 
-func TestEveryModeAgainstEveryStage(t *testing.T) {
-	stages := []object.Stage{object.Record, object.Guardrail, object.Access, object.Content, object.Ownership, object.Traffic}
+func TestEveryModeAgainstEveryWriteGroup(t *testing.T) {
+	groups := []object.WriteGroup{object.Record, object.Guardrail, object.Access, object.Content, object.Ownership, object.Traffic}
 	letters := map[Verdict]string{Hold: "-", Tighten: "t", Write: "W", Remove: "X"}
 	want := map[Mode]string{
 		Unmanaged: "------", Active: "WWWWW-", Incomplete: "Wtt-t-", Paused: "t-t-t-", Terminating: "--t---", Undecided: "--t---",
@@ -73,8 +73,8 @@ func TestEveryModeAgainstEveryStage(t *testing.T) {
 	require.Len(t, table, len(want)-2)
 	for mode := Unmanaged; mode <= Contained+1; mode++ {
 		var row string
-		for _, stage := range stages {
-			row += letters[mode.Verdict(stage)]
+		for _, group := range groups {
+			row += letters[mode.Verdict(group)]
 		}
 		require.Equal(t, want[mode], row, "mode %d", mode)
 		require.Equal(t, Hold, mode.Verdict(object.Traffic+1))
@@ -83,18 +83,18 @@ func TestEveryModeAgainstEveryStage(t *testing.T) {
 
 func TestTheModeThatWins(t *testing.T) {
 	for i, c := range []struct {
-		facts []fact
-		mode  Mode
-		fate  Fate
+		facts          []fact
+		mode           Mode
+		deletionAction DeletionAction
 	}{
-		{nil, Active, Serve},
-		{[]fact{namespaceAbsent}, Active, Serve},
-		{[]fact{namespaceAbsent, noFinalizer}, Unmanaged, Serve},
-		{[]fact{noFinalizer}, Active, Serve},
-		{[]fact{inConflict}, Unmanaged, Serve},
-		{[]fact{profileMissing}, Incomplete, Serve},
-		{[]fact{profileMissing, paused}, Paused, Serve},
-		{[]fact{paused, terminating}, Terminating, Serve},
+		{nil, Active, Keep},
+		{[]fact{namespaceAbsent}, Active, Keep},
+		{[]fact{namespaceAbsent, noFinalizer}, Unmanaged, Keep},
+		{[]fact{noFinalizer}, Active, Keep},
+		{[]fact{inConflict}, Unmanaged, Keep},
+		{[]fact{profileMissing}, Incomplete, Keep},
+		{[]fact{profileMissing, paused}, Paused, Keep},
+		{[]fact{paused, terminating}, Terminating, Keep},
 		{[]fact{deletedNow}, Retaining, Release},
 		{[]fact{deletedNow, unused}, Deleting, Wait},
 		{[]fact{deletedNow, unused, twoDaysLater}, Retaining, Release},
@@ -129,19 +129,19 @@ func TestTheModeThatWins(t *testing.T) {
 		{[]fact{uninstallCleans, policyOrphan}, Orphaning, Release},
 		{[]fact{uninstallCleans, noFinalizer}, Unmanaged, Release},
 		{[]fact{uninstallCleans, inConflict}, Unmanaged, Release},
-		{[]fact{quarantined}, Quarantined, Serve},
-		{[]fact{quarantined, paused, profileMissing}, Quarantined, Serve},
-		{[]fact{quarantined, namespaceAbsent}, Quarantined, Serve},
-		{[]fact{quarantined, namespaceAbsent, paused}, Paused, Serve},
-		{[]fact{quarantined, inConflict}, Unmanaged, Serve},
-		{[]fact{quarantined, terminating}, Terminating, Serve},
+		{[]fact{quarantined}, Quarantined, Keep},
+		{[]fact{quarantined, paused, profileMissing}, Quarantined, Keep},
+		{[]fact{quarantined, namespaceAbsent}, Quarantined, Keep},
+		{[]fact{quarantined, namespaceAbsent, paused}, Paused, Keep},
+		{[]fact{quarantined, inConflict}, Unmanaged, Keep},
+		{[]fact{quarantined, terminating}, Terminating, Keep},
 		{[]fact{quarantined, deletedNow}, Contained, Release},
 		{[]fact{quarantined, deletedNow, oneDayOfGrace, twoDaysLater}, Contained, Release},
 		{[]fact{quarantined, uninstallOrphans}, Contained, Release},
 		{[]fact{quarantined, uninstallCleans}, Contained, Release},
 	} {
 		tenant := tenantWith(c.facts...)
-		require.Equal(t, fmt.Sprint(c.mode, c.fate), fmt.Sprint(tenant.Home.Mode, tenant.Fate), "case %d", i)
+		require.Equal(t, fmt.Sprint(c.mode, c.deletionAction), fmt.Sprint(tenant.Home.Mode, tenant.DeletionAction), "case %d", i)
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
@@ -17,17 +19,21 @@ func (ns Namespace) Gives(role v1alpha1.TenantRole) bool {
 // OutdoneMembers yields each member that adds nothing, with the role that its subject has anyway for at least as long.
 func (ns Namespace) OutdoneMembers() iter.Seq2[v1alpha1.Member, v1alpha1.TenantRole] {
 	return func(yield func(v1alpha1.Member, v1alpha1.TenantRole) bool) {
+		bySubject := map[rbacv1.Subject][]Grant{}
+		for _, grant := range ns.declared.List {
+			bySubject[grant.Subject] = append(bySubject[grant.Subject], grant)
+		}
 		for _, member := range ns.Config.Spec.Members {
 			own := grantOf(member, ns.Name)
 			if !own.Until.IsZero() && !own.Until.After(ns.Now) {
 				continue
 			}
 			rank := slices.Index(ladder, own.Role)
-			i := slices.IndexFunc(ns.declared.List, func(other Grant) bool {
-				return other.Subject == own.Subject && (other.Role == own.Role && endsBefore(own.Until, other.Until) ||
-					rank >= 0 && slices.Index(ladder, other.Role) > rank && !endsBefore(other.Until, own.Until))
+			i := slices.IndexFunc(bySubject[own.Subject], func(other Grant) bool {
+				return other.Role == own.Role && endsBefore(own.Until, other.Until) ||
+					rank >= 0 && slices.Index(ladder, other.Role) > rank && !endsBefore(other.Until, own.Until)
 			})
-			if i >= 0 && !yield(member, ns.declared.List[i].Role) {
+			if i >= 0 && !yield(member, bySubject[own.Subject][i].Role) {
 				return
 			}
 		}

@@ -52,8 +52,8 @@ type Input struct {
 
 // Tenant is what a UserConfig comes to at one moment.
 type Tenant struct {
-	Fate Fate
-	Home Namespace
+	DeletionAction DeletionAction
+	Home           Namespace
 	// Further has the entries' namespaces in the spec's order, and then the dropped and the requested ones by name.
 	Further []Namespace
 	Clashes []Clash
@@ -128,11 +128,11 @@ type Namespace struct {
 	own, tenant *v1alpha1.UserConfig
 	last        layer
 
-	user         rbacv1.Subject
-	fate         Fate
-	worthALook   bool
-	ceiling      []v1alpha1.Member
-	homeAccounts map[string]string
+	user           rbacv1.Subject
+	deletionAction DeletionAction
+	worthALook     bool
+	ceiling        []v1alpha1.Member
+	homeAccounts   map[string]string
 	// declared is Grants before expiry, freezing and withholding.
 	declared Grants
 	// certain, if it is set, is the part of Grants that does not rest on something that could not be read.
@@ -143,7 +143,7 @@ type Namespace struct {
 func Config(in Input) Tenant {
 	tenant := Tenant{Home: homeOf(in)}
 	if !hasTeam(in) {
-		tenant.Fate = tenant.Home.fate
+		tenant.DeletionAction = tenant.Home.deletionAction
 		return tenant
 	}
 	places, clashes := placesOf(in)
@@ -151,10 +151,10 @@ func Config(in Input) Tenant {
 	waiting, taken := tenant.followRequests(in, places)
 	tenant.addFurther(in, places)
 	tenant.divideBudget(in)
-	tenant.addFurther(in, tenant.admit(in, waiting, taken))
+	tenant.addFurther(in, tenant.acceptRequests(in, waiting, taken))
 	tenant.handOutShares(in)
 	tenant.introduceSiblings(in)
-	if tenant.Fate = tenant.fate(); in.Config.Spec.SelfService != nil {
+	if tenant.DeletionAction = tenant.deletionAction(); in.Config.Spec.SelfService != nil {
 		tenant.Offer = new(offered(in))
 	}
 	return tenant
@@ -225,7 +225,7 @@ func namespaceOf(in Input, s standing) Namespace {
 		quarantined: in.Config.Quarantined() && (in.Claim.Held() || !in.Config.Paused()),
 		ending:      end, uninstalling: in.Uninstall != "", dropped: s.dropped, due: s.due,
 	})
-	ns.fate, ns.worthALook = fateOf(in, end, ns.Mode), outcome.worthALook && in.Claim.Held()
+	ns.deletionAction, ns.worthALook = deletionActionOf(in, end, ns.Mode), outcome.worthALook && in.Claim.Held()
 	ns.Linked = ptr.Deref(in.Config.Spec.OwnerReferences, in.OwnerReferences) && ns.Mode.Verdict(object.Ownership) != Remove
 	ns.Owned = ns.Linked && ownable(in.Config, in.Claim.Origin)
 

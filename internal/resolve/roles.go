@@ -88,19 +88,6 @@ func frozenForm(role v1alpha1.TenantRole) []v1alpha1.TenantRole {
 	return []v1alpha1.TenantRole{v1alpha1.RoleViewer}
 }
 
-// Covers reports whether the grant's subject may do all that the grant's role allows, by whichever role.
-// It does not judge RolePermissions, whose rules vary.
-func (g Grants) Covers(grant Grant) bool {
-	whole := thawed(grant.Role)
-	least := slices.Index(ladder, whole)
-	return slices.ContainsFunc(g.List, func(own Grant) bool {
-		if own.Subject != grant.Subject {
-			return false
-		}
-		return own.Role == grant.Role || own.Role == whole || least >= 0 && slices.Index(ladder, own.Role) >= least
-	})
-}
-
 // thawed returns the least role that a frozen one is a part of, and any other role as it is.
 func thawed(role v1alpha1.TenantRole) v1alpha1.TenantRole {
 	switch role {
@@ -119,10 +106,8 @@ func thawed(role v1alpha1.TenantRole) v1alpha1.TenantRole {
 
 // rightsOf returns the rules of all the subject's roles.
 func (g Grants) rightsOf(subject rbacv1.Subject) (rules []rbacv1.PolicyRule) {
-	for _, grant := range g.List {
-		if grant.Subject == subject {
-			rules = slices.Concat(rules, g.RulesOf(grant.Role), clusterRoleRules()[grant.Role])
-		}
+	for _, grant := range g.of(subject).List {
+		rules = slices.Concat(rules, g.RulesOf(grant.Role), clusterRoleRules()[grant.Role])
 	}
 	return rules
 }

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	quotamath "k8s.io/apiserver/pkg/quota/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
@@ -41,25 +42,9 @@ func (ns Namespace) heldShare(in Input) corev1.ResourceList {
 		lists = append(lists, ns.Previous.Share)
 	}
 	for _, list := range lists {
-		raiseTo(held, list)
+		held = quotamath.Max(held, list)
 	}
 	return held
-}
-
-func raiseTo(list, least corev1.ResourceList) {
-	for key, amount := range least {
-		if present, has := list[key]; !has || amount.Cmp(present) > 0 {
-			list[key] = amount
-		}
-	}
-}
-
-func addTo(sum, list corev1.ResourceList) {
-	for key, amount := range list {
-		total := sum[key].DeepCopy()
-		total.Add(amount)
-		sum[key] = total
-	}
 }
 
 // handOutShares lets every quota shrink at once, and one grow only into room that the others have been seen to give up.
@@ -70,13 +55,13 @@ func (t *Tenant) handOutShares(in Input) {
 	}
 	taken, used := corev1.ResourceList{}, corev1.ResourceList{}
 	for _, ns := range t.Namespaces() {
-		addTo(taken, ns.heldShare(in))
+		taken = quotamath.Add(taken, ns.heldShare(in))
 		if quota := in.Team.Quotas[ns.Name]; quota != nil && ns.Claim.Held() {
-			addTo(used, quota.Status.Used)
+			used = quotamath.Add(used, quota.Status.Used)
 		}
 	}
 	for _, reserved := range t.Reservations {
-		addTo(taken, in.Team.Busy[reserved.Namespace])
+		taken = quotamath.Add(taken, in.Team.Busy[reserved.Namespace])
 	}
 	for key := range budget.Hard {
 		budget.Used[key] = used[key]
@@ -138,7 +123,7 @@ func (t *Tenant) handOut(in Input, ns *Namespace, taken corev1.ResourceList) {
 			share.Hard[key] = due
 		case divided && writes && t.mayGrow(in, key, taken[key], growth):
 			if share.Hard[key] = due; growth.Sign() > 0 {
-				addTo(taken, corev1.ResourceList{key: growth})
+				maps.Copy(taken, quotamath.Add(taken, corev1.ResourceList{key: growth}))
 			}
 		case capped:
 			share.Hard[key], share.Waiting = now, append(share.Waiting, key)

@@ -56,7 +56,7 @@ func (t *Tenant) Namespaces() []*Namespace {
 
 // Deadline returns when the namespace is due to be deleted, or zero for never.
 func (ns Namespace) Deadline() time.Time {
-	if request := ns.Record.Request; request != nil && ns.fate == Serve && !ns.Record.Scheduled() {
+	if request := ns.Record.Request; request != nil && ns.deletionAction == Keep && !ns.Record.Scheduled() {
 		return request.Deadline
 	}
 	return ns.Record.DeleteAfter
@@ -73,7 +73,7 @@ func (t *Tenant) NextDeadline() (next time.Time) {
 }
 
 // Staying reports whether the namespace's tenant is neither being deleted nor uninstalled.
-func (ns Namespace) Staying() bool { return ns.fate == Serve }
+func (ns Namespace) Staying() bool { return ns.deletionAction == Keep }
 
 // IsHome reports whether this is its tenant's home namespace.
 func (ns Namespace) IsHome() bool { return ns.Short == v1alpha1.HomeName }
@@ -91,7 +91,7 @@ func (ns Namespace) LastLayer() string {
 }
 
 // Goes reports whether the namespace is deleted now, or as soon as an uninstall has deleted its UserConfig.
-func (ns Namespace) Goes() bool { return ns.Mode.Deletes() || ns.fate == Delete }
+func (ns Namespace) Goes() bool { return ns.Mode.Deletes() || ns.deletionAction == Delete }
 
 // WorthALook returns the namespaces that get a grace period only since they are not known to be unused.
 func (t *Tenant) WorthALook() []*Namespace {

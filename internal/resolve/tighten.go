@@ -30,23 +30,25 @@ func (ns Namespace) Tightened(present Grants) Grants {
 // that allowed gives it, and a subject keeps its role while a larger one is on its way.
 func (g Grants) Within(allowed Grants) Grants {
 	within := Grants{Reads: g.readsWithin(allowed)}
-	demoted := map[rbacv1.Subject]bool{}
+	held, permitted, demoted := g.Set(), allowed.Set(), map[rbacv1.Subject]bool{}
 	for _, grant := range g.List {
-		demoted[grant.Subject] = demoted[grant.Subject] || grant.Role != RolePermissions && !allowed.Covers(grant)
+		if grant.Role != RolePermissions && !permitted.Covers(grant) {
+			demoted[grant.Subject] = true
+		}
 	}
 	// In allowed's order, so that a later write of allowed itself finds nothing to change.
 	for _, grant := range allowed.List {
-		if i := g.find(grant); i >= 0 {
-			grant.Until = earlier(grant.Until, g.List[i].Until)
-		} else if !demoted[grant.Subject] || grant.Role != RolePermissions && !g.Covers(grant) {
+		if until, has := held[grant.key()]; has {
+			grant.Until = earlier(grant.Until, until)
+		} else if !demoted[grant.Subject] || grant.Role != RolePermissions && !held.Covers(grant) {
 			continue
 		}
 		within.List = append(within.List, grant)
 	}
 	ownerless := len(allowed.Of(RolePermissions)) == 0
 	for _, grant := range g.List {
-		stays := allowed.Covers(grant) || grant.Role == RolePermissions && ownerless && len(allowed.rightsOf(grant.Subject)) > 0
-		if stays && !allowed.Has(grant) {
+		stays := permitted.Covers(grant) || grant.Role == RolePermissions && ownerless && len(allowed.rightsOf(grant.Subject)) > 0
+		if stays && !permitted.Has(grant) {
 			within.List = append(within.List, grant)
 		}
 	}
@@ -56,13 +58,13 @@ func (g Grants) Within(allowed Grants) Grants {
 		return within
 	}
 	// A Role with no rules needs no holder, but one who is bound to a Role that had none loses nothing.
-	return within.without(func(grant Grant) bool { return grant.Role == RolePermissions && (len(g.Rules) > 0 || !g.Has(grant)) })
+	return within.without(func(grant Grant) bool { return grant.Role == RolePermissions && (len(g.Rules) > 0 || !held.Has(grant)) })
 }
 
 // rulesWithin returns the rules for RolePermissions that each holder has now and is allowed to keep.
 // They go beyond the Role's present ones only where it replaces a ClusterRole.
 func (g Grants) rulesWithin(allowed Grants, holders []Grant, replaces bool) []rbacv1.PolicyRule {
-	stillHolders := !slices.ContainsFunc(holders, func(holder Grant) bool { return !allowed.Has(holder) })
+	stillHolders := !slices.ContainsFunc(holders, Grants{List: allowed.Of(RolePermissions)}.Set().Lacks)
 	if !replaces && len(g.Rules) == 0 || stillHolders && !replaces && equality.Semantic.DeepEqual(g.Rules, allowed.Rules) {
 		return g.Rules
 	}
@@ -75,7 +77,7 @@ func (g Grants) rulesWithin(allowed Grants, holders []Grant, replaces bool) []rb
 		bounds = append(bounds, allowed.Rules)
 	}
 	// Whoever is about to leave the binding must gain nothing in the meantime.
-	if !replaces || slices.ContainsFunc(bound, func(grant Grant) bool { return !(Grants{List: holders}).Has(grant) }) {
+	if !replaces || slices.ContainsFunc(bound, Grants{List: holders}.Set().Lacks) {
 		bounds = append(bounds, g.Rules)
 	}
 	inBounds := func(rule []rbacv1.PolicyRule) bool {

@@ -46,12 +46,12 @@ type AccessChange struct {
 func (p Pass) accessAfter() map[object.Ref]object.Object {
 	objects := map[object.Ref]object.Object{}
 	for ref := range p.Observed.Objects {
-		if ref.Kind.Stage == object.Access {
+		if ref.Kind.WriteGroup == object.Access {
 			objects[ref] = p.Observed.Ours(ref)
 		}
 	}
 	for _, result := range p.Results {
-		if result.Kind.Stage == object.Access {
+		if result.Kind.WriteGroup == object.Access {
 			objects[result.Ref] = result.Object
 		}
 	}
@@ -61,7 +61,7 @@ func (p Pass) accessAfter() map[object.Ref]object.Object {
 // AccessInPlace reports whether the pass has left no grant or revocation for later, as a pause or a failed write does.
 func (p Pass) AccessInPlace() bool {
 	return p.Home.Mode.WritesAll() && !slices.ContainsFunc(p.Results, func(result diff.Result) bool {
-		return result.Kind.Stage == object.Access && !result.OK()
+		return result.Kind.WriteGroup == object.Access && !result.OK()
 	})
 }
 
@@ -75,7 +75,7 @@ func (p Pass) frozen() bool {
 	if onlyReads, _ := validation.Covers(reads.Rules, left.Rules); !known || !onlyReads && len(left.Of(resolve.RolePermissions)) > 0 {
 		return false
 	}
-	return !slices.ContainsFunc(left.List, func(grant resolve.Grant) bool { return !reads.Has(grant) })
+	return !slices.ContainsFunc(left.List, reads.Set().Lacks)
 }
 
 // accessLeft returns what the bindings give after the pass. It is not known if one could not be read, or if a lock is missing.
@@ -99,11 +99,12 @@ func (p Pass) AccessChanges(tenant *v1alpha1.UserConfigStatus) (changes []Access
 	a := auditor{Pass: p, thaws: !p.Home.Config.Spec.Frozen && meta.IsStatusConditionTrue(tenant.Conditions, v1alpha1.ConditionFrozen)}
 	a.lifts = !p.Home.Config.Quarantined() && meta.IsStatusConditionTrue(tenant.Conditions, v1alpha1.ConditionQuarantined)
 	for _, result := range p.Results {
-		if result.Kind.Stage != object.Access || !result.Written {
+		if result.Kind.WriteGroup != object.Access || !result.Written {
 			continue
 		}
 		if a.layers == nil {
 			a.layers, a.after = p.Home.Layers(), p.accessAfter()
+			a.before, a.given = render.GrantsIn(p.Observed.Access()...), p.Home.Grants.Set()
 		}
 		before := p.Observed.Ours(result.Ref)
 		found := a.ofBinding(before, result.Object)
@@ -129,6 +130,9 @@ type auditor struct {
 	thaws, lifts bool
 	layers       func(resolve.Grant) string
 	after        map[object.Ref]object.Object
+	// before is the access that the pass found, and given what the spec gives.
+	before resolve.Grants
+	given  resolve.GrantSet
 }
 
 func (a auditor) ofBinding(before, after object.Object) (changes []AccessChange) {
@@ -169,7 +173,7 @@ func (a auditor) ofRole(name string, before, after object.Object) (changes []Acc
 	_, gained := validation.Covers(rulesOf(before), rulesOf(after))
 	_, lost := validation.Covers(rulesOf(after), rulesOf(before))
 	binding := object.Ref{Kind: object.RoleBinding, Name: name}
-	held := render.GrantsIn(a.Observed.Ours(binding))
+	held := render.GrantsIn(a.Observed.Ours(binding)).Set()
 	for _, grant := range render.GrantsIn(a.after[binding]).List {
 		if change := a.gain(grant); len(gained) > 0 && held.Has(grant) {
 			change.Rights = describeRights(gained)
@@ -216,8 +220,8 @@ func (a auditor) gain(grant resolve.Grant) AccessChange {
 }
 
 func (a auditor) losesToFreeze(subject rbacv1.Subject) bool {
-	return slices.ContainsFunc(render.GrantsIn(a.Observed.Access()...).List, func(had resolve.Grant) bool {
-		return had.Subject == subject && !a.Home.Grants.Has(had) && a.Home.WhyEnded(had) == resolve.CauseFreeze
+	return slices.ContainsFunc(a.before.List, func(had resolve.Grant) bool {
+		return had.Subject == subject && !a.given.Has(had) && a.Home.WhyEnded(had) == resolve.CauseFreeze
 	})
 }
 
@@ -226,7 +230,7 @@ func (a auditor) loss(grant resolve.Grant) AccessChange {
 	action := cmp.Or(map[resolve.Cause]string{resolve.CauseExpiry: actionExpire, resolve.CauseFreeze: actionFreeze}[cause], actionRevoke)
 	if cause == resolve.CauseSpec && a.lifts {
 		cause = causeLift
-	} else if cause == resolve.CauseSpec && a.thaws && a.Home.Grants.Covers(grant) {
+	} else if cause == resolve.CauseSpec && a.thaws && a.given.Covers(grant) {
 		cause = "thaw"
 	}
 	return AccessChange{Action: action, Grant: grant, Cause: a.orDrift(cause)}

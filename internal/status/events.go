@@ -54,7 +54,7 @@ func (p Pass) Writes() (events []Event) {
 			cause = "No accepted request asks for"
 		}
 		events = append(events, event(corev1.EventTypeWarning, v1alpha1.WarningNamespaceDropped,
-			"%s the namespace %s any more, so it gives no access. It is kept%s", cause, p.Home.Name, fateOf(p.Home)))
+			"%s the namespace %s any more, so it gives no access. It is kept%s", cause, p.Home.Name, deadlineNote(p.Home)))
 	}
 	for i := range events {
 		if !p.Home.IsHome() {
@@ -137,7 +137,7 @@ func (p Pass) lost() (names []string) {
 	}
 	for _, resource := range p.Home.Config.Status.Resources {
 		ref := object.Ref{Kind: object.Named(resource.Kind), Name: resource.Name}
-		if ref.Kind == nil || resource.UID == "" || !declared[ref] && (ref.Kind.Stage == object.Access || p.Home.Mode.Compared()) {
+		if ref.Kind == nil || resource.UID == "" || !declared[ref] && (ref.Kind.WriteGroup == object.Access || p.Home.Mode.Compared()) {
 			continue
 		}
 		obj, reported := after[ref]

@@ -18,7 +18,8 @@ func (p Pass) quarantined() bool {
 		return true // Nothing in it is the tenant's.
 	}
 	left, known := p.accessLeft()
-	if !known || slices.ContainsFunc(left.List, func(grant resolve.Grant) bool { return !p.Home.Grants.Covers(grant) }) {
+	given := p.Home.Grants.Set()
+	if !known || slices.ContainsFunc(left.List, func(grant resolve.Grant) bool { return !given.Covers(grant) }) {
 		return false
 	}
 	policy := p.Observed.Ours(render.NetworkPolicyRef)

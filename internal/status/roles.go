@@ -54,7 +54,7 @@ func (w *warnings) addRoles(ns resolve.Namespace) {
 	}
 }
 
-func (w *warnings) addLoopholes(observed diff.Observed) {
+func (w *warnings) addExemptObjects(observed diff.Observed) {
 	switch found := observed.EgressWideners; {
 	case found == nil:
 	case len(found.Names) > 0:

@@ -29,8 +29,8 @@ type Pass struct {
 	Closure  diff.Closure
 	// Trouble is a failed request that belongs to no managed object.
 	Trouble error
-	// Patient says that requests have not failed often enough for the tenant to be in Error.
-	Patient bool
+	// WillRetry says that requests have not failed often enough for the tenant to be in Error.
+	WillRetry bool
 	// Unchanged says that the last pass had the same inputs, so that any write in this one repaired drift.
 	Unchanged bool
 	// AccessWasInPlace is what AccessInPlace said of the last pass.
@@ -222,7 +222,7 @@ func (p Pass) summarize() object.Health {
 	overall := worst(p.Results)
 	switch going := p.Home.Config.DeletionTimestamp != nil || !p.Home.Mode.Compared() || p.Home.Record.Orphaned; {
 	case p.Trouble != nil:
-		return troubled(p.Trouble, p.Patient)
+		return troubled(p.Trouble, p.WillRetry)
 	case p.Home.Undecodable != "" && p.Home.Config.DeletionTimestamp == nil:
 		return object.Failed(v1alpha1.ReasonSpecInvalid, "%s, so no access is granted and no guardrail is changed. Correct it", p.Home.Undecodable)
 	case p.Home.Dropped && p.Home.Staying() && (overall.OK() || p.Home.Mode.Defers()):
@@ -255,8 +255,8 @@ func (p Pass) summarizeStaying(overall object.Health) object.Health {
 	return overall
 }
 
-func troubled(trouble error, patient bool) object.Health {
-	if patient {
+func troubled(trouble error, willRetry bool) object.Health {
+	if willRetry {
 		return object.Waiting("will try again after %v", trouble)
 	}
 	return object.Failed(v1alpha1.ReasonRequestFailed, "requests keep failing; check the API server and its admission rules: %v", trouble)

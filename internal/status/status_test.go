@@ -35,9 +35,9 @@ func passIn(mode resolve.Mode, health ...object.Health) Pass {
 
 func TestWhatTheStatusSaysOfAPass(t *testing.T) {
 	waiting, failed := object.Waiting("later"), object.Failed(v1alpha1.ReasonRequestFailed, "no")
-	troubled := func(patient bool) Pass {
+	troubled := func(willRetry bool) Pass {
 		pass := passIn(resolve.Active)
-		pass.Trouble, pass.Patient = errors.New("reading"), patient
+		pass.Trouble, pass.WillRetry = errors.New("reading"), willRetry
 		return pass
 	}
 	for want, pass := range map[string]Pass{

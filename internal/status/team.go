@@ -28,9 +28,9 @@ type Team struct {
 	Tenant resolve.Tenant
 	// Reports has one for each of the tenant's namespaces, in their order.
 	Reports []Report
-	// Trouble is a failed request that belongs to no namespace, and Patient is as in a Pass.
-	Trouble error
-	Patient bool
+	// Trouble is a failed request that belongs to no namespace, and WillRetry is as in a Pass.
+	Trouble   error
+	WillRetry bool
 }
 
 // Status returns the status, with lastUpdated as it was.
@@ -136,7 +136,7 @@ func (t Team) summarize() object.Health {
 	home := t.Reports[0].Health
 	switch budget := t.Tenant.Budget; {
 	case t.Trouble != nil:
-		return troubled(t.Trouble, t.Patient)
+		return troubled(t.Trouble, t.WillRetry)
 	case home.Status == v1alpha1.Failure:
 		return home
 	case budget != nil && budget.Problem != nil && t.Tenant.Home.Staying():

@@ -45,13 +45,13 @@ func (w *warnings) addKept(further []resolve.Namespace) {
 		switch {
 		case ns.Live == nil || ns.Live.DeletionTimestamp != nil || ns.Mode.Deletes():
 		case ns.Dropped && ns.Record.Request != nil:
-			ended = append(ended, ns.Name+fateOf(ns))
+			ended = append(ended, ns.Name+deadlineNote(ns))
 		case ns.Dropped:
-			dropped = append(dropped, ns.Name+fateOf(ns))
+			dropped = append(dropped, ns.Name+deadlineNote(ns))
 		case ns.DeletionHeld != "":
-			due = append(due, ns.Name+fateOf(ns))
+			due = append(due, ns.Name+deadlineNote(ns))
 		case ns.RequestMissing:
-			stranded = append(stranded, ns.Name+fateOf(ns))
+			stranded = append(stranded, ns.Name+deadlineNote(ns))
 		}
 	}
 	if len(dropped) > 0 {
@@ -72,7 +72,7 @@ func (w *warnings) addKept(further []resolve.Namespace) {
 	}
 }
 
-func fateOf(ns resolve.Namespace) string {
+func deadlineNote(ns resolve.Namespace) string {
 	switch deadline := ns.Deadline(); {
 	case ns.DeletionHeld != "":
 		return " (not deleted while " + ns.DeletionHeld + ")"

@@ -57,7 +57,7 @@ func Warnings(ns resolve.Namespace, namespace *corev1.Namespace, observed diff.O
 		found.add(v1alpha1.WarningExceptUnused, "networkPolicy has %s in except, outside all cidrs of the same rule, so nothing is left out. Except does not narrow other rules or peers", list(unused))
 	}
 	found.addRoles(ns)
-	found.addLoopholes(observed)
+	found.addExemptObjects(observed)
 	found.addHosts(observed)
 	found.addInherited(ns)
 	if settings := ns.Config.Spec.Namespace; settings != nil && settings.Labels[object.OpenShiftLabelSync] == "true" && render.PodSecurity(ns)+settings.PodSecurityWarn != "" {

@@ -39,7 +39,7 @@ func TestWhichClassesCanEvict(t *testing.T) {
 	class := func(name string, value int32) schedulingv1.PriorityClass {
 		return schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Value: value}
 	}
-	classes := []schedulingv1.PriorityClass{class("low", -1), class("zero", 0), class("web", 5), class("db", 9), class("patient", 9)}
+	classes := []schedulingv1.PriorityClass{class("low", -1), class("zero", 0), class("web", 5), class("db", 9), class("willRetry", 9)}
 	classes[4].PreemptionPolicy = new(corev1.PreemptNever)
 	require.Equal(t, []string{"db", "web"}, admissionpolicy.Evicting(classes))
 	classes[2].GlobalDefault = true

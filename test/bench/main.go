@@ -22,7 +22,7 @@ import (
 )
 
 func main() {
-	parts := flag.String("parts", "fleet,teams,company,hostile,addons,baseline,policy,views", "What to measure, comma-separated.")
+	parts := flag.String("parts", "fleet,teams,wide,company,hostile,addons,baseline,policy,views", "What to measure, comma-separated.")
 	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
 	teams := flag.Int("teams", 200, "How many teams of five namespaces to make.")
 	runs := flag.Int("runs", 5, "How often to run the floor and the manager, in turn, at each size. The part company runs three times as often.")
@@ -40,6 +40,8 @@ func main() {
 			err = errors.Join(err, runFleets(ctx, *sizes, bench{runs: max(*runs, 1), foreign: *foreign, profiles: *profiles, schemaless: *schemaless, onboardOnly: *onboardOnly}))
 		case "teams":
 			err = errors.Join(err, runTeams(ctx, max(*teams, 1), max(*runs, 1), *profiles))
+		case "wide":
+			err = errors.Join(err, runWideTeam(ctx, *profiles))
 		case "company":
 			// A fan-out takes only a second or two, so the median of a few would fail by chance.
 			err = errors.Join(err, runCompany(ctx, 3*max(*runs, 1), *profiles))
@@ -54,7 +56,7 @@ func main() {
 		case "views":
 			err = errors.Join(err, runViews(ctx, max(*runs, 1)))
 		default:
-			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, teams, company, hostile, addons, baseline, policy and views", part))
+			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, teams, wide, company, hostile, addons, baseline, policy and views", part))
 		}
 	}
 	stop()

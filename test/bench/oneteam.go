@@ -17,10 +17,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
-const (
-	medianRequest = time.Second
-	mostEntries   = 64
-)
+const medianRequest = time.Second
 
 // offering is a team with a budget and self-service, for which a request takes the most work.
 func offering(name string, requests int) *v1alpha1.UserConfig {
@@ -64,27 +61,11 @@ func (f *fleet) ask(ctx context.Context, config *v1alpha1.UserConfig, name strin
 		})
 }
 
-func widest(name string) *v1alpha1.UserConfig {
-	config := tenant(1)
-	config.Name, config.Spec.Identity.Username = name, name
-	for i := range mostEntries {
-		config.Spec.Namespaces = append(config.Spec.Namespaces, v1alpha1.NamespaceEntry{Name: fmt.Sprint("n", i)})
-	}
-	return config
-}
-
-// measureWideRevocation removes one member after another from a team with the most entries.
-func (f *fleet) measureWideRevocation(ctx context.Context) error {
+// measureWideRevocation removes one member after another.
+func (f *fleet) measureWideRevocation(ctx context.Context, config *v1alpha1.UserConfig) error {
 	const samples = 5
-	config := widest("wide")
-	for i := range samples {
-		config.Spec.Members = append(config.Spec.Members, v1alpha1.Member{Kind: "User", Name: fmt.Sprint("member-", i), Role: v1alpha1.RoleAdmin})
-	}
-	if err := f.add(ctx, config); err != nil {
-		return err
-	}
 	var milliseconds []float64
-	for _, leaving := range config.Spec.Members {
+	for _, leaving := range config.Spec.Members[:samples] {
 		if err := errors.Join(f.awaitRollout(ctx, config.Name), f.awaitIdle(ctx, 0)); err != nil {
 			return err
 		}
@@ -94,7 +75,7 @@ func (f *fleet) measureWideRevocation(ctx context.Context) error {
 		}
 		milliseconds = append(milliseconds, took.Seconds()*1000)
 	}
-	row(fmt.Sprintf("a member out of home and %d namespaces", mostEntries), "median %.0f ms, worst %.0f ms, of %d", quantile(milliseconds, 0.5), slices.Max(milliseconds), samples)
+	row("a member out of every namespace", "median %.0f ms, worst %.0f ms, of %d", quantile(milliseconds, 0.5), slices.Max(milliseconds), samples)
 	if slices.Max(milliseconds) > longestRevocation.Seconds()*1000 {
 		return fmt.Errorf("a member is not out of all namespaces in %s", longestRevocation)
 	}
@@ -102,7 +83,7 @@ func (f *fleet) measureWideRevocation(ctx context.Context) error {
 }
 
 func (f *fleet) removeFirstMember(ctx context.Context, config *v1alpha1.UserConfig, name string) (time.Duration, error) {
-	left := config.DeclaredNamespaces()
+	left := config.KnownNamespaces()
 	return f.timeWatch(ctx, &rbacv1.RoleBindingList{}, client.MatchingFields{"metadata.name": adminBinding},
 		func() error {
 			return f.Client.Patch(ctx, config, client.RawPatch(types.JSONPatchType, []byte(`[{"op": "remove", "path": "/spec/members/0"}]`)))

@@ -24,13 +24,9 @@ const (
 	quarantine = `{"spec": {"quarantine": {"reason": "bench", "responders": [{"kind": "Group", "name": "` + responder + `", "role": "admin"}]}}}`
 )
 
-// measureQuarantine puts a team with the most entries in quarantine, and lifts that again.
-func (f *fleet) measureQuarantine(ctx context.Context) error {
+// measureQuarantine puts a team in quarantine, and lifts that again.
+func (f *fleet) measureQuarantine(ctx context.Context, config *v1alpha1.UserConfig) error {
 	const samples = 5
-	config := widest("suspect")
-	if err := f.add(ctx, config); err != nil {
-		return err
-	}
 	var milliseconds []float64
 	for range samples {
 		if err := errors.Join(f.awaitRollout(ctx, config.Name), f.awaitIdle(ctx, 0)); err != nil {
@@ -45,7 +41,7 @@ func (f *fleet) measureQuarantine(ctx context.Context) error {
 			return err
 		}
 	}
-	row(fmt.Sprintf("a quarantine of home and %d namespaces", mostEntries), "median %.0f ms, worst %.0f ms, of %d", quantile(milliseconds, 0.5), slices.Max(milliseconds), samples)
+	row("a quarantine of every namespace", "median %.0f ms, worst %.0f ms, of %d", quantile(milliseconds, 0.5), slices.Max(milliseconds), samples)
 	if slices.Max(milliseconds) > longestRevocation.Seconds()*1000 {
 		return fmt.Errorf("a quarantine does not land in %s", longestRevocation)
 	}
@@ -59,7 +55,7 @@ func (f *fleet) timeQuarantine(ctx context.Context, config *v1alpha1.UserConfig)
 	if err := f.Client.List(ctx, &bindings, own); err != nil {
 		return 0, err
 	}
-	openPolicies, openBindings := sets.New(config.DeclaredNamespaces()...), sets.New[client.ObjectKey]()
+	openPolicies, openBindings := sets.New(config.KnownNamespaces()...), sets.New[client.ObjectKey]()
 	for _, binding := range bindings.Items {
 		openBindings.Insert(client.ObjectKeyFromObject(&binding))
 	}

@@ -46,7 +46,7 @@ func runTeams(ctx context.Context, count, runs int, profiles string) error {
 			}
 			row("the manager", "%s; peak %.0f MiB, %.2f writes for a team", onboarded.timing, onboarded.peakMiB, onboarded.writes)
 			if managers, peaks = append(managers, onboarded.timing), append(peaks, onboarded.peakMiB); last {
-				missed = errors.Join(f.measureRest(ctx), f.measureRequests(ctx), f.measureWideRevocation(ctx), f.measureQuarantine(ctx), f.countWrites(ctx))
+				missed = errors.Join(f.measureRest(ctx), f.measureRequests(ctx), f.countWrites(ctx))
 			}
 			return nil
 		})

@@ -26,7 +26,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	live "github.com/zoperator/zoperator/internal/cluster"
+	product "github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/images"
 )
@@ -88,15 +88,15 @@ func connect(ctx context.Context, scratch string) error {
 		return err
 	}
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
-	if err := errors.Join(operatorsv1.AddToScheme(live.Scheme), operatorsv1alpha1.AddToScheme(cluster.Scheme), operatorsv2.AddToScheme(cluster.Scheme)); err != nil {
+	if err := errors.Join(operatorsv1.AddToScheme(product.Scheme), operatorsv1alpha1.AddToScheme(product.Scheme), operatorsv2.AddToScheme(product.Scheme)); err != nil {
 		return err
 	}
-	live = &harness.Cluster{Dir: scratch, Config: config, Kubeconfig: kubeconfig}
-	if live.Client, err = client.NewWithWatch(config, client.Options{Scheme: live.Scheme}); err != nil {
+	cluster = &harness.Cluster{Dir: scratch, Config: config, Kubeconfig: kubeconfig}
+	if cluster.Client, err = client.NewWithWatch(config, client.Options{Scheme: product.Scheme}); err != nil {
 		return err
 	}
 	var tenants v1alpha1.UserConfigList
-	if err := live.Client.List(ctx, &tenants); err != nil && !meta.IsNoMatchError(err) {
+	if err := cluster.Client.List(ctx, &tenants); err != nil && !meta.IsNoMatchError(err) {
 		return err
 	}
 	if len(tenants.Items) > 0 {

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -93,14 +92,14 @@ func TestAMistypedProfileLoosensNothingAndPrunesNothing(t *testing.T) {
 
 func TestAnUnavailableProfileKeepsItsGuardrailsWhileRevocationsAct(t *testing.T) {
 	e := fixture.Shared(t)
-	var crowd []string
+	var many []string
 	for i := range 32 {
-		crowd = append(crowd, fmt.Sprintf(`{allowTrafficFrom: {pods: [%s]}}`, strings.Repeat(fmt.Sprintf("{%s.io/k%d: v}, ", strings.Repeat("a", 250), i), 16)))
+		many = append(many, fmt.Sprintf(`{allowTrafficFrom: {pods: [%s]}}`, strings.Repeat(fmt.Sprintf("{%s.io/k%d: v}, ", strings.Repeat("a", 250), i), 16)))
 	}
 	for how, spoil := range map[string]func(fixture.Object){
 		"does not exist": func(profile fixture.Object) { profile.Delete() },
 		"is larger than": func(profile fixture.Object) {
-			profile.Patch("spec: {members: [{kind: User, name: sre, role: admin}], networkPolicy: [" + strings.Join(crowd, ",") + "]}")
+			profile.Patch("spec: {members: [{kind: User, name: sre, role: admin}], networkPolicy: [" + strings.Join(many, ",") + "]}")
 		},
 	} {
 		t.Run(how, func(t *testing.T) {
@@ -148,24 +147,12 @@ func TestAProfileThatTheCacheLacksOrHasStaleDoesNoHarm(t *testing.T) {
 	first.Revisit().Ready().Child("RoleBinding/zoperator-admin").IsAbsent()
 }
 
-func TestNewTenantsShareAListOfProfilesButNoneGoesByOneFromBeforeItsCreation(t *testing.T) {
-	e := fixture.Exclusive(t)
+func TestANewTenantGoesByNoProfileFromBeforeItsCreation(t *testing.T) {
+	e := fixture.Exclusive(t).RunManager(t)
 	profile := e.Profile(t, "members: [{kind: User, name: leaver, role: admin}]")
-	var crowd []*fixture.Tenant
-	for range 8 {
-		crowd = append(crowd, e.Pick(t).Apply("profile: "+profile.Name))
-	}
-	e.RunManager(t, "--max-concurrent-reconciles=1")
-	for _, x := range crowd {
-		x.Ready()
-	}
-	lists := e.Proxy.Requests(func(r harness.Request) bool { return r.Resource == "tenantprofiles" && r.Verb == "list" })
-	require.Less(t, len(lists), len(crowd))
-
+	e.Tenant(t, "profile: "+profile.Name).Revisit()
 	e.FreezeCache("tenantprofiles")
 	bindings := e.WatchHistory(t, e.Object(t, "", "RoleBinding/"))
-	// This tenant leaves a fresh list behind, which agrees with the frozen cache.
-	e.Tenant(t, "")
 	profile.Patch("spec: {members: [{kind: User, name: joiner, role: admin}]}")
 	late := e.Tenant(t, "profile: "+profile.Name)
 	moments := bindings.Until(func(m fixture.Moment) bool { return m.GetNamespace() == late.NS && m.GetName() == "zoperator-admin" })
@@ -178,56 +165,38 @@ func TestNewTenantsShareAListOfProfilesButNoneGoesByOneFromBeforeItsCreation(t *
 }
 
 func TestANewTenantAsksForItsProfileAgainBeforeAGrantOnceItsListIsASecondOld(t *testing.T) {
-	e := fixture.Exclusive(t).RunManager(t, "--max-concurrent-reconciles=1")
+	e := fixture.Exclusive(t).RunManager(t)
 	profile := e.Profile(t, "resourceQuota: {pods: 5}, members: [{kind: User, name: leaver, role: admin}]")
 	e.Tenant(t, "profile: "+profile.Name).Revisit()
-	first, second := e.Pick(t), e.Pick(t)
-	bindings := e.WatchHistory(t, second.Child("RoleBinding"))
-	queued, removed := make(chan struct{}), make(chan struct{})
-	var listed atomic.Pointer[time.Time]
-	await := func(r *http.Request, signal <-chan struct{}) {
-		select {
-		case <-signal:
-		case <-r.Context().Done():
-		}
+	x := e.Pick(t)
+	bindings := e.WatchHistory(t, x.Child("RoleBinding"))
+	writesQuota := func(r harness.Request) bool {
+		return r.Namespace == x.NS && r.Resource == "resourcequotas" && r.IsWrite()
 	}
-	// The first tenant's list is half a second old when the second's pass begins, and over a second at its grant.
+	removed := make(chan struct{})
 	e.Proxy.Intercept(func(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
 		switch {
 		case asked.Resource == "tenantprofiles" && (asked.Verb == "watch" || r.URL.Query().Has("resourceVersion")):
 			harness.Refuse(w, http.StatusInternalServerError, metav1.StatusReasonInternalError)
 			return
-		case asked.Resource == "tenantprofiles":
-			listed.Store(new(time.Now()))
-		case asked.Name == first.Name && asked.Verb == "patch":
-			await(r, queued)
-		case asked.Name == first.Name && asked.Subresource == "status":
-			time.Sleep(time.Until(listed.Load().Add(time.Second / 2)))
-		case asked.Namespace == second.NS && asked.Resource == "resourcequotas" && asked.IsWrite():
-			await(r, removed)
-			time.Sleep(time.Until(listed.Load().Add(time.Second)))
+		case writesQuota(asked):
+			// The list came before this write, which the grant waits for.
+			time.Sleep(time.Second)
+			select {
+			case <-removed:
+			case <-r.Context().Done():
+			}
 		}
 		next.ServeHTTP(w, r)
 	})
 	e.Proxy.CutWatches()
-	sent := func(matches func(harness.Request) bool) {
-		fixture.Eventually(t, func(c *assert.CollectT) { require.NotEmpty(c, e.Proxy.Requests(matches)) })
-	}
-	first.Apply("")
-	sent(func(r harness.Request) bool { return r.Name == first.Name && r.Verb == "patch" })
-	second.Apply("profile: " + profile.Name)
-	fixture.Eventually(t, func(c *assert.CollectT) {
-		require.Zero(c, e.Metric(c, `zoperator_userconfig_state{name="`+second.Name+`",state="Active"}`), "the manager's cache has it")
-	})
-	close(queued)
-	sent(func(r harness.Request) bool {
-		return r.Namespace == second.NS && r.Resource == "resourcequotas" && r.IsWrite()
-	})
+	x.Apply("profile: " + profile.Name)
+	fixture.Eventually(t, func(c *assert.CollectT) { require.NotEmpty(c, e.Proxy.Requests(writesQuota)) })
 	profile.Patch("spec: {members: [{kind: User, name: joiner, role: admin}]}")
 	close(removed)
 
-	for _, moment := range bindings.Until(func(m fixture.Moment) bool { return m.GetNamespace() == second.NS && m.GetName() == "zoperator-admin" }) {
-		if moment.GetNamespace() == second.NS {
+	for _, moment := range bindings.Until(func(m fixture.Moment) bool { return m.GetNamespace() == x.NS && m.GetName() == "zoperator-admin" }) {
+		if moment.GetNamespace() == x.NS {
 			require.NotContains(t, fixture.Field(moment.Unstructured, "subjects"), "leaver")
 		}
 	}

@@ -181,36 +181,36 @@ func TestARemovedCopyGoesThoughAnAddonIsBroken(t *testing.T) {
 }
 
 // With this many tenants, the manager confirms them by one list.
-func TestARotationReachesACrowdButNoTenantWhoseCopyWasJustRemoved(t *testing.T) {
+func TestARotationReachesManyTenantsButNoTenantWhoseCopyWasJustRemoved(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t, "--max-concurrent-reconciles=2")
 	p := platform(t, e)
 	source := p.Child("Secret/login").Create("{" + shareable + ", stringData: {a: one}}")
-	var crowd []*fixture.Tenant
+	var many []*fixture.Tenant
 	for range 48 {
-		crowd = append(crowd, e.Pick(t).Apply("{clusterRoles: [], copies: ["+copyOf(p, "Secret", "login", "")+"]}"))
+		many = append(many, e.Pick(t).Apply("{clusterRoles: [], copies: ["+copyOf(p, "Secret", "login", "")+"]}"))
 	}
-	for _, x := range crowd {
+	for _, x := range many {
 		x.Ready()
 	}
-	e.Idle(t, len(crowd))
+	e.Idle(t, len(many))
 	e.FreezeCache("userconfigs")
-	history := e.WatchHistory(t, crowd[0].Child("Secret/login"))
-	crowd[0].Edit("copies: null")
+	history := e.WatchHistory(t, many[0].Child("Secret/login"))
+	many[0].Edit("copies: null")
 	reads := func() int {
 		return len(e.Proxy.Requests(func(r harness.Request) bool { return r.Resource == "userconfigs" && r.Verb == "get" }))
 	}
 	before := reads()
 
 	source.Patch("stringData: {a: two}")
-	for _, x := range crowd[1:] {
+	for _, x := range many[1:] {
 		x.ComesToHold("login", data{"a": "two"})
 	}
-	for _, moment := range history.Until(crowd[0].Child("Secret/login").IsDeletedAt) {
-		if moment.GetNamespace() == crowd[0].NS {
+	for _, moment := range history.Until(many[0].Child("Secret/login").IsDeletedAt) {
+		if moment.GetNamespace() == many[0].NS {
 			require.Equal(t, base64.StdEncoding.EncodeToString([]byte("one")), fixture.Field(moment.Unstructured, "data.a"))
 		}
 	}
-	require.Less(t, reads()-before, len(crowd)/2)
+	require.Less(t, reads()-before, len(many)/2)
 }
 
 func TestACopyFollowsASourceThatCannotBeWatched(t *testing.T) {

@@ -19,15 +19,15 @@ import (
 	"github.com/zoperator/zoperator/internal/resolve"
 )
 
-// A loophole is an object that the guard would refuse a member, but that is older than the guard or was made by an admin: a binding
+// An exempt object is an object that the guard would refuse a member, but that is older than the guard or was made by an admin: a binding
 // that gives a Role to someone outside the namespace, or a NetworkPolicy with egress rules.
 // Members can make any number of these kinds, so none is cached.
-// A namespace is looked through once, and again only when a watch shows that a loophole has come or gone.
+// A namespace is looked through once, and again only when a watch shows that an exempt object has come or gone.
 
-// mostLoopholes is how many of one kind are looked for in a namespace.
-const mostLoopholes = 32
+// mostExemptObjects is how many of one kind are looked for in a namespace.
+const mostExemptObjects = 32
 
-type loopholes struct {
+type exemptObjects struct {
 	mu          sync.Mutex
 	inspections map[inspected]*inspection
 	// following has a channel for each kind, which is closed once its watch has begun.
@@ -41,7 +41,7 @@ type inspected struct {
 
 type inspection struct {
 	namespaceUID types.UID
-	// found has what each loophole opens, by its name. It is nil while the namespace is being looked through.
+	// found has what each exempt object opens, by its name. It is nil while the namespace is being looked through.
 	found map[string]string
 	// partial says that there may be more.
 	partial bool
@@ -66,20 +66,20 @@ func opensGuard(obj object.Object) string {
 	return ""
 }
 
-// observeLoopholes is for a guarded namespace.
-func (p *Pass) observeLoopholes(ctx context.Context, ns resolve.Namespace, observed *diff.Observed) {
+// observeExemptObjects is for a guarded namespace.
+func (p *Pass) observeExemptObjects(ctx context.Context, ns resolve.Namespace, observed *diff.Observed) {
 	observed.SharedRoles = p.inspect(ctx, ns, inspected{kind: object.RoleBinding, namespace: ns.Name})
 	if policies := (inspected{kind: object.NetworkPolicy, namespace: ns.Name}); render.RestrictsEgress(ns.Config.Spec.NetworkPolicy) {
 		observed.EgressWideners = p.inspect(ctx, ns, policies)
 	} else {
 		// Members may make such policies now, so there is nothing to follow.
-		p.cluster.loopholes.forget(policies)
+		p.cluster.exemptObjects.forget(policies)
 	}
 }
 
-func (p *Pass) inspect(ctx context.Context, ns resolve.Namespace, key inspected) *diff.Loopholes {
-	all, kind := &p.cluster.loopholes, key.kind
-	followed := p.cluster.followLoopholes(ctx, kind)
+func (p *Pass) inspect(ctx context.Context, ns resolve.Namespace, key inspected) *diff.ExemptObjects {
+	all, kind := &p.cluster.exemptObjects, key.kind
+	followed := p.cluster.followExemptObjects(ctx, kind)
 	all.mu.Lock()
 	known := all.inspections[key]
 	if known != nil && known.found != nil && known.namespaceUID == ns.Live.UID {
@@ -101,11 +101,11 @@ func (p *Pass) inspect(ctx context.Context, ns resolve.Namespace, key inspected)
 		} else if opened := opensGuard(obj); opened != "" {
 			found[obj.GetName()] = opened
 		}
-		return len(found) > mostLoopholes
+		return len(found) > mostExemptObjects
 	})
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	mine.found, mine.partial = found, partial || err != nil || len(found) > mostLoopholes
+	mine.found, mine.partial = found, partial || err != nil || len(found) > mostExemptObjects
 	// A list that is too long stays so, and is not read again and again.
 	if failed := err != nil && !errors.Is(err, errListTooLong); failed || !followed {
 		delete(all.inspections, key)
@@ -114,11 +114,11 @@ func (p *Pass) inspect(ctx context.Context, ns resolve.Namespace, key inspected)
 	return mine.summary()
 }
 
-func (i *inspection) summary() *diff.Loopholes {
-	return &diff.Loopholes{Names: slices.Compact(slices.Sorted(maps.Values(i.found))), Partial: i.partial}
+func (i *inspection) summary() *diff.ExemptObjects {
+	return &diff.ExemptObjects{Names: slices.Compact(slices.Sorted(maps.Values(i.found))), Partial: i.partial}
 }
 
-func (l *loopholes) forget(key inspected) {
+func (l *exemptObjects) forget(key inspected) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.inspections, key)

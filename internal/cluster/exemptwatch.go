@@ -19,10 +19,10 @@ import (
 // othersOnly spares the watch the manager's own objects.
 const othersOnly = v1alpha1.LabelManagedBy + "!=" + v1alpha1.ManagedBy
 
-// followLoopholes starts the kind's watch with the first guarded namespace, so a cluster with none pays nothing. It reports whether the watch runs.
-func (c *Cluster) followLoopholes(ctx context.Context, kind *object.Kind) bool {
-	all := &c.loopholes
-	if c.tripwires.ctx == nil {
+// followExemptObjects starts the kind's watch with the first guarded namespace, so a cluster with none pays nothing. It reports whether the watch runs.
+func (c *Cluster) followExemptObjects(ctx context.Context, kind *object.Kind) bool {
+	all := &c.exemptObjects
+	if c.objectWatches.ctx == nil {
 		return false
 	}
 	all.mu.Lock()
@@ -33,7 +33,7 @@ func (c *Cluster) followLoopholes(ctx context.Context, kind *object.Kind) bool {
 	if begun == nil {
 		begun = make(chan struct{})
 		all.following[kind] = begun
-		go c.watchLoopholes(c.tripwires.ctx, kind, sync.OnceFunc(func() { close(begun) }))
+		go c.watchExemptObjects(c.objectWatches.ctx, kind, sync.OnceFunc(func() { close(begun) }))
 	}
 	all.mu.Unlock()
 	select {
@@ -45,13 +45,13 @@ func (c *Cluster) followLoopholes(ctx context.Context, kind *object.Kind) bool {
 	return false
 }
 
-// watchLoopholes has no first list. Whenever it has to begin anew, every namespace is looked through again.
-func (c *Cluster) watchLoopholes(ctx context.Context, kind *object.Kind, begun func()) {
+// watchExemptObjects has no first list. Whenever it has to begin anew, every namespace is looked through again.
+func (c *Cluster) watchExemptObjects(ctx context.Context, kind *object.Kind, begun func()) {
 	resource := resourceOf(kind, "")
 	source := &toolscache.ListWatch{WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 		options.LabelSelector = othersOnly
 		return c.wire.Watch(ctx, resource, options, func(change watch.EventType, item wire.Object) (watch.Event, error) {
-			entry, err := c.noticeLoophole(kind, change, item)
+			entry, err := c.noticeExemptObject(kind, change, item)
 			return watch.Event{Type: change, Object: entry}, err
 		})
 	}}
@@ -75,7 +75,7 @@ func (c *Cluster) watchLoopholes(ctx context.Context, kind *object.Kind, begun f
 	}, 5*time.Second)
 }
 
-func (c *Cluster) noticeLoophole(kind *object.Kind, change watch.EventType, item wire.Object) (entry *packed, err error) {
+func (c *Cluster) noticeExemptObject(kind *object.Kind, change watch.EventType, item wire.Object) (entry *packed, err error) {
 	obj := kind.New()
 	decoded := change != watch.Bookmark && decodeListed(item, obj)
 	if !decoded {
@@ -83,27 +83,27 @@ func (c *Cluster) noticeLoophole(kind *object.Kind, change watch.EventType, item
 			return nil, err
 		}
 	}
-	c.loopholes.mu.Lock()
-	defer c.loopholes.mu.Unlock()
+	c.exemptObjects.mu.Lock()
+	defer c.exemptObjects.mu.Unlock()
 	key, opened := inspected{kind, obj.GetNamespace()}, ""
 	if change != watch.Deleted {
 		opened = opensGuard(obj)
 	}
-	switch known := c.loopholes.inspections[key]; {
+	switch known := c.exemptObjects.inspections[key]; {
 	case known == nil, change == watch.Bookmark:
 	case known.found[obj.GetName()] != opened, !decoded && !known.partial, change == watch.Deleted && (known.found == nil || !decoded):
-		delete(c.loopholes.inspections, key)
+		delete(c.exemptObjects.inspections, key)
 		c.listener.NamespaceChanged(key.namespace)
 	}
 	return named(kind, obj), nil
 }
 
 func (c *Cluster) reinspect(kind *object.Kind) {
-	c.loopholes.mu.Lock()
-	defer c.loopholes.mu.Unlock()
-	for key := range c.loopholes.inspections {
+	c.exemptObjects.mu.Lock()
+	defer c.exemptObjects.mu.Unlock()
+	for key := range c.exemptObjects.inspections {
 		if key.kind == kind {
-			delete(c.loopholes.inspections, key)
+			delete(c.exemptObjects.inspections, key)
 			c.listener.NamespaceChanged(key.namespace)
 		}
 	}

@@ -16,9 +16,9 @@ import (
 	"github.com/zoperator/zoperator/internal/object"
 )
 
-// A tripwire watches one object that the label-filtered caches cannot see,
+// An objectWatch watches one object that the label-filtered caches cannot see,
 // such as a foreign one that is in a tenant's way, until it comes, changes or goes.
-type tripwire struct {
+type objectWatch struct {
 	object.Ref
 	namespace string
 	// version is empty for an object that is absent.
@@ -26,61 +26,61 @@ type tripwire struct {
 }
 
 const (
-	// tripwirePause is the least time between two looks at one object.
-	tripwirePause = 500 * time.Millisecond
+	// objectWatchPause is the least time between two looks at one object.
+	objectWatchPause = 500 * time.Millisecond
 	lookingAtOnce = 2
 )
 
-type tripwires struct {
+type objectWatches struct {
 	// looking bounds how many objects are fetched at once, however many change.
 	looking chan struct{}
 	// ctx is nil while the cluster is not watched.
 	ctx   context.Context
 	mu    sync.Mutex
-	armed map[string]map[tripwire]context.CancelFunc
+	running map[string]map[objectWatch]context.CancelFunc
 }
 
 // Await replaces what a tenant waits for with what its latest pass, if any, was held up by, and the sources that it copied.
 func (c *Cluster) Await(tenant string, pass *Pass) {
-	var wanted []tripwire
+	var wanted []objectWatch
 	if pass != nil {
 		wanted = pass.awaited
 	}
-	t := &c.tripwires
+	t := &c.objectWatches
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.ctx == nil {
 		return
 	}
 	c.followSources(t.ctx, tenant, pass)
-	for trip, disarm := range t.armed[tenant] {
-		if !slices.Contains(wanted, trip) {
-			disarm()
-			delete(t.armed[tenant], trip)
+	for watch, stop := range t.running[tenant] {
+		if !slices.Contains(wanted, watch) {
+			stop()
+			delete(t.running[tenant], watch)
 		}
 	}
 	if len(wanted) == 0 {
-		delete(t.armed, tenant)
+		delete(t.running, tenant)
 		return
 	}
-	if t.armed == nil {
-		t.armed = map[string]map[tripwire]context.CancelFunc{}
+	if t.running == nil {
+		t.running = map[string]map[objectWatch]context.CancelFunc{}
 	}
-	if t.armed[tenant] == nil {
-		t.armed[tenant] = map[tripwire]context.CancelFunc{}
+	if t.running[tenant] == nil {
+		t.running[tenant] = map[objectWatch]context.CancelFunc{}
 	}
-	for _, trip := range wanted {
-		if t.armed[tenant][trip] == nil {
-			ctx, disarm := context.WithCancel(t.ctx)
-			t.armed[tenant][trip] = disarm
-			go c.follow(ctx, trip)
+	for _, watch := range wanted {
+		if t.running[tenant][watch] == nil {
+			ctx, stop := context.WithCancel(t.ctx)
+			t.running[tenant][watch] = stop
+			go c.follow(ctx, watch)
 		}
 	}
 }
 
-// follow reports every change of the object until it is disarmed. It holds nothing of the object meanwhile.
-func (c *Cluster) follow(ctx context.Context, trip tripwire) {
-	c.followNamed(ctx, c.tripwires.looking, metadataOf(trip.Kind, trip.namespace), trip.Name, func(encoded *wire.Object) {
+// follow reports every change of the object until it is stopped. It holds nothing of the object meanwhile.
+func (c *Cluster) follow(ctx context.Context, watch objectWatch) {
+	c.followNamed(ctx, c.objectWatches.looking, metadataOf(watch.Kind, watch.namespace), watch.Name, func(encoded *wire.Object) {
 		var version string
 		if encoded != nil {
 			metadata, err := encoded.Metadata()
@@ -89,9 +89,9 @@ func (c *Cluster) follow(ctx context.Context, trip tripwire) {
 			}
 			version = metadata.ResourceVersion
 		}
-		if version != trip.version {
-			trip.version = version
-			c.listener.NamespaceChanged(trip.namespace)
+		if version != watch.version {
+			watch.version = version
+			c.listener.NamespaceChanged(watch.namespace)
 		}
 	}, func() {})
 }
@@ -100,7 +100,7 @@ func (c *Cluster) follow(ctx context.Context, trip tripwire) {
 // It calls failed whenever it could not look.
 func (c *Cluster) followNamed(ctx context.Context, looking chan struct{}, resource wire.Resource, name string, see func(*wire.Object), failed func()) {
 	named := fields.OneTermEqualSelector("metadata.name", name).String()
-	backoff := wait.Backoff{Duration: tripwirePause, Factor: 2, Jitter: 0.1, Steps: math.MaxInt, Cap: 30 * time.Second}
+	backoff := wait.Backoff{Duration: objectWatchPause, Factor: 2, Jitter: 0.1, Steps: math.MaxInt, Cap: 30 * time.Second}
 	// It returns only when ctx ends.
 	_ = backoff.DelayWithReset(clock.RealClock{}, 10*time.Second).Until(ctx, true, false, func(ctx context.Context) (bool, error) {
 		if listed, err := c.lookAt(ctx, looking, resource, named, see); err == nil {

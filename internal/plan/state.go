@@ -11,31 +11,31 @@ import (
 	"github.com/zoperator/zoperator/internal/resolve"
 )
 
-// stage is a namespace as the manager's own stages resolve and render it. The zero stage is no namespace.
-type stage struct {
+// state is a namespace as the manager's own stages resolve and render it. The zero state is no namespace.
+type state struct {
 	resolve.Namespace
 	desired render.Desired
 }
 
-// stage renders nothing for a dropped namespace, whose objects stay as they are.
-func (p *planner) stage(s *side, ns resolve.Namespace) stage {
+// rendered renders nothing for a dropped namespace, whose objects stay as they are.
+func (p *planner) rendered(s *side, ns resolve.Namespace) state {
 	if ns.Dropped {
-		return stage{Namespace: ns}
+		return state{Namespace: ns}
 	}
-	return stage{ns, render.Namespace(ns, render.Sources{Addons: s.Addons, Renderings: &s.renderings, ExternalSecretHosts: p.ExternalSecretHosts, Copies: p.before.Sources})}
+	return state{ns, render.Namespace(ns, render.Sources{Addons: s.Addons, Renderings: &s.renderings, ExternalSecretHosts: p.ExternalSecretHosts, Copies: p.before.Sources})}
 }
 
-func unrendered(_ *side, ns resolve.Namespace) stage { return stage{Namespace: ns} }
+func unrendered(_ *side, ns resolve.Namespace) state { return state{Namespace: ns} }
 
 // objects returns the Namespace and all in it.
-func (s stage) objects() []render.Object {
+func (s state) objects() []render.Object {
 	if s.desired.Namespace.Body == nil {
 		return s.desired.Objects
 	}
 	return append([]render.Object{s.desired.Namespace}, s.desired.Objects...)
 }
 
-func (s stage) spec() *v1alpha1.UserConfigSpec {
+func (s state) spec() *v1alpha1.UserConfigSpec {
 	if s.Config == nil {
 		return &v1alpha1.UserConfigSpec{}
 	}
@@ -43,13 +43,13 @@ func (s stage) spec() *v1alpha1.UserConfigSpec {
 }
 
 // goes reports whether the namespace is deleted, at once or after a grace period.
-func (s stage) goes() bool {
+func (s state) goes() bool {
 	return s.Mode.Deletes() || s.Mode.Retains() && !s.Record.DeleteAfter.IsZero() && s.DeletionHeld == "" && s.AwaitedBy == ""
 }
 
-// applied returns the Namespace and its objects as they are once the stage has been applied.
+// applied returns the Namespace and its objects as they are once the state has been applied.
 // The plan reads no managed object, so it takes them to be so.
-func (s stage) applied() (*corev1.Namespace, diff.Observed) {
+func (s state) applied() (*corev1.Namespace, diff.Observed) {
 	observed := diff.Observed{Objects: map[object.Ref]diff.Found{}}
 	if s.Dropped || !s.Mode.Compared() {
 		return s.Live, observed
@@ -76,15 +76,15 @@ func (s stage) applied() (*corev1.Namespace, diff.Observed) {
 }
 
 // listing is what the status then says of a further namespace, as far as resolving reads it back.
-func (s stage) listing() v1alpha1.NamespaceStatus {
+func (s state) listing() v1alpha1.NamespaceStatus {
 	return v1alpha1.NamespaceStatus{
 		Name: s.Short, Namespace: s.Name, Requested: s.Record.Request != nil, DeletionPolicy: s.Record.Entry.DeletionPolicy,
 		DeletionHeld: s.DeletionHeld, Origin: s.Claim.Origin, UID: s.Live.UID,
 	}
 }
 
-// grants returns the access that the stage leaves. For a paused tenant, that is what resuming it leaves.
-func (s stage) grants(present resolve.Grants) resolve.Grants {
+// grants returns the access that the state leaves. For a paused tenant, that is what resuming it leaves.
+func (s state) grants(present resolve.Grants) resolve.Grants {
 	if s.Mode.Defers() || s.Mode.Verdict(object.Access) == resolve.Write {
 		return s.Grants
 	}

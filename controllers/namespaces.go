@@ -18,39 +18,39 @@ import (
 const (
 	// namespacesAtOnce times the 32 workers, plus mostSlow, stays below the manager's 240 or so seats in the API server.
 	namespacesAtOnce = 5
-	// turnPatience is how long a namespace keeps its turn. The next one then starts beside it.
-	turnPatience = time.Second
-	// passPatience is how long a pass waits for a namespace. The work there then goes on by itself, and asks for a pass when it ends.
-	passPatience = 5 * time.Second
+	// turnTimeout is how long a namespace keeps its turn. The next one then starts beside it.
+	turnTimeout = time.Second
+	// passTimeout is how long a pass waits for a namespace. The work there then goes on by itself, and asks for a pass when it ends.
+	passTimeout = 5 * time.Second
 	// mostSlow bounds the namespaces, of all tenants, that have outlasted their turn.
 	mostSlow = 64
-	// newTeamsAtOnce is enough for etcd to batch their writes. More would queue until their inputs had to be read again.
+	// newTeamsAtOnce is enough for etcd to batch their writes. More would only wait, with their objects in memory.
 	newTeamsAtOnce = 12
 )
 
-// paceIfNewTeam waits for a place, which lasts until done is called or for turnPatience.
+// paceIfNewTeam waits for a place, which lasts until done is called or for turnTimeout.
 func (r *UserConfigReconciler) paceIfNewTeam(name string) (done func()) {
 	if config := r.cluster.CachedTenant(name); config == nil || hasFinalizer(config) || config.DeletionTimestamp != nil || len(config.Spec.Namespaces) == 0 {
 		return func() {}
 	}
 	r.newTeams <- struct{}{}
 	done = sync.OnceFunc(func() { <-r.newTeams })
-	time.AfterFunc(turnPatience, done)
+	time.AfterFunc(turnTimeout, done)
 	return done
 }
 
-// serveAll returns what came of each of the tenant's namespaces, in their order.
-func (r *UserConfigReconciler) serveAll(ctx context.Context, in inputs, tenant *resolve.Tenant) []served {
+// reconcileNamespaces returns what came of each of the tenant's namespaces, in their order.
+func (r *UserConfigReconciler) reconcileNamespaces(ctx context.Context, in inputs, tenant *resolve.Tenant) []namespaceResult {
 	in.audit = &trail{installation: r.installation, config: in.Config}
 	defer in.audit.end()
 	fresh := &tenantFreshness{installation: r.installation, in: in, confirmed: in.confirmed}
 	if len(tenant.Further) == 0 && len(in.Team.Busy) == 0 {
-		return []served{r.serve(ctx, in, tenant.Home, fresh)}
+		return []namespaceResult{r.reconcileNamespace(ctx, in, tenant.Home, fresh)}
 	}
 	namespaces := tenant.Namespaces()
-	turns, answers := make(chan struct{}, namespacesAtOnce), make([]chan served, len(namespaces))
+	turns, answers := make(chan struct{}, namespacesAtOnce), make([]chan namespaceResult, len(namespaces))
 	for i, ns := range namespaces {
-		answers[i] = make(chan served, 1)
+		answers[i] = make(chan namespaceResult, 1)
 		if _, busy := in.Team.Busy[ns.Name]; busy {
 			answers[i] <- r.meanwhile(in, *ns)
 			continue
@@ -58,7 +58,7 @@ func (r *UserConfigReconciler) serveAll(ctx context.Context, in inputs, tenant *
 		turns <- struct{}{}
 		go r.oversee(ctx, in, *ns, fresh, func() { <-turns }, answers[i])
 	}
-	all := make([]served, len(namespaces))
+	all := make([]namespaceResult, len(namespaces))
 	for i, answer := range answers {
 		all[i] = <-answer
 	}
@@ -66,17 +66,17 @@ func (r *UserConfigReconciler) serveAll(ctx context.Context, in inputs, tenant *
 }
 
 // oversee serves a namespace, and answers once: with what came of it, or, if that takes too long, with what is known meanwhile.
-func (r *UserConfigReconciler) oversee(ctx context.Context, in inputs, ns resolve.Namespace, fresh *tenantFreshness, yield func(), answer chan<- served) {
-	r.serving.with(in.Config.Name, ns.Name, func(known *memory) {
+func (r *UserConfigReconciler) oversee(ctx context.Context, in inputs, ns resolve.Namespace, fresh *tenantFreshness, yield func(), answer chan<- namespaceResult) {
+	r.remembered.with(in.Config.Name, ns.Name, func(known *namespaceMemory) {
 		if known.running, known.passedOver, known.share = true, false, nil; ns.Share != nil {
 			known.share = ns.Share.Hard
 		}
 	})
-	done := make(chan served, 1)
-	go func() { done <- r.serveSafely(ctx, in, ns, fresh) }()
+	done := make(chan namespaceResult, 1)
+	go func() { done <- r.reconcileRecovering(ctx, in, ns, fresh) }()
 	var slow chan<- struct{}
 	var overdue <-chan time.Time
-	for turn := time.After(turnPatience); ; {
+	for turn := time.After(turnTimeout); ; {
 		select {
 		case <-turn:
 			slow = r.slow
@@ -85,14 +85,14 @@ func (r *UserConfigReconciler) oversee(ctx context.Context, in inputs, ns resolv
 			yield()
 			// A tenant that is going waits, since only what this very pass has seen can release it.
 			if slow, yield = nil, func() {}; ns.Staying() {
-				overdue = time.After(passPatience - turnPatience)
+				overdue = time.After(passTimeout - turnTimeout)
 			}
 		case <-overdue:
 			answer <- r.meanwhile(in, ns)
 			r.endLate(in.Config.Name, ns.Name, <-done)
 			return
 		case result := <-done:
-			r.serving.with(in.Config.Name, ns.Name, func(known *memory) { known.running, known.late = false, nil })
+			r.remembered.with(in.Config.Name, ns.Name, func(known *namespaceMemory) { known.running, known.late = false, nil })
 			yield()
 			answer <- result
 			return
@@ -100,22 +100,22 @@ func (r *UserConfigReconciler) oversee(ctx context.Context, in inputs, ns resolv
 	}
 }
 
-// serveSafely keeps a panic from ending the manager, as a controller's own goroutine would.
-func (r *UserConfigReconciler) serveSafely(ctx context.Context, in inputs, ns resolve.Namespace, fresh *tenantFreshness) (result served) {
+// reconcileRecovering keeps a panic from ending the manager, as a controller's own goroutine would.
+func (r *UserConfigReconciler) reconcileRecovering(ctx context.Context, in inputs, ns resolve.Namespace, fresh *tenantFreshness) (result namespaceResult) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err := fmt.Errorf("in the namespace %s: %v", ns.Name, cause)
 			log.FromContext(ctx).Error(err, "Observed a panic", "stack", string(debug.Stack()))
-			result = served{Report: status.Unfinished(ns), followUp: followUp{retry: true, obstacles: err}}
+			result = namespaceResult{Report: status.Unfinished(ns), followUp: followUp{retry: true, failures: err}}
 		}
 	}()
-	return r.serve(ctx, in, ns, fresh)
+	return r.reconcileNamespace(ctx, in, ns, fresh)
 }
 
 // meanwhile repeats the last failure of a namespace that always takes long, which would otherwise never show.
-func (r *UserConfigReconciler) meanwhile(in inputs, ns resolve.Namespace) served {
-	result := served{Report: status.Unfinished(ns)}
-	r.serving.with(in.Config.Name, ns.Name, func(known *memory) {
+func (r *UserConfigReconciler) meanwhile(in inputs, ns resolve.Namespace) namespaceResult {
+	result := namespaceResult{Report: status.Unfinished(ns)}
+	r.remembered.with(in.Config.Name, ns.Name, func(known *namespaceMemory) {
 		if late := known.late; late != nil && late.generation == in.Config.Generation && late.Entry.UID == result.Entry.UID {
 			result.Report, result.followUp = late.Report, late.followUp
 		}
@@ -123,9 +123,9 @@ func (r *UserConfigReconciler) meanwhile(in inputs, ns resolve.Namespace) served
 	return result
 }
 
-func (r *UserConfigReconciler) endLate(tenant, namespace string, result served) {
+func (r *UserConfigReconciler) endLate(tenant, namespace string, result namespaceResult) {
 	news := true
-	r.serving.with(tenant, namespace, func(known *memory) {
+	r.remembered.with(tenant, namespace, func(known *namespaceMemory) {
 		if known.running = false; result.stale {
 			known.late = nil
 			return

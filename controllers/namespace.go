@@ -14,52 +14,52 @@ import (
 	"github.com/zoperator/zoperator/internal/status"
 )
 
-// served is what is kept of the work in one namespace, once its objects have been let go of.
-type served struct {
+// namespaceResult is what is kept of the work in one namespace, once its objects have been let go of.
+type namespaceResult struct {
 	followUp
 	status.Report
 	// generation is that of the UserConfig that it went by.
 	generation int64
 	// stale says that the caches misled it, so that the report is not to be believed.
 	stale bool
-	// finished says that the namespace is fit to be left.
-	finished  bool
+	// cleanedUp is true once the finalizer may be removed.
+	cleanedUp  bool
 	departure []status.Event
 }
 
-// serve takes one namespace through the stages: render, observe, diff, apply.
-func (r *UserConfigReconciler) serve(ctx context.Context, in inputs, ns resolve.Namespace, tenant *tenantFreshness) served {
+// reconcileNamespace takes one namespace through the stages: render, observe, diff, apply.
+func (r *UserConfigReconciler) reconcileNamespace(ctx context.Context, in inputs, ns resolve.Namespace, tenant *tenantFreshness) namespaceResult {
 	work := r.passOver(in, ns)
-	work.Patient = in.reads.Patient
+	work.WillRetry = in.reads.WillRetry
 	r.uptime.notice(ns)
 	sources, unread := r.sources(ctx, work, ns)
 	desired := render.Namespace(ns, sources)
 	observed := work.Observe(ctx, ns, desired)
 	steps := diff.Steps(ns, desired, observed)
-	(&freshness{tenant: tenant, pass: work, ns: ns, crowded: r.crowded, confirmed: in.confirmed, seen: in.confirmed}).guard(ctx)
-	results, finished := work.Run(ctx, steps, observed)
+	(&freshness{tenant: tenant, pass: work, ns: ns, manyWaiting: r.manyWaiting, confirmed: in.confirmed, seen: in.confirmed}).guard(ctx)
+	results, cleanedUp := work.Run(ctx, steps, observed)
 
 	seen := lastPass{spec: summarize(in, ns), team: summarizeTeam(ns), renderings: renderingsOf(desired), copied: sources.Copies}
-	last := r.serving.lastPass(in.Config, ns.Name)
+	last := r.remembered.lastPass(in.Config, ns.Name)
 	pass := status.Pass{
-		Home: ns, Desired: desired, Observed: observed, Results: results, Closure: work.Closure, Trouble: unread, Patient: work.Patient,
+		Home: ns, Desired: desired, Observed: observed, Results: results, Closure: work.Closure, Trouble: unread, WillRetry: work.WillRetry,
 		Unchanged: last.equal(seen), AccessWasInPlace: last.accessInPlace,
 	}
 	in.audit.record(pass)
 	r.announce(in.Config, pass.Writes())
 	if !work.Uncached && anyStale(results) {
-		return served{stale: true}
+		return namespaceResult{stale: true}
 	}
 	seen.accessInPlace = pass.AccessInPlace()
-	r.serving.with(in.Config.Name, ns.Name, func(known *memory) { known.last = seen })
+	r.remembered.with(in.Config.Name, ns.Name, func(known *namespaceMemory) { known.last = seen })
 	r.cluster.Await(awaiter(in.Config.Name, ns.Name), work)
 
 	// What could not be read may hold something that must be put back.
-	done := served{Report: pass.Report(), generation: in.Config.Generation, finished: finished && unread == nil}
-	done.followUp = followUp{obstacles: errors.Join(unread, obstaclesIn(results)), recheck: work.Recheck() || diff.LeavesFormerOwner(ns), soon: slices.ContainsFunc(results, awaitsPolicy)}
-	done.retry = done.obstacles != nil || len(observed.Pods) > 0 || slices.ContainsFunc(results, mayHealUnseen)
-	if !ns.IsHome() && done.obstacles != nil {
-		done.obstacles = fmt.Errorf("in the namespace %s: %w", ns.Name, done.obstacles)
+	done := namespaceResult{Report: pass.Report(), generation: in.Config.Generation, cleanedUp: cleanedUp && unread == nil}
+	done.followUp = followUp{failures: errors.Join(unread, failuresIn(results)), recheck: work.Recheck() || diff.LeavesFormerOwner(ns), soon: slices.ContainsFunc(results, awaitsPolicy)}
+	done.retry = done.failures != nil || len(observed.Pods) > 0 || slices.ContainsFunc(results, mayHealUnseen)
+	if !ns.IsHome() && done.failures != nil {
+		done.failures = fmt.Errorf("in the namespace %s: %w", ns.Name, done.failures)
 	}
 	if !ns.Staying() {
 		done.departure = pass.Departure()
@@ -67,11 +67,11 @@ func (r *UserConfigReconciler) serve(ctx context.Context, in inputs, ns resolve.
 	return done
 }
 
-// crowded reports whether so many tenants wait that listing all costs less than reading each.
-func (r *UserConfigReconciler) crowded() bool {
+// manyWaiting reports whether so many tenants wait that listing all costs less than reading each.
+func (r *UserConfigReconciler) manyWaiting() bool {
 	const fewest = 32
 	waiting := r.queue.waiting()
-	return waiting >= fewest && waiting >= r.serving.tenants()/3
+	return waiting >= fewest && waiting >= r.remembered.tenants()/3
 }
 
 func awaiter(tenant, namespace string) string { return tenant + "/" + namespace }

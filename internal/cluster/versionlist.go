@@ -17,17 +17,15 @@ import (
 )
 
 const (
-	// censusPause keeps a source that changes without end from causing lists without end.
-	censusPause = 5 * time.Second
-	censusLife  = 30 * time.Second
-	// echoTime is how long the watches may take to report a pass's own writes.
-	echoTime = 2 * time.Second
+	// versionListPause keeps a source that changes without end from causing lists without end.
+	versionListPause = 5 * time.Second
+	versionListTTL  = 30 * time.Second
 )
 
-// A census has the version of every UserConfig and Namespace, as listed after the latest change to what tenants share.
+// A versionList has the version of every UserConfig and Namespace, as listed after the latest change to what tenants share.
 // When such a change reaches most of a fleet, it takes the place of two reads for each tenant. It shows every edit
 // that was made before the change, so a tenant whose copy was removed does not get the value that follows.
-type census struct {
+type versionList struct {
 	after   sharedState
 	started time.Time
 	// addons is the version of their cache at that time.
@@ -35,8 +33,8 @@ type census struct {
 	// listed is closed once the maps are filled. They stay empty if a list fails.
 	listed              chan struct{}
 	tenants, namespaces map[string]string
-	// used has, for each namespace that the census has confirmed, when that was.
-	used map[string]time.Time
+	// used has the namespaces that it has confirmed.
+	used map[string]bool
 }
 
 // sharedState changes whenever the caches show a change to a profile or a source.
@@ -45,63 +43,56 @@ type sharedState struct {
 	sources  int64
 }
 
-type latestCensus struct {
+type latestVersionList struct {
 	mu sync.Mutex
-	*census
+	*versionList
 }
 
-// ConfirmByCensus reports whether a census shows the pass's inputs as it has them. It says so once for each namespace.
-// It starts a census only if wanted says that many passes will ask.
-func (p *Pass) ConfirmByCensus(ctx context.Context, profiles *resolve.Profiles, tenant *v1alpha1.UserConfig, namespace *corev1.Namespace, wanted bool) bool {
+// ConfirmByVersionList reports whether a version list shows the pass's inputs as it has them. It says so once for each namespace.
+// It starts a version list only if wanted says that many passes will ask.
+func (p *Pass) ConfirmByVersionList(ctx context.Context, profiles *resolve.Profiles, tenant *v1alpha1.UserConfig, namespace *corev1.Namespace, wanted bool) bool {
 	c := p.cluster
 	if p.Uncached || p.readSource || namespace == nil || !c.addons.watched() {
 		return false
 	}
 	now := sharedState{c.CachedProfiles(), c.sources.changes.Load()}
-	taken := c.censusAfter(ctx, now, wanted)
+	taken := c.versionListAfter(ctx, now, wanted)
 	if taken == nil || profiles != now.profiles || slices.ContainsFunc(p.shared, taken.predates) {
 		return false
 	}
 	<-taken.listed
-	c.census.mu.Lock()
-	defer c.census.mu.Unlock()
-	if !taken.used[namespace.Name].IsZero() || taken.tenants[tenant.Name] != tenant.ResourceVersion || taken.namespaces[namespace.Name] != namespace.ResourceVersion {
+	c.versionList.mu.Lock()
+	defer c.versionList.mu.Unlock()
+	if taken.used[namespace.Name] || taken.tenants[tenant.Name] != tenant.ResourceVersion || taken.namespaces[namespace.Name] != namespace.ResourceVersion {
 		return false
 	}
-	taken.used[namespace.Name] = time.Now()
+	taken.used[namespace.Name] = true
 	return true
 }
 
-func (c *census) predates(addon *metav1.PartialObjectMetadata) bool {
+func (c *versionList) predates(addon *metav1.PartialObjectMetadata) bool {
 	order, err := resourceversion.CompareResourceVersion(c.addons, addon.ResourceVersion)
 	return err != nil || order < 0
 }
 
-// JustUpdatedInCrowd reports whether a change in the namespace is most likely a write that a census has confirmed.
-func (c *Cluster) JustUpdatedInCrowd(namespace string) bool {
-	c.census.mu.Lock()
-	defer c.census.mu.Unlock()
-	return c.census.census != nil && time.Since(c.census.used[namespace]) < echoTime
-}
-
-func (c *Cluster) censusAfter(ctx context.Context, now sharedState, wanted bool) *census {
-	c.census.mu.Lock()
-	defer c.census.mu.Unlock()
-	last := c.census.census
-	if last != nil && last.after == now && time.Since(last.started) < censusLife {
+func (c *Cluster) versionListAfter(ctx context.Context, now sharedState, wanted bool) *versionList {
+	c.versionList.mu.Lock()
+	defer c.versionList.mu.Unlock()
+	last := c.versionList.versionList
+	if last != nil && last.after == now && time.Since(last.started) < versionListTTL {
 		return last
 	}
-	if !wanted || last != nil && time.Since(last.started) < censusPause {
+	if !wanted || last != nil && time.Since(last.started) < versionListPause {
 		return nil
 	}
-	c.census.census = &census{after: now, started: time.Now(), addons: c.addons.cache.LastStoreSyncResourceVersion(), listed: make(chan struct{}), used: map[string]time.Time{}}
-	go c.takeCensus(context.WithoutCancel(ctx), c.census.census)
-	return c.census.census
+	c.versionList.versionList = &versionList{after: now, started: time.Now(), addons: c.addons.cache.LastStoreSyncResourceVersion(), listed: make(chan struct{}), used: map[string]bool{}}
+	go c.listVersions(context.WithoutCancel(ctx), c.versionList.versionList)
+	return c.versionList.versionList
 }
 
-func (c *Cluster) takeCensus(ctx context.Context, taken *census) {
+func (c *Cluster) listVersions(ctx context.Context, taken *versionList) {
 	defer close(taken.listed)
-	ctx, cancel := context.WithTimeout(ctx, censusLife/3)
+	ctx, cancel := context.WithTimeout(ctx, versionListTTL/3)
 	defer cancel()
 	profiles, err := c.versionsOf(ctx, tenantProfiles.Resource)
 	if err != nil || len(profiles) != taken.after.profiles.Count() {

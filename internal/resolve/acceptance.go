@@ -15,8 +15,8 @@ import (
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
-// admit judges the requests that have no namespace: those that hold a place first, and then the oldest.
-func (t *Tenant) admit(in Input, waiting map[string]Request, taken int) (admitted []place) {
+// acceptRequests judges the requests that have no namespace: those that hold a place first, and then the oldest.
+func (t *Tenant) acceptRequests(in Input, waiting map[string]Request, taken int) (accepted []place) {
 	type candidate struct {
 		Request
 		place
@@ -38,7 +38,7 @@ func (t *Tenant) admit(in Input, waiting map[string]Request, taken int) (admitte
 				if c.Status.Namespace == "" {
 					c.listed.Origin = "" // The namespace that went was another request's, so nothing is lost.
 				}
-				admitted = append(admitted, c.place)
+				accepted = append(accepted, c.place)
 			} else {
 				answer.Obstacle = new(object.Waiting("Accepted"))
 				t.Reservations = append(t.Reservations, v1alpha1.NamespaceStatus{Name: c.Name, Namespace: c.name, State: v1alpha1.NamespacePending, Requested: true})
@@ -46,7 +46,7 @@ func (t *Tenant) admit(in Input, waiting map[string]Request, taken int) (admitte
 		}
 		t.Answers = append(t.Answers, answer)
 	}
-	return admitted
+	return accepted
 }
 
 var shortName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)

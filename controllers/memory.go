@@ -10,13 +10,13 @@ import (
 	"github.com/zoperator/zoperator/internal/resolve"
 )
 
-// serving is what is remembered of each tenant's namespaces between passes.
-type serving struct {
+// remembered is what is remembered of each tenant's namespaces between passes.
+type remembered struct {
 	mu       sync.Mutex
-	byTenant map[string]map[string]*memory
+	byTenant map[string]map[string]*namespaceMemory
 }
 
-type memory struct {
+type namespaceMemory struct {
 	// since is when this manager first served the namespace.
 	since  time.Time
 	last   lastPass
@@ -27,33 +27,33 @@ type memory struct {
 	// passedOver says that a later pass has had to leave the namespace out.
 	passedOver bool
 	// late is what came of the latest work that outlasted its pass.
-	late *served
+	late *namespaceResult
 }
 
 // with calls use under the lock.
-func (s *serving) with(tenant, namespace string, use func(*memory)) {
+func (s *remembered) with(tenant, namespace string, use func(*namespaceMemory)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byTenant == nil {
-		s.byTenant = map[string]map[string]*memory{}
+		s.byTenant = map[string]map[string]*namespaceMemory{}
 	}
 	if s.byTenant[tenant] == nil {
-		s.byTenant[tenant] = map[string]*memory{}
+		s.byTenant[tenant] = map[string]*namespaceMemory{}
 	}
 	if s.byTenant[tenant][namespace] == nil {
-		s.byTenant[tenant][namespace] = &memory{since: time.Now()}
+		s.byTenant[tenant][namespace] = &namespaceMemory{since: time.Now()}
 	}
 	use(s.byTenant[tenant][namespace])
 }
 
-func (s *serving) tenants() int {
+func (s *remembered) tenants() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return len(s.byTenant)
 }
 
 // lastPass returns nothing for a tenant whose status is about another spec.
-func (s *serving) lastPass(config *v1alpha1.UserConfig, namespace string) lastPass {
+func (s *remembered) lastPass(config *v1alpha1.UserConfig, namespace string) lastPass {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if known := s.byTenant[config.Name][namespace]; known != nil && config.Status.ObservedGeneration == config.Generation {
@@ -62,7 +62,7 @@ func (s *serving) lastPass(config *v1alpha1.UserConfig, namespace string) lastPa
 	return lastPass{}
 }
 
-func (s *serving) lastSurvey(ns *resolve.Namespace) lastSurvey {
+func (s *remembered) lastSurvey(ns *resolve.Namespace) lastSurvey {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if known := s.byTenant[ns.Config.Name][ns.Name]; known != nil {
@@ -72,7 +72,7 @@ func (s *serving) lastSurvey(ns *resolve.Namespace) lastSurvey {
 }
 
 // busy returns the namespaces that earlier passes are still at work in, with their shares.
-func (s *serving) busy(tenant string) (shares map[string]corev1.ResourceList) {
+func (s *remembered) busy(tenant string) (shares map[string]corev1.ResourceList) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for namespace, known := range s.byTenant[tenant] {
@@ -87,7 +87,7 @@ func (s *serving) busy(tenant string) (shares map[string]corev1.ResourceList) {
 }
 
 // forget drops the namespaces that are neither kept nor busy, and returns them.
-func (s *serving) forget(tenant string, kept func(namespace string) bool) (dropped []string) {
+func (s *remembered) forget(tenant string, kept func(namespace string) bool) (dropped []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for namespace, known := range s.byTenant[tenant] {

@@ -15,8 +15,8 @@ import (
 	"github.com/zoperator/zoperator/internal/resolve"
 )
 
-// course is the way of one tenant from before the plan to after it.
-type course struct {
+// transition takes one tenant from before the plan to after it.
+type transition struct {
 	// old is nil for a tenant that is created, and next for one that is deleted.
 	old, next *v1alpha1.UserConfig
 	// outcome is the tenant as the plan leaves it.
@@ -28,7 +28,7 @@ type course struct {
 // move is the way of one namespace.
 type move struct {
 	// was is zero unless the namespace was the tenant's.
-	was, will stage
+	was, will state
 	// observed is what it holds once was has been applied.
 	observed diff.Observed
 	// leaves says that the plan deletes its tenant.
@@ -38,19 +38,19 @@ type move struct {
 var quotaRef = object.Ref{Kind: object.ResourceQuota, Name: render.GuardrailName}
 
 // follow resolves the former tenant, takes that to be applied, and resolves the next one against the result.
-func (p *planner) follow(name string, stageOf func(*side, resolve.Namespace) stage) course {
-	c := course{old: p.before.Tenants[name], next: p.after.Tenants[name]}
+func (p *planner) follow(name string, stateOf func(*side, resolve.Namespace) state) transition {
+	c := transition{old: p.before.Tenants[name], next: p.after.Tenants[name]}
 	moves := map[string]move{}
 	source := &source{Listed: p.before.listed, planner: p, side: &p.before, tenant: name, moves: moves, applied: map[string]*corev1.Namespace{}}
 	config := new(*cmp.Or(c.old, c.next))
 	if c.old != nil {
 		config.UID = uidOf(c.old)
-		listed := source.apply(source.resolve(config), stageOf)
+		listed := source.apply(source.resolve(config), stateOf)
 		config.Generation, config.Status.Namespaces = c.old.Status.ObservedGeneration, slices.Concat(listed, c.old.Status.Namespaces)
 	}
 	if source.declarers = p.declarers; c.next == nil {
 		config.DeletionTimestamp, config.Finalizers = new(metav1.NewTime(p.Now)), []string{v1alpha1.Finalizer}
-		stageOf = unrendered
+		stateOf = unrendered
 	} else {
 		next := *c.next
 		next.UID, next.Generation, next.Status.Namespaces = config.UID, next.Status.ObservedGeneration, config.Status.Namespaces
@@ -66,7 +66,7 @@ func (p *planner) follow(name string, stageOf func(*side, resolve.Namespace) sta
 	for _, ns := range c.outcome.Namespaces() {
 		m := moves[ns.Name]
 		m.leaves = c.next == nil
-		if m.will = stageOf(source.side, *ns); ns.Share != nil && ns.Share.Present != nil && m.observed.Ours(quotaRef) == nil {
+		if m.will = stateOf(source.side, *ns); ns.Share != nil && ns.Share.Present != nil && m.observed.Ours(quotaRef) == nil {
 			m.observed = m.withQuota(ns.Share.Present)
 		}
 		c.moves = append(c.moves, m)

@@ -9,30 +9,30 @@ import (
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
-// sighting is what other tenants' plans need to know of a namespace.
-type sighting struct {
+// namespaceSummary is what other tenants' plans need to know of a namespace.
+type namespaceSummary struct {
 	namespace, tenant string
 	deleted           bool
 	hosts             []string
 }
 
-// survey finds, without rendering, which namespaces the plan deletes, and the host names that it leaves
+// findNeighbours finds, without rendering, which namespaces the plan deletes, and the host names that it leaves
 // on the others. Those include the namespaces that the cluster has and no tenant holds any more.
-func (p *planner) survey(tenants []string) {
-	all := parallel.Map(slices.DeleteFunc(slices.Clone(tenants), p.concernsNoOther), func(name string) (sightings []sighting, _ bool) {
+func (p *planner) findNeighbours(tenants []string) {
+	all := parallel.Map(slices.DeleteFunc(slices.Clone(tenants), p.concernsNoOther), func(name string) (summaries []namespaceSummary, _ bool) {
 		for _, m := range p.follow(name, unrendered).moves {
-			if seen, tells := m.sighting(p.before.Namespaces[m.will.Name] != nil); tells {
-				sightings = append(sightings, seen)
+			if seen, tells := m.summary(p.before.Namespaces[m.will.Name] != nil); tells {
+				summaries = append(summaries, seen)
 			}
 		}
-		return sightings, true
+		return summaries, true
 	})
 	for name, namespace := range p.before.Namespaces {
 		p.hosts.Set(name, tenancy.Read(namespace).Owner, admissionpolicy.Hostnames(namespace))
 	}
 	p.deleted = map[string]string{}
-	for _, sightings := range all {
-		for _, seen := range sightings {
+	for _, summaries := range all {
+		for _, seen := range summaries {
 			if p.hosts.Set(seen.namespace, seen.tenant, seen.hosts); seen.deleted {
 				p.deleted[seen.namespace] = seen.tenant
 			}
@@ -57,8 +57,8 @@ func (p *planner) concernsNoOther(name string) bool {
 	return next.Spec.Policy == nil && !slices.ContainsFunc(next.Spec.Namespaces, func(entry v1alpha1.NamespaceEntry) bool { return entry.Policy != nil })
 }
 
-func (m move) sighting(inCluster bool) (_ sighting, tells bool) {
-	seen, source := sighting{namespace: m.will.Name, tenant: m.will.Config.Name, deleted: m.deletes()}, m.will
+func (m move) summary(inCluster bool) (_ namespaceSummary, tells bool) {
+	seen, source := namespaceSummary{namespace: m.will.Name, tenant: m.will.Config.Name, deleted: m.deletes()}, m.will
 	switch {
 	case seen.deleted:
 		return seen, true
