@@ -10,17 +10,17 @@ import (
 	"github.com/zoperator/zoperator/internal/resolve"
 )
 
-// remembered is what is remembered of each tenant's namespaces between passes.
+// remembered holds what passes leave for later ones, by tenant and namespace.
 type remembered struct {
 	mu       sync.Mutex
 	byTenant map[string]map[string]*namespaceMemory
 }
 
 type namespaceMemory struct {
-	// since is when this manager first served the namespace.
-	since  time.Time
-	last   lastPass
-	survey lastSurvey
+	// countDue is, for home, until when the tenant's status waits for quotas to be counted.
+	countDue time.Time
+	last     lastPass
+	survey   lastSurvey
 	// running says that a pass is at work in the namespace, and share is what that may write to its quota.
 	running bool
 	share   corev1.ResourceList
@@ -41,7 +41,7 @@ func (s *remembered) with(tenant, namespace string, use func(*namespaceMemory)) 
 		s.byTenant[tenant] = map[string]*namespaceMemory{}
 	}
 	if s.byTenant[tenant][namespace] == nil {
-		s.byTenant[tenant][namespace] = &namespaceMemory{since: time.Now()}
+		s.byTenant[tenant][namespace] = &namespaceMemory{}
 	}
 	use(s.byTenant[tenant][namespace])
 }

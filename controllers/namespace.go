@@ -23,7 +23,7 @@ type namespaceResult struct {
 	// stale says that the caches misled it, so that the report is not to be believed.
 	stale bool
 	// cleanedUp is true once the finalizer may be removed.
-	cleanedUp  bool
+	cleanedUp bool
 	departure []status.Event
 }
 

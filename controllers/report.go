@@ -27,7 +27,7 @@ import (
 const (
 	// usedLag is how long status.budget.used may lag, so that a burst of pods is no burst of writes.
 	usedLag = 5 * time.Second
-	// countLag is how long a tenant's first status may wait for its quotas to be counted, which as a rule takes moments.
+	// countLag is how long a status may wait for quotas to be counted, which as a rule takes moments. An edit's status does not wait.
 	countLag = 2 * time.Second
 )
 
@@ -82,11 +82,19 @@ func (r *UserConfigReconciler) statusDue(config *v1alpha1.UserConfig, after *v1a
 	uncounted := func(resource v1alpha1.ResourceStatus) bool {
 		return resource.Kind == object.ResourceQuota.Name() && resource.UID != "" && resource.Status == v1alpha1.Deploying
 	}
-	switch before := &config.Status; {
-	case onlyUseDiffers(before, after):
-		due = before.LastUpdated.Add(usedLag)
-	case before.ObservedGeneration < 1 && after.State == v1alpha1.StatePending && slices.ContainsFunc(after.Resources, uncounted):
-		r.remembered.with(config.Name, config.NamespaceName(), func(known *namespaceMemory) { due = known.since.Add(countLag) })
+	before := &config.Status
+	atRest := before.ObservedGeneration == config.Generation && before.DeploymentStatus == v1alpha1.Success
+	awaitsCount := (before.ObservedGeneration < 1 || atRest) && after.DeploymentStatus == v1alpha1.Deploying && slices.ContainsFunc(after.Resources, uncounted)
+	r.remembered.with(config.Name, config.NamespaceName(), func(known *namespaceMemory) {
+		if !awaitsCount {
+			known.countDue = time.Time{}
+		} else if known.countDue.IsZero() {
+			known.countDue = time.Now().Add(countLag)
+		}
+		due = known.countDue
+	})
+	if onlyUseDiffers(before, after) {
+		return before.LastUpdated.Add(usedLag)
 	}
 	return due
 }

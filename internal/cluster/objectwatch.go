@@ -28,15 +28,15 @@ type objectWatch struct {
 const (
 	// objectWatchPause is the least time between two looks at one object.
 	objectWatchPause = 500 * time.Millisecond
-	lookingAtOnce = 2
+	lookingAtOnce    = 2
 )
 
 type objectWatches struct {
 	// looking bounds how many objects are fetched at once, however many change.
 	looking chan struct{}
 	// ctx is nil while the cluster is not watched.
-	ctx   context.Context
-	mu    sync.Mutex
+	ctx     context.Context
+	mu      sync.Mutex
 	running map[string]map[objectWatch]context.CancelFunc
 }
 

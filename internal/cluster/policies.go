@@ -86,6 +86,20 @@ type declaredPolicies struct {
 	// evicting names the priority classes that the baseline refuses.
 	evicting []string
 	objects  map[admissionpolicy.Level][]*unstructured.Unstructured
+	// matched has, for each of the objects, the last resource version that was as declared.
+	matched sync.Map
+}
+
+// match compares each version once, since every pass asks in every namespace.
+func (d *declaredPolicies) match(stored, declared *unstructured.Unstructured) bool {
+	if stored == nil {
+		return false
+	}
+	if last, _ := d.matched.Load(declared); last != stored.GetResourceVersion() && !asDeclared(stored, declared) {
+		return false
+	}
+	d.matched.Store(declared, stored.GetResourceVersion())
+	return true
 }
 
 // declare goes by the priority classes as they are now.

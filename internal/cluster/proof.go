@@ -83,7 +83,7 @@ func (p *policies) present(ctx context.Context, level admissionpolicy.Level) (re
 		if err != nil {
 			return "", "", err
 		}
-		if !asDeclared(stored, declared) {
+		if !all.match(stored, declared) {
 			if failure, failed := p.failures.Load(refOf(declared)); failed {
 				return "", "", fmt.Errorf("the %s cannot be put in place: %w", refOf(declared), failure.(error))
 			}

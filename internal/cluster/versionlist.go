@@ -19,7 +19,7 @@ import (
 const (
 	// versionListPause keeps a source that changes without end from causing lists without end.
 	versionListPause = 5 * time.Second
-	versionListTTL  = 30 * time.Second
+	versionListTTL   = 30 * time.Second
 )
 
 // A versionList has the version of every UserConfig and Namespace, as listed after the latest change to what tenants share.

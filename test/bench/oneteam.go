@@ -12,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
+	toolscache "k8s.io/client-go/tools/cache"
+	toolswatch "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -105,7 +107,11 @@ func (f *fleet) timeWatch(ctx context.Context, list client.ObjectList, which cli
 	if err := f.Client.List(ctx, list, which, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}); err != nil {
 		return 0, err
 	}
-	watcher, err := f.Client.Watch(ctx, list, which, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}})
+	open := func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+		return f.Client.Watch(ctx, list, which, &client.ListOptions{Raw: &options})
+	}
+	// The API server ends a watch that falls behind in a burst.
+	watcher, err := toolswatch.NewRetryWatcherWithContext(ctx, list.GetResourceVersion(), &toolscache.ListWatch{WatchFuncWithContext: open})
 	if err != nil {
 		return 0, err
 	}

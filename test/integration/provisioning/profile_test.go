@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/test/harness"
@@ -200,4 +201,20 @@ func TestANewTenantAsksForItsProfileAgainBeforeAGrantOnceItsListIsASecondOld(t *
 			require.NotContains(t, fixture.Field(moment.Unstructured, "subjects"), "leaver")
 		}
 	}
+}
+
+func TestAProfilesNewQuotaShowsInTheStatusOnlyOnceItsCountIsLate(t *testing.T) {
+	e := fixture.Shared(t)
+	profile := e.Profile(t, "resourceQuota: {pods: 1}")
+	x := e.Tenant(t, "profile: "+profile.Name)
+	quota := x.Child("ResourceQuota/zoperator")
+	lift := x.Refuse("UPDATE", "resourcequotas/status", "true", func() error {
+		return x.API.Status().Update(t.Context(), quota.Get(), client.DryRunAll)
+	})
+	edited := time.Now()
+	profile.Patch("spec: {resourceQuota: {pods: 3}}")
+	x.Is(v1alpha1.Deploying, v1alpha1.ReasonProgressing, "count it")
+	require.GreaterOrEqual(t, time.Since(edited), 2*time.Second, "the count had its time")
+	lift()
+	x.Ready()
 }
