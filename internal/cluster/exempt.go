@@ -19,7 +19,7 @@ import (
 	"github.com/zoperator/zoperator/internal/resolve"
 )
 
-// An exempt object is an object that the guard would refuse a member, but that is older than the guard or was made by an admin: a binding
+// An exempt object is one that the guard would refuse a member, but that is older than the guard or was made by an admin: a binding
 // that gives a Role to someone outside the namespace, or a NetworkPolicy with egress rules.
 // Members can make any number of these kinds, so none is cached.
 // A namespace is looked through once, and again only when a watch shows that an exempt object has come or gone.

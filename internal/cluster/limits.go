@@ -78,7 +78,7 @@ func withProblem(unread *object.Unread, problem object.Health) *object.Unread {
 	return &object.Unread{ObjectMeta: unread.ObjectMeta, Reason: problem.Reason, Message: problem.Message}
 }
 
-// decode returns the object and its weight. A *object.Unread stands in for one that is past the limit, or malformed.
+// decode returns the object and its weight. An *object.Unread stands in for one that is past the limit, or malformed.
 func (m *memoryLimit) decode(ref object.Ref, encoded wire.Object) (object.Object, int, error) {
 	obj := ref.Kind.New()
 	weight := encoded.Weight(obj)

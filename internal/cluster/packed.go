@@ -21,7 +21,7 @@ type packed struct {
 	data []byte
 	// object is set in place of data for a custom resource, and for what stands in for an object.
 	object object.Object
-	// weight is set for an object that is too heavy to cache. A *object.Unread stands in for it.
+	// weight is set for an object that is too heavy to cache. An *object.Unread stands in for it.
 	weight int
 	// owner is the tenant that a further Namespace's record names.
 	owner string
