@@ -123,6 +123,12 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 	} else if err != nil {
 		return nil, err
 	}
+	// Bindings come first, so that the tenant and the namespace of one that is new are known too.
+	var bindings rbacv1.RoleBindingList
+	if err := t.api.List(ctx, &bindings); err != nil {
+		return nil, err
+	}
+	t.bindings = bindings.Items
 	if t.world, err = plan.ReadWorld(ctx, t.api); err != nil {
 		return nil, err
 	}
@@ -154,10 +160,7 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 	}
 	t.surveys, t.surveyErr = survey.Read(ctx, t.api, slices.Collect(maps.Keys(t.own)))
 	t.readHosts(ctx)
-	var bindings rbacv1.RoleBindingList
-	err = t.api.List(ctx, &bindings)
-	t.bindings = bindings.Items
-	return t, err
+	return t, nil
 }
 
 // findUsernamePrefix passes over tenants' namespaces, where anyone can make an account of the manager's name.

@@ -2,12 +2,14 @@ package policy
 
 import (
 	"encoding/json"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/rest"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/verify"
@@ -140,4 +142,31 @@ func TestVerifySaysWhichRightItsCallerLacks(t *testing.T) {
 		stdout, _, _ := e.Zoperator(t, "", "verify", x.Name, "--as", "auditor")
 		require.Regexp(c, `privileged pods +could not be checked, since you lack a right: .*cannot create resource "pods"`, stdout)
 	})
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func TestVerifyDoesNotBlameATenantThatIsMadeWhileItReads(t *testing.T) {
+	e := fixture.Shared(t)
+	x := e.Pick(t)
+	shared := "members: [{kind: Group, name: sre-" + x.Name + ", role: admin}]"
+	x.Apply(shared).Ready()
+	config, made := rest.CopyConfig(e.Config), false
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(r *http.Request) (*http.Response, error) {
+			if r.URL.Path == "/apis/rbac.authorization.k8s.io/v1/rolebindings" {
+				made = true
+				e.Tenant(t, shared).As("someone", "sre-"+x.Name).May("get secrets")
+			}
+			return next.RoundTrip(r)
+		})
+	})
+	report, err := verify.Run(t.Context(), config, x.Name)
+	require.NoError(t, err)
+	require.True(t, made)
+	for _, check := range report.Checks {
+		require.NotEqual(t, verify.Fail, check.Result, "%+v", check)
+	}
 }
