@@ -78,7 +78,7 @@ func (t *trail) record(pass status.Pass) {
 	}
 }
 
-// end is called again by the work in a namespace that outlasts its pass.
+// end is called again by a pass over a namespace that outlasts the others.
 func (t *trail) end() {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -24,6 +24,7 @@ func (i installation) clusterRoleHandler(priority int, wait time.Duration) handl
 			slices.ContainsFunc(versions, func(role client.Object) bool { return resolve.IsExtension(role.(*rbacv1.ClusterRole)) })
 		for _, tenant := range i.cluster.CachedTenants() {
 			if forAll || i.mayBind(tenant, name) {
+				i.remembered.outdate(tenant.Name)
 				enqueueAfter(queue, tenant.Name, priority, wait)
 			}
 		}

@@ -166,7 +166,8 @@ func (f *freshness) sameNamespace(present *corev1.Namespace) bool {
 		wentByOtherLayer := (record.Request == nil) != (f.ns.Record.Request == nil) && (record.Request == nil) != (f.ns.Previous.Request == nil)
 		// Only the full pass reads the request that brings a namespace back.
 		cameBack := f.revokesOnly && f.ns.Previous.Entry.Dropped && !record.Entry.Dropped
-		return !wentByOtherProfile && !wentByOtherLayer && !cameBack && tenancy.Decide(f.ns.Config, present, f.tenant.options.Namespace).Held()
+		return !wentByOtherProfile && !wentByOtherLayer && !cameBack &&
+			tenancy.DecideAt(f.ns.Config, tenancy.Listed(f.ns.Config, f.ns.Name), present, record, f.tenant.options.Namespace).Held()
 	}
 }
 

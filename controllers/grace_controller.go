@@ -135,7 +135,7 @@ func inGracePeriod(namespace *corev1.Namespace, operatorNamespace string) bool {
 // name in conflict, whose username may only be mistyped.
 func wants(config *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
 	named := config.Name == namespace.Annotations[v1alpha1.AnnotationOwner] || config.Name == namespace.Annotations[v1alpha1.AnnotationAdopt]
-	return named && (tenancy.Declares(config, namespace.Name) || tenancy.Retains(config, namespace)) && isLive(config)
+	return named && (tenancy.Declares(config, namespace.Name) || tenancy.Retains(config, tenancy.Read(namespace))) && isLive(config)
 }
 
 // namedBy returns the UserConfigs that the namespace's annotations name as its owner or its adopter.

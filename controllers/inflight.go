@@ -8,7 +8,7 @@ import (
 )
 
 // inFlight holds the steps that revocation passes are taking. Without it, each event in a
-// tenant whose write hangs would send that write again, and take another of the overdue places.
+// tenant whose write hangs would send that write again, and take another place in overtime.
 type inFlight struct{ steps sync.Map }
 
 // stepKey is equal for two steps that would send the same request.

@@ -33,7 +33,7 @@ type installation struct {
 }
 
 func newInstallation(cluster *cluster.Cluster, options Options) installation {
-	return installation{cluster: cluster, options: options, remembered: &remembered{}, dependents: &dependents{}, deletions: newDeletions(), uptime: newUptime()}
+	return installation{cluster: cluster, options: options, remembered: &remembered{byTenant: map[string]*tenantMemory{}}, dependents: &dependents{}, deletions: newDeletions(), uptime: newUptime()}
 }
 
 // uninstallUnderWay asks the API server. It returns the policy in force, or none if the operator is staying.

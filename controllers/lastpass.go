@@ -30,7 +30,11 @@ func (p lastPass) equal(other lastPass) bool {
 }
 
 func summarize(in inputs, ns resolve.Namespace) string {
-	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Annotations[object.ArgoTrackingID], ns.Grants.NextExpiry().Unix(), ns.Accounts, ns.RestsOn(ns.ClusterRoles), ns.Record.Inherited)
+	return fmt.Sprint(summarizeSpec(in), ns.Grants.NextExpiry().Unix(), ns.Accounts, ns.RestsOn(ns.ClusterRoles), ns.Record.Inherited)
+}
+
+func summarizeSpec(in inputs) string {
+	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Annotations[object.ArgoTrackingID])
 	for _, profile := range in.Profiles.Of(in.Config) {
 		summary += fmt.Sprint(profile.UID, profile.Generation)
 	}

@@ -1,10 +1,10 @@
 package controllers
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -23,25 +23,26 @@ import (
 
 // source says what a pass reads from the API server. The zero source reads all from the caches.
 type source struct {
-	// server is for the UserConfig, its profiles, its Namespaces and its requests, and for the objects in those namespaces.
-	server bool
-	// cached names the namespaces whose objects are read from the caches all the same.
-	cached []string
+	// server is for the UserConfig, its profiles, its Namespaces and its requests, and objects for what is in those namespaces.
+	server, objects bool
 }
 
 var (
 	fromCache  = source{}
-	fromServer = source{server: true}
+	fromServer = source{server: true, objects: true}
 )
 
-// withFreshFacts makes a pass from the caches, and again from the API server as far as they prove stale.
-func withFreshFacts(pass func(source) (followUp, error)) (followUp, error) {
-	next, err := pass(fromCache)
-	if errors.Is(err, cluster.ErrStale) && len(next.upToDate) > 0 {
-		next, err = pass(source{server: true, cached: next.upToDate})
+// errUnconfirmed asks for a tenant's inputs from the API server, though nothing speaks against the cached objects.
+var errUnconfirmed = fmt.Errorf("%w, or is yet to be confirmed", cluster.ErrStale)
+
+// withFreshFacts makes a pass, and makes it again from the API server as far as the caches prove stale.
+func withFreshFacts(from source, pass func(source) (followUp, error)) (followUp, error) {
+	next, err := pass(from)
+	if errors.Is(err, errUnconfirmed) {
+		next, err = pass(source{server: true})
 	}
 	if errors.Is(err, cluster.ErrStale) {
-		return pass(source{server: true, cached: next.upToDate})
+		return pass(fromServer)
 	}
 	return next, err
 }
@@ -58,21 +59,22 @@ type inputs struct {
 	profilesUnread bool
 	// confirmed is when the API server showed the UserConfig and the Namespaces, if it has.
 	confirmed time.Time
-	// audit is set while the namespaces are served.
+	// spec sums up what a team's reports must have gone by. It, audit and fresh are shared by the passes over namespaces.
+	spec  string
 	audit *trail
+	fresh *tenantFreshness
 }
 
 // passOver starts the reads and writes in one namespace.
 func (i installation) passOver(in inputs, ns resolve.Namespace) *cluster.Pass {
-	pass := i.cluster.NewPass(ns.Name, ns.Config.Status.Resources)
-	pass.OperatorNamespace = i.options.Namespace
-	pass.Uncached = in.from.server && !slices.Contains(in.from.cached, ns.Name)
+	pass := i.cluster.NewPass(ns.Name, ns.Known)
+	pass.OperatorNamespace, pass.Uncached = i.options.Namespace, in.from.objects
 	return pass
 }
 
-// load reads what a whole tenant is resolved from, looking also at the hinted namespaces. Config is nil if there is no UserConfig of that name.
-func (i installation) load(ctx context.Context, name string, from source, hinted ...string) (inputs, error) {
-	return i.loadWith(ctx, name, from, func(b snapshot.Builder, config *v1alpha1.UserConfig) (resolve.Input, error) {
+// loadTenant reads what a whole tenant is resolved from, looking also at the hinted namespaces. Config is nil if there is no UserConfig of that name.
+func (i installation) loadTenant(ctx context.Context, name string, from source, hinted ...string) (inputs, error) {
+	return i.load(ctx, name, from, func(b snapshot.Builder, config *v1alpha1.UserConfig) (resolve.Input, error) {
 		// Before the reads, or a write that ends in between would be in neither.
 		busy := i.remembered.busy(name)
 		in, err := b.Tenant(config, slices.AppendSeq(hinted, maps.Keys(busy))...)
@@ -81,15 +83,8 @@ func (i installation) load(ctx context.Context, name string, from source, hinted
 	})
 }
 
-// loadOne reads what the access in one namespace is resolved from: a further one, or home if none is named.
-func (i installation) loadOne(ctx context.Context, name, further string, from source) (inputs, error) {
-	return i.loadWith(ctx, name, from, func(b snapshot.Builder, config *v1alpha1.UserConfig) (resolve.Input, error) {
-		return b.One(config, cmp.Or(further, config.NamespaceName()))
-	})
-}
-
-// loadWith adds to a snapshot what only a running manager knows.
-func (i installation) loadWith(ctx context.Context, name string, from source, build func(snapshot.Builder, *v1alpha1.UserConfig) (resolve.Input, error)) (in inputs, err error) {
+// load adds to a snapshot what only a running manager knows.
+func (i installation) load(ctx context.Context, name string, from source, build func(snapshot.Builder, *v1alpha1.UserConfig) (resolve.Input, error)) (in inputs, err error) {
 	config, now := i.cluster.CachedTenant(name), time.Now()
 	if !from.server && (config == nil || !i.mayBeGoing(config)) {
 		from = fromCache
@@ -114,6 +109,13 @@ func (i installation) loadWith(ctx context.Context, name string, from source, bu
 		in.Nonce = rand.Text()
 	}
 	return i.withDeletions(ctx, in), nil
+}
+
+// share readies the inputs for the passes over namespaces.
+func (i installation) share(in inputs) inputs {
+	in.spec = fmt.Sprint(summarizeSpec(in), in.Config.Paused(), in.profilesUnread)
+	in.audit, in.fresh = &trail{installation: i, config: in.Config}, &tenantFreshness{installation: i, in: in, confirmed: in.confirmed}
+	return in
 }
 
 // withNeighbours reads those again.

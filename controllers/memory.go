@@ -4,46 +4,62 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/internal/resolve"
 )
 
-// remembered holds what passes leave for later ones, by tenant and namespace.
+// remembered holds what passes leave for later ones. To lose it costs only a pass.
 type remembered struct {
 	mu       sync.Mutex
-	byTenant map[string]map[string]*namespaceMemory
+	byTenant map[string]*tenantMemory
+}
+
+type tenantMemory struct {
+	namespaces map[string]*namespaceMemory
+	// countDue is until when the status waits for quotas to be counted.
+	countDue time.Time
+	team
 }
 
 type namespaceMemory struct {
-	// countDue is, for home, until when the tenant's status waits for quotas to be counted.
-	countDue time.Time
-	last     lastPass
-	survey   lastSurvey
-	// running says that a pass is at work in the namespace, and share is what that may write to its quota.
-	running bool
-	share   corev1.ResourceList
-	// passedOver says that a later pass has had to leave the namespace out.
-	passedOver bool
-	// late is what came of the latest work that outlasted its pass.
-	late *namespaceResult
+	last   lastPass
+	survey lastSurvey
+	// task is nil unless the namespace has passes of its own.
+	task *task
 }
 
-// with calls use under the lock.
-func (s *remembered) with(tenant, namespace string, use func(*namespaceMemory)) {
+// withTenant calls use under the lock.
+func (s *remembered) withTenant(name string, use func(*tenantMemory)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.byTenant == nil {
-		s.byTenant = map[string]map[string]*namespaceMemory{}
+	if s.byTenant[name] == nil {
+		s.byTenant[name] = &tenantMemory{namespaces: map[string]*namespaceMemory{}}
 	}
-	if s.byTenant[tenant] == nil {
-		s.byTenant[tenant] = map[string]*namespaceMemory{}
+	if use(s.byTenant[name]); len(s.byTenant[name].namespaces) == 0 && s.byTenant[name].workers == 0 && s.byTenant[name].outdatedAt.IsZero() {
+		delete(s.byTenant, name)
 	}
-	if s.byTenant[tenant][namespace] == nil {
-		s.byTenant[tenant][namespace] = &namespaceMemory{}
+}
+
+func (t *tenantMemory) of(namespace string) *namespaceMemory {
+	if t.namespaces[namespace] == nil {
+		t.namespaces[namespace] = &namespaceMemory{}
 	}
-	use(s.byTenant[tenant][namespace])
+	return t.namespaces[namespace]
+}
+
+func (s *remembered) with(tenant, namespace string, use func(*namespaceMemory)) {
+	s.withTenant(tenant, func(t *tenantMemory) { use(t.of(namespace)) })
+}
+
+// get returns a copy, which is empty for a namespace that is not known.
+func (s *remembered) get(key reconcile.Request) namespaceMemory {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if tenant := s.byTenant[key.Name]; tenant != nil && tenant.namespaces[key.Namespace] != nil {
+		return *tenant.namespaces[key.Namespace]
+	}
+	return namespaceMemory{}
 }
 
 func (s *remembered) tenants() int {
@@ -54,50 +70,24 @@ func (s *remembered) tenants() int {
 
 // lastPass returns nothing for a tenant whose status is about another spec.
 func (s *remembered) lastPass(config *v1alpha1.UserConfig, namespace string) lastPass {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if known := s.byTenant[config.Name][namespace]; known != nil && config.Status.ObservedGeneration == config.Generation {
-		return known.last
+	if config.Status.ObservedGeneration != config.Generation {
+		return lastPass{}
 	}
-	return lastPass{}
+	return s.get(keyFor(config.Name, namespace)).last
 }
 
-func (s *remembered) lastSurvey(ns *resolve.Namespace) lastSurvey {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if known := s.byTenant[ns.Config.Name][ns.Name]; known != nil {
-		return known.survey
-	}
-	return lastSurvey{}
-}
-
-// busy returns the namespaces that earlier passes are still at work in, with their shares.
-func (s *remembered) busy(tenant string) (shares map[string]corev1.ResourceList) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for namespace, known := range s.byTenant[tenant] {
-		if known.running {
-			if shares == nil {
-				shares = map[string]corev1.ResourceList{}
+// forget drops the namespaces that are neither kept nor being worked on, and returns them.
+func (s *remembered) forget(tenant string, kept map[string]bool) (dropped []string) {
+	s.withTenant(tenant, func(t *tenantMemory) {
+		for namespace, known := range t.namespaces {
+			if !kept[namespace] && (known.task == nil || !known.task.withdraw()) {
+				delete(t.namespaces, namespace)
+				dropped = append(dropped, namespace)
 			}
-			shares[namespace], known.passedOver = known.share, true
 		}
-	}
-	return shares
-}
-
-// forget drops the namespaces that are neither kept nor busy, and returns them.
-func (s *remembered) forget(tenant string, kept func(namespace string) bool) (dropped []string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for namespace, known := range s.byTenant[tenant] {
-		if !known.running && !kept(namespace) {
-			delete(s.byTenant[tenant], namespace)
-			dropped = append(dropped, namespace)
+		if len(kept) == 0 {
+			t.outdatedAt = time.Time{}
 		}
-	}
-	if len(s.byTenant[tenant]) == 0 {
-		delete(s.byTenant, tenant)
-	}
+	})
 	return dropped
 }

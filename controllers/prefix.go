@@ -64,7 +64,7 @@ func (u *Uninstaller) usernamePrefix(ctx context.Context, in inputs) (string, er
 				return "", fmt.Errorf("reading %s: %w", ref, found.Err)
 			}
 		}
-		if prefix, err := inferPrefix(ns.Previous.Username, ns.Config.Spec.Members, render.GrantsIn(observed.Access()...)); prefix != "" || err != nil {
+		if prefix, err := inferPrefix(ns.Previous.Username, ns.Spec.Members, render.GrantsIn(observed.Access()...)); prefix != "" || err != nil {
 			return prefix, err
 		}
 	}

@@ -34,8 +34,10 @@ const revocationLead = 250 * time.Millisecond
 
 type requestQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
-func requestFor(name string) reconcile.Request {
-	return reconcile.Request{NamespacedName: types.NamespacedName{Name: name}}
+func requestFor(name string) reconcile.Request { return keyFor(name, "") }
+
+func keyFor(tenant, namespace string) reconcile.Request {
+	return reconcile.Request{NamespacedName: types.NamespacedName{Name: tenant, Namespace: namespace}}
 }
 
 func enqueue(queue requestQueue, name string, priority int) { enqueueAfter(queue, name, priority, 0) }
@@ -75,7 +77,7 @@ func (q *lateQueue) waiting() int {
 }
 
 // tenantHandler puts tenants with something new ahead of those that are only being checked.
-type tenantHandler struct{}
+type tenantHandler struct{ remembered *remembered }
 
 func (tenantHandler) Create(_ context.Context, e event.TypedCreateEvent[*v1alpha1.UserConfig], queue requestQueue) {
 	switch observed := e.Object.Status.ObservedGeneration; {
@@ -88,13 +90,14 @@ func (tenantHandler) Create(_ context.Context, e event.TypedCreateEvent[*v1alpha
 	}
 }
 
-func (tenantHandler) Update(_ context.Context, e event.TypedUpdateEvent[*v1alpha1.UserConfig], queue requestQueue) {
+func (h tenantHandler) Update(_ context.Context, e event.TypedUpdateEvent[*v1alpha1.UserConfig], queue requestQueue) {
 	switch before, after := e.ObjectOld, e.ObjectNew; {
 	case before.Generation != after.Generation, before.UID != after.UID:
 		enqueueAfter(queue, after.Name, priorityEdit, revocationLead)
 	case before.ResourceVersion != after.ResourceVersion:
 		enqueue(queue, after.Name, priorityNormal)
 	default:
+		h.remembered.outdate(after.Name)
 		enqueue(queue, after.Name, priorityBackground)
 	}
 }
@@ -112,12 +115,22 @@ type tenantQueue struct {
 	lateQueue
 }
 
-func (q *tenantQueue) NamespaceChanged(namespace string) {
+func (q *tenantQueue) NamespaceChanged(namespace string) { q.changed(namespace, true) }
+
+func (q *tenantQueue) ObjectChanged(namespace string) { q.changed(namespace, false) }
+
+func (q *tenantQueue) changed(namespace string, concernsTenant bool) {
 	if namespace == q.options.Namespace {
 		q.EverythingChanged() // An uninstall may have begun, or been called off.
 	}
 	for _, name := range q.cluster.Claimants(namespace) {
-		q.add(name, priorityNormal, 0)
+		hasOwnPasses := q.remembered.hasPart(keyFor(name, namespace))
+		if hasOwnPasses {
+			q.addKey(keyFor(name, namespace), priorityNormal, 0)
+		}
+		if concernsTenant || !hasOwnPasses {
+			q.add(name, priorityNormal, 0)
+		}
 	}
 }
 
@@ -126,6 +139,7 @@ func (q *tenantQueue) EverythingChanged() {
 		return
 	}
 	for _, tenant := range q.cluster.CachedTenants() {
+		q.remembered.outdate(tenant.Name)
 		q.add(tenant.Name, priorityBackground, 0)
 	}
 }
@@ -184,6 +198,7 @@ func (i installation) fanOut(uses func(tenant *v1alpha1.UserConfig, shared clien
 	all := func(queue requestQueue, priority int, versions ...client.Object) {
 		for _, tenant := range i.cluster.CachedTenants() {
 			if slices.ContainsFunc(versions, func(shared client.Object) bool { return uses(tenant, shared) }) {
+				i.remembered.outdate(tenant.Name)
 				enqueue(queue, tenant.Name, priority)
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,24 +36,17 @@ const (
 // report ends a pass with the one write to the UserConfig: its status, its release or its deletion. Then it answers the requests.
 func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant resolve.Tenant, all []namespaceResult) (followUp, error) {
 	team := status.Team{Config: in.Config, Tenant: tenant, Trouble: in.trouble, WillRetry: in.reads.WillRetry}
-	next, names := followUp{recheck: in.reads.Recheck(), expiry: tenant.NextDeadline()}, namesOf(&tenant)
-	// The revocation queue goes first. This pass is for the warning.
-	if expiry := tenant.NextMemberExpiry(); !expiry.IsZero() {
-		next.add(followUp{expiry: expiry.Add(revocationLead)})
-	}
-	cleanedUp := true
+	next, cleanedUp := followUp{recheck: in.reads.Recheck(), expiry: tenant.NextDeadline()}, true
+	next.add(r.nextSurvey(&tenant))
 	var departures []status.Event
-	for i, done := range all {
-		if next.add(done.followUp); !done.stale && len(all) > 1 {
-			next.upToDate = append(next.upToDate, names[i])
+	for i, ns := range tenant.Namespaces() {
+		// The revocation queue goes first. This pass is for the warning.
+		if expiry := ns.NextMemberExpiry(); !expiry.IsZero() {
+			next.add(followUp{expiry: expiry.Add(revocationLead)})
 		}
-		team.Reports, departures, cleanedUp = append(team.Reports, done.Report), append(departures, done.departure...), cleanedUp && done.cleanedUp
+		next.add(all[i].followUp)
+		team.Reports, departures, cleanedUp = append(team.Reports, all[i].Report), append(departures, all[i].departure...), cleanedUp && all[i].cleanedUp
 	}
-	if slices.ContainsFunc(all, func(done namespaceResult) bool { return done.stale }) {
-		return followUp{upToDate: next.upToDate}, cluster.ErrStale
-	}
-	r.keepOnly(in.Config.Name, names)
-
 	// What could not be read may hold a revocation. A namespace that is still being made would be left behind.
 	if team.Trouble == nil && (tenant.DeletionAction == resolve.Delete || tenant.DeletionAction == resolve.Release && cleanedUp && len(in.Team.Busy) == 0) {
 		logFailure(ctx, reply(ctx, in.reads, team.Replies()))
@@ -85,7 +80,7 @@ func (r *UserConfigReconciler) statusDue(config *v1alpha1.UserConfig, after *v1a
 	before := &config.Status
 	atRest := before.ObservedGeneration == config.Generation && before.DeploymentStatus == v1alpha1.Success
 	awaitsCount := (before.ObservedGeneration < 1 || atRest) && after.DeploymentStatus == v1alpha1.Deploying && slices.ContainsFunc(after.Resources, uncounted)
-	r.remembered.with(config.Name, config.NamespaceName(), func(known *namespaceMemory) {
+	r.remembered.withTenant(config.Name, func(known *tenantMemory) {
 		if !awaitsCount {
 			known.countDue = time.Time{}
 		} else if known.countDue.IsZero() {
@@ -94,13 +89,17 @@ func (r *UserConfigReconciler) statusDue(config *v1alpha1.UserConfig, after *v1a
 		due = known.countDue
 	})
 	if onlyUseDiffers(before, after) {
-		return before.LastUpdated.Add(usedLag)
+		return useDue(before)
 	}
 	return due
 }
 
+func useDue(status *v1alpha1.UserConfigStatus) time.Time {
+	return ptr.Deref(status.LastUpdated, metav1.Time{}).Add(usedLag)
+}
+
 func onlyUseDiffers(before, after *v1alpha1.UserConfigStatus) bool {
-	if before.Budget == nil || after.Budget == nil || before.LastUpdated == nil || maps.Equal(before.Budget.Used, after.Budget.Used) {
+	if before.Budget == nil || after.Budget == nil || maps.Equal(before.Budget.Used, after.Budget.Used) {
 		return false
 	}
 	rest := *after

@@ -3,21 +3,17 @@ package controllers
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
@@ -28,17 +24,15 @@ import (
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/snapshot"
 	"github.com/zoperator/zoperator/internal/status"
 )
 
 const (
 	revocationWorkers = 32
-	// workerTimeout is how long a pass may keep its worker. It then goes on by itself, so hanging requests cannot take them all.
-	workerTimeout = 200 * time.Millisecond
-	// mostOverdue bounds the passes that do so. A request that hangs holds one of the manager's seats in the
-	// API server's priority and fairness, of which it has about 240 by default, and the leader's lease needs one.
-	mostOverdue = 128
-	// longestRevocation frees those seats. The full pass waits for a webhook that is slower still.
+	// A pass goes into overtime after revocationTurn, if fewer than mostRevocationsInOvertime have.
+	revocationTurn, mostRevocationsInOvertime = 200 * time.Millisecond, 128
+	// longestRevocation ends it. The full pass waits for a webhook that is slower still.
 	longestRevocation      = 10 * time.Second
 	longestRevocationRetry = 5 * time.Second
 	// creationLag lets one pass check all the objects that a full pass makes in a row.
@@ -50,16 +44,16 @@ const (
 // A key names a tenant and one further namespace. A key with none stands for home, and brings the others' keys.
 type revocationReconciler struct {
 	installation
-	retries workqueue.TypedRateLimiter[reconcile.Request]
-	own     lateQueue
-	full    *lateQueue
-	overdue chan struct{}
-	taking  inFlight
+	retries  workqueue.TypedRateLimiter[reconcile.Request]
+	own      lateQueue
+	full     *lateQueue
+	overtime overtime
+	taking   inFlight
 }
 
 func newRevocationReconciler(shared installation, full *lateQueue) *revocationReconciler {
 	return &revocationReconciler{
-		installation: shared, full: full, overdue: make(chan struct{}, mostOverdue),
+		installation: shared, full: full, overtime: overtime{revocationTurn, make(chan struct{}, mostRevocationsInOvertime)},
 		retries: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, longestRevocationRetry),
 	}
 }
@@ -67,35 +61,14 @@ func newRevocationReconciler(shared installation, full *lateQueue) *revocationRe
 // Reconcile waits for the pass only so long. Two passes for one tenant are safe, since each write names the version that it judged.
 func (r *revocationReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	r.spread(request)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer func() {
-			if cause := recover(); cause != nil {
-				log.FromContext(ctx).Error(fmt.Errorf("%v", cause), "Observed a panic", "stack", string(debug.Stack()))
-			}
-		}()
+	r.overtime.run(ctx, func() {
 		ctx, cancel := context.WithTimeout(ctx, longestRevocation)
 		defer cancel()
-		next, err := withFreshFacts(func(from source) (followUp, error) { return r.revoke(ctx, request, from) })
+		next, err := withFreshFacts(fromCache, func(from source) (followUp, error) { return r.revoke(ctx, request, from) })
 		logFailure(ctx, err)
 		r.schedule(request, next, err)
-	}()
-	select {
-	case <-done:
-		return reconcile.Result{}, nil
-	case <-time.After(workerTimeout):
-	}
-	select {
-	case <-done:
-	case r.overdue <- struct{}{}:
-		go func() { <-done; <-r.overdue }()
-	}
+	})
 	return reconcile.Result{}, nil
-}
-
-func keyFor(tenant, further string) reconcile.Request {
-	return reconcile.Request{NamespacedName: types.NamespacedName{Name: tenant, Namespace: further}}
 }
 
 func (r *revocationReconciler) exists(namespace string) bool {
@@ -119,7 +92,9 @@ func (r *revocationReconciler) spread(key reconcile.Request) {
 }
 
 func (r *revocationReconciler) revoke(ctx context.Context, key reconcile.Request, from source) (followUp, error) {
-	in, err := r.loadOne(ctx, key.Name, key.Namespace, from)
+	in, err := r.load(ctx, key.Name, from, func(b snapshot.Builder, config *v1alpha1.UserConfig) (resolve.Input, error) {
+		return b.One(config, cmp.Or(key.Namespace, config.NamespaceName()))
+	})
 	if in.Config == nil || err != nil {
 		return followUp{}, err
 	}
@@ -229,6 +204,7 @@ func (r *revocationReconciler) configHandler() handler.EventHandler {
 func (r *revocationReconciler) neighbourChanged(namespace string, queue requestQueue) {
 	for _, name := range r.dependents.on(namespace) {
 		enqueue(queue, name, priorityMembers)
+		r.remembered.outdate(name)
 		r.full.add(name, priorityBackground, revocationLead)
 	}
 }

@@ -42,7 +42,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *cluster.Cluster, o
 		newRevocationReconciler(shared, &queue.lateQueue).setup(mgr),
 		builder.ControllerManagedBy(mgr).Named("userconfig").
 			WatchesRawSource(ctrlsource.Func(queue.start)).
-			WatchesRawSource(ctrlsource.Kind(mgr.GetCache(), &v1alpha1.UserConfig{}, tenantHandler{})).
+			WatchesRawSource(ctrlsource.Kind(mgr.GetCache(), &v1alpha1.UserConfig{}, tenantHandler{shared.remembered})).
 			Watches(&v1alpha1.TenantProfile{}, shared.fanOut(usesProfile), builder.WithPredicates(specChanged)).
 			Watches(&v1alpha1.TenantAddon{}, shared.fanOut(shared.mayUseAddon), builder.WithPredicates(specChanged)).
 			Watches(&rbacv1.ClusterRole{}, shared.clusterRoleHandler(priorityBackground, revocationLead)).

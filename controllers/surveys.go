@@ -57,7 +57,7 @@ func (last lastSurvey) next(ns *resolve.Namespace) (due time.Time, only []v1alph
 func (r *UserConfigReconciler) survey(ctx context.Context, tenant *resolve.Tenant) map[string]admissionpolicy.Survey {
 	wanted := map[string][]v1alpha1.Exception{}
 	for _, ns := range tenant.Namespaces() {
-		if due, only := r.remembered.lastSurvey(ns).next(ns); !due.IsZero() && !due.After(ns.Now) {
+		if due, only := r.remembered.get(keyFor(ns.Config.Name, ns.Name)).survey.next(ns); !due.IsZero() && !due.After(ns.Now) {
 			// The pass may begin the baseline and yet fail.
 			if wanted[ns.Name] = only; ns.NeedsSurvey() {
 				r.remembered.with(ns.Config.Name, ns.Name, func(known *namespaceMemory) { known.survey = lastSurvey{at: time.Now(), first: true} })
@@ -74,18 +74,20 @@ func (r *UserConfigReconciler) survey(ctx context.Context, tenant *resolve.Tenan
 	return surveys
 }
 
-// afterSurveys remembers those that a finished pass has gone by, and asks for the next.
-func (r *UserConfigReconciler) afterSurveys(tenant *resolve.Tenant) (next followUp) {
+// note remembers a survey whose findings are recorded.
+func (last *lastSurvey) note(ns *resolve.Namespace) {
+	if ns.Surveyed {
+		*last = lastSurvey{at: time.Now(), generation: ns.Config.Generation, first: !ns.Claim.Held() || !ns.Previous.Baseline}
+	}
+}
+
+// nextSurvey asks for a pass when one is due.
+func (r *UserConfigReconciler) nextSurvey(tenant *resolve.Tenant) (next followUp) {
 	for _, ns := range tenant.Namespaces() {
-		if ns.Surveyed {
-			r.remembered.with(ns.Config.Name, ns.Name, func(known *namespaceMemory) {
-				known.survey = lastSurvey{at: time.Now(), generation: ns.Config.Generation, first: !ns.Claim.Held() || !ns.Previous.Baseline}
-			})
-		}
 		if ns.SurveyErr != nil || ns.Claim.Reason == v1alpha1.ReasonAdoptionBlocked {
 			next.recheck = true
 		} else {
-			due, _ := r.remembered.lastSurvey(ns).next(ns)
+			due, _ := r.remembered.get(keyFor(ns.Config.Name, ns.Name)).survey.next(ns)
 			next.add(followUp{expiry: due})
 		}
 	}

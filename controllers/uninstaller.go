@@ -212,7 +212,7 @@ func (u *Uninstaller) take(ctx context.Context, steps []uninstall.Step) error {
 	for _, step := range steps[1:] {
 		further = append(further, step.Namespace)
 	}
-	in, err := u.tenants.load(ctx, steps[0].Tenant, fromServer, further...)
+	in, err := u.tenants.loadTenant(ctx, steps[0].Tenant, fromServer, further...)
 	if in.Config == nil || err != nil {
 		return err
 	}
@@ -220,6 +220,6 @@ func (u *Uninstaller) take(ctx context.Context, steps []uninstall.Step) error {
 	if in.UsernamePrefix, err = u.usernamePrefix(ctx, in); err != nil && anyStays {
 		return err
 	}
-	next, err := u.tenants.reconcile(ctx, in)
+	next, err := u.tenants.reconcileTenant(ctx, in)
 	return errors.Join(err, next.failures)
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -17,6 +19,7 @@ import (
 	"github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/internal/render/addon"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/status"
 )
 
 // +kubebuilder:rbac:groups=myoperator.01cloud.io,resources=userconfigs,verbs=get;list;watch;create;update;patch;delete
@@ -34,22 +37,20 @@ const (
 type UserConfigReconciler struct {
 	installation
 	// retries counts failures, and rechecks the passes that went by something unwatched.
-	retries, rechecks workqueue.TypedRateLimiter[string]
+	retries, rechecks workqueue.TypedRateLimiter[reconcile.Request]
 	renderings        addon.Cache
-	// queue is its own, and slow has a place for each namespace that has outlasted its turn.
-	queue *lateQueue
-	slow  chan struct{}
-	// newTeams has a place for each team that is being made.
-	newTeams chan struct{}
+	// queue is its own.
+	queue    *lateQueue
+	overtime overtime
 }
 
 func newUserConfigReconciler(shared installation) *UserConfigReconciler {
-	backoff := func() workqueue.TypedRateLimiter[string] {
-		return workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRetry)
+	backoff := func() workqueue.TypedRateLimiter[reconcile.Request] {
+		return workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, longestRetry)
 	}
 	return &UserConfigReconciler{
 		installation: shared, retries: backoff(), rechecks: backoff(), queue: &lateQueue{},
-		slow: make(chan struct{}, mostSlow), newTeams: make(chan struct{}, newTeamsAtOnce),
+		overtime: overtime{namespaceTurn, make(chan struct{}, mostNamespacesInOvertime)},
 	}
 }
 
@@ -65,56 +66,62 @@ type followUp struct {
 	failures error
 	// expiry is when a pass is next due with no event: a grant ends, a namespace's deadline comes, or a status was put off.
 	expiry time.Time
-	// upToDate lists the namespaces that need no second pass.
-	upToDate []string
 }
 
 func (f *followUp) add(other followUp) {
 	f.retry, f.recheck, f.soon = f.retry || other.retry, f.recheck || other.recheck, f.soon || other.soon
-	if f.failures = errors.Join(f.failures, other.failures); f.expiry.IsZero() || !other.expiry.IsZero() && other.expiry.Before(f.expiry) {
-		f.expiry = other.expiry
-	}
+	f.failures, f.expiry = errors.Join(f.failures, other.failures), resolve.Earlier(f.expiry, other.expiry)
 }
 
-// Reconcile makes a full pass. It backs off by itself, and keeps tenants that go on failing behind all others.
-func (r *UserConfigReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	r.cluster.AwaitContent()
-	defer r.paceIfNewTeam(request.Name)()
-	next, err := withFreshFacts(func(from source) (followUp, error) {
-		in, err := r.load(ctx, request.Name, from)
+// Reconcile makes a pass over a tenant, or over the one namespace of a team that the key names.
+func (r *UserConfigReconciler) Reconcile(ctx context.Context, key reconcile.Request) (reconcile.Result, error) {
+	if r.cluster.AwaitContent(); key.Namespace != "" {
+		r.runTask(ctx, key)
+		return reconcile.Result{}, nil
+	}
+	var atWork bool
+	var from source
+	if r.remembered.withTenant(key.Name, func(t *tenantMemory) { atWork, from.server = t.atWork(), t.stale }); atWork {
+		return reconcile.Result{RequeueAfter: namespaceTurn}, nil
+	}
+	next, err := withFreshFacts(from, func(from source) (followUp, error) {
+		in, err := r.loadTenant(ctx, key.Name, from)
 		if err != nil {
 			return followUp{}, err
 		}
 		if in.Config == nil {
-			r.forget(request.Name)
+			r.dependents.set(key.Name, nil)
+			r.keepOnly(key.Name, nil)
 			return followUp{}, nil
 		}
-		return r.reconcile(ctx, in)
+		return r.reconcileTenant(ctx, in)
 	})
 	logFailure(ctx, err)
-	result := r.backOff(request.Name, next, err)
-	if wait := max(time.Until(next.expiry), time.Millisecond); !next.expiry.IsZero() && (result.RequeueAfter == 0 || wait < result.RequeueAfter) {
-		result = reconcile.Result{RequeueAfter: wait, Priority: new(priorityNormal)}
-	}
-	return result, nil
+	r.requeue(key, next, err)
+	return reconcile.Result{}, nil
 }
 
-func (r *UserConfigReconciler) backOff(name string, next followUp, err error) (result reconcile.Result) {
+// requeue backs off, and keeps what goes on failing behind all else.
+func (r *UserConfigReconciler) requeue(key reconcile.Request, next followUp, err error) {
+	if !next.expiry.IsZero() {
+		r.queue.addKey(key, priorityNormal, max(time.Until(next.expiry), time.Millisecond))
+	}
 	backoff := r.retries
 	if err == nil && !next.retry {
-		r.retries.Forget(name)
+		r.retries.Forget(key)
 		if backoff = r.rechecks; !next.recheck {
-			r.rechecks.Forget(name)
-			return result
+			r.rechecks.Forget(key)
+			return
 		}
 	}
-	if result.RequeueAfter = backoff.When(name); next.soon {
-		result.RequeueAfter = min(result.RequeueAfter, time.Second)
+	wait, priority := backoff.When(key), priorityNormal
+	if next.soon {
+		wait = min(wait, time.Second)
 	}
-	if backoff.NumRequeues(name) > retriesBeforeError {
-		result.Priority = new(priorityBackground)
+	if backoff.NumRequeues(key) > retriesBeforeError {
+		priority = priorityBackground
 	}
-	return result
+	r.queue.addKey(key, priority, wait)
 }
 
 func logFailure(ctx context.Context, err error) {
@@ -123,15 +130,16 @@ func logFailure(ctx context.Context, err error) {
 	}
 }
 
-func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (followUp, error) {
-	in.reads.WillRetry = r.retries.NumRequeues(in.Config.Name) < retriesBeforeError
-	tenant := resolve.Config(in.Input)
+// reconcileTenant does what spans a tenant's namespaces: the finalizer, the requests, the budget and the status.
+func (r *UserConfigReconciler) reconcileTenant(ctx context.Context, in inputs) (followUp, error) {
+	in.reads.WillRetry = r.retries.NumRequeues(requestFor(in.Config.Name)) < retriesBeforeError
+	tenant := resolve.Outline(in.Input)
 	var err error
 	if !hasFinalizer(in.Config) && tenant.DeletionAction == resolve.Keep {
 		if in, err = r.addFinalizer(ctx, in); err != nil {
 			return followUp{}, err
 		}
-		tenant = resolve.Config(in.Input)
+		tenant = resolve.Outline(in.Input)
 	}
 	// Before anything is served, or a prune and a revert would lift it.
 	if quarantine := tenant.LostQuarantine(); quarantine != nil {
@@ -142,32 +150,59 @@ func (r *UserConfigReconciler) reconcile(ctx context.Context, in inputs) (follow
 	}
 	if unlisted := unlisted(in.Config, tenant.Reservations); len(unlisted) > 0 {
 		if in, err = r.reserve(ctx, in, unlisted); err != nil {
-			return followUp{upToDate: namesOf(&tenant)}, err
+			return followUp{}, errUnconfirmed
 		}
-		tenant = resolve.Config(in.Input)
+		tenant = resolve.Outline(in.Input)
 	}
 	if tenant.NeedsConfirmation {
-		return followUp{upToDate: namesOf(&tenant)}, cluster.ErrStale
+		return followUp{}, errUnconfirmed
 	}
 	if candidates := tenant.WorthALook(); len(candidates) > 0 {
 		in.Unused = r.unusedAmong(ctx, candidates)
-		tenant = resolve.Config(in.Input)
+		tenant = resolve.Outline(in.Input)
 	}
 	if in.Surveys = r.survey(ctx, &tenant); len(in.Surveys) > 0 {
-		tenant = resolve.Config(in.Input)
+		tenant = resolve.Outline(in.Input)
 	}
-	next, err := r.report(ctx, in, tenant, r.reconcileNamespaces(ctx, in, &tenant))
-	if err == nil {
-		next.add(r.afterSurveys(&tenant))
+	in = r.share(in)
+	r.keepOnly(in.Config.Name, tenant.Namespaces())
+	// Only what this very pass has seen can release a tenant, and one namespace needs no key of its own.
+	if !tenant.Home.Staying() || len(tenant.Further) == 0 && len(in.Team.Busy) == 0 {
+		return r.reconcileAtOnce(ctx, in, tenant)
 	}
+	reports, outdated := r.teamReports(in, &tenant)
+	var next followUp
+	if reports != nil {
+		if next, err = r.report(ctx, in, tenant, reports); errors.Is(err, cluster.ErrStale) {
+			return next, err
+		}
+	}
+	r.assign(in, outdated, reports != nil)
 	return next, err
 }
 
-func namesOf(tenant *resolve.Tenant) (names []string) {
-	for _, ns := range tenant.Namespaces() {
-		names = append(names, ns.Name)
+// reconcileAtOnce makes the namespaces' passes within the tenant's.
+func (r *UserConfigReconciler) reconcileAtOnce(ctx context.Context, in inputs, tenant resolve.Tenant) (followUp, error) {
+	r.assign(in, nil, true)
+	namespaces := tenant.Namespaces()
+	results := make([]namespaceResult, len(namespaces))
+	var group errgroup.Group
+	group.SetLimit(namespacesAtOnce)
+	for i, ns := range namespaces {
+		group.Go(func() (err error) {
+			if last, running := r.remembered.takeBack(in.Config.Name, ns.Name); running {
+				results[i].Report = status.Unfinished(ns.InFull(in.Input))
+			} else {
+				results[i], err = r.reconcileNamespace(ctx, requestFor(in.Config.Name), &task{assignment: &assignment{in, ns}, result: last}, fromCache)
+			}
+			return err
+		})
 	}
-	return names
+	err := group.Wait()
+	if in.audit.end(); err != nil {
+		return followUp{}, err
+	}
+	return r.report(ctx, in, tenant, results)
 }
 
 func unlisted(config *v1alpha1.UserConfig, reservations []v1alpha1.NamespaceStatus) []v1alpha1.NamespaceStatus {
@@ -211,14 +246,14 @@ func (r *UserConfigReconciler) addFinalizer(ctx context.Context, in inputs) (inp
 	return in, nil
 }
 
-func (r *UserConfigReconciler) forget(name string) {
-	r.dependents.set(name, nil)
-	r.keepOnly(name, nil)
-}
-
 // keepOnly forgets the tenant's other namespaces.
-func (r *UserConfigReconciler) keepOnly(tenant string, namespaces []string) {
-	for _, namespace := range r.remembered.forget(tenant, func(name string) bool { return slices.Contains(namespaces, name) }) {
+func (r *UserConfigReconciler) keepOnly(tenant string, namespaces []*resolve.Namespace) {
+	kept := make(map[string]bool, len(namespaces))
+	for _, ns := range namespaces {
+		kept[ns.Name] = true
+	}
+	for _, namespace := range r.remembered.forget(tenant, kept) {
 		r.cluster.Await(awaiter(tenant, namespace), nil)
+		r.requeue(keyFor(tenant, namespace), followUp{}, nil)
 	}
 }

@@ -221,10 +221,10 @@ func (u *UserConfig) Paused() bool {
 }
 
 // DeletionPolicyFor returns the policy in force for a namespace of the given origin.
-func (u *UserConfig) DeletionPolicyFor(origin NamespaceOrigin) DeletionPolicy {
+func (s *UserConfigSpec) DeletionPolicyFor(origin NamespaceOrigin) DeletionPolicy {
 	switch {
-	case u.Spec.DeletionPolicy != "":
-		return u.Spec.DeletionPolicy
+	case s.DeletionPolicy != "":
+		return s.DeletionPolicy
 	case origin == OriginCreated:
 		return DeletionPolicyDelete
 	default:

@@ -130,13 +130,13 @@ func addList[T ~string](lists map[string][]string, field string, entries []T, fi
 }
 
 // Stamp puts a tenant's policy of this level, if it has one, on its Namespace. The schema keeps commas out of the entries.
-func (l Level) Stamp(namespace *metav1.ObjectMeta, tenant *v1alpha1.UserConfig, short string) {
-	policy := l.Of(&tenant.Spec)
+func (l Level) Stamp(namespace *metav1.ObjectMeta, spec *v1alpha1.UserConfigSpec, tenant, short string) {
+	policy := l.Of(spec)
 	if policy == nil {
 		return
 	}
 	metav1.SetMetaDataLabel(namespace, l.Label(), "true")
-	for field, entries := range Lists(policy, tenant.Name, short) {
+	for field, entries := range Lists(policy, tenant, short) {
 		metav1.SetMetaDataAnnotation(namespace, l.annotation(field), strings.Join(entries, ","))
 	}
 }

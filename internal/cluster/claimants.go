@@ -32,7 +32,7 @@ func (c *Cluster) Claimants(namespace string) []string {
 			names = append(names, tenant.Name)
 		}
 	}
-	switch cached := c.stores[object.Namespace].latest("", namespace).(type) {
+	switch cached := c.store(object.Namespace).latest("", namespace).(type) {
 	case nil:
 	case *packed:
 		add(c.CachedTenant(cached.owner))
@@ -59,7 +59,7 @@ func (c *Cluster) Declarers(namespace string) (names []string) {
 
 // FurtherNamespaces names those beside home that a tenant declares, that its status lists, or whose cached record names it.
 func (c *Cluster) FurtherNamespaces(tenant *v1alpha1.UserConfig) []string {
-	namespaces, names := c.stores[object.Namespace], tenant.KnownNamespaces()
+	namespaces, names := c.store(object.Namespace), tenant.KnownNamespaces()
 	for _, namespace := range namespaces.byIndex(namespacesByOwner, tenant.Name) {
 		names = append(names, namespace.GetName())
 	}

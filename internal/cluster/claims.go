@@ -50,7 +50,7 @@ func isTrackedClaim(kind *object.Kind, obj metav1.Object) bool {
 // trackedClaims finds those beside the listed ones. The watch tells which namespaces are worth a look.
 func (p *Pass) trackedClaims(ctx context.Context, listed []object.Ref) (refs []object.Ref, err error) {
 	kind := object.PersistentVolumeClaim
-	if _, seen := p.cluster.withTrackedClaims.LoadAndDelete(p.namespace); !seen && p.cluster.stores[kind].watched() {
+	if _, seen := p.cluster.withTrackedClaims.LoadAndDelete(p.namespace); !seen && p.cluster.store(kind).watched() {
 		return nil, nil
 	}
 	err = p.cluster.scan(ctx, metadataOf(kind, p.namespace), metav1.ListOptions{LabelSelector: managedOnly.String()}, func(item wire.Object) bool {

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/client-go/discovery"
+
 	sealed "github.com/bitnami/sealed-secrets/pkg/apis/sealedsecrets/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -47,7 +49,8 @@ type Cluster struct {
 	// wire is for all that members can write.
 	wire *wire.Client
 
-	stores   map[*object.Kind]*store
+	// stores holds the store of each kind that has been asked for.
+	stores   sync.Map
 	tenants  store
 	profiles store
 	addons   store
@@ -62,7 +65,8 @@ type Cluster struct {
 	// namespacesListed is closed once the namespaces are cached, or the manager stops.
 	namespacesListed <-chan struct{}
 	// unserved holds the optional kinds whose CRD is absent.
-	unserved sync.Map
+	unserved   sync.Map
+	discovered discovered
 	// withTrackedClaims holds the namespaces in which the watch has seen a tracked claim that no record lists.
 	withTrackedClaims sync.Map
 	objectWatches     objectWatches
@@ -93,15 +97,17 @@ func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	cluster := &Cluster{API: api, stores: map[*object.Kind]*store{}, hostsChanged: make(chan struct{}, 1)}
+	cluster := &Cluster{API: api, hostsChanged: make(chan struct{}, 1)}
 	if cluster.wire, err = wire.NewClient(config, fieldOwner, requestTimeout); err != nil {
+		return nil, err
+	}
+	if cluster.discovered.client, err = discovery.NewDiscoveryClientForConfig(bounded); err != nil {
 		return nil, err
 	}
 	if err := cluster.policies.findMutator(api.RESTMapper()); err != nil {
 		return nil, err
 	}
 	for _, kind := range object.All {
-		cluster.stores[kind] = &store{}
 		if kind.Component == "" {
 			continue
 		}
@@ -112,6 +118,14 @@ func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 		cluster.setServed(kind, served)
 	}
 	return cluster, nil
+}
+
+func (c *Cluster) store(kind *object.Kind) *store {
+	known, found := c.stores.Load(kind)
+	if !found {
+		known, _ = c.stores.LoadOrStore(kind, &store{})
+	}
+	return known.(*store)
 }
 
 func resourceOf(kind *object.Kind, namespace string) wire.Resource {
@@ -129,7 +143,7 @@ func metadataOf(kind *object.Kind, namespace string) wire.Resource {
 
 // Cached returns an object from the cache, or nil. A miss does not prove absence.
 func (c *Cluster) Cached(kind *object.Kind, namespace, name string) object.Object {
-	from := c.stores[kind]
+	from := c.store(kind)
 	if kind == object.ServiceAccount && name == tenancy.ManagerAccount {
 		from = &c.managerAccounts
 	}
@@ -150,7 +164,7 @@ func (c *Cluster) CachedNamespace(name string) *corev1.Namespace {
 }
 
 // CachedNames lists the cached objects of a cluster-scoped kind.
-func (c *Cluster) CachedNames(kind *object.Kind) []string { return c.stores[kind].cache.ListKeys() }
+func (c *Cluster) CachedNames(kind *object.Kind) []string { return c.store(kind).cache.ListKeys() }
 
 // Read returns an object from the API server, or nil if there is none. One that is too large to decode is an error.
 func (c *Cluster) Read(ctx context.Context, kind *object.Kind, namespace, name string) (object.Object, error) {

@@ -82,10 +82,10 @@ func (c *components) Reconcile(ctx context.Context, request reconcile.Request) (
 func (c *components) start(ctx context.Context, kind *object.Kind) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var listing sync.WaitGroup
-	listing.Go(func() { c.cluster.watchContent(ctx, kind) })
+	listing.Go(func() { c.cluster.watchContent(ctx, kind, resourceOf(kind, ""), func() {}) })
 	return func() {
 		cancel()
 		listing.Wait()
-		c.cluster.stores[kind].attach(nil)
+		c.cluster.store(kind).attach(nil)
 	}
 }

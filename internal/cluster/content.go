@@ -5,9 +5,12 @@ import (
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"k8s.io/apimachinery/pkg/fields"
 	toolscache "k8s.io/client-go/tools/cache"
 
+	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
 	"github.com/zoperator/zoperator/internal/object"
 )
 
@@ -21,7 +24,7 @@ func (c *Cluster) watchBuiltInContent(ctx context.Context) {
 	var lists sync.WaitGroup
 	for _, kind := range object.All {
 		if kind.WriteGroup == object.Content && kind.Component == "" {
-			lists.Go(func() { c.watchContent(ctx, kind) })
+			lists.Go(func() { c.watchContent(ctx, kind, resourceOf(kind, ""), func() {}) })
 		}
 	}
 	listed, done := context.WithTimeout(ctx, contentTimeout)
@@ -39,14 +42,20 @@ func (c *Cluster) AwaitContent() {
 	}
 }
 
-// watchContent returns after the first list. The watch goes on until ctx ends.
-func (c *Cluster) watchContent(ctx context.Context, kind *object.Kind) {
-	informer := toolscache.NewSharedIndexInformerWithOptions(c.filtered(kind, managedOnly, fields.Everything(), c.filter), &packed{},
+// watchContent returns after the first list. The watch goes on until ctx ends, and calls gone if the resource is not served.
+func (c *Cluster) watchContent(ctx context.Context, kind *object.Kind, resource wire.Resource, gone func()) {
+	informer := toolscache.NewSharedIndexInformerWithOptions(c.filtered(kind, resource, managedOnly, fields.Everything(), c.filter), &packed{},
 		toolscache.SharedIndexInformerOptions{ObjectDescription: kind.Name(), Indexers: toolscache.Indexers{}})
-	_, _ = informer.AddEventHandler(c.reporter()) // It fails only once the informer has stopped.
+	// These fail only once the informer has started.
+	_, _ = informer.AddEventHandler(c.reporter())
+	_ = informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, reflector *toolscache.Reflector, err error) {
+		if toolscache.DefaultWatchErrorHandler(ctx, reflector, err); apierrors.IsNotFound(err) {
+			gone()
+		}
+	})
 	go informer.RunWithContext(ctx)
 	// What a pass has read live meanwhile may have changed before the list was made.
-	if toolscache.WaitFor(ctx, "", informer.HasSyncedChecker()) && c.stores[kind].attach(informer.GetIndexer()) {
+	if toolscache.WaitFor(ctx, "", informer.HasSyncedChecker()) && c.store(kind).attach(informer.GetIndexer()) {
 		c.listener.EverythingChanged()
 	}
 }

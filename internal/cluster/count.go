@@ -25,7 +25,7 @@ func (w *countWaiters) wake(namespace string) {
 
 // counted returns the quota with its count if the watch shows that in time, and otherwise as it was made.
 func (c *Cluster) counted(ctx context.Context, made *corev1.ResourceQuota) *corev1.ResourceQuota {
-	store, changed := c.stores[object.ResourceQuota], make(chan struct{}, 1)
+	store, changed := c.store(object.ResourceQuota), make(chan struct{}, 1)
 	if !store.watched() {
 		return made
 	}

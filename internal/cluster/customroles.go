@@ -37,7 +37,7 @@ func (p *Pass) accessRefs(ns resolve.Namespace) []object.Ref {
 	names := ns.CustomClusterRoles()
 	if ns.Previous.Guarded {
 		for _, kind := range []*object.Kind{object.Role, object.RoleBinding} {
-			for _, cached := range p.cluster.stores[kind].byIndex(customByNamespace, p.namespace) {
+			for _, cached := range p.cluster.store(kind).byIndex(customByNamespace, p.namespace) {
 				names = append(names, render.CustomClusterRole(object.Ref{Kind: kind, Name: cached.GetName()}))
 			}
 		}

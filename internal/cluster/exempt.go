@@ -69,7 +69,7 @@ func opensGuard(obj object.Object) string {
 // observeExemptObjects is for a guarded namespace.
 func (p *Pass) observeExemptObjects(ctx context.Context, ns resolve.Namespace, observed *diff.Observed) {
 	observed.SharedRoles = p.inspect(ctx, ns, inspected{kind: object.RoleBinding, namespace: ns.Name})
-	if policies := (inspected{kind: object.NetworkPolicy, namespace: ns.Name}); render.RestrictsEgress(ns.Config.Spec.NetworkPolicy) {
+	if policies := (inspected{kind: object.NetworkPolicy, namespace: ns.Name}); render.RestrictsEgress(ns.Spec.NetworkPolicy) {
 		observed.EgressWideners = p.inspect(ctx, ns, policies)
 	} else {
 		// Members may make such policies now, so there is nothing to follow.

@@ -93,7 +93,7 @@ func (c *Cluster) noticeExemptObject(kind *object.Kind, change watch.EventType, 
 	case known == nil, change == watch.Bookmark:
 	case known.found[obj.GetName()] != opened, !decoded && !known.partial, change == watch.Deleted && (known.found == nil || !decoded):
 		delete(c.exemptObjects.inspections, key)
-		c.listener.NamespaceChanged(key.namespace)
+		c.listener.ObjectChanged(key.namespace)
 	}
 	return named(kind, obj), nil
 }
@@ -104,7 +104,7 @@ func (c *Cluster) reinspect(kind *object.Kind) {
 	for key := range c.exemptObjects.inspections {
 		if key.kind == kind {
 			delete(c.exemptObjects.inspections, key)
-			c.listener.NamespaceChanged(key.namespace)
+			c.listener.ObjectChanged(key.namespace)
 		}
 	}
 }

@@ -26,7 +26,7 @@ func (c *Cluster) indexHosts(namespaces toolscache.SharedIndexInformer) (toolsca
 			c.HostsChanged()
 		}
 		for _, namespace := range c.hosts.Sharing(changed) {
-			c.listener.NamespaceChanged(namespace)
+			c.listener.ObjectChanged(namespace)
 		}
 	}
 	put := func(item any, firstList bool) {
@@ -121,7 +121,7 @@ func (c *Cluster) KeepHosts(ctx context.Context) (next time.Time, _ error) {
 	c.heldHosts.Store(after)
 	for namespace := range sets.KeySet(before.findings).Union(sets.KeySet(after.findings)) {
 		if !before.findings[namespace].Equal(after.findings[namespace]) {
-			c.listener.NamespaceChanged(namespace)
+			c.listener.ObjectChanged(namespace)
 		}
 	}
 	if changed {

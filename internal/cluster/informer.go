@@ -34,9 +34,9 @@ func (c *Cluster) newInformer(source toolscache.ListerWatcher, example runtime.O
 		source = ownKindOf(example).source(c.wire)
 	case i < 0, object.All[i] == object.Namespace:
 	case object.All[i] == object.ServiceAccount:
-		source, example = c.filtered(object.ServiceAccount, labels.Everything(), fields.OneTermEqualSelector("metadata.name", tenancy.ManagerAccount), filterManagerAccount), &packed{}
+		source, example = c.filtered(object.ServiceAccount, resourceOf(object.ServiceAccount, ""), labels.Everything(), fields.OneTermEqualSelector("metadata.name", tenancy.ManagerAccount), filterManagerAccount), &packed{}
 	default:
-		source, example = c.filtered(object.All[i], managedOnly, fields.Everything(), c.filter), &packed{}
+		source, example = c.filtered(object.All[i], resourceOf(object.All[i], ""), managedOnly, fields.Everything(), c.filter), &packed{}
 		if object.All[i].WriteGroup == object.Access {
 			indexers = customIndex(object.All[i])
 		}
@@ -48,8 +48,7 @@ func (c *Cluster) newInformer(source toolscache.ListerWatcher, example runtime.O
 type cacheFilter func(*object.Kind, wire.Object) (entry *packed, kept bool, err error)
 
 // filtered feeds an informer with the selected objects, one at a time.
-func (c *Cluster) filtered(kind *object.Kind, byLabel labels.Selector, byField fields.Selector, filter cacheFilter) toolscache.ListerWatcher {
-	resource := resourceOf(kind, "")
+func (c *Cluster) filtered(kind *object.Kind, resource wire.Resource, byLabel labels.Selector, byField fields.Selector, filter cacheFilter) toolscache.ListerWatcher {
 	return &toolscache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (_ runtime.Object, err error) {
 			list := &internalversion.List{}

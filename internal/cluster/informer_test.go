@@ -20,7 +20,9 @@ func withInventory(t *testing.T, inventory string) *Cluster {
 	namespaces, listed := toolscache.NewIndexer(toolscache.MetaNamespaceKeyFunc, nil), make(chan struct{})
 	close(listed)
 	require.NoError(t, namespaces.Add(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "ns", Annotations: map[string]string{v1alpha1.AnnotationInventory: inventory}}}))
-	return &Cluster{namespacesListed: listed, stores: map[*object.Kind]*store{object.Namespace: {cache: namespaces}}}
+	cluster := &Cluster{namespacesListed: listed}
+	cluster.store(object.Namespace).attach(namespaces)
+	return cluster
 }
 
 func marked(kind *object.Kind, name string) object.Object {

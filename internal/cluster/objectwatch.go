@@ -13,13 +13,14 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
-	"github.com/zoperator/zoperator/internal/object"
 )
 
 // An objectWatch watches one object that the label-filtered caches cannot see,
 // such as a foreign one that is in a tenant's way, until it comes, changes or goes.
 type objectWatch struct {
-	object.Ref
+	resource wire.Resource
+	name     string
+	// namespace is the one that waits for it.
 	namespace string
 	// version is empty for an object that is absent.
 	version string
@@ -80,7 +81,7 @@ func (c *Cluster) Await(tenant string, pass *Pass) {
 
 // follow reports every change of the object until it is stopped. It holds nothing of the object meanwhile.
 func (c *Cluster) follow(ctx context.Context, watch objectWatch) {
-	c.followNamed(ctx, c.objectWatches.looking, metadataOf(watch.Kind, watch.namespace), watch.Name, func(encoded *wire.Object) {
+	c.followNamed(ctx, c.objectWatches.looking, watch.resource, watch.name, func(encoded *wire.Object) {
 		var version string
 		if encoded != nil {
 			metadata, err := encoded.Metadata()
@@ -91,7 +92,7 @@ func (c *Cluster) follow(ctx context.Context, watch objectWatch) {
 		}
 		if version != watch.version {
 			watch.version = version
-			c.listener.NamespaceChanged(watch.namespace)
+			c.listener.ObjectChanged(watch.namespace)
 		}
 	}, func() {})
 }

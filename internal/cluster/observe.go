@@ -58,7 +58,7 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 	}
 	listed := p.listed(ns)
 	// A quarantine makes its NetworkPolicy ahead of the record, and a crash must not leave that behind.
-	if ref := render.NetworkPolicyRef; observed.Objects[ref].Object == nil && !p.Empty && render.IsClosed(p.cluster.stores[ref.Kind].get(p.namespace, ref.Name)) {
+	if ref := render.NetworkPolicyRef; observed.Objects[ref].Object == nil && !p.Empty && render.IsClosed(p.cluster.store(ref.Kind).get(p.namespace, ref.Name)) {
 		listed = append(listed, ref)
 	}
 	claims, err := p.trackedClaims(ctx, listed)
@@ -88,7 +88,7 @@ func (p *Pass) ObserveAccess(ctx context.Context, ns resolve.Namespace) diff.Obs
 	// Access must not outlast even the loss of both records.
 	all := p.Uncached && ns.Live.DeletionTimestamp == nil
 	for _, ref := range p.accessRefs(ns) {
-		cached := p.cluster.stores[ref.Kind].get(p.namespace, ref.Name)
+		cached := p.cluster.store(ref.Kind).get(p.namespace, ref.Name)
 		_, tooHeavy := cached.(*object.Unread)
 		marked := cached != nil && ref.Kind.Marked(cached)
 		// Until the first status, the inventory lists objects that are yet to be made.
@@ -106,7 +106,7 @@ func (p *Pass) ObserveAccess(ctx context.Context, ns resolve.Namespace) diff.Obs
 // If the object exists all the same, its creation fails, and the pass is made again without caches.
 func (p *Pass) yetToBeMade(ns resolve.Namespace, ref object.Ref) bool {
 	isNew := len(p.known) == 0 && ns.Mode.WritesAll() && ns.Claim.Verdict == tenancy.Keep && ns.Claim.Origin == v1alpha1.OriginCreated
-	return isNew && !p.Uncached && ref.Kind.WriteGroup == object.Access && p.cluster.stores[ref.Kind].latest(p.namespace, ref.Name) == nil
+	return isNew && !p.Uncached && ref.Kind.WriteGroup == object.Access && p.cluster.store(ref.Kind).latest(p.namespace, ref.Name) == nil
 }
 
 // listed names the objects that the inventory or the status holds.

@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
 	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
@@ -35,10 +36,12 @@ type Pass struct {
 	cluster   *Cluster
 	namespace string
 	known     map[object.Ref]v1alpha1.ResourceStatus
-	memory    memoryLimit
-	usage     usage
-	awaited   []objectWatch
-	recheck   bool
+	// found has where the objects are served whose kinds the table lacks.
+	found   map[object.Ref]wire.Resource
+	memory  memoryLimit
+	usage   usage
+	awaited []objectWatch
+	recheck bool
 	// shared holds the versions of the add-ons that the pass has read, and sources what it has copied from.
 	shared  []*metav1.PartialObjectMetadata
 	sources map[render.Source]seenSource
@@ -48,10 +51,10 @@ type Pass struct {
 
 // NewPass starts a pass over a namespace, knowing what its tenant's status lists.
 func (c *Cluster) NewPass(namespace string, listed []v1alpha1.ResourceStatus) *Pass {
-	pass := &Pass{cluster: c, namespace: namespace, memory: newMemoryLimit(), known: make(map[object.Ref]v1alpha1.ResourceStatus, len(listed))}
+	pass := &Pass{cluster: c, namespace: namespace, memory: newMemoryLimit(), found: map[object.Ref]wire.Resource{}, known: make(map[object.Ref]v1alpha1.ResourceStatus, len(listed))}
 	for _, resource := range listed {
-		if kind := object.Named(resource.Kind); kind != nil && resource.Namespace == "" {
-			pass.known[object.Ref{Kind: kind, Name: resource.Name}] = resource
+		if ref, ok := object.RefOf(resource); ok {
+			pass.known[ref] = resource
 		}
 	}
 	return pass
@@ -66,10 +69,15 @@ func (p *Pass) Recheck() bool { return p.recheck }
 // find returns the object of that name, whoever's it is, or nil. The cache is
 // trusted only for what is marked: a miss may be no more than a stripped label.
 func (p *Pass) find(ctx context.Context, ref object.Ref) (object.Object, error) {
-	if p.Empty {
+	// The caches keep only what the record of its own namespace lists.
+	if ref.Namespace != "" {
+		obj, err := p.read(ctx, ref)
+		p.await(ref, obj)
+		return obj, err
+	} else if p.Empty {
 		return nil, nil
 	}
-	watched, entry := p.cluster.stores[ref.Kind].watched(), p.cluster.stores[ref.Kind].latest(p.namespace, ref.Name)
+	watched, entry := p.cluster.store(ref.Kind).watched(), p.cluster.store(ref.Kind).latest(p.namespace, ref.Name)
 	if entry != nil && !p.Uncached {
 		switch cached := unpack(entry).(type) {
 		case nil, *delivery:
@@ -78,7 +86,7 @@ func (p *Pass) find(ctx context.Context, ref object.Ref) (object.Object, error) 
 				return withProblem(cached, *problem), nil
 			}
 		default:
-			if ref.Kind.Marked(cached) {
+			if ref.Kind.Marked(cached) && (!ref.Kind.Fallback() || cached.GetObjectKind().GroupVersionKind() == p.found[ref].GroupVersionKind) {
 				return cached, nil
 			}
 		}
@@ -90,9 +98,19 @@ func (p *Pass) find(ctx context.Context, ref object.Ref) (object.Object, error) 
 	return obj, err
 }
 
+// resource returns where an object that has been looked for is served.
+func (p *Pass) resource(ref object.Ref) wire.Resource {
+	resource, found := p.found[ref]
+	if !found {
+		resource = resourceOf(ref.Kind, "")
+	}
+	resource.Namespace = ref.In(p.namespace)
+	return resource
+}
+
 // read returns an object from the API server, or nil if there is none.
 func (p *Pass) read(ctx context.Context, ref object.Ref) (object.Object, error) {
-	encoded, err := p.cluster.wire.Get(ctx, resourceOf(ref.Kind, p.namespace), ref.Name)
+	encoded, err := p.cluster.wire.Get(ctx, p.resource(ref), ref.Name)
 	if err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
@@ -105,6 +123,19 @@ func (p *Pass) look(ctx context.Context, ref object.Ref) diff.Found {
 	if !p.cluster.Served(ref.Kind) {
 		return diff.Found{Unserved: true}
 	}
+	if ref.Kind.Fallback() {
+		served, err := p.cluster.discover(ref.Kind)
+		if served == nil {
+			p.recheck = true
+			return diff.Found{Unserved: err == nil, Err: err}
+		}
+		// An object is read and written in the version that it is declared in.
+		resource := *served
+		if body := p.memory.declared[ref]; body != nil {
+			resource.GroupVersionKind = body.GetObjectKind().GroupVersionKind()
+		}
+		p.found[ref] = resource
+	}
 	obj, err := p.find(ctx, ref)
 	return diff.Found{Object: obj, Foreign: obj != nil && !p.owns(ref, obj), Err: err}
 }
@@ -112,12 +143,13 @@ func (p *Pass) look(ctx context.Context, ref object.Ref) diff.Found {
 // owns is asked about names that the spec, the inventory or the status holds, none
 // of which a tenant can write. A mark alone is no proof, and never leads to a deletion.
 func (p *Pass) owns(ref object.Ref, obj object.Object) bool {
-	return ref.Kind.Marked(obj) || obj.GetUID() == p.known[ref].UID
+	return obj.GetAnnotations()[v1alpha1.AnnotationObject] == ref.Mark(p.namespace) || obj.GetUID() == p.known[ref].UID
 }
 
 // await asks for another pass when an object that the caches do not follow changes. It is nil if absent.
 func (p *Pass) await(ref object.Ref, obj metav1.Object) {
-	awaited := objectWatch{Ref: ref, namespace: p.namespace}
+	awaited := objectWatch{resource: p.resource(ref), name: ref.Name, namespace: p.namespace}
+	awaited.resource.MetadataOnly = true
 	if obj != nil {
 		awaited.version = obj.GetResourceVersion()
 	}

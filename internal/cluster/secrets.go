@@ -84,7 +84,7 @@ func (p *Pass) lookForSecret(ctx context.Context, name string, source object.Obj
 		return diff.Found{}
 	}
 	// A Secret that looks edited may only be older than its source's status.
-	cached, isCached := p.cluster.stores[object.Secret].get(p.namespace, name).(*delivery)
+	cached, isCached := p.cluster.store(object.Secret).get(p.namespace, name).(*delivery)
 	if isCached && !p.Uncached && cached.Annotations[v1alpha1.AnnotationDelivered] != "" && !cached.edited(source) {
 		return diff.Found{Object: cached.Unread}
 	}
@@ -100,7 +100,7 @@ func (p *Pass) lookForSecret(ctx context.Context, name string, source object.Obj
 		return diff.Found{Err: err}
 	}
 	secret := newDelivery(metadata)
-	if !isCached && p.cluster.stores[object.Secret].watched() {
+	if !isCached && p.cluster.store(object.Secret).watched() {
 		p.await(ref, secret)
 	}
 	found := diff.Found{Object: secret.Unread}

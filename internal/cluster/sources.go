@@ -115,7 +115,7 @@ func (c *Cluster) followSources(ctx context.Context, user string, pass *Pass) {
 		}
 		// It may have changed while the pass ran.
 		if one.users[user] = pass.namespace; one.version != seen.version && !one.lost {
-			c.listener.NamespaceChanged(pass.namespace)
+			c.listener.ObjectChanged(pass.namespace)
 		}
 	}
 }
@@ -127,7 +127,7 @@ func (c *Cluster) followSource(ctx context.Context, source render.Source, one *f
 		if change() {
 			c.sources.changes.Add(1)
 			for _, namespace := range one.users {
-				c.listener.NamespaceChanged(namespace)
+				c.listener.ObjectChanged(namespace)
 			}
 		}
 	}

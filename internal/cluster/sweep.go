@@ -155,7 +155,7 @@ func (p *Pass) patchOthers(ctx context.Context, ref object.Ref, patch closure.Pa
 // isPlatform is false for a namespace that does not exist or cannot be read, since a tenant may get it.
 func (p *Pass) isPlatform(ctx context.Context, name string) bool {
 	namespace := p.cluster.CachedNamespace(name)
-	if !p.cluster.stores[object.Namespace].watched() {
+	if !p.cluster.store(object.Namespace).watched() {
 		namespace, _ = p.cluster.ReadNamespace(ctx, name)
 	}
 	return name != p.namespace && namespace != nil && tenancy.Read(namespace).Owner == ""

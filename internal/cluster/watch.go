@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,8 +22,10 @@ import (
 
 // Listener hears of changes that tenants may need a pass for.
 type Listener interface {
-	// NamespaceChanged reports a change to a namespace or inside it.
+	// NamespaceChanged reports a change to a Namespace, to its requests, or to who wants it.
 	NamespaceChanged(namespace string)
+	// ObjectChanged reports any other change that bears on one namespace alone.
+	ObjectChanged(namespace string)
 	// EverythingChanged reports that a kind has come or gone.
 	EverythingChanged()
 }
@@ -88,7 +89,7 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 		if kind.WriteGroup == object.Content {
 			continue
 		}
-		if err := c.watch(ctx, mgr.GetCache(), kind.New(), c.stores[kind]); err != nil {
+		if err := c.watch(ctx, mgr.GetCache(), kind.New(), c.store(kind)); err != nil {
 			return fmt.Errorf("watching %s: %w", kind.Resource, err)
 		}
 	}
@@ -150,13 +151,14 @@ func (c *Cluster) reporter() toolscache.ResourceEventHandler {
 // report goes by where an object is, not by its labels, which anyone can set.
 func (c *Cluster) report(item any) {
 	name, err := toolscache.DeletionHandlingObjectToName(item)
-	if err != nil {
-		return
-	}
-	if name.Namespace != "" {
+	switch {
+	case err != nil:
+	case name.Namespace == "":
+		c.listener.NamespaceChanged(name.Name)
+	default:
 		c.countWaiters.wake(name.Namespace)
+		c.listener.ObjectChanged(name.Namespace)
 	}
-	c.listener.NamespaceChanged(cmp.Or(name.Namespace, name.Name))
 }
 
 func (c *Cluster) watchTenants(ctx context.Context, informers cache.Informers) error {
@@ -197,8 +199,8 @@ func (c *Cluster) watchTenants(ctx context.Context, informers cache.Informers) e
 
 func (c *Cluster) sweep() {
 	c.tenants.sweep()
-	for _, store := range c.stores {
-		for _, obj := range store.sweep() {
+	for _, known := range c.stores.Range {
+		for _, obj := range known.(*store).sweep() {
 			c.report(obj)
 		}
 	}

@@ -74,15 +74,21 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored object.Ob
 	if _, unread := stored.(*object.Unread); unread || weight > mostCached && request.Kind != object.Namespace {
 		written = standIn(request.Kind, stored, weight)
 	}
-	p.cluster.stores[request.Kind].remember(write{object: written})
+	p.remember(request.Ref, write{object: written})
 	if quota, decoded := stored.(*corev1.ResourceQuota); decoded && request.AwaitsCount {
 		return p.cluster.counted(ctx, quota), nil
 	}
 	return stored, nil
 }
 
+func (p *Pass) remember(ref object.Ref, last write) {
+	if ref.Namespace == "" {
+		p.cluster.store(ref.Kind).remember(last)
+	}
+}
+
 func (p *Pass) create(ctx context.Context, request diff.Request) (wire.Object, error) {
-	answer, err := p.cluster.wire.Create(ctx, resourceOf(request.Kind, p.namespace), request.Changed)
+	answer, err := p.cluster.wire.Create(ctx, p.resource(request.Ref), request.Changed)
 	if !render.Shared(request.Ref) || !apierrors.IsAlreadyExists(err) {
 		return answer, err
 	}
@@ -96,7 +102,7 @@ func (p *Pass) create(ctx context.Context, request diff.Request) (wire.Object, e
 }
 
 func (p *Pass) update(ctx context.Context, request diff.Request) (wire.Object, error) {
-	resource := resourceOf(request.Kind, p.namespace)
+	resource := p.resource(request.Ref)
 	answer, err := p.cluster.wire.Update(ctx, resource, request.Name, request.Changed)
 	if err != nil || !request.Kind.StatusLacksGeneration {
 		return answer, err
@@ -124,7 +130,7 @@ func (p *Pass) patch(ctx context.Context, request diff.Request) (wire.Object, er
 	if err != nil {
 		return wire.Object{}, err
 	}
-	return p.cluster.wire.Patch(ctx, resourceOf(request.Kind, p.namespace), request.Name, data)
+	return p.cluster.wire.Patch(ctx, p.resource(request.Ref), request.Name, data)
 }
 
 // delete returns the object if something still holds it.
@@ -136,7 +142,7 @@ func (p *Pass) delete(ctx context.Context, request diff.Request) (object.Object,
 	}
 	// Admission comes before storage, so a dry run that finds the name taken has passed it.
 	if request.Replacement != nil {
-		if _, err := p.cluster.wire.TryCreate(ctx, resourceOf(request.Kind, p.namespace), request.Replacement); client.IgnoreAlreadyExists(err) != nil {
+		if _, err := p.cluster.wire.TryCreate(ctx, p.resource(request.Ref), request.Replacement); client.IgnoreAlreadyExists(err) != nil {
 			return nil, fmt.Errorf("it must be made anew, and stays as it is while the new one cannot be made: %w", err)
 		}
 	}
@@ -145,10 +151,10 @@ func (p *Pass) delete(ctx context.Context, request diff.Request) (object.Object,
 		Preconditions:     &metav1.Preconditions{UID: new(obj.GetUID()), ResourceVersion: new(obj.GetResourceVersion())},
 		PropagationPolicy: new(metav1.DeletePropagationBackground),
 	}
-	if err := p.cluster.wire.Delete(ctx, resourceOf(request.Kind, p.namespace), request.Name, &judged); client.IgnoreNotFound(err) != nil {
+	if err := p.cluster.wire.Delete(ctx, p.resource(request.Ref), request.Name, &judged); client.IgnoreNotFound(err) != nil {
 		return nil, err
 	}
-	p.cluster.stores[request.Kind].remember(write{object: named(request.Kind, obj), deleted: true})
+	p.remember(request.Ref, write{object: named(request.Kind, obj), deleted: true})
 	if request.Kind.InAddons {
 		p.usage.collected.Insert(obj.GetUID())
 	}

@@ -101,7 +101,7 @@ func (b *builder) addMissingGuardrails(namespace *metav1.ObjectMeta) {
 		metav1.SetMetaDataLabel(namespace, object.PodSecurityEnforce, level)
 	}
 	if namespace.Labels[admissionpolicy.Deny.Label()] != "true" {
-		admissionpolicy.Deny.Stamp(namespace, b.ns.Config, b.ns.Short)
+		admissionpolicy.Deny.Stamp(namespace, b.ns.Spec, b.ns.Config.Name, b.ns.Short)
 	}
 	if declared := b.desired.Namespace.Body; b.ns.Record.Guarded {
 		metav1.SetMetaDataLabel(namespace, v1alpha1.LabelGuard, "true")

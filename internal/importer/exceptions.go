@@ -30,7 +30,7 @@ func noExceptions(cause string) string {
 // takeExceptions writes out what each namespace needs for all in it to go on running.
 func (d *draft) takeExceptions(s *Source) {
 	lists := &metav1.ObjectMeta{}
-	admissionpolicy.Deny.Stamp(lists, &v1alpha1.UserConfig{Spec: d.spec}, "")
+	admissionpolicy.Deny.Stamp(lists, &d.spec, "", "")
 	for _, ns := range d.namespaces {
 		needs, where := s.surveys[ns.Name].Needs(lists), "Namespace/"+ns.Name
 		for _, exception := range slices.Sorted(maps.Keys(needs)) {

@@ -1,11 +1,10 @@
-// Package object is the one table of the kinds that the operator manages. It
-// drives watches, caching, comparison, pruning and health, and needs no cluster.
+// Package object has an object's ID, and what is known of its kind: a row of the table, or else
+// a fallback. That drives watches, caching, comparison, pruning and health, and needs no cluster.
 package object
 
 import (
-	"cmp"
 	"reflect"
-	"strings"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -59,7 +58,7 @@ type Traits struct {
 	StatusLacksGeneration bool
 }
 
-// Kind is a row of the table.
+// Kind is what is known of a kind. There is one for each, so they are compared by address.
 type Kind struct {
 	Traits
 	// New returns an empty object.
@@ -123,7 +122,7 @@ func (k *Kind) GroupVersionResource() schema.GroupVersionResource {
 	return k.GroupVersion().WithResource(k.Resource)
 }
 
-// Named returns the kind of that name, or nil.
+// Named returns the table's kind of that name, or nil.
 func Named(name string) *Kind {
 	for _, kind := range All {
 		if kind.Name() == name {
@@ -133,29 +132,36 @@ func Named(name string) *Kind {
 	return nil
 }
 
-// Ref names an object of a tenant.
-type Ref struct {
-	Kind *Kind
-	Name string
+// fallbacks holds each Kind that KindOf has made.
+var fallbacks sync.Map
+
+// KindOf returns the table's row, or a fallback. That is content, is compared as JSON, and has no version or resource: only a cluster knows those.
+func KindOf(name schema.GroupKind) *Kind {
+	if kind := Named(name.Kind); kind != nil && kind.Group == name.Group {
+		return kind
+	}
+	kind, found := fallbacks.Load(name)
+	if !found {
+		traits := Traits{GroupVersionKind: name.WithVersion(""), WriteGroup: Content, Component: "what defines it"}
+		kind, _ = fallbacks.LoadOrStore(name, define(traits, behaviour[*unstructured.Unstructured]{content: copyUntyped}))
+	}
+	return kind.(*Kind)
 }
 
-// ParseRef is the inverse of String.
-func ParseRef(text string) (Ref, bool) {
-	kind, name, _ := strings.Cut(text, "/")
-	ref := Ref{Named(kind), name}
-	return ref, ref.Kind != nil && name != ""
-}
+// Fallback reports whether the table lacks the kind.
+func (k *Kind) Fallback() bool { return k.Version == "" }
 
-func (r Ref) String() string { return r.Kind.Name() + "/" + r.Name }
-
-// Compare orders by kind, then name.
-func (r Ref) Compare(other Ref) int {
-	return cmp.Or(cmp.Compare(r.Kind.Name(), other.Kind.Name()), cmp.Compare(r.Name, other.Name))
+// qualified has the group unless the table has the kind. The core group leaves a dot.
+func (k *Kind) qualified() string {
+	if k.Fallback() {
+		return k.Kind + "." + k.Group
+	}
+	return k.Kind
 }
 
 // Mark returns the value of AnnotationObject for an object of this kind.
 func (k *Kind) Mark(object metav1.Object) string {
-	return k.Name() + "/" + object.GetNamespace() + "/" + object.GetName()
+	return k.qualified() + "/" + object.GetNamespace() + "/" + object.GetName()
 }
 
 // Marked reports whether the object carries its own mark, as a copy of it would not.

@@ -93,9 +93,9 @@ func explain(ns resolve.Namespace) Explained {
 
 // effective fills in what holds though no layer says it.
 func effective(ns resolve.Namespace) *v1alpha1.UserConfigSpec {
-	spec := ns.Config.Spec.DeepCopy()
+	spec := ns.Spec.DeepCopy()
 	spec.Namespace = cmp.Or(spec.Namespace, &v1alpha1.Namespace{})
-	spec.Namespace.PodSecurity, spec.DeletionPolicy = render.PodSecurity(ns), ns.Config.DeletionPolicyFor(ns.Claim.Origin)
+	spec.Namespace.PodSecurity, spec.DeletionPolicy = render.PodSecurity(ns), ns.Spec.DeletionPolicyFor(ns.Claim.Origin)
 	if !spec.DeletionPolicy.Keeps() && ns.Record.Request == nil {
 		spec.DeletionGracePeriod = cmp.Or(spec.DeletionGracePeriod, v1alpha1.DefaultGracePeriod)
 	}
@@ -140,7 +140,7 @@ func notesOn(ns resolve.Namespace) (notes []string) {
 	add(ns.Undecodable != "", ns.Undecodable)
 	add(len(ns.HeldAddons) > 0, "These add-ons stay as they are, since their profile is missing: "+strings.Join(ns.HeldAddons, ", "))
 	add(ns.Config.Quarantined(), "The tenant is in quarantine, so only its responders have access, and it has no traffic")
-	add(ns.Config.Spec.Frozen, "The tenant is frozen, so its members only read")
+	add(ns.Spec.Frozen, "The tenant is frozen, so its members only read")
 	add(ns.Config.Paused(), "The tenant is paused, so this may not be applied yet")
 	if !ns.Dropped {
 		for _, object := range render.Namespace(ns, render.Sources{}).Objects {

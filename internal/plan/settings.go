@@ -75,7 +75,7 @@ func inheritedDeletion(c transition) []Change {
 			changes = append(changes, Change{Path: field + ", with profiles", From: inJSON(cmp.Or(before, unset)), To: inJSON(cmp.Or(after, unset))})
 		}
 	}
-	byOrigin := new(v1alpha1.UserConfig).DeletionPolicyFor(c.moves[0].will.Claim.Origin)
+	byOrigin := new(v1alpha1.UserConfigSpec).DeletionPolicyFor(c.moves[0].will.Claim.Origin)
 	add("deletionPolicy", string(byOrigin), string(c.old.Spec.DeletionPolicy), string(c.next.Spec.DeletionPolicy), string(was.DeletionPolicy), string(will.DeletionPolicy))
 	add("deletionGracePeriod", string(v1alpha1.DefaultGracePeriod), string(c.old.Spec.DeletionGracePeriod), string(c.next.Spec.DeletionGracePeriod), string(was.DeletionGracePeriod), string(will.DeletionGracePeriod))
 	return changes

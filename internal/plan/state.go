@@ -39,7 +39,7 @@ func (s state) spec() *v1alpha1.UserConfigSpec {
 	if s.Config == nil {
 		return &v1alpha1.UserConfigSpec{}
 	}
-	return &s.Config.Spec
+	return s.Spec
 }
 
 // goes reports whether the namespace is deleted, at once or after a grace period.

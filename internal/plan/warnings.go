@@ -138,7 +138,7 @@ func (p *planner) statusWarnings(c transition) []v1alpha1.Warning {
 			Entry:    v1alpha1.NamespaceStatus{Namespace: m.will.Name},
 			Warnings: append(status.Warnings(m.will.Namespace, m.will.Live, m.observed), status.AddonWarnings(m.will.desired, m.observed)...),
 
-			UnservedKeys: p.before.served.unservedKeys(m.will),
+			SpecWarnings: status.SpecWarnings(&m.will.Namespace, p.before.served.unservedKeys(m.will)),
 		})
 	}
 	found := team.Warnings()

@@ -31,7 +31,7 @@ type Addon struct {
 }
 
 func (o *Desired) addAddons(in input) {
-	for _, entry := range in.Config.Spec.Addons {
+	for _, entry := range in.Spec.Addons {
 		o.Addons = append(o.Addons, renderAddon(in, entry))
 	}
 	for _, name := range in.HeldAddons {

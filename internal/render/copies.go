@@ -57,7 +57,7 @@ func ShareableOf(source object.Object) Shareable {
 }
 
 func copies(in input) (objects []Object) {
-	for _, declared := range in.Config.Spec.Copies {
+	for _, declared := range in.Spec.Copies {
 		source := SourceOf(declared)
 		// A default profile also reaches the tenant that has the source.
 		if source.Namespace == in.Name && source.Name == declared.Target() {
@@ -75,7 +75,7 @@ func copies(in input) (objects []Object) {
 }
 
 func copyOf(in input, source Source, name string) Object {
-	delivered := source.Kind == object.Secret && slices.ContainsFunc(in.Config.Spec.Secrets, func(secret v1alpha1.Secret) bool { return secret.Name == name })
+	delivered := source.Kind == object.Secret && slices.ContainsFunc(in.Spec.Secrets, func(secret v1alpha1.Secret) bool { return secret.Name == name })
 	shared, known := in.Copies[source]
 	switch {
 	case strings.HasPrefix(name, "zoperator-"):

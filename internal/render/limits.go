@@ -15,7 +15,7 @@ import (
 const GuardrailName = "zoperator"
 
 func resourceQuota(in input) []Object {
-	quota := in.Config.Spec.ResourceQuota
+	quota := in.Spec.ResourceQuota
 	if len(quota) == 0 && in.Share == nil {
 		return nil
 	}
@@ -30,7 +30,7 @@ func resourceQuota(in input) []Object {
 }
 
 func limitRange(in input) []Object {
-	declared := in.Config.Spec.LimitRange
+	declared := in.Spec.LimitRange
 	if declared == nil {
 		return nil
 	}

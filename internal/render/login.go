@@ -39,7 +39,7 @@ func loginFor(in input, name string, declared *v1alpha1.ExternalSecret) (login, 
 		secretKey:    keyRef{Name: string(ref.Name), Key: cmp.Or(string(ref.SecretKeyFrom), "secretKey")},
 		hasAccessKey: ref.AccessKeyFrom != "",
 	}
-	all := in.Config.Spec.Secrets
+	all := in.Spec.Secrets
 	i := slices.IndexFunc(all, func(secret v1alpha1.Secret) bool { return secret.Name == string(ref.Name) })
 	if i < 0 {
 		found.readsSecret = string(ref.Name)
@@ -88,7 +88,7 @@ func accountLogin(in input, declared *v1alpha1.ExternalSecret) (found login, _ e
 	case ref.Cluster != nil && provider != v1alpha1.ProviderGCP:
 		return found, errors.New("serviceAccountRef.cluster: is only for gcp")
 	}
-	for _, account := range in.Config.Spec.ServiceAccounts {
+	for _, account := range in.Spec.ServiceAccounts {
 		if account.Name == declared.ServiceAccountRef.Name {
 			found.after, found.content = []object.Ref{{Kind: object.ServiceAccount, Name: string(account.Name)}}, []string{string(toJSON(account.Annotations))}
 		}

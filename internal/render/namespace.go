@@ -15,8 +15,8 @@ import (
 )
 
 func namespace(in input) Object {
-	identity := in.Config.Spec.Identity
-	settings := ptr.Deref(in.Config.Spec.Namespace, v1alpha1.Namespace{})
+	identity := in.Spec.Identity
+	settings := ptr.Deref(in.Spec.Namespace, v1alpha1.Namespace{})
 	labels := teamLabels(in.Namespace)
 	if in.IsHome() {
 		for _, group := range identity.Groups {
@@ -40,9 +40,9 @@ func namespace(in input) Object {
 		Annotations: overlay(settings.Annotations, map[string]string{v1alpha1.AnnotationContact: identity.Contact}),
 	}
 	for _, level := range admissionpolicy.Levels {
-		level.Stamp(&metadata, in.Config, in.Short)
+		level.Stamp(&metadata, in.Spec, in.Config.Name, in.Short)
 	}
-	admissionpolicy.StampExceptions(&metadata, in.Config.Spec.Exceptions)
+	admissionpolicy.StampExceptions(&metadata, in.Spec.Exceptions)
 	addGuard(&metadata, in.Namespace)
 	if !in.IsHome() {
 		metadata.Annotations[v1alpha1.AnnotationHome] = in.Home
@@ -60,7 +60,7 @@ func addGuard(metadata *metav1.ObjectMeta, ns resolve.Namespace) {
 	if !ns.Record.Guarded {
 		return
 	}
-	if metadata.Labels[v1alpha1.LabelGuard] = "true"; RestrictsEgress(ns.Config.Spec.NetworkPolicy) {
+	if metadata.Labels[v1alpha1.LabelGuard] = "true"; RestrictsEgress(ns.Spec.NetworkPolicy) {
 		metadata.Annotations[v1alpha1.AnnotationEgress] = admissionpolicy.EgressRestricted
 	}
 }

@@ -18,7 +18,7 @@ func networkPolicy(in input) []Object {
 	if in.Mode.Closes() {
 		return []Object{newObject(object.NetworkPolicy, GuardrailName, noTraffic())}
 	}
-	rules := in.Config.Spec.NetworkPolicy
+	rules := in.Spec.NetworkPolicy
 	if rules == nil && lacksDefault(in.Namespace, v1alpha1.ExceptionNoIsolation) {
 		return nil
 	}

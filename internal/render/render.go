@@ -27,6 +27,8 @@ type Sources struct {
 	ExternalSecretHosts []string
 	// Copies holds the source of each copy. One that is left out, as in a plan, gives a copy with no data.
 	Copies map[Source]Shareable
+	// Others are objects of any kind that are rendered already, and lack only our metadata.
+	Others []Object
 }
 
 type input struct {
@@ -65,7 +67,7 @@ func Namespace(ns resolve.Namespace, sources Sources) Desired {
 	if !ns.Mode.Compared() {
 		return Desired{Objects: Access(ns, ns.Grants)}
 	}
-	in, spec := input{ns, sources}, &ns.Config.Spec
+	in, spec := input{ns, sources}, ns.Spec
 	desired := Desired{Namespace: namespace(in), Objects: slices.Concat(
 		resourceQuota(in),
 		limitRange(in),
@@ -74,6 +76,7 @@ func Namespace(ns resolve.Namespace, sources Sources) Desired {
 		serviceAccounts(spec.ServiceAccounts),
 		copies(in),
 		secrets(in),
+		sources.Others,
 	)}
 	desired.addAddons(in)
 	in.stamp(desired.Objects...)
@@ -108,10 +111,8 @@ func (in input) stamp(objects ...Object) {
 		if body == nil {
 			continue
 		}
-		if obj.Kind != object.Namespace {
-			body.SetNamespace(in.Name)
-		}
-		annotations := map[string]string{v1alpha1.AnnotationObject: obj.Kind.Mark(body)}
+		body.SetNamespace(obj.In(in.Name))
+		annotations := map[string]string{v1alpha1.AnnotationObject: obj.Mark(in.Name)}
 		if obj.Addon != "" {
 			annotations[v1alpha1.AnnotationAddon] = obj.Addon
 		}

@@ -16,7 +16,7 @@ import (
 // secrets puts the sealed ones first, since they may hold the others' credentials.
 func secrets(in input) []Object {
 	var sealedObjects, externalObjects []Object
-	for _, secret := range in.Config.Spec.Secrets {
+	for _, secret := range in.Spec.Secrets {
 		switch {
 		case secret.SealedSecret != nil:
 			sealedObjects = append(sealedObjects, sealedSecret(in, secret.Name, secret.SealedSecret))

@@ -53,7 +53,7 @@ const (
 func AccountNamespaces(in Input) []string {
 	recorded := tenancy.Read(in.Namespace)
 	home := stackOf(in.Config, in.Profiles, recorded)
-	lists := [][]v1alpha1.Member{watchedMembers(home.under(in.Config))}
+	lists := [][]v1alpha1.Member{watchedMembers(home.under(&in.Config.Spec, in.Config.NamespaceName()))}
 	if !hasTeam(in) {
 		return accountNamespaces(lists[0], in.Config.NamespaceName())
 	}
@@ -63,20 +63,20 @@ func AccountNamespaces(in Input) []string {
 	for _, namespace := range in.Team.Namespaces {
 		// Without a profile, each namespace goes by its own record of it.
 		if home.problem != nil {
-			lists = append(lists, watchedMembers(stackOf(in.Config, in.Profiles, tenancy.Read(namespace)).under(in.Config)))
+			lists = append(lists, watchedMembers(stackOf(in.Config, in.Profiles, tenancy.Read(namespace)).under(&in.Config.Spec, in.Config.NamespaceName())))
 		}
 	}
 	return accountNamespaces(slices.Concat(lists...), "")
 }
 
 // watchedMembers adds the responders, and the template's members, which home remembers for the namespaces to come.
-func watchedMembers(config *v1alpha1.UserConfig) []v1alpha1.Member {
-	members := slices.Clip(config.Spec.Members)
-	if offer := config.Spec.SelfService; offer != nil {
+func watchedMembers(spec *v1alpha1.UserConfigSpec) []v1alpha1.Member {
+	members := slices.Clip(spec.Members)
+	if offer := spec.SelfService; offer != nil {
 		members = append(members, templateLayer(offer.Template).Members...)
 	}
-	if config.Quarantined() {
-		members = append(members, config.Spec.Quarantine.Responders...)
+	if spec.Quarantine != nil {
+		members = append(members, spec.Quarantine.Responders...)
 	}
 	return members
 }
@@ -93,13 +93,13 @@ func accountNamespaces(members []v1alpha1.Member, own string) (names []string) {
 
 // judgeAccounts also returns the identities to record. A binding names a namespace only by its
 // name, so the record is what keeps a grant from passing to the next tenant of that name.
-func judgeAccounts(in Input, config *v1alpha1.UserConfig, own, ofHome map[string]string) (accounts []Account, identities map[string]string) {
+func (ns Namespace) judgeAccounts(in Input) (accounts []Account, identities map[string]string) {
 	if in.Neighbours == nil {
-		return nil, own
+		return nil, ns.Previous.AccountNamespaces
 	}
 	identities = map[string]string{}
-	for _, name := range accountNamespaces(watchedMembers(config), config.NamespaceName()) {
-		neighbour, known := in.Neighbours[name], cmp.Or(own[name], ofHome[name])
+	for _, name := range accountNamespaces(watchedMembers(ns.Spec), ns.Name) {
+		neighbour, known := in.Neighbours[name], cmp.Or(ns.Previous.AccountNamespaces[name], ns.homeAccounts[name])
 		present := identityOf(neighbour.Namespace)
 		switch {
 		case neighbour.Namespace == nil && known == "":
@@ -125,7 +125,7 @@ func judgeAccounts(in Input, config *v1alpha1.UserConfig, own, ofHome map[string
 
 // AccountsBy returns what Accounts would be with the input's neighbours.
 func (ns Namespace) AccountsBy(in Input) []Account {
-	accounts, _ := judgeAccounts(in, ns.Config, ns.Previous.AccountNamespaces, ns.homeAccounts)
+	accounts, _ := ns.judgeAccounts(in)
 	return accounts
 }
 
@@ -158,16 +158,16 @@ func (n Neighbour) leaving(in Input) bool {
 	if n.Owner == nil || n.Owner.UID != record.OwnerUID {
 		return false
 	}
-	owner := n.Owner
+	owner, spec := n.Owner, &n.Owner.Spec
 	if name := n.Namespace.Name; record.Entry.Name != "" && name != owner.NamespaceName() {
 		entry := record.Entry
 		if declared := entryFor(owner, name, entry.Name); declared != nil {
-			entry = recordOf(owner, declared)
+			entry = recordOf(spec, declared)
 		}
-		owner = withDeletionOf(owner, entry, record.Origin)
+		spec = withDeletionOf(spec, entry, record.Origin)
 	}
-	owner = stackOf(owner, in.Profiles, record).withDeletion(owner)
-	end := endingOf(Input{Config: owner, Claim: tenancy.Claim{Origin: record.Origin}, EndUnclear: n.EndUnclear, Uninstall: in.Uninstall, Now: in.Now}, record).ending
+	spec = stackOf(owner, in.Profiles, record).withDeletion(spec)
+	end := endingOf(Input{Config: owner, EndUnclear: n.EndUnclear, Uninstall: in.Uninstall, Now: in.Now}, spec, place{record: record, claim: tenancy.Claim{Origin: record.Origin}}).ending
 	cleaned := end == undecided && !n.EndUnclear
 	return end == deleted || end == afterGracePeriod || end == retained || cleaned
 }

@@ -28,7 +28,7 @@ func (ns Namespace) NeedsSurvey() bool {
 // Excepts reports whether a rule of the baseline is lifted, by the spec or by inheritance.
 func (ns Namespace) Excepts(exception v1alpha1.Exception) bool {
 	_, inherited := ns.Record.Inherited[exception]
-	return inherited || slices.Contains(ns.Config.Spec.Exceptions, exception)
+	return inherited || slices.Contains(ns.Spec.Exceptions, exception)
 }
 
 // Unsettled returns, sorted, the inherited exceptions about which the spec says nothing.
@@ -37,14 +37,14 @@ func (ns Namespace) Unsettled() []v1alpha1.Exception {
 }
 
 func (ns Namespace) settles(exception v1alpha1.Exception) bool {
-	spec := &ns.Config.Spec
+	spec := ns.Spec
 	return slices.Contains(spec.Exceptions, exception) || exception == v1alpha1.ExceptionNoIsolation && spec.NetworkPolicy != nil ||
 		exception == v1alpha1.ExceptionPodSecurity && ns.DeclaredPodSecurity() != ""
 }
 
 // DeclaredPodSecurity returns the level that the merged spec names, if any.
 func (ns Namespace) DeclaredPodSecurity() string {
-	return ptr.Deref(ns.Config.Spec.Namespace, v1alpha1.Namespace{}).PodSecurity
+	return ptr.Deref(ns.Spec.Namespace, v1alpha1.Namespace{}).PodSecurity
 }
 
 // InheritedUntil returns when an inherited exception ends, and zero while objects need it.
@@ -113,7 +113,7 @@ func (ns Namespace) policyToBe() metav1.Object {
 		return ns.Live
 	}
 	declared := &metav1.ObjectMeta{}
-	admissionpolicy.Deny.Stamp(declared, ns.Config, ns.Short)
+	admissionpolicy.Deny.Stamp(declared, ns.Spec, ns.Config.Name, ns.Short)
 	return declared
 }
 

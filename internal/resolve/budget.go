@@ -37,7 +37,7 @@ func (t *Tenant) divideBudget(in Input) {
 	t.Budget, budget.Hard = budget, budget.parse("spec.budget", declared, declared)
 	shares := make([]corev1.ResourceList, 0, 1+len(t.Further))
 	for _, ns := range t.Namespaces() {
-		if shares = append(shares, budget.parse(ns.quotaField(), ns.Config.Spec.ResourceQuota, declared)); ns.keepsShare() {
+		if shares = append(shares, budget.parse(ns.quotaField(), ns.Spec.ResourceQuota, declared)); ns.keepsShare() {
 			shares[len(shares)-1] = ns.heldShare(in)
 		}
 	}
@@ -102,8 +102,8 @@ func (b *Budget) setAside(in Input, further []Namespace) {
 	if offer == nil || offer.MaxNamespaces == 0 {
 		return
 	}
-	view := templateLayer(offer.Template).over(beyondHome(&in.Config.Spec), "").asSpecOf(in.Config)
-	quota := stackOf(view, in.Profiles, recordIfHeld(in.Claim, in.Namespace)).under(view).Spec.ResourceQuota
+	own := templateLayer(offer.Template).over(beyondHome(&in.Config.Spec), "").into(&in.Config.Spec)
+	quota := stackOf(in.Config, in.Profiles, recordIfHeld(in.Claim, in.Namespace)).under(own, "").ResourceQuota
 	template, free := b.parse("spec.selfService.template.resourceQuota", quota, in.Config.Spec.Budget), int64(offer.MaxNamespaces)
 	for _, ns := range further {
 		if ns.Record.Request != nil {

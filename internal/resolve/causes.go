@@ -40,7 +40,7 @@ func (ns Namespace) WhyEnded(grant Grant) Cause {
 		return CauseExpiry
 	case ns.withholds(grant.Subject):
 		return CauseWithheld
-	case ns.Config.Spec.Frozen && declared:
+	case ns.Spec.Frozen && declared:
 		return CauseFreeze
 	default:
 		return CauseSpec
@@ -63,7 +63,7 @@ func (ns Namespace) Layers() func(Grant) string {
 		}
 	}
 	return func(grant Grant) string {
-		asUser := grant.Role == RolePermissions || slices.Contains(rolesOf(&ns.Config.Spec), thawed(grant.Role)) || ofMember[grant.Subject] == ""
+		asUser := grant.Role == RolePermissions || slices.Contains(rolesOf(ns.Spec), thawed(grant.Role)) || ofMember[grant.Subject] == ""
 		if grant.Subject == ns.user && asUser {
 			return ofUser
 		}

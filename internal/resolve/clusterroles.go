@@ -120,7 +120,7 @@ func (c *ClusterRoles) extend(grants Grants) Grants {
 		holders := Grants{List: grants.Of(role)}
 		for _, grant := range own {
 			if slices.Index(ladder, grant.Role) >= extension.least {
-				holders.add(Grant{Subject: grant.Subject, Role: role, Until: grant.Until})
+				holders.List = append(holders.List, Grant{Subject: grant.Subject, Role: role, Until: grant.Until})
 			}
 		}
 		grants.List = append(slices.DeleteFunc(grants.List, func(grant Grant) bool { return grant.Role == role }), holders.distinct().List...)

@@ -48,8 +48,8 @@ type outcome struct {
 	worthALook bool
 }
 
-func endingOf(in Input, record tenancy.Record) outcome {
-	deleting, policy := in.Config.DeletionTimestamp != nil, policyOf(in.Config, in.Claim.Origin)
+func endingOf(in Input, spec *v1alpha1.UserConfigSpec, p place) outcome {
+	deleting, policy, record := in.Config.DeletionTimestamp != nil, policyOf(in.Config, spec, p.claim.Origin), p.record
 	// An uninstall gives back no access that the deletion before it has ended.
 	keepsAccess := in.Uninstall == v1alpha1.DeletionPolicyOrphan && (!deleting || !record.Retained && !record.Scheduled())
 	switch {
@@ -69,32 +69,32 @@ func endingOf(in Input, record tenancy.Record) outcome {
 	case in.Uninstall != "":
 		return outcome{ending: deleted}
 	}
-	period, worthALook := gracePeriod(in, in.Config.Spec.DeletionGracePeriod, in.Namespace, record)
+	period, worthALook := gracePeriod(in, spec.DeletionGracePeriod, p.live, record)
 	length, _ := period.Parse() // It parsed for policyOf.
-	if length == 0 && !record.CalledOff() && awaitedBy(in, in.Namespace) == "" {
+	if length == 0 && !record.CalledOff() && awaitedBy(in, p.live) == "" {
 		return outcome{ending: deleted}
 	}
 	return outcome{afterGracePeriod, countedFromRelease(record.Departure, period, length, in.Now), worthALook}
 }
 
-// policyOf is what deleting the UserConfig would do, by its own fields.
-func policyOf(config *v1alpha1.UserConfig, origin v1alpha1.NamespaceOrigin) v1alpha1.DeletionPolicy {
-	switch _, err := config.Spec.DeletionGracePeriod.Parse(); {
+// policyOf is what deleting the UserConfig would do to a namespace with that spec.
+func policyOf(config *v1alpha1.UserConfig, spec *v1alpha1.UserConfigSpec, origin v1alpha1.NamespaceOrigin) v1alpha1.DeletionPolicy {
+	switch _, err := spec.DeletionGracePeriod.Parse(); {
 	// What is in it is evidence, and the responders keep their access.
-	case config.Quarantined(), config.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan:
+	case config.Quarantined(), spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan:
 		return v1alpha1.DeletionPolicyOrphan
 	// The schema admits only what parses. Should that fail, the data stays.
 	case err != nil, slices.ContainsFunc(lenient.Lost(config), concernsDeletion):
 		return v1alpha1.DeletionPolicyRetain
 	default:
-		return config.DeletionPolicyFor(origin)
+		return spec.DeletionPolicyFor(origin)
 	}
 }
 
 // ownable reports whether objects may have the UserConfig as their owner, which they must not if the spec asks for them to outlive it.
-func ownable(config *v1alpha1.UserConfig, origin v1alpha1.NamespaceOrigin) bool {
-	declared, _ := config.Spec.DeletionGracePeriod.Parse()
-	return declared == 0 && policyOf(config, origin) == v1alpha1.DeletionPolicyDelete
+func ownable(config *v1alpha1.UserConfig, spec *v1alpha1.UserConfigSpec, origin v1alpha1.NamespaceOrigin) bool {
+	declared, _ := spec.DeletionGracePeriod.Parse()
+	return declared == 0 && policyOf(config, spec, origin) == v1alpha1.DeletionPolicyDelete
 }
 
 func concernsDeletion(path string) bool {
@@ -140,13 +140,13 @@ func (t *Tenant) deletionAction() DeletionAction {
 	}
 }
 
-// withDeletionOf returns the UserConfig with the deletion settings of one of its further namespaces.
-func withDeletionOf(config *v1alpha1.UserConfig, entry tenancy.Entry, origin v1alpha1.NamespaceOrigin) *v1alpha1.UserConfig {
-	view := *config
-	if origin != v1alpha1.OriginCreated && !view.Spec.DeletionPolicy.Keeps() {
-		view.Spec.DeletionPolicy = "" // The tenant's Delete never reaches what was adopted.
+// withDeletionOf returns a tenant's spec with the deletion settings of one of its further namespaces.
+func withDeletionOf(tenant *v1alpha1.UserConfigSpec, entry tenancy.Entry, origin v1alpha1.NamespaceOrigin) *v1alpha1.UserConfigSpec {
+	spec := new(*tenant)
+	if origin != v1alpha1.OriginCreated && !spec.DeletionPolicy.Keeps() {
+		spec.DeletionPolicy = "" // The tenant's Delete never reaches what was adopted.
 	}
-	view.Spec.DeletionPolicy = cmp.Or(entry.DeletionPolicy, view.Spec.DeletionPolicy)
-	view.Spec.DeletionGracePeriod = cmp.Or(entry.DeletionGracePeriod, view.Spec.DeletionGracePeriod)
-	return &view
+	spec.DeletionPolicy = cmp.Or(entry.DeletionPolicy, spec.DeletionPolicy)
+	spec.DeletionGracePeriod = cmp.Or(entry.DeletionGracePeriod, spec.DeletionGracePeriod)
+	return spec
 }

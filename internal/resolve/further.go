@@ -21,7 +21,7 @@ func (t *Tenant) addFurther(in Input, places []place) {
 	}
 }
 
-// resolveFurther lays the place's own layer over the tenant's spec, and resolves that view as it would home.
+// resolveFurther lays the place's own layer over the tenant's spec.
 func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	var s standing
 	var last layer
@@ -31,10 +31,9 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 		record.Objects = p.record.Objects
 	}
 	profiles := p.profiles(in)
-	inherited := profiles.withDeletion(in.Config)
 	switch {
 	case p.entry != nil:
-		last, record.Entry = entryLayer(p.entry), recordOf(inherited, p.entry)
+		last, record.Entry = entryLayer(p.entry), recordOf(profiles.withDeletion(&in.Config.Spec), p.entry)
 	case p.accepted != nil:
 		last, record.Template, s = templateFor(in.Config, p)
 		record.Entry.DeletionGracePeriod = p.templatePeriod(in.Config)
@@ -44,18 +43,14 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 		record.Entry.DeletionPolicy = lastSaid(in.Config, p)
 		end = p.endOfEntry(in, record.Entry, profiles)
 	}
-	if s.short, s.profiles = p.short, profiles; in.Claim.Held() {
-		s.homeAccounts = tenancy.Read(in.Namespace).AccountNamespaces
+	if s.profiles = profiles; in.Claim.Held() {
+		s.homeAccounts = tenancy.AccountNamespaces(in.Namespace)
 	}
 	record.Entry.Dropped, s.dropped, s.due = end.dropped, end.dropped, end.due && t.confirmed(in)
-	view := withDeletionOf(p.bareView(in.Config), record.Entry, p.claim.Origin)
-	view = last.settling(userOf(in.Config, in.UsernamePrefix)).over(beyondHome(&in.Config.Spec), p.name).asSpecOf(view)
-	view.Status.Resources = p.known(in.Config)
-
-	one := in
-	one.Config, one.Namespace, one.Claim = view, p.live, p.claim
-	ns := namespaceOf(one, s)
-	ns.tenant, ns.last = in.Config, last
+	own := withDeletionOf(&in.Config.Spec, record.Entry, p.claim.Origin)
+	own.Namespace, own.Namespaces, own.Budget, own.SelfService = &v1alpha1.Namespace{Name: p.name}, nil, nil, nil
+	ns := namespaceOf(in, p, last.settling(userOf(in.Config, in.UsernamePrefix)).over(beyondHome(&in.Config.Spec), p.name).into(own), s)
+	ns.last = last
 	ns.Home, ns.Record.Further = in.Config.NamespaceName(), record
 	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted && !end.dropped, end.held
 	ns.worthALook = ns.worthALook || end.worthALook && t.confirmed(in)
@@ -90,7 +85,7 @@ func lastSaid(config *v1alpha1.UserConfig, p place) v1alpha1.DeletionPolicy {
 	case listed.Keeps():
 		return listed
 	// After a restore, the status knows nothing of a namespace that was dropped before.
-	case recorded.Keeps(), p.record.Entry.Dropped && p.listed.Namespace == "":
+	case recorded.Keeps(), p.record.Entry.Dropped && p.listed.Name == "":
 		return recorded
 	case recorded == listed && config.Generation-config.Status.ObservedGeneration <= 1:
 		return recorded

@@ -27,23 +27,22 @@ type Grant struct {
 	Until time.Time
 }
 
-func declaredGrants(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
-	spec, user := &config.Spec, userOf(config, usernamePrefix)
+func (ns Namespace) declaredGrants(spec *v1alpha1.UserConfigSpec) Grants {
 	grants := Grants{Rules: permissionRules(spec.Permissions)}
 	if len(grants.Rules) > 0 {
-		grants.add(Grant{Subject: user, Role: RolePermissions})
+		grants.List = append(grants.List, Grant{Subject: ns.user, Role: RolePermissions})
 	}
 	for _, role := range rolesOf(spec) {
-		grants.add(Grant{Subject: user, Role: role})
+		grants.List = append(grants.List, Grant{Subject: ns.user, Role: role})
 	}
 	for _, member := range spec.Members {
-		grants.add(grantOf(member, config.NamespaceName()))
+		grants.List = append(grants.List, grantOf(member, ns.Name))
 	}
 	if spec.SelfService != nil {
 		least := slices.Index(ladder, cmp.Or(spec.SelfService.Role, v1alpha1.RoleDeveloper))
 		for _, grant := range grants.List {
 			if least >= 0 && slices.Index(ladder, grant.Role) >= least {
-				grants.add(Grant{Subject: grant.Subject, Role: RoleSelfService, Until: grant.Until})
+				grants.List = append(grants.List, Grant{Subject: grant.Subject, Role: RoleSelfService, Until: grant.Until})
 			}
 		}
 	}
@@ -70,18 +69,21 @@ func grantOf(member v1alpha1.Member, namespace string) Grant {
 
 // grantsOf returns what a merged spec declares, within the namespace's ceiling if it has one, and the extensions of that.
 // In a quarantine, that is the responders alone.
-func (ns Namespace) grantsOf(config *v1alpha1.UserConfig, usernamePrefix string) Grants {
-	if quarantine := config.Spec.Quarantine; quarantine != nil {
+func (ns Namespace) grantsOf(spec *v1alpha1.UserConfigSpec) Grants {
+	if !ns.givesAccess() {
+		return Grants{}
+	}
+	if quarantine := spec.Quarantine; quarantine != nil {
 		var responders Grants
 		for _, responder := range quarantine.Responders {
-			responders.add(grantOf(responder, ns.Name))
+			responders.List = append(responders.List, grantOf(responder, ns.Name))
 		}
 		return ns.ClusterRoles.extend(responders.distinct())
 	}
-	grants := declaredGrants(config, usernamePrefix)
+	grants := ns.declaredGrants(spec)
 	if len(ns.ceiling) > 0 {
-		capped := layer{Layer: v1alpha1.Layer{Members: ns.ceiling}}.settling(userOf(config, usernamePrefix)).over(specLayer(&config.Spec), ns.Name).asSpecOf(config)
-		grants = grants.Within(declaredGrants(capped, usernamePrefix))
+		capped := layer{Layer: v1alpha1.Layer{Members: ns.ceiling}}.settling(ns.user).over(specLayer(spec), ns.Name).into(spec)
+		grants = grants.Within(ns.declaredGrants(capped))
 	}
 	return ns.ClusterRoles.extend(grants)
 }
@@ -101,13 +103,11 @@ func subjectOf(member v1alpha1.Member, namespace string) rbacv1.Subject {
 	return rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: member.Kind, Name: member.Name}
 }
 
-// add is followed by distinct.
-func (g *Grants) add(grant Grant) { g.List = append(g.List, grant) }
-
 // endsBefore takes the zero time for never.
 func endsBefore(a, b time.Time) bool { return !a.IsZero() && (b.IsZero() || a.Before(b)) }
 
-func earlier(a, b time.Time) time.Time {
+// Earlier takes the zero time for never.
+func Earlier(a, b time.Time) time.Time {
 	if endsBefore(a, b) {
 		return a
 	}
@@ -122,7 +122,7 @@ func (g Grants) without(drop func(Grant) bool) Grants {
 func (g Grants) of(subject rbacv1.Subject) (own Grants) {
 	for _, grant := range g.List {
 		if grant.Subject == subject {
-			own.add(grant)
+			own.List = append(own.List, grant)
 		}
 	}
 	return own
@@ -147,7 +147,7 @@ func (g Grants) At(now time.Time) Grants {
 // NextExpiry returns when the first grant ends, or zero if none does.
 func (g Grants) NextExpiry() (first time.Time) {
 	for _, grant := range g.List {
-		first = earlier(first, grant.Until)
+		first = Earlier(first, grant.Until)
 	}
 	return first
 }
@@ -157,7 +157,7 @@ func (g Grants) Frozen() Grants {
 	frozen := Grants{Rules: readsOf(g.Rules), Reads: g.Reads}
 	for _, grant := range g.List {
 		for _, grant.Role = range frozenForm(grant.Role) {
-			frozen.add(grant)
+			frozen.List = append(frozen.List, grant)
 		}
 	}
 	return frozen.distinct()

@@ -17,12 +17,12 @@ func needsGuard(grant Grant) bool {
 func (g Grants) NeedGuard() bool { return slices.ContainsFunc(g.List, needsGuard) }
 
 // guarded never turns back: a binding or a NetworkPolicy that a member has made outlives the member's grant.
-func (ns Namespace) guarded(usernamePrefix string) bool {
+func (ns Namespace) guarded() bool {
 	switch {
 	case ns.Previous.Guarded || ns.Mode.Verdict(object.Access) != Write:
 		return ns.Previous.Guarded
 	// A restore may bring what the members made before the quarantine.
-	case ns.Config.Quarantined() && ns.ClusterRoles.extend(declaredGrants(ns.Config, usernamePrefix)).At(ns.Now).NeedGuard():
+	case ns.Config.Quarantined() && ns.ClusterRoles.extend(ns.declaredGrants(ns.Spec)).At(ns.Now).NeedGuard():
 		return true
 	default:
 		return ns.Grants.NeedGuard()
@@ -31,5 +31,5 @@ func (ns Namespace) guarded(usernamePrefix string) bool {
 
 // Locked reports whether the namespace's own service accounts must write nothing in it. Members can have bound them only under the guard.
 func (ns Namespace) Locked() bool {
-	return ns.Record.Guarded && ns.Config != nil && (ns.Config.Spec.Frozen || ns.Config.Quarantined() || ns.Dropped || ns.Mode.Verdict(object.Access) == Remove)
+	return ns.Record.Guarded && ns.Config != nil && (ns.Spec.Frozen || ns.Config.Quarantined() || ns.Dropped || ns.Mode.Verdict(object.Access) == Remove)
 }

@@ -59,16 +59,15 @@ func (l layer) settling(user rbacv1.Subject) layer {
 	return l
 }
 
-// asSpecOf returns a copy of the UserConfig that says what the layer does.
-func (l layer) asSpecOf(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
-	merged := *config
-	spec := &merged.Spec
+// into returns a copy of the spec that says what the layer does.
+func (l layer) into(base *v1alpha1.UserConfigSpec) *v1alpha1.UserConfigSpec {
+	spec := new(*base)
 	spec.SetLayer(l.Layer)
 	spec.ClusterRoles, spec.Permissions, spec.Secrets = l.clusterRoles, l.permissions, l.secrets
 	if l.namespace != nil {
 		spec.Namespace = &v1alpha1.Namespace{Name: cmp.Or(spec.Namespace, &v1alpha1.Namespace{}).Name, NamespaceSettings: *l.namespace}
 	}
-	return &merged
+	return spec
 }
 
 func profileLayer(spec *v1alpha1.TenantProfileSpec) layer {
@@ -87,9 +86,12 @@ func specLayer(spec *v1alpha1.UserConfigSpec) layer {
 func beyondHome(spec *v1alpha1.UserConfigSpec) layer {
 	l := specLayer(spec)
 	l.ServiceAccounts, l.secrets, l.Copies, l.Addons, l.namespace = nil, nil, nil, nil, nil
-	l.Members = slices.DeleteFunc(slices.Clone(l.Members), func(member v1alpha1.Member) bool {
+	ownAccount := func(member v1alpha1.Member) bool {
 		return member.Kind == rbacv1.ServiceAccountKind && member.Namespace == ""
-	})
+	}
+	if slices.ContainsFunc(l.Members, ownAccount) {
+		l.Members = slices.DeleteFunc(slices.Clone(l.Members), ownAccount)
+	}
 	if spec.Namespace != nil && spec.Namespace.PodSecurity == "restricted" {
 		l.namespace = &v1alpha1.NamespaceSettings{PodSecurity: spec.Namespace.PodSecurity}
 	}
@@ -131,6 +133,8 @@ func addonName(entry v1alpha1.Addon) string { return string(entry.Name) }
 func replacing[T any, K comparable](earlier, later []T, key func(T) K) []T {
 	if len(earlier) == 0 {
 		return later
+	} else if len(later) == 0 {
+		return slices.Clip(earlier)
 	}
 	return append(without(earlier, later, key), later...)
 }

@@ -76,7 +76,7 @@ func layered(t *testing.T, says map[string]string) map[string]string {
 		"{profile: z-profile, profiles: [y-first, x-second], namespaces: [{name: b, %s}], selfService: {maxNamespaces: 1, template: {%s}}, %s}", says["entry"], says["template"], says["spec"]))}
 	in := Input{Config: config, Profiles: NewProfiles(profiles...), Claim: tenancy.Decide(config, nil, ""), Team: Team{Eventual: true}, Now: now}
 	tenant := Config(in)
-	return map[string]string{"spec": layerPart(tenant.Home.Config.Spec), "entry": layerPart(tenant.Further[0].Config.Spec), "template": layerPart(offered(in).Config.Spec)}
+	return map[string]string{"spec": layerPart(*tenant.Home.Spec), "entry": layerPart(*tenant.Further[0].Spec), "template": layerPart(*offered(in).Spec)}
 }
 
 func layerPart(spec v1alpha1.UserConfigSpec) string {

@@ -15,7 +15,7 @@ type Origin struct {
 // Origins returns the layers that the namespace's spec was merged from, the lowest first.
 func (ns Namespace) Origins() (origins []Origin) {
 	add := func(name string, l layer, policy v1alpha1.DeletionPolicy, grace v1alpha1.Duration) {
-		spec := l.asSpecOf(&v1alpha1.UserConfig{}).Spec
+		spec := *l.into(&v1alpha1.UserConfigSpec{})
 		spec.DeletionPolicy, spec.DeletionGracePeriod = policy, grace
 		origins = append(origins, Origin{name, spec})
 	}
@@ -29,11 +29,12 @@ func (ns Namespace) Origins() (origins []Origin) {
 		}
 		add(name, one.layer(), one.spec.DeletionPolicy, one.spec.DeletionGracePeriod)
 	}
+	tenant := &ns.Config.Spec
 	if ns.IsHome() {
-		add("spec", specLayer(&ns.own.Spec), ns.own.Spec.DeletionPolicy, ns.own.Spec.DeletionGracePeriod)
+		add("spec", specLayer(tenant), tenant.DeletionPolicy, tenant.DeletionGracePeriod)
 		return origins
 	}
-	add("spec", beyondHome(&ns.tenant.Spec), ns.tenant.Spec.DeletionPolicy, ns.tenant.Spec.DeletionGracePeriod)
+	add("spec", beyondHome(tenant), tenant.DeletionPolicy, tenant.DeletionGracePeriod)
 	add(ns.LastLayer(), ns.last, ns.Record.Entry.DeletionPolicy, ns.Record.Entry.DeletionGracePeriod)
 	return origins
 }

@@ -13,7 +13,7 @@ import (
 
 // Gives reports whether the spec gives anyone that role or a larger one now, frozen or not.
 func (ns Namespace) Gives(role v1alpha1.TenantRole) bool {
-	return slices.ContainsFunc(ns.declared.At(ns.Now).List, func(grant Grant) bool { return slices.Index(ladder, grant.Role) >= slices.Index(ladder, role) })
+	return slices.ContainsFunc(ns.grantsOf(ns.Spec).At(ns.Now).List, func(grant Grant) bool { return slices.Index(ladder, grant.Role) >= slices.Index(ladder, role) })
 }
 
 // OutdoneMembers yields each member that adds nothing, with the role that its subject has anyway for at least as long.
@@ -23,7 +23,7 @@ func (ns Namespace) OutdoneMembers() iter.Seq2[v1alpha1.Member, v1alpha1.TenantR
 		for _, grant := range ns.declared.List {
 			bySubject[grant.Subject] = append(bySubject[grant.Subject], grant)
 		}
-		for _, member := range ns.Config.Spec.Members {
+		for _, member := range ns.Spec.Members {
 			own := grantOf(member, ns.Name)
 			if !own.Until.IsZero() && !own.Until.After(ns.Now) {
 				continue
@@ -78,12 +78,10 @@ var outdonePermissions = sync.OnceValue(func() map[roleAndPermission]bool {
 })
 
 // NextMemberExpiry returns when the next entry of members expires, also one that ends no access, or zero if none will.
-func (t *Tenant) NextMemberExpiry() (next time.Time) {
-	for _, ns := range t.Namespaces() {
-		for _, member := range ns.Config.Spec.Members {
-			if member.ExpiresAt != nil && member.ExpiresAt.After(ns.Now) {
-				next = earlier(next, member.ExpiresAt.Time)
-			}
+func (ns Namespace) NextMemberExpiry() (next time.Time) {
+	for i := range ns.Spec.Members {
+		if end := ns.Spec.Members[i].ExpiresAt; end != nil && end.After(ns.Now) {
+			next = Earlier(next, end.UTC())
 		}
 	}
 	return next

@@ -25,7 +25,7 @@ func (p place) endOfEntry(in Input, entry tenancy.Entry, profiles stack) placeEn
 	}
 	period := entry.DeletionGracePeriod
 	// The edit that dropped the entry may have changed the tenant's grace period too.
-	if before, now := entry.TenantGracePeriod, profiles.withDeletion(in.Config).Spec.DeletionGracePeriod; period == "" && before != now {
+	if before, now := entry.TenantGracePeriod, profiles.withDeletion(&in.Config.Spec).DeletionGracePeriod; period == "" && before != now {
 		period = longer(cmp.Or(before, v1alpha1.DefaultGracePeriod), cmp.Or(now, v1alpha1.DefaultGracePeriod))
 	} else if period == "" {
 		period = now
@@ -61,7 +61,7 @@ func (p place) requestPeriod(in Input, profiles stack) v1alpha1.Duration {
 	if !p.accepted.Deadline.IsZero() {
 		return cmp.Or(p.templatePeriod(in.Config), noGracePeriod)
 	}
-	return cmp.Or(p.templatePeriod(in.Config), profiles.withDeletion(in.Config).Spec.DeletionGracePeriod)
+	return cmp.Or(p.templatePeriod(in.Config), profiles.withDeletion(&in.Config.Spec).DeletionGracePeriod)
 }
 
 // afterPeriod counts the grace period from when the end is first recorded. With none, there is no deadline to record.

@@ -9,11 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
-// place is a further namespace that is the tenant's, or that it wants. It has an entry, an acceptance, or, if it was dropped, neither.
+// place is a namespace that is the tenant's, or that it wants. A further one has an entry, an acceptance, or, if it was dropped, neither.
 type place struct {
 	name, short string
 	entry       *v1alpha1.NamespaceEntry
@@ -21,6 +20,8 @@ type place struct {
 	// live is nil while there is no such namespace.
 	live   *corev1.Namespace
 	record tenancy.Record
+	// recordWiped says that the status stands in for a part of the record.
+	recordWiped bool
 	// listed is what the status said of it.
 	listed v1alpha1.NamespaceStatus
 	claim  tenancy.Claim
@@ -72,7 +73,7 @@ func placeOf(in Input, name string) (p place, ofTenant bool) {
 	}
 	invited := adopter == in.Config.Name
 	requested := p.claim.Held() && p.record.Request != nil
-	retained := p.claim.Held() && (tenancy.Retains(in.Config, p.live) || p.listed.UID == p.live.UID)
+	retained := p.claim.Held() && (tenancy.Retains(in.Config, p.record) || p.listed.UID == p.live.UID)
 	switch {
 	case p.entry == nil && !retained:
 		return place{}, false
@@ -92,16 +93,14 @@ func placeOf(in Input, name string) (p place, ofTenant bool) {
 }
 
 func newPlace(in Input, name string) place {
-	p := place{name: name, live: in.Team.Namespaces[name]}
-	if i := slices.IndexFunc(in.Config.Status.Namespaces, func(listed v1alpha1.NamespaceStatus) bool { return listed.Namespace == name }); i >= 0 {
-		p.listed = in.Config.Status.Namespaces[i]
-	}
-	p.record, p.claim = tenancy.Read(p.live), tenancy.Decide(p.bareView(in.Config), p.live, in.Team.OperatorNamespace)
+	p := place{name: name, live: in.Team.Namespaces[name], listed: tenancy.Listed(in.Config, name)}
+	p.record = tenancy.Read(p.live)
+	p.claim = tenancy.DecideAt(in.Config, p.listed, p.live, p.record, in.Team.OperatorNamespace)
 	if former := p.claim.FormerOwner; former != "" && tenancy.BarsHandover(in.Team.FormerOwners[former], p.live) {
 		p.claim = tenancy.StillOwned(former)
 	}
 	if p.claim.Held() && p.record.Entry.Name == "" && p.listed.UID == p.live.UID {
-		p.record.Further = recordFromStatus(p.listed)
+		p.record.Further, p.recordWiped = recordFromStatus(p.listed), true
 	}
 	return p
 }
@@ -133,45 +132,12 @@ func entryFor(config *v1alpha1.UserConfig, namespace, recorded string) (found *v
 	return found
 }
 
-func recordOf(config *v1alpha1.UserConfig, entry *v1alpha1.NamespaceEntry) tenancy.Entry {
+func recordOf(spec *v1alpha1.UserConfigSpec, entry *v1alpha1.NamespaceEntry) tenancy.Entry {
 	record := tenancy.Entry{Name: entry.Name, DeletionPolicy: entry.DeletionPolicy, DeletionGracePeriod: entry.DeletionGracePeriod}
 	if entry.DeletionPolicy == v1alpha1.DeletionPolicyDelete && entry.DeletionGracePeriod == "" {
-		record.TenantGracePeriod = config.Spec.DeletionGracePeriod
+		record.TenantGracePeriod = spec.DeletionGracePeriod
 	}
 	return record
-}
-
-// bareView is the UserConfig as if the place were its one namespace. Its layers are yet to be merged.
-func (p place) bareView(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
-	view := *config
-	view.Spec.Namespace = &v1alpha1.Namespace{Name: p.name}
-	view.Spec.Namespaces, view.Spec.Budget, view.Spec.SelfService = nil, nil, nil
-	view.Status = v1alpha1.UserConfigStatus{
-		ObservedGeneration: config.Status.ObservedGeneration, NamespaceOrigin: p.listed.Origin,
-		Resources: []v1alpha1.ResourceStatus{{Kind: object.Namespace.Name(), Name: p.name, UID: p.listed.UID}},
-	}
-	return &view
-}
-
-// known returns what the record and the status say of the place's objects, as status.resources does for home.
-func (p place) known(config *v1alpha1.UserConfig) (known []v1alpha1.ResourceStatus) {
-	if !p.claim.Held() {
-		return nil
-	}
-	known = p.record.Objects.Known(append(slices.Clone(p.record.Inventory), object.Ref{Kind: object.Namespace, Name: p.name}))
-	if last := len(known) - 1; last >= 0 && known[last].Kind == object.Namespace.Name() {
-		known[last].UID = p.live.UID
-	}
-	for _, resource := range config.Status.Resources {
-		if resource.Namespace == p.name {
-			resource.Namespace = ""
-			known = slices.DeleteFunc(known, func(other v1alpha1.ResourceStatus) bool {
-				return other.Kind == resource.Kind && other.Name == resource.Name
-			})
-			known = append(known, resource)
-		}
-	}
-	return known
 }
 
 func (p place) terminating() bool { return p.live != nil && p.live.DeletionTimestamp != nil }

@@ -203,24 +203,24 @@ func (s stack) record() (single, others string) {
 	return single, others
 }
 
-// under returns the UserConfig with the profiles merged in.
-func (s stack) under(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
+// under returns a namespace's spec with the profiles merged in.
+func (s stack) under(spec *v1alpha1.UserConfigSpec, namespace string) *v1alpha1.UserConfigSpec {
 	if len(s.profiles) == 0 {
-		return config
+		return spec
 	}
 	var merged layer
 	for _, one := range s.profiles {
-		merged = one.layer().over(merged, config.NamespaceName())
+		merged = one.layer().over(merged, namespace)
 	}
 	for _, one := range s.profiles {
 		if one.missing {
-			merged.Members = noMoreThan(one.spec.Members, merged.Members, config.NamespaceName())
+			merged.Members = noMoreThan(one.spec.Members, merged.Members, namespace)
 		}
 	}
-	merged = specLayer(&config.Spec).over(merged, config.NamespaceName())
-	held := s.heldAddons(config)
+	merged = specLayer(spec).over(merged, namespace)
+	held := s.heldAddons(spec)
 	merged.Addons = slices.DeleteFunc(slices.Clone(merged.Addons), func(entry v1alpha1.Addon) bool { return slices.Contains(held, addonName(entry)) })
-	return s.withDeletion(merged.asSpecOf(config))
+	return s.withDeletion(merged.into(spec))
 }
 
 func (one stacked) layer() layer {
@@ -261,21 +261,21 @@ func noMoreThan(lost, members []v1alpha1.Member, namespace string) (limited []v1
 	return limited
 }
 
-// withDeletion returns the UserConfig with the profiles' deletion settings where it has none of its own.
-func (s stack) withDeletion(config *v1alpha1.UserConfig) *v1alpha1.UserConfig {
+// withDeletion returns the spec with the profiles' deletion settings where it has none of its own.
+func (s stack) withDeletion(own *v1alpha1.UserConfigSpec) *v1alpha1.UserConfigSpec {
 	policy, grace := s.atLeast.DeletionPolicy, v1alpha1.Duration("")
 	for _, one := range s.profiles {
 		policy, grace = cmp.Or(one.spec.DeletionPolicy, policy), cmp.Or(one.spec.DeletionGracePeriod, grace)
 	}
-	view := *config
-	view.Spec.DeletionPolicy = cmp.Or(view.Spec.DeletionPolicy, policy)
-	view.Spec.DeletionGracePeriod = cmp.Or(view.Spec.DeletionGracePeriod, longer(grace, s.atLeast.DeletionGracePeriod))
-	return &view
+	spec := new(*own)
+	spec.DeletionPolicy = cmp.Or(spec.DeletionPolicy, policy)
+	spec.DeletionGracePeriod = cmp.Or(spec.DeletionGracePeriod, longer(grace, s.atLeast.DeletionGracePeriod))
+	return spec
 }
 
 // heldAddons names the add-ons whose last word is a recorded profile's, which has only their names.
-func (s stack) heldAddons(config *v1alpha1.UserConfig) (names []string) {
-	later := config.Spec.Addons
+func (s stack) heldAddons(spec *v1alpha1.UserConfigSpec) (names []string) {
+	later := spec.Addons
 	for _, one := range slices.Backward(s.profiles) {
 		if one.recorded {
 			for _, entry := range without(one.spec.Addons, later, addonName) {

@@ -43,7 +43,7 @@ func TestAProfileOfWhichOnlyAPartIsRecordedIsNotTakenForTheWhole(t *testing.T) {
 	s.pass("profiles: [glod]", gold)
 	home := s.pass("profiles: [gold]")
 	require.Equal(t, Incomplete, home.Mode)
-	require.EqualValues(t, "30d", home.Config.Spec.DeletionGracePeriod)
+	require.EqualValues(t, "30d", home.Spec.DeletionGracePeriod)
 	require.Equal(t, Active, s.pass("profiles: [gold]", gold).Mode)
 }
 
@@ -52,17 +52,17 @@ func TestAMistypedProfileShortensNoGracePeriodAndKeepsNoMember(t *testing.T) {
 	s.pass("profile: gold", gold, company)
 	for range 2 {
 		home := s.pass("profile: glod, profiles: [short]", gold, company, "short: {deletionGracePeriod: 1m}")
-		require.EqualValues(t, "30d", home.Config.Spec.DeletionGracePeriod)
-		require.Equal(t, decoded[[]v1alpha1.Member](t, "[{kind: Group, name: sre, role: viewer}]"), home.Config.Spec.Members)
+		require.EqualValues(t, "30d", home.Spec.DeletionGracePeriod)
+		require.Equal(t, decoded[[]v1alpha1.Member](t, "[{kind: Group, name: sre, role: viewer}]"), home.Spec.Members)
 	}
 }
 
 func TestADeletedDefaultLosesItsMembersAlsoInATenantThatNamesIt(t *testing.T) {
 	s := story{t: t}
-	require.NotEmpty(t, s.pass("profile: company", company).Config.Spec.Members)
+	require.NotEmpty(t, s.pass("profile: company", company).Spec.Members)
 	home := s.pass("profile: company")
-	require.Empty(t, home.Config.Spec.Members)
-	require.Equal(t, v1alpha1.Quota{"secrets": "5"}, home.Config.Spec.ResourceQuota)
+	require.Empty(t, home.Spec.Members)
+	require.Equal(t, v1alpha1.Quota{"secrets": "5"}, home.Spec.ResourceQuota)
 	require.Equal(t, v1alpha1.ReasonProfileUnavailable, home.ProfileProblem.Reason)
 }
 
@@ -72,7 +72,7 @@ func TestTheLossOfAProfileGivesItsMembersNoLargerRole(t *testing.T) {
 	s.pass("profiles: [wide, narrow]", wide, "narrow: {members: [{kind: User, name: a, role: tester}, {kind: User, name: b, role: admin}, {kind: User, name: c, clusterRole: dba}, {kind: User, name: e, role: admin}]}")
 	for range 2 {
 		require.Equal(t, decoded[[]v1alpha1.Member](t, "[{kind: User, name: a, role: tester}, {kind: User, name: b, role: viewer}, {kind: User, name: d, role: admin}]"),
-			s.pass("profiles: [wide, narrow]", wide).Config.Spec.Members)
+			s.pass("profiles: [wide, narrow]", wide).Spec.Members)
 	}
 }
 
@@ -82,7 +82,7 @@ func TestWhatANamespaceSaysOfProfilesBeforeItIsAdoptedCountsForNothing(t *testin
 	}}}}
 	home := s.pass("")
 	require.Equal(t, tenancy.Adopt, home.Claim.Verdict)
-	require.Nil(t, home.Config.Spec.Namespace)
+	require.Nil(t, home.Spec.Namespace)
 	require.Empty(t, home.Record.Profiles)
 }
 
@@ -91,7 +91,7 @@ func TestAProfileThatDoesNotFitStillKeepsTheDataAndPushesNoOtherOut(t *testing.T
 	keep := "keep: {deletionPolicy: Orphan, " + bulk(70) + "}"
 	home := (&story{t: t}).pass("profiles: [keep]", keep, "big: {default: true, "+bulk(70)+"}")
 	require.Equal(t, Incomplete, home.Mode)
-	require.Equal(t, v1alpha1.DeletionPolicyOrphan, home.Config.Spec.DeletionPolicy)
+	require.Equal(t, v1alpha1.DeletionPolicyOrphan, home.Spec.DeletionPolicy)
 
 	s := story{t: t}
 	s.pass("profiles: [keep]", keep)

@@ -13,7 +13,7 @@ func (ns *Namespace) recordQuarantine(nonce string) {
 	if ns.Claim.Held() || ns.Claim.FormerOwner != "" {
 		ns.Record.QuarantineKey = ns.Previous.QuarantineKey
 	}
-	quarantine := ns.Config.Spec.Quarantine
+	quarantine := ns.Spec.Quarantine
 	if ns.Record.Quarantined = quarantine != nil; quarantine == nil {
 		return
 	}

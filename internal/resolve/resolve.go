@@ -78,10 +78,14 @@ type Namespace struct {
 	Short string
 	// Home names the tenant's home namespace, for a further one.
 	Home string
-	// Config is the UserConfig with this namespace's merged spec and status. It is nil for a namespace that has outlived it.
+	// Config is the tenant's UserConfig, and Spec all layers merged for this namespace. Both are nil once the namespace has outlived its tenant.
 	Config *v1alpha1.UserConfig
-	Mode   Mode
-	Claim  tenancy.Claim
+	Spec   *v1alpha1.UserConfigSpec
+	// Known is what was last seen of its objects, and KnownOrigin its origin in the status.
+	Known       []v1alpha1.ResourceStatus
+	KnownOrigin v1alpha1.NamespaceOrigin
+	Mode        Mode
+	Claim       tenancy.Claim
 	// Live is nil while the namespace does not exist.
 	Live *corev1.Namespace
 	// Previous is the record on it, and Record what that should become, but for the inventory and the add-ons.
@@ -123,10 +127,10 @@ type Namespace struct {
 	Share    *Share
 	Siblings Siblings
 
-	// profiles lie under own, which is the tenant's spec with the namespace's last layer, and those came from tenant and last.
-	profiles    stack
-	own, tenant *v1alpha1.UserConfig
-	last        layer
+	// profiles lie under own, which is the tenant's spec with the namespace's last layer.
+	profiles stack
+	own      *v1alpha1.UserConfigSpec
+	last     layer
 
 	user           rbacv1.Subject
 	deletionAction DeletionAction
@@ -141,6 +145,15 @@ type Namespace struct {
 
 // Config resolves a UserConfig.
 func Config(in Input) Tenant {
+	tenant := Outline(in)
+	for _, ns := range tenant.Namespaces() {
+		*ns = ns.InFull(in)
+	}
+	return tenant
+}
+
+// Outline resolves all that spans a tenant's namespaces. It leaves out what InFull adds, which takes most of the time.
+func Outline(in Input) Tenant {
 	tenant := Tenant{Home: homeOf(in)}
 	if !hasTeam(in) {
 		tenant.DeletionAction = tenant.Home.deletionAction
@@ -155,13 +168,20 @@ func Config(in Input) Tenant {
 	tenant.handOutShares(in)
 	tenant.introduceSiblings(in)
 	if tenant.DeletionAction = tenant.deletionAction(); in.Config.Spec.SelfService != nil {
-		tenant.Offer = new(offered(in))
+		tenant.Offer = new(offered(in).InFull(in))
 	}
 	return tenant
 }
 
 // One resolves a single namespace, as far as its access goes. Of the Team it needs only that Namespace.
 func One(in Input, name string) (ns Namespace, ofTenant bool) {
+	if ns, ofTenant = new(Tenant).outlineOf(in, name); ofTenant {
+		ns = ns.InFull(in)
+	}
+	return ns, ofTenant
+}
+
+func (t *Tenant) outlineOf(in Input, name string) (ns Namespace, ofTenant bool) {
 	if name == in.Config.NamespaceName() {
 		return homeOf(in), true
 	}
@@ -169,26 +189,22 @@ func One(in Input, name string) (ns Namespace, ofTenant bool) {
 	if !found {
 		return Namespace{}, false
 	}
-	return new(Tenant).resolveFurther(in, place), true
+	return t.resolveFurther(in, place), true
 }
 
 func homeOf(in Input) Namespace {
-	elsewhere := func(resource v1alpha1.ResourceStatus) bool { return resource.Namespace != "" }
-	if slices.ContainsFunc(in.Config.Status.Resources, elsewhere) {
-		in.Config = new(*in.Config)
-		in.Config.Status.Resources = slices.DeleteFunc(slices.Clone(in.Config.Status.Resources), elsewhere)
-	}
-	home := namespaceOf(in, standing{short: v1alpha1.HomeName, profiles: stackOf(in.Config, in.Profiles, recordIfHeld(in.Claim, in.Namespace))})
+	p := place{name: in.Config.NamespaceName(), short: v1alpha1.HomeName, live: in.Namespace, record: tenancy.Read(in.Namespace), claim: in.Claim}
+	p.listed.Origin = in.Config.Status.NamespaceOrigin
+	home := namespaceOf(in, p, &in.Config.Spec, standing{profiles: stackOf(in.Config, in.Profiles, recordIfHeld(in.Claim, in.Namespace))})
 	if offer := in.Config.Spec.SelfService; offer != nil {
-		home.Config = new(*home.Config)
-		home.Config.Spec.ResourceQuota = union(home.Config.Spec.ResourceQuota, requestQuota(offer))
+		home.Spec = new(*home.Spec)
+		home.Spec.ResourceQuota = union(home.Spec.ResourceQuota, requestQuota(offer))
 	}
 	return home
 }
 
-// standing is what holds for one namespace beside its spec. All but short and profiles is for a further one.
+// standing is what holds for one namespace beside its spec. All but profiles is for a further one.
 type standing struct {
-	short    string
 	profiles stack
 	dropped  bool
 	// due says that the namespace is to be deleted, though its tenant stays.
@@ -201,59 +217,80 @@ type standing struct {
 	homeAccounts map[string]string
 }
 
-// namespaceOf resolves the namespace that the UserConfig names. For a further one, that is a view of the tenant's.
-func namespaceOf(in Input, s standing) Namespace {
-	previous := tenancy.Read(in.Namespace)
-	own := in.Config
-	in.Config = s.profiles.under(own)
-	outcome := endingOf(in, previous)
+// namespaceOf lays the namespace's own spec over its profiles, and finds its mode and its record.
+func namespaceOf(in Input, p place, own *v1alpha1.UserConfigSpec, s standing) Namespace {
+	previous, spec := p.record, s.profiles.under(own, p.name)
+	if p.recordWiped {
+		previous.Further = tenancy.Read(p.live).Further
+	}
+	outcome := endingOf(in, spec, p)
 	end := outcome.ending
 	ns := Namespace{
-		Name: in.Config.NamespaceName(), Short: s.short, Config: in.Config, Claim: in.Claim, Live: in.Namespace, Previous: previous, Now: in.Now, ClusterRoles: in.ClusterRoles,
-		ProfileProblem: s.profiles.problem, HeldAddons: s.profiles.heldAddons(own),
-		Undecodable: undecodable(own, s.profiles), profiles: s.profiles, own: own, user: userOf(in.Config, in.UsernamePrefix),
-		AwaitedBy: awaitedBy(in, in.Namespace), Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling, homeAccounts: s.homeAccounts,
+		Name: p.name, Short: p.short, Config: in.Config, Spec: spec, KnownOrigin: p.listed.Origin, Claim: p.claim, Live: p.live, Previous: previous, Now: in.Now,
+		ClusterRoles: in.ClusterRoles, ProfileProblem: s.profiles.problem, HeldAddons: s.profiles.heldAddons(own),
+		Undecodable: undecodable(in.Config, s.profiles), profiles: s.profiles, own: own, user: userOf(in.Config, in.UsernamePrefix),
+		AwaitedBy: awaitedBy(in, p.live), Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling, homeAccounts: s.homeAccounts,
 	}
 	ns.Claim = ns.claimAfter(in.Surveys)
-	in.Claim = ns.Claim
-	terminating := in.Namespace != nil && in.Namespace.DeletionTimestamp != nil
-	free := in.Claim.Verdict != tenancy.Conflict && end == staying && !terminating && !in.Unprotected && ns.Undecodable == ""
+	free := ns.Claim.Verdict != tenancy.Conflict && end == staying && !p.terminating() && !in.Unprotected && ns.Undecodable == ""
 	ns.Mode = rank(situation{
-		claimed: (in.Claim.Held() || free) && end != released, terminating: terminating, paused: in.Config.Paused(),
+		claimed: (ns.Claim.Held() || free) && end != released, terminating: p.terminating(), paused: in.Config.Paused(),
 		incomplete: s.profiles.incomplete || in.SettingsUnknown || ns.Undecodable != "" || s.templateUnknown,
 		// A pause still keeps a namespace from being made or adopted.
-		quarantined: in.Config.Quarantined() && (in.Claim.Held() || !in.Config.Paused()),
+		quarantined: in.Config.Quarantined() && (ns.Claim.Held() || !in.Config.Paused()),
 		ending:      end, uninstalling: in.Uninstall != "", dropped: s.dropped, due: s.due,
 	})
-	ns.deletionAction, ns.worthALook = deletionActionOf(in, end, ns.Mode), outcome.worthALook && in.Claim.Held()
-	ns.Linked = ptr.Deref(in.Config.Spec.OwnerReferences, in.OwnerReferences) && ns.Mode.Verdict(object.Ownership) != Remove
-	ns.Owned = ns.Linked && ownable(in.Config, in.Claim.Origin)
+	ns.deletionAction, ns.worthALook = deletionActionOf(in, end, ns.Mode), outcome.worthALook && ns.Claim.Held()
+	ns.Linked = ptr.Deref(spec.OwnerReferences, in.OwnerReferences) && ns.Mode.Verdict(object.Ownership) != Remove
+	ns.Owned = ns.Linked && ownable(in.Config, spec, ns.Claim.Origin)
 
-	ns.Record = tenancy.Record{Recreated: previous.Recreated, Guarded: previous.Guarded, Unknown: previous.Unknown, Departure: outcome.Departure}.HeldBy(in.Config, in.Claim.Origin)
+	ns.Record = tenancy.Record{Recreated: previous.Recreated, Guarded: previous.Guarded, Unknown: previous.Unknown, Departure: outcome.Departure}.HeldBy(in.Config, ns.Claim.Origin)
 	ns.Record.Profile, ns.Record.Profiles = s.profiles.record()
 	ns.recordQuarantine(in.Nonce)
-	if in.Claim.Verdict == tenancy.Create && in.Config.Status.NamespaceOrigin != "" {
+	if ns.Claim.Verdict == tenancy.Create && ns.KnownOrigin != "" {
 		ns.Record.Recreated = in.Now.UTC().Format(time.RFC3339)
 	}
-	return ns.withBaseline(in.Surveys).withAccess(in)
+	return ns.withBaseline(in.Surveys)
 }
 
-// withAccess adds the grants. A dropped namespace has none but the responders'.
-func (ns Namespace) withAccess(in Input) Namespace {
-	if !ns.Dropped || ns.Mode.Closes() {
-		ns.Accounts, ns.Record.AccountNamespaces = judgeAccounts(in, in.Config, ns.Previous.AccountNamespaces, ns.homeAccounts)
+// InFull adds to a namespace of an Outline its grants, and what is known of its objects. A dropped one has no grants but the responders'.
+func (ns Namespace) InFull(in Input) Namespace {
+	if ns.Known = ns.known(); ns.givesAccess() {
+		ns.Accounts, ns.Record.AccountNamespaces = ns.judgeAccounts(in)
 	}
 	if ns.Dropped {
-		if ns.Record.AccountNamespaces, ns.Record.Share = ns.Previous.AccountNamespaces, ns.Previous.Share; !ns.Mode.Closes() {
-			return ns
-		}
+		ns.Record.AccountNamespaces, ns.Record.Share = ns.Previous.AccountNamespaces, ns.Previous.Share
 	}
-	ns.declared = ns.grantsOf(in.Config, in.UsernamePrefix)
-	if ns.Mode.Verdict(object.Access) != Remove {
+	if ns.declared = ns.grantsOf(ns.Spec); ns.givesAccess() && ns.Mode.Verdict(object.Access) != Remove {
 		ns.Grants = ns.inForce(ns.declared)
-		ns.certain, ns.Record.Guarded = ns.certainGrants(in), ns.guarded(in.UsernamePrefix)
+		ns.certain, ns.Record.Guarded = ns.certainGrants(in), ns.guarded()
 	}
 	return ns
+}
+
+func (ns Namespace) givesAccess() bool { return !ns.Dropped || ns.Mode.Closes() }
+
+// known goes by the status for home. For a further namespace, that has only the objects that are not in order, and the record the others.
+func (ns Namespace) known() (known []v1alpha1.ResourceStatus) {
+	in := ""
+	if !ns.IsHome() {
+		if in = ns.Name; !ns.Claim.Held() {
+			return nil
+		}
+		known = ns.Record.Objects.Known(append(slices.Clone(ns.Previous.Inventory), object.Ref{Kind: object.Namespace, Name: ns.Name}))
+		if last := len(known) - 1; last >= 0 && known[last].Kind == object.Namespace.Name() {
+			known[last].UID = ns.Live.UID
+		}
+	}
+	for _, resource := range ns.Config.Status.Resources {
+		if resource.Namespace == in {
+			resource.Namespace = ""
+			known = append(slices.DeleteFunc(known, func(other v1alpha1.ResourceStatus) bool {
+				return other.Kind == resource.Kind && other.Name == resource.Name
+			}), resource)
+		}
+	}
+	return known
 }
 
 func undecodable(config *v1alpha1.UserConfig, profiles stack) string {
@@ -266,7 +303,7 @@ func undecodable(config *v1alpha1.UserConfig, profiles stack) string {
 // inForce applies all that acts on a grant with no edit to it.
 func (ns Namespace) inForce(grants Grants) Grants {
 	grants = ns.unexpired(grants).without(func(grant Grant) bool { return ns.withholds(grant.Subject) })
-	if ns.Config.Spec.Frozen && !ns.Config.Quarantined() {
+	if ns.Spec.Frozen && !ns.Config.Quarantined() {
 		grants = grants.Frozen()
 	}
 	return ns.ClusterRoles.withReads(grants)

@@ -72,14 +72,18 @@ func (t *Tenant) handOutShares(in Input) {
 			ns.Share.Present = in.Team.Quotas[ns.Name]
 		}
 		t.handOut(in, ns, taken)
-		if ns.Record.Share = ns.Previous.Share; ns.Mode.Verdict(object.Guardrail) == Write {
-			ns.Record.Share = ns.Share.Hard
-		}
-		// Rendering takes the budget's keys from the share.
-		ns.Config = new(*ns.Config)
-		ns.Config.Spec.ResourceQuota = maps.Clone(ns.Config.Spec.ResourceQuota)
-		maps.DeleteFunc(ns.Config.Spec.ResourceQuota, func(key string, _ v1alpha1.Quantity) bool { return in.Config.Spec.Budget[key] != "" })
+		ns.takeShare()
 	}
+}
+
+// takeShare records the share, and removes the budget's keys from the spec: rendering takes those from the share.
+func (ns *Namespace) takeShare() {
+	if ns.Record.Share = ns.Previous.Share; ns.Mode.Verdict(object.Guardrail) == Write {
+		ns.Record.Share = ns.Share.Hard
+	}
+	ns.Spec = new(*ns.Spec)
+	ns.Spec.ResourceQuota = maps.Clone(ns.Spec.ResourceQuota)
+	maps.DeleteFunc(ns.Spec.ResourceQuota, func(key string, _ v1alpha1.Quantity) bool { return ns.Config.Spec.Budget[key] != "" })
 }
 
 func (b *Budget) dueTo(in Input, ns Namespace) *Share {
@@ -91,7 +95,7 @@ func (b *Budget) dueTo(in Input, ns Namespace) *Share {
 		})
 		return share
 	}
-	share.Due = b.parse(ns.quotaField(), ns.Config.Spec.ResourceQuota, in.Config.Spec.Budget)
+	share.Due = b.parse(ns.quotaField(), ns.Spec.ResourceQuota, in.Config.Spec.Budget)
 	for key, even := range b.even {
 		if _, declared := share.Due[key]; declared {
 			continue

@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -13,6 +15,8 @@ type Siblings struct {
 	Declared map[string]string
 	// Strangers are the requested namespaces that a former tenant of this name has left.
 	Strangers []string
+	// digest spares a wide team the comparing of all that for each namespace.
+	digest [sha256.Size]byte
 }
 
 func (t *Tenant) introduceSiblings(in Input) {
@@ -28,6 +32,7 @@ func (t *Tenant) introduceSiblings(in Input) {
 		}
 	}
 	slices.Sort(siblings.Strangers)
+	siblings.digest = sha256.Sum256(fmt.Append(nil, siblings.Declared, siblings.Strangers))
 	for _, ns := range t.Namespaces() {
 		ns.Siblings = siblings
 	}

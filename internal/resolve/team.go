@@ -66,7 +66,7 @@ func (ns Namespace) Deadline() time.Time {
 func (t *Tenant) NextDeadline() (next time.Time) {
 	for _, ns := range t.Further {
 		if deadline := ns.Deadline(); deadline.After(ns.Now) {
-			next = earlier(next, deadline)
+			next = Earlier(next, deadline)
 		}
 	}
 	return next

@@ -50,7 +50,7 @@ func TestWhatAnEntryGetsFromTheSpec(t *testing.T) {
 		"deletion settings are inherited":    {"deletionPolicy: Orphan, deletionGracePeriod: 1d", "deletionPolicy: Delete", "deletionPolicy: Delete, deletionGracePeriod: 1d"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := newTeam(t, "namespaces: [{name: b, "+c.entry+"}], "+c.spec).Further[0].Config.Spec
+			got := *newTeam(t, "namespaces: [{name: b, "+c.entry+"}], "+c.spec).Further[0].Spec
 			want := decoded[v1alpha1.UserConfigSpec](t, "{"+c.want+"}")
 			if want.Namespace == nil {
 				want.Namespace = &v1alpha1.Namespace{}

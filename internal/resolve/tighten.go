@@ -39,7 +39,7 @@ func (g Grants) Within(allowed Grants) Grants {
 	// In allowed's order, so that a later write of allowed itself finds nothing to change.
 	for _, grant := range allowed.List {
 		if until, has := held[grant.key()]; has {
-			grant.Until = earlier(grant.Until, until)
+			grant.Until = Earlier(grant.Until, until)
 		} else if !demoted[grant.Subject] || grant.Role != RolePermissions && !held.Covers(grant) {
 			continue
 		}

@@ -66,6 +66,11 @@ func (b Builder) One(config *v1alpha1.UserConfig, namespace string) (resolve.Inp
 	return b.build(config, func(in *resolve.Input) error { return b.addFurther(in, []string{namespace}) })
 }
 
+// Within returns what resolve.Within needs for one of its namespaces.
+func (b Builder) Within(config *v1alpha1.UserConfig, namespace string) (resolve.Input, error) {
+	return b.build(config, b.addHome, func(in *resolve.Input) error { return b.addFurther(in, []string{namespace}) }, b.addDeclarers, b.addQuotas)
+}
+
 func (b Builder) build(config *v1alpha1.UserConfig, parts ...func(*resolve.Input) error) (in resolve.Input, err error) {
 	in = resolve.Input{
 		Config: config, UsernamePrefix: b.UsernamePrefix, OwnerReferences: b.OwnerReferences, Uninstall: b.Uninstall, Now: b.Now,

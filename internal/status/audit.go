@@ -67,7 +67,7 @@ func (p Pass) AccessInPlace() bool {
 
 // frozen goes by what the bindings hold, and not by what was asked for.
 func (p Pass) frozen() bool {
-	if !p.Home.Config.Spec.Frozen {
+	if !p.Home.Spec.Frozen {
 		return false
 	}
 	left, known := p.accessLeft()
@@ -96,7 +96,7 @@ func (p Pass) AccessChanges(tenant *v1alpha1.UserConfigStatus) (changes []Access
 	if tenant.FirstReady == nil {
 		return nil
 	}
-	a := auditor{Pass: p, thaws: !p.Home.Config.Spec.Frozen && meta.IsStatusConditionTrue(tenant.Conditions, v1alpha1.ConditionFrozen)}
+	a := auditor{Pass: p, thaws: !p.Home.Spec.Frozen && meta.IsStatusConditionTrue(tenant.Conditions, v1alpha1.ConditionFrozen)}
 	a.lifts = !p.Home.Config.Quarantined() && meta.IsStatusConditionTrue(tenant.Conditions, v1alpha1.ConditionQuarantined)
 	for _, result := range p.Results {
 		if result.Kind.WriteGroup != object.Access || !result.Written {
@@ -213,7 +213,7 @@ func (a auditor) gain(grant resolve.Grant) AccessChange {
 		change.Cause = causeLift
 	case a.thaws:
 		change.Cause = "thaw"
-	case a.Home.Config.Spec.Frozen && a.losesToFreeze(grant.Subject):
+	case a.Home.Spec.Frozen && a.losesToFreeze(grant.Subject):
 		change.Cause = string(resolve.CauseFreeze)
 	}
 	return change

@@ -135,9 +135,9 @@ func (p Pass) lost() (names []string) {
 	for _, obj := range p.Desired.Objects {
 		declared[obj.Ref] = true
 	}
-	for _, resource := range p.Home.Config.Status.Resources {
-		ref := object.Ref{Kind: object.Named(resource.Kind), Name: resource.Name}
-		if ref.Kind == nil || resource.UID == "" || !declared[ref] && (ref.Kind.WriteGroup == object.Access || p.Home.Mode.Compared()) {
+	for _, resource := range p.Home.Known {
+		ref, ok := object.RefOf(resource)
+		if !ok || resource.UID == "" || !declared[ref] && (ref.Kind.WriteGroup == object.Access || p.Home.Mode.Compared()) {
 			continue
 		}
 		obj, reported := after[ref]

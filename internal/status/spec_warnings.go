@@ -15,30 +15,35 @@ import (
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
-// addSpec says once what several namespaces have in common. The template stands for the requested ones, so members cannot multiply the warnings.
+// SpecWarnings judges a declared namespace's merged spec. The template stands for the requested ones, so members cannot multiply the warnings.
+func SpecWarnings(ns *resolve.Namespace, unservedKeys []string) []v1alpha1.Warning {
+	if !ns.IsHome() && (ns.Dropped || ns.Record.Request != nil || ns.Claim.Verdict == tenancy.Conflict) {
+		return nil
+	}
+	return lint.Namespace(ns, unservedKeys)
+}
+
+// addSpec says once what several namespaces have in common.
 func (w *warnings) addSpec(t Team) {
 	// Without one of its profiles, a spec would seem to lack what that gives. In a quarantine, it gives nothing.
 	if home := t.Tenant.Home; !home.Staying() || home.Mode.LacksSpec() || t.Config.Quarantined() {
 		return
 	}
 	found, places := lint.Tenant(t.Config, &t.Tenant), map[v1alpha1.Warning][]string{}
-	judge := func(ns *resolve.Namespace, place string, unserved []string) {
-		for _, warning := range lint.Namespace(ns, unserved) {
+	add := func(place string, warnings []v1alpha1.Warning) {
+		for _, warning := range warnings {
 			if places[warning] == nil {
 				found = append(found, warning)
 			}
 			places[warning] = append(places[warning], place)
 		}
 	}
-	for i, ns := range t.Tenant.Namespaces() {
-		if ns.IsHome() {
-			judge(ns, "", t.Reports[i].UnservedKeys)
-		} else if !ns.Dropped && ns.Record.Request == nil && ns.Claim.Verdict != tenancy.Conflict {
-			judge(ns, ns.Name, t.Reports[i].UnservedKeys)
-		}
+	add("", t.Reports[0].SpecWarnings)
+	for _, report := range t.Reports[1:] {
+		add(report.Entry.Namespace, report.SpecWarnings)
 	}
 	if t.Tenant.Offer != nil {
-		judge(t.Tenant.Offer, t.Config.DerivedNamespace("*"), nil)
+		add(t.Config.DerivedNamespace("*"), lint.Namespace(t.Tenant.Offer, nil))
 	}
 	for _, warning := range found {
 		switch where := places[warning]; {

@@ -46,8 +46,8 @@ type Report struct {
 	Resources []v1alpha1.ResourceStatus
 	// Held says that the namespace is the tenant's.
 	Held bool
-	// UnservedKeys are the quota's count/ keys whose resource the cluster lacks.
-	UnservedKeys []string
+	// SpecWarnings are those about the namespace's merged spec.
+	SpecWarnings []v1alpha1.Warning
 	// Frozen says that the spec has frozen, and that nobody is left with more than reads here.
 	Frozen bool
 	// Quarantined says that the spec has quarantine, and that no binding or NetworkPolicy here lets in a member or any traffic.
@@ -56,14 +56,14 @@ type Report struct {
 
 // Report sums the pass up.
 func (p Pass) Report() Report {
-	words := newWording(p.Home.Config, p.Desired)
+	words := newWording(p.Home.Spec, p.Desired)
 	report := Report{
 		Health: p.summarize(), Held: p.Home.Claim.Held() || p.recorded(),
 		Warnings:  slices.Concat(p.openings(), Warnings(p.Home, p.namespace(), p.Observed), AddonWarnings(p.Desired, p.Observed)),
 		Addons:    p.addons(words),
 		Resources: p.resources(words),
 
-		UnservedKeys: unservedKeys(p.Observed), Frozen: p.frozen(), Quarantined: p.quarantined(),
+		SpecWarnings: SpecWarnings(&p.Home, unservedKeys(p.Observed)), Frozen: p.frozen(), Quarantined: p.quarantined(),
 	}
 	if !report.Health.OK() {
 		report.Health.Message = words.fit(report.Health.Message, 2*longestMessage)
@@ -88,12 +88,12 @@ func exceptionsOn(namespace *corev1.Namespace) (names []string) {
 // Unfinished is the report on a namespace whose pass is still under way.
 func Unfinished(ns resolve.Namespace) Report {
 	before := &ns.Config.Status
-	report := Report{Health: object.Waiting("its requests are taking long"), Held: ns.Claim.Held()}
-	report.Frozen = ns.Config.Spec.Frozen && meta.IsStatusConditionTrue(before.Conditions, v1alpha1.ConditionFrozen)
-	report.Quarantined = ns.Config.Quarantined() && meta.IsStatusConditionTrue(before.Conditions, v1alpha1.ConditionQuarantined)
+	report := Report{Health: object.Waiting("its requests are taking long"), Held: ns.Claim.Held(), SpecWarnings: SpecWarnings(&ns, nil)}
 	report.Entry = entryOf(ns, report.Health)
 	if report.Entry.Guarded = report.Held && (Pass{Home: ns}).guarded(); ns.IsHome() {
-		report.Addons, report.Resources = before.Addons, before.Resources
+		report.Addons, report.Resources = before.Addons, ns.Known
+		report.Frozen = ns.Spec.Frozen && meta.IsStatusConditionTrue(before.Conditions, v1alpha1.ConditionFrozen)
+		report.Quarantined = ns.Config.Quarantined() && meta.IsStatusConditionTrue(before.Conditions, v1alpha1.ConditionQuarantined)
 	} else if report.Held {
 		report.Entry.Origin, report.Entry.UID = ns.Claim.Origin, ns.Live.UID
 	}
@@ -108,7 +108,7 @@ func entryOf(ns resolve.Namespace, health object.Health) v1alpha1.NamespaceStatu
 	entry.DeletionHeld = shorten(ns.DeletionHeld, longestMessage)
 	if !ns.IsHome() {
 		// It outlasts a lost namespace, since the next one takes its deletion default from it.
-		entry.Origin = ns.Config.Status.NamespaceOrigin
+		entry.Origin = ns.KnownOrigin
 	}
 	if deadline := ns.Deadline(); !deadline.IsZero() {
 		entry.DeleteAfter = new(metav1.NewTime(deadline))
@@ -164,7 +164,7 @@ func (p Pass) resources(words wording) []v1alpha1.ResourceStatus {
 		}
 		if !result.Gone {
 			resources = append(resources, v1alpha1.ResourceStatus{
-				APIVersion: result.Kind.GroupVersion().String(), Kind: result.Kind.Name(), Name: result.Name,
+				APIVersion: result.Kind.GroupVersion().String(), Kind: result.Kind.Name(), Name: result.Path(),
 				Status: result.Status, Message: words.fit(result.Message, limit), UID: result.UID, ServerChanges: result.ServerChanges,
 			})
 		}
@@ -172,8 +172,8 @@ func (p Pass) resources(words wording) []v1alpha1.ResourceStatus {
 	if !p.objectsStayUnseen() {
 		return resources
 	}
-	for _, known := range p.Home.Config.Status.Resources {
-		ref := object.Ref{Kind: object.Named(known.Kind), Name: known.Name}
+	for _, known := range p.Home.Known {
+		ref, _ := object.RefOf(known)
 		found, seen := p.Observed.Objects[ref]
 		gone := seen && found.Object == nil && found.Err == nil
 		if !gone && !slices.ContainsFunc(p.Results, func(result diff.Result) bool { return result.Ref == ref }) {

@@ -24,7 +24,7 @@ const someUID = "00000000-0000-0000-0000-000000000000"
 func passIn(mode resolve.Mode, health ...object.Health) Pass {
 	pass := Pass{Home: resolve.Namespace{
 		Name: "a", Mode: mode, Live: &corev1.Namespace{}, Claim: tenancy.Claim{Verdict: tenancy.Keep, Origin: v1alpha1.OriginCreated},
-		Config: &v1alpha1.UserConfig{ObjectMeta: metav1.ObjectMeta{UID: someUID}},
+		Config: &v1alpha1.UserConfig{ObjectMeta: metav1.ObjectMeta{UID: someUID}}, Spec: &v1alpha1.UserConfigSpec{},
 	}}
 	health = append(health, object.Healthy, object.Healthy, object.Healthy)
 	for i, kind := range []*object.Kind{object.RoleBinding, object.ResourceQuota, object.Namespace} {

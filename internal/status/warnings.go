@@ -53,14 +53,14 @@ func Warnings(ns resolve.Namespace, namespace *corev1.Namespace, observed diff.O
 		found.add(v1alpha1.WarningNamespaceRecreated, "%s", recreated(ns.Name, record))
 	}
 	found.addAccounts(ns.Accounts)
-	if unused := render.UnusedExceptions(ns.Config.Spec.NetworkPolicy); len(unused) > 0 {
+	if unused := render.UnusedExceptions(ns.Spec.NetworkPolicy); len(unused) > 0 {
 		found.add(v1alpha1.WarningExceptUnused, "networkPolicy has %s in except, outside all cidrs of the same rule, so nothing is left out. Except does not narrow other rules or peers", list(unused))
 	}
 	found.addRoles(ns)
 	found.addExemptObjects(observed)
 	found.addHosts(observed)
 	found.addInherited(ns)
-	if settings := ns.Config.Spec.Namespace; settings != nil && settings.Labels[object.OpenShiftLabelSync] == "true" && render.PodSecurity(ns)+settings.PodSecurityWarn != "" {
+	if settings := ns.Spec.Namespace; settings != nil && settings.Labels[object.OpenShiftLabelSync] == "true" && render.PodSecurity(ns)+settings.PodSecurityWarn != "" {
 		found.add(v1alpha1.WarningLabelSyncDisabled, "the label %s is set to false in place of true, or OpenShift would overwrite the Pod Security level. "+
 			"Remove it from namespace.labels", object.OpenShiftLabelSync)
 	}

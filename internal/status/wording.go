@@ -21,9 +21,9 @@ const (
 // wording gives the secret values of the spec and of the copies, longest first, or what a shorter one leaves of a longer one would show.
 type wording func() []string
 
-func newWording(config *v1alpha1.UserConfig, desired render.Desired) wording {
+func newWording(spec *v1alpha1.UserConfigSpec, desired render.Desired) wording {
 	return sync.OnceValue(func() []string {
-		secrets := render.SecretValues(&config.Spec)
+		secrets := render.SecretValues(spec)
 		for _, object := range desired.Objects {
 			if secret, ok := object.Body.(*corev1.Secret); ok {
 				for _, value := range secret.Data {

@@ -65,7 +65,7 @@ func TestASurveyNamesWorkloadsAndNotWhatTheyMadeOrLeft(t *testing.T) {
 
 func TestASurveyIsBoundedAndErrsTowardsAnException(t *testing.T) {
 	listing, s := &metav1.ObjectMeta{}, Surveyor{}
-	admissionpolicy.Deny.Stamp(listing, &v1alpha1.UserConfig{Spec: v1alpha1.UserConfigSpec{Policy: &v1alpha1.Policy{Hostnames: []string{"*.example.com"}}}}, "")
+	admissionpolicy.Deny.Stamp(listing, &v1alpha1.UserConfigSpec{Policy: &v1alpha1.Policy{Hostnames: []string{"*.example.com"}}}, "", "")
 	for i := range 2 * mostBreaches {
 		require.Equal(t, i > mostBreaches, len(s.Needs(listing)) > 0)
 		s.Add(admissionpolicy.RouteKinds[0], admissionpolicy.ProbeIngress(fmt.Sprintf("*.a%d.example.com", i)))

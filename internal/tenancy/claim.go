@@ -48,26 +48,46 @@ func Reserved(name, operatorNamespace string) bool {
 		strings.HasPrefix(name, "kube-") || strings.HasPrefix(name, "openshift")
 }
 
-// Decide judges a tenant's claim on its namespace, which is nil if it does not exist.
-func Decide(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace, operatorNamespace string) Claim {
-	if Reserved(tenant.NamespaceName(), operatorNamespace) {
+// Decide judges a tenant's claim on its home namespace, which is nil if it does not exist.
+func Decide(tenant *v1alpha1.UserConfig, home *corev1.Namespace, operatorNamespace string) Claim {
+	return DecideAt(tenant, Listed(tenant, tenant.NamespaceName()), home, Read(home), operatorNamespace)
+}
+
+// Listed returns what the tenant's status says of a namespace. It has at least the name.
+func Listed(tenant *v1alpha1.UserConfig, namespace string) v1alpha1.NamespaceStatus {
+	listed := v1alpha1.NamespaceStatus{Namespace: namespace}
+	if namespace == tenant.NamespaceName() {
+		listed.Origin = tenant.Status.NamespaceOrigin
+		for _, resource := range tenant.Status.Resources {
+			if resource.Kind == object.Namespace.Name() && resource.Namespace == "" {
+				listed.UID = resource.UID
+			}
+		}
+	} else if i := slices.IndexFunc(tenant.Status.Namespaces, func(entry v1alpha1.NamespaceStatus) bool { return entry.Namespace == namespace }); i >= 0 {
+		listed = tenant.Status.Namespaces[i]
+	}
+	return listed
+}
+
+// DecideAt judges a tenant's claim on any namespace. The UID in the status recognises one whose record was wiped.
+func DecideAt(tenant *v1alpha1.UserConfig, listed v1alpha1.NamespaceStatus, namespace *corev1.Namespace, record Record, operatorNamespace string) Claim {
+	if Reserved(listed.Namespace, operatorNamespace) {
 		return conflict("is reserved for the cluster or the operator; create the UserConfig anew with another spec.namespace.name")
 	}
 	if namespace == nil {
 		// A namespace that replaces a lost one keeps its deletion default, and is isolated like any that we make.
-		if former := tenant.Status.NamespaceOrigin; former != "" && former != v1alpha1.OriginCreated {
+		if listed.Origin != "" && listed.Origin != v1alpha1.OriginCreated {
 			return Claim{Verdict: Create, Origin: v1alpha1.OriginInherited}
 		}
 		return Claim{Verdict: Create, Origin: v1alpha1.OriginCreated}
 	}
-	record := Read(namespace)
 	invited := namespace.Annotations[v1alpha1.AnnotationAdopt] == tenant.Name
 	labelled := namespace.Labels[v1alpha1.LabelManagedBy] == v1alpha1.ManagedBy && namespace.Labels[v1alpha1.LabelName] == tenant.Name
 	unclaimed := record.Owner == "" && record.OwnerUID == ""
 	switch {
 	case record.OwnerUID != "" && record.OwnerUID == tenant.UID,
-		(unclaimed || record.Owner == tenant.Name) && listedInStatus(tenant, namespace):
-		return Claim{Verdict: Keep, Origin: firstKnown(record.Origin, tenant.Status.NamespaceOrigin)}
+		(unclaimed || record.Owner == tenant.Name) && listed.UID != "" && listed.UID == namespace.UID:
+		return Claim{Verdict: Keep, Origin: firstKnown(record.Origin, listed.Origin)}
 	case record.Owner == tenant.Name && record.Username == tenant.Spec.Identity.Username:
 		return Claim{Verdict: TakeBack, Origin: firstKnown(record.Origin)}
 	case unclaimed && (invited || labelled):
@@ -95,15 +115,14 @@ func Declares(tenant *v1alpha1.UserConfig, namespace string) bool {
 
 // Retains reports whether a namespace that the tenant does not declare is its own all the same: a dropped or a
 // requested one. One that a former UserConfig of that name declared and orphaned comes back only with an entry, unless a quarantine orphaned it.
-func Retains(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
-	record := Read(namespace)
+func Retains(tenant *v1alpha1.UserConfig, record Record) bool {
 	successor := record.Username == tenant.Spec.Identity.Username && (!record.Orphaned || record.Request != nil || record.Quarantined)
 	return record.Entry.Name != "" && record.Owner == tenant.Name && (record.OwnerUID == tenant.UID || successor)
 }
 
 // BarsHandover reports whether a tenant, which may be nil, keeps another from adopting the namespace. Dropping it ends that.
 func BarsHandover(former *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
-	return former != nil && (Declares(former, namespace.Name) || Retains(former, namespace) && Read(namespace).Request != nil)
+	return former != nil && (Declares(former, namespace.Name) || Retains(former, Read(namespace)) && Read(namespace).Request != nil)
 }
 
 // StillOwned is the conflict of a handover whose former owner exists.
@@ -124,13 +143,6 @@ func handover(record Record) Claim {
 
 func conflict(format string, args ...any) Claim {
 	return Claim{Verdict: Conflict, Reason: v1alpha1.ReasonNamespaceConflict, Objection: fmt.Sprintf(format, args...)}
-}
-
-// listedInStatus recognises a namespace whose record was wiped.
-func listedInStatus(tenant *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
-	return slices.ContainsFunc(tenant.Status.Resources, func(resource v1alpha1.ResourceStatus) bool {
-		return resource.Kind == object.Namespace.Name() && resource.UID != "" && resource.UID == namespace.UID
-	})
 }
 
 // firstKnown falls back on the origin that neither deletes data nor lifts isolation.

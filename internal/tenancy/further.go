@@ -96,9 +96,9 @@ func (o Objects) Known(refs []object.Ref) (known []v1alpha1.ResourceStatus) {
 		byDigest[digest] = facts
 	}
 	for _, ref := range refs {
-		if uid, changes, found := strings.Cut(byDigest[digestOf(ref.Kind.Name(), ref.Name)], ":"); found {
+		if uid, changes, found := strings.Cut(byDigest[digestOf(ref.Kind.Name(), ref.Path())], ":"); found {
 			known = append(known, v1alpha1.ResourceStatus{
-				APIVersion: ref.Kind.GroupVersion().String(), Kind: ref.Kind.Name(), Name: ref.Name,
+				APIVersion: ref.Kind.GroupVersion().String(), Kind: ref.Kind.Name(), Name: ref.Path(),
 				Status: v1alpha1.Success, UID: types.UID(uid), ServerChanges: changes,
 			})
 		}

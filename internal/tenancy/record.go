@@ -95,9 +95,7 @@ func Read(namespace *corev1.Namespace) Record {
 		Profiles:  annotations[v1alpha1.AnnotationProfiles],
 		Recreated: annotations[v1alpha1.AnnotationRecreated],
 	}
-	if accounts := annotations[v1alpha1.AnnotationAccountNamespaces]; accounts != "" {
-		_ = json.Unmarshal([]byte(accounts), &record.AccountNamespaces)
-	}
+	record.AccountNamespaces = AccountNamespaces(namespace)
 	if addons := annotations[v1alpha1.AnnotationAddons]; addons != "" {
 		_ = json.Unmarshal([]byte(addons), &record.Addons) // What is garbled is written anew.
 	}
@@ -124,6 +122,14 @@ func Read(namespace *corev1.Namespace) Record {
 		record.DeleteAfter = deadline
 	}
 	return record
+}
+
+// AccountNamespaces reads that part of the record alone.
+func AccountNamespaces(namespace *corev1.Namespace) (identities map[string]string) {
+	if accounts := namespace.Annotations[v1alpha1.AnnotationAccountNamespaces]; accounts != "" {
+		_ = json.Unmarshal([]byte(accounts), &identities)
+	}
+	return identities
 }
 
 // WriteTo puts the record on a namespace.

@@ -48,7 +48,7 @@ func (t site) lifted(name string, exception v1alpha1.Exception) (_ Check, is boo
 	if slices.Contains(t.ns.Unsettled(), exception) {
 		return failed(name, status.Inherited(t.ns, exception)), true
 	}
-	return Check{Name: name, Result: Excepted, Detail: "the spec has the exception " + string(exception)}, slices.Contains(t.ns.Config.Spec.Exceptions, exception)
+	return Check{Name: name, Result: Excepted, Detail: "the spec has the exception " + string(exception)}, slices.Contains(t.ns.Spec.Exceptions, exception)
 }
 
 // rule names the objects that are left from a time with the exception, and tries to make others.

@@ -100,7 +100,7 @@ func (t site) waysOut() []attempt {
 		RoleRef:  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: "zoperator-tenant-viewer"},
 		Subjects: []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: admissionpolicy.ProbeName}},
 	}))
-	if render.RestrictsEgress(t.ns.Config.Spec.NetworkPolicy) && !t.ns.Dropped {
+	if render.RestrictsEgress(t.ns.Spec.NetworkPolicy) && !t.ns.Dropped {
 		open := &networkingv1.NetworkPolicy{Spec: networkingv1.NetworkPolicySpec{Egress: []networkingv1.NetworkPolicyEgressRule{{}}}}
 		attempts = append(attempts, t.creating("widen egress", "networkpolicies.networking.k8s.io", open))
 	}

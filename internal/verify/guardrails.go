@@ -63,7 +63,7 @@ func (t site) networkPolicy(ctx context.Context) Check {
 	err := t.api.List(ctx, &all, client.InNamespace(t.ns.Name))
 	var findings, opening []string
 	for _, other := range all.Items {
-		widensEgress := render.AllowsEgress(&other) && render.RestrictsEgress(t.ns.Config.Spec.NetworkPolicy)
+		widensEgress := render.AllowsEgress(&other) && render.RestrictsEgress(t.ns.Spec.NetworkPolicy)
 		switch {
 		case other.Name == render.GuardrailName, !render.AllowsIngress(&other) && !render.AllowsEgress(&other):
 		case t.ns.Config.Quarantined():

@@ -38,7 +38,7 @@ var listProbes = []struct {
 }
 
 func (t site) policy(ctx context.Context) (checks []Check) {
-	declared := t.ns.Config.Spec.Policy
+	declared := t.ns.Spec.Policy
 	lists := admissionpolicy.Lists(declared, t.ns.Config.Name, t.ns.Short)
 	for _, p := range listProbes {
 		name := "policy." + p.field

@@ -18,14 +18,14 @@ import (
 func roleOf(member v1alpha1.Member) string { return cmp.Or(string(member.Role), member.ClusterRole) }
 
 func (f *findings) addMembers(ns *resolve.Namespace) {
-	for _, member := range ns.Config.Spec.Members {
+	for _, member := range ns.Spec.Members {
 		f.addSubjectName(member.Kind, member.Name)
 		if member.ExpiresAt != nil && !member.ExpiresAt.After(ns.Now) {
 			f.add(v1alpha1.WarningExpiredMember, "the role %s of %s %s expired at %s, and is not granted. Remove the entry, or move its expiresAt",
 				roleOf(member), member.Kind, member.Name, member.ExpiresAt.UTC().Format(time.RFC3339))
 		}
 	}
-	if subject := ns.Config.Spec.Identity.Subject; subject != nil {
+	if subject := ns.Spec.Identity.Subject; subject != nil {
 		f.addSubjectName(subject.Kind, subject.Name)
 	}
 	for member, larger := range ns.OutdoneMembers() {
@@ -74,19 +74,19 @@ func (f *findings) addPermissions(spec *v1alpha1.UserConfigSpec) {
 
 // addGroups passes over viewer, which is what a tenant's user has by default.
 func (f *findings) addGroups(tenant *resolve.Tenant) {
-	for _, group := range tenant.Home.Config.Spec.Identity.Groups {
+	for _, group := range tenant.Home.Spec.Identity.Groups {
 		role := v1alpha1.TenantRole(group)
 		if role != v1alpha1.RoleTester && role != v1alpha1.RoleDeveloper && role != v1alpha1.RoleAdmin {
 			continue
 		}
-		if !slices.ContainsFunc(tenant.Namespaces(), func(ns *resolve.Namespace) bool { return ns.Gives(role) || ns.Config.Spec.Permissions != nil }) {
+		if !slices.ContainsFunc(tenant.Namespaces(), func(ns *resolve.Namespace) bool { return ns.Gives(role) || ns.Spec.Permissions != nil }) {
 			f.add(v1alpha1.WarningFieldUnused, "identity.groups has %s, but nobody has that role: groups only label the namespace. To grant it, put it in clusterRoles; for a label alone, use identity.labels", group)
 		}
 	}
 }
 
 func (f *findings) addSelfService(tenant *resolve.Tenant) {
-	offer := tenant.Home.Config.Spec.SelfService
+	offer := tenant.Home.Spec.SelfService
 	if offer == nil {
 		return
 	}

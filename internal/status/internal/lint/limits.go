@@ -26,7 +26,7 @@ var computeKeys = []string{
 
 func hardLimitsOf(ns *resolve.Namespace) hardLimits {
 	hard := hardLimits{}
-	for key, text := range ns.Config.Spec.ResourceQuota {
+	for key, text := range ns.Spec.ResourceQuota {
 		if amount, valid := parse(text); valid {
 			hard[key] = amount
 		}
@@ -40,7 +40,7 @@ func hardLimitsOf(ns *resolve.Namespace) hardLimits {
 }
 
 func (f *findings) addLimits(ns *resolve.Namespace) {
-	hard, limitRange := hardLimitsOf(ns), ns.Config.Spec.LimitRange
+	hard, limitRange := hardLimitsOf(ns), ns.Spec.LimitRange
 	var limit v1alpha1.Limit
 	if limitRange != nil && len(limitRange.Limits) > 0 {
 		if limit = limitRange.Limits[0]; len(limit.Min)+len(limit.Max)+len(limit.Default)+len(limit.DefaultRequest) == 0 && !replacesLimits(ns) {

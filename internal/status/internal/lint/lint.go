@@ -22,7 +22,7 @@ func (f *findings) add(reason, format string, args ...any) {
 // Namespace judges one namespace's merged spec. unserved has the count/ keys whose resource the cluster is known to lack.
 func Namespace(ns *resolve.Namespace, unserved []string) []v1alpha1.Warning {
 	var found findings
-	spec := &ns.Config.Spec
+	spec := ns.Spec
 	found.addQuotaKeys("resourceQuota", spec.ResourceQuota)
 	found.addUnservedKeys(unserved)
 	found.addQuotaUnits("resourceQuota", spec.ResourceQuota)

@@ -15,7 +15,7 @@ import (
 var podSecurityLevels = []string{"privileged", "baseline", "restricted"}
 
 func (f *findings) addPodSecurity(ns *resolve.Namespace) {
-	settings := ns.Config.Spec.Namespace
+	settings := ns.Spec.Namespace
 	if settings == nil {
 		return
 	}
@@ -30,16 +30,15 @@ func (f *findings) addPodSecurity(ns *resolve.Namespace) {
 }
 
 func (f *findings) addPolicy(ns *resolve.Namespace) {
-	config := ns.Config
-	if config.Spec.Policy == nil {
+	if ns.Spec.Policy == nil {
 		return
 	}
-	enforced, tried := admissionpolicy.Lists(config.Spec.Policy, config.Name, ns.Short), admissionpolicy.Lists(config.Spec.PolicyWarn, config.Name, ns.Short)
+	enforced, tried := admissionpolicy.Lists(ns.Spec.Policy, ns.Config.Name, ns.Short), admissionpolicy.Lists(ns.Spec.PolicyWarn, ns.Config.Name, ns.Short)
 	if types := enforced["serviceTypes"]; len(types) > 0 && !slices.Contains(types, "ClusterIP") {
 		f.add(v1alpha1.WarningClusterIPRefused, "policy.serviceTypes lists all that is allowed, and lacks ClusterIP, so every ordinary Service is refused. Add it")
 	}
 	for _, field := range slices.Sorted(maps.Keys(admissionpolicy.OutdoneBy)) {
-		if _, set := enforced[field]; set && slices.Contains(config.Spec.Exceptions, admissionpolicy.OutdoneBy[field]) {
+		if _, set := enforced[field]; set && slices.Contains(ns.Spec.Exceptions, admissionpolicy.OutdoneBy[field]) {
 			f.add(v1alpha1.WarningFieldUnused, "the exception %s does nothing, since policy.%s decides what is allowed. List the value there, and remove the exception", admissionpolicy.OutdoneBy[field], field)
 		}
 	}
@@ -56,11 +55,11 @@ func (f *findings) addPolicy(ns *resolve.Namespace) {
 func (f *findings) addDeletion(config *v1alpha1.UserConfig, home *resolve.Namespace) {
 	const never = "%sdeletionGracePeriod does nothing, since the policy is %s: the namespace is never deleted. Set deletionPolicy: Delete, or remove the period"
 	spec := &config.Spec
-	f.addLifetime("deletionGracePeriod", home.Config.Spec.DeletionGracePeriod)
+	f.addLifetime("deletionGracePeriod", home.Spec.DeletionGracePeriod)
 	// With further namespaces, the tenant's period may be meant for one of those.
 	if spec.DeletionGracePeriod != "" && len(spec.Namespaces) == 0 && spec.SelfService == nil && home.Claim.Origin != "" &&
-		home.Config.DeletionPolicyFor(home.Claim.Origin).Keeps() {
-		f.add(v1alpha1.WarningFieldUnused, never, "", home.Config.DeletionPolicyFor(home.Claim.Origin))
+		home.Spec.DeletionPolicyFor(home.Claim.Origin).Keeps() {
+		f.add(v1alpha1.WarningFieldUnused, never, "", home.Spec.DeletionPolicyFor(home.Claim.Origin))
 	}
 	for i := range spec.Namespaces {
 		entry := &spec.Namespaces[i]
