@@ -36,7 +36,7 @@ func (t *tenantFreshness) confirm(ctx context.Context) (time.Time, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if asked := time.Now(); asked.Sub(t.confirmed) > freshFor {
-		config, err := t.cluster.ReadTenant(ctx, t.in.Config.Name)
+		config, err := t.cluster.ShareReadOfTenant(ctx, t.in.Config.Name)
 		if err == nil && (config == nil || !sameInputs(config, t.in.Config)) {
 			err = cluster.ErrStale
 		}

@@ -50,7 +50,7 @@ func (c *Cluster) Claimants(namespace string) []string {
 // Declarers names the cached tenants that declare a namespace, and are not being deleted.
 func (c *Cluster) Declarers(namespace string) (names []string) {
 	for _, tenant := range c.tenants.byIndex(tenantsByNamespace, namespace) {
-		if tenant.GetDeletionTimestamp() == nil && slices.Contains(tenant.(*v1alpha1.UserConfig).DeclaredNamespaces(), namespace) {
+		if tenant.GetDeletionTimestamp() == nil && tenancy.Declares(tenant.(*v1alpha1.UserConfig), namespace) {
 			names = append(names, tenant.GetName())
 		}
 	}

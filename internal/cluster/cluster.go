@@ -77,6 +77,7 @@ type Cluster struct {
 	countWaiters      countWaiters
 	listener          Listener
 
+	tenantReads  sync.Map
 	profileLists sharedRead[profileList]
 	policies     policies
 	hosts        admissionpolicy.HostIndex

@@ -44,6 +44,15 @@ func (c *Cluster) ReadTenant(ctx context.Context, name string) (*v1alpha1.UserCo
 	return tenant, nil
 }
 
+// ShareReadOfTenant is ReadTenant for the passes over a team's namespaces, which ask at once. What it returns must not be changed.
+func (c *Cluster) ShareReadOfTenant(ctx context.Context, name string) (*v1alpha1.UserConfig, error) {
+	shared, _ := c.tenantReads.LoadOrStore(name, &sharedRead[*v1alpha1.UserConfig]{})
+	return shared.(*sharedRead[*v1alpha1.UserConfig]).after(ctx, func(ctx context.Context) (*v1alpha1.UserConfig, error) {
+		defer c.tenantReads.CompareAndDelete(name, shared)
+		return c.ReadTenant(ctx, name)
+	})
+}
+
 // ReadNamespace returns a namespace from the API server, or nil if there is none.
 func (c *Cluster) ReadNamespace(ctx context.Context, name string) (*corev1.Namespace, error) {
 	obj, err := c.Read(ctx, object.Namespace, "", name)

@@ -161,7 +161,7 @@ func (n Neighbour) leaving(in Input) bool {
 	owner, spec := n.Owner, &n.Owner.Spec
 	if name := n.Namespace.Name; record.Entry.Name != "" && name != owner.NamespaceName() {
 		entry := record.Entry
-		if declared := entryFor(owner, name, entry.Name); declared != nil {
+		if declared := tenancy.EntryFor(owner, name, entry.Name); declared != nil {
 			entry = recordOf(spec, declared)
 		}
 		spec = withDeletionOf(spec, entry, record.Origin)

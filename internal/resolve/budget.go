@@ -37,9 +37,8 @@ func (t *Tenant) divideBudget(in Input) {
 	t.Budget, budget.Hard = budget, budget.parse("spec.budget", declared, declared)
 	shares := make([]corev1.ResourceList, 0, 1+len(t.Further))
 	for _, ns := range t.Namespaces() {
-		if shares = append(shares, budget.parse(ns.quotaField(), ns.Spec.ResourceQuota, declared)); ns.keepsShare() {
-			shares[len(shares)-1] = ns.heldShare(in)
-		}
+		ns.Share = budget.declaredBy(in, ns)
+		shares = append(shares, ns.Share.Due)
 	}
 	budget.setAside(in, t.Further)
 	if budget.Problem != nil {

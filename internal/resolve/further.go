@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/lenient"
@@ -16,6 +17,7 @@ const (
 )
 
 func (t *Tenant) addFurther(in Input, places []place) {
+	t.Further = slices.Grow(t.Further, len(places))
 	for _, p := range places {
 		t.Further = append(t.Further, t.resolveFurther(in, p))
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -37,25 +36,26 @@ type Clash struct {
 }
 
 func placesOf(in Input) (places []place, clashes []Clash) {
-	byName := map[string]place{}
+	byName := map[string]int{}
+	places = make([]place, 0, max(len(in.Config.Spec.Namespaces), len(in.Team.Namespaces)))
 	for _, name := range slices.Concat(in.Config.DeclaredNamespaces()[1:], slices.Sorted(maps.Keys(in.Team.Namespaces))) {
 		if _, seen := byName[name]; seen || name == in.Config.NamespaceName() {
 			continue
 		}
 		if found, ok := placeOf(in, name); ok {
-			byName[name], places = found, append(places, found)
+			byName[name], places = len(places), append(places, found)
 		}
 	}
 	for i := range in.Config.Spec.Namespaces {
 		entry := &in.Config.Spec.Namespaces[i]
 		clash := Clash{Short: entry.Name, Namespace: in.Config.NamespaceOf(entry)}
-		switch holder, found := byName[clash.Namespace]; {
-		case holder.entry == entry:
-			continue
+		switch at, found := byName[clash.Namespace]; {
 		case !found:
 			clash.Objection = "is the home namespace; give the entry another namespace.name"
-		case holder.entry != nil:
-			clash.Objection = fmt.Sprintf("is also that of the entry %q; give one of them another name", holder.short)
+		case places[at].entry == entry:
+			continue
+		case places[at].entry != nil:
+			clash.Objection = fmt.Sprintf("is also that of the entry %q; give one of them another name", places[at].short)
 		default:
 			clash.Objection = fmt.Sprintf("was made for a member's request; to keep it for good, annotate it %s=%s", v1alpha1.AnnotationAdopt, in.Config.Name)
 		}
@@ -66,7 +66,7 @@ func placesOf(in Input) (places []place, clashes []Clash) {
 
 func placeOf(in Input, name string) (p place, ofTenant bool) {
 	p = newPlace(in, name)
-	p.entry = entryFor(in.Config, name, p.record.Entry.Name)
+	p.entry = tenancy.EntryFor(in.Config, name, p.record.Entry.Name)
 	var adopter string
 	if p.live != nil {
 		adopter = p.live.Annotations[v1alpha1.AnnotationAdopt]
@@ -118,18 +118,6 @@ func recordFromStatus(listed v1alpha1.NamespaceStatus) tenancy.Further {
 		}
 	}
 	return further
-}
-
-// entryFor returns the entry that names the namespace, or nil. Of several, the one that has it already keeps it.
-func entryFor(config *v1alpha1.UserConfig, namespace, recorded string) (found *v1alpha1.NamespaceEntry) {
-	for i := range config.Spec.Namespaces {
-		entry := &config.Spec.Namespaces[i]
-		// The first test spares most entries the making of a name.
-		if (entry.Namespace != nil || strings.HasSuffix(namespace, entry.Name)) && config.NamespaceOf(entry) == namespace && (found == nil || entry.Name == recorded) {
-			found = entry
-		}
-	}
-	return found
 }
 
 func recordOf(spec *v1alpha1.UserConfigSpec, entry *v1alpha1.NamespaceEntry) tenancy.Entry {

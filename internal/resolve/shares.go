@@ -25,6 +25,8 @@ type Share struct {
 	Uncapped []corev1.ResourceName
 	// Starved lists the keys that it declares no share of, and that the others leave nothing of.
 	Starved []corev1.ResourceName
+	// held is the most that the namespace may be using.
+	held corev1.ResourceList
 }
 
 // heldShare is the most that the namespace may be using by its quota, for each key that has a limit.
@@ -42,7 +44,9 @@ func (ns Namespace) heldShare(in Input) corev1.ResourceList {
 		lists = append(lists, ns.Previous.Share)
 	}
 	for _, list := range lists {
-		held = quotamath.Max(held, list)
+		if len(list) > 0 {
+			held = quotamath.Max(held, list)
+		}
 	}
 	return held
 }
@@ -55,7 +59,10 @@ func (t *Tenant) handOutShares(in Input) {
 	}
 	taken, used := corev1.ResourceList{}, corev1.ResourceList{}
 	for _, ns := range t.Namespaces() {
-		taken = quotamath.Add(taken, ns.heldShare(in))
+		if ns.Share == nil { // Its request has only just been accepted.
+			ns.Share = budget.declaredBy(in, ns)
+		}
+		taken = quotamath.Add(taken, ns.Share.held)
 		if quota := in.Team.Quotas[ns.Name]; quota != nil && ns.Claim.Held() {
 			used = quotamath.Add(used, quota.Status.Used)
 		}
@@ -67,10 +74,7 @@ func (t *Tenant) handOutShares(in Input) {
 		budget.Used[key] = used[key]
 	}
 	for _, ns := range t.Namespaces() {
-		ns.Share = budget.dueTo(in, *ns)
-		if ns.Claim.Verdict != tenancy.Conflict {
-			ns.Share.Present = in.Team.Quotas[ns.Name]
-		}
+		budget.addEvenShares(ns)
 		t.handOut(in, ns, taken)
 		ns.takeShare()
 	}
@@ -86,30 +90,33 @@ func (ns *Namespace) takeShare() {
 	maps.DeleteFunc(ns.Spec.ResourceQuota, func(key string, _ v1alpha1.Quantity) bool { return ns.Config.Spec.Budget[key] != "" })
 }
 
-func (b *Budget) dueTo(in Input, ns Namespace) *Share {
-	share := &Share{Hard: corev1.ResourceList{}}
+// declaredBy returns a share that has what the namespace declares, or else keeps.
+func (b *Budget) declaredBy(in Input, ns *Namespace) *Share {
+	share := &Share{Due: b.parse(ns.quotaField(), ns.Spec.ResourceQuota, in.Config.Spec.Budget), Hard: corev1.ResourceList{}, held: ns.heldShare(in)}
 	if ns.keepsShare() {
-		share.Due = ns.heldShare(in)
-		maps.DeleteFunc(share.Due, func(key corev1.ResourceName, _ resource.Quantity) bool {
-			return in.Config.Spec.Budget[string(key)] == ""
-		})
-		return share
+		share.Due = quotamath.Mask(share.held, quotamath.ResourceNames(b.Hard))
 	}
-	share.Due = b.parse(ns.quotaField(), ns.Spec.ResourceQuota, in.Config.Spec.Budget)
+	if ns.Claim.Verdict != tenancy.Conflict {
+		share.Present = in.Team.Quotas[ns.Name]
+	}
+	return share
+}
+
+func (b *Budget) addEvenShares(ns *Namespace) {
+	share := ns.Share
 	for key, even := range b.even {
-		if _, declared := share.Due[key]; declared {
+		if _, declared := share.Due[key]; declared || ns.keepsShare() {
 			continue
 		}
 		if share.Due[key] = even; even.IsZero() && !new(b.Hard[key]).IsZero() {
 			share.Starved = append(share.Starved, key)
 		}
 	}
-	return share
 }
 
 // handOut fills in the share, and adds to taken what the namespace's quota grows by.
 func (t *Tenant) handOut(in Input, ns *Namespace, taken corev1.ResourceList) {
-	share, held, verdict := ns.Share, ns.heldShare(in), ns.Mode.Verdict(object.Guardrail)
+	share, held, verdict := ns.Share, ns.Share.held, ns.Mode.Verdict(object.Guardrail)
 	_, busy := in.Team.Busy[ns.Name]
 	writes := !busy && (verdict == Write || verdict == Tighten && share.Present == nil)
 	var present corev1.ResourceList

@@ -135,11 +135,11 @@ func (b Builder) addRequests(in *resolve.Input) (err error) {
 	var accepted, names []string
 	for _, listed := range in.Config.Status.Namespaces {
 		if listed.Requested {
-			accepted = append(accepted, listed.Name)
+			accepted, names = append(accepted, listed.Name), append(names, listed.Namespace)
 		}
 	}
 	for name, namespace := range in.Team.Namespaces {
-		if namespace.Annotations[v1alpha1.AnnotationRequest] == "" {
+		if namespace.Annotations[v1alpha1.AnnotationRequest] == "" || slices.Contains(names, name) {
 			continue
 		}
 		if record := tenancy.Read(namespace); record.Request != nil && record.Owner == in.Config.Name {

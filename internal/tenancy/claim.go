@@ -110,7 +110,19 @@ func DecideAt(tenant *v1alpha1.UserConfig, listed v1alpha1.NamespaceStatus, name
 
 // Declares reports whether the tenant names the namespace, as its home or in an entry.
 func Declares(tenant *v1alpha1.UserConfig, namespace string) bool {
-	return slices.Contains(tenant.DeclaredNamespaces(), namespace)
+	return namespace == tenant.NamespaceName() || EntryFor(tenant, namespace, "") != nil
+}
+
+// EntryFor returns the entry that names the namespace, or nil. Of several, the one that has it already keeps it.
+func EntryFor(config *v1alpha1.UserConfig, namespace, recorded string) (found *v1alpha1.NamespaceEntry) {
+	for i := range config.Spec.Namespaces {
+		entry := &config.Spec.Namespaces[i]
+		// The first test spares most entries the making of a name.
+		if (entry.Namespace != nil || strings.HasSuffix(namespace, entry.Name)) && config.NamespaceOf(entry) == namespace && (found == nil || entry.Name == recorded) {
+			found = entry
+		}
+	}
+	return found
 }
 
 // Retains reports whether a namespace that the tenant does not declare is its own all the same: a dropped or a
