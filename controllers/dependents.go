@@ -1,45 +1,27 @@
 package controllers
 
 import (
-	"maps"
-	"slices"
-	"sync"
+	toolscache "k8s.io/client-go/tools/cache"
 )
 
 // dependents knows which tenants have members that are service accounts of which other namespaces.
-type dependents struct {
-	mu          sync.Mutex
-	byTenant    map[string][]string
-	byNamespace map[string]map[string]bool
+type dependents struct{ byTenant toolscache.ThreadSafeStore }
+
+const byNamespace = "namespace"
+
+func newDependents() dependents {
+	return dependents{toolscache.NewThreadSafeStore(toolscache.Indexers{byNamespace: func(item any) ([]string, error) { return item.([]string), nil }}, toolscache.Indices{})}
 }
 
-func (d *dependents) set(tenant string, namespaces []string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if slices.Equal(d.byTenant[tenant], namespaces) {
-		return
-	}
-	if d.byTenant == nil {
-		d.byTenant, d.byNamespace = map[string][]string{}, map[string]map[string]bool{}
-	}
-	for _, namespace := range d.byTenant[tenant] {
-		if delete(d.byNamespace[namespace], tenant); len(d.byNamespace[namespace]) == 0 {
-			delete(d.byNamespace, namespace)
-		}
-	}
-	if d.byTenant[tenant] = namespaces; len(namespaces) == 0 {
-		delete(d.byTenant, tenant)
-	}
-	for _, namespace := range namespaces {
-		if d.byNamespace[namespace] == nil {
-			d.byNamespace[namespace] = map[string]bool{}
-		}
-		d.byNamespace[namespace][tenant] = true
+func (d dependents) set(tenant string, namespaces []string) {
+	if len(namespaces) == 0 {
+		d.byTenant.Delete(tenant)
+	} else {
+		d.byTenant.Update(tenant, namespaces)
 	}
 }
 
-func (d *dependents) on(namespace string) []string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.Collect(maps.Keys(d.byNamespace[namespace]))
+func (d dependents) on(namespace string) []string {
+	tenants, _ := d.byTenant.IndexKeys(byNamespace, namespace) // The index exists.
+	return tenants
 }

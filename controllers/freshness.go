@@ -14,6 +14,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
@@ -81,30 +82,25 @@ type freshness struct {
 
 // guard has the pass ask before each of its writes.
 func (f *freshness) guard(ctx context.Context) {
-	f.pass.Confirm = func() error { return f.confirm(ctx, false) }
-	f.pass.ConfirmGrant = func() error { return f.confirm(ctx, true) }
-	if !f.revokesOnly {
-		f.pass.ConfirmUpdate = func() error { return f.confirmUpdate(ctx) }
+	f.pass.Confirm = func(write diff.Request) error {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if write.Verb == "update" && !write.Grants && !f.revokesOnly && f.confirmedByVersionList(ctx) {
+			return nil
+		}
+		return f.confirm(ctx, write.Grants)
 	}
 }
 
-func (f *freshness) confirmUpdate(ctx context.Context) error {
-	f.mu.Lock()
+func (f *freshness) confirmedByVersionList(ctx context.Context) bool {
 	if in := f.tenant.in; !f.wrote && f.pass.ConfirmByVersionList(ctx, in.Profiles, in.Config, f.ns.Live, f.manyWaiting()) {
 		f.wrote, f.byVersionList, f.err = true, true, f.pass.ConfirmShared(ctx)
 	}
-	enough := f.byVersionList && f.err == nil && !f.tenant.cacheIsAhead()
-	f.mu.Unlock()
-	if enough {
-		return nil
-	}
-	return f.confirm(ctx, false)
+	return f.byVersionList && f.err == nil && !f.tenant.cacheIsAhead()
 }
 
 // confirm asks the API server before the first write, and again before a grant if that was long ago. It always asks the caches.
 func (f *freshness) confirm(ctx context.Context, grants bool) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
 	due := (!f.wrote || f.byVersionList || grants) && (time.Since(f.confirmed) > freshFor || !f.creates() && time.Since(f.seen) > freshFor)
 	if f.err == nil && due {
 		f.err = f.askServer(ctx)

@@ -27,13 +27,13 @@ type installation struct {
 	events      events.EventRecorder
 	metrics     *metrics.Collector
 	remembered  *remembered
-	dependents  *dependents
+	dependents  dependents
 	deletions   *deletions
 	uptime      uptime
 }
 
 func newInstallation(cluster *cluster.Cluster, options Options) installation {
-	return installation{cluster: cluster, options: options, remembered: &remembered{byTenant: map[string]*tenantMemory{}}, dependents: &dependents{}, deletions: newDeletions(), uptime: newUptime()}
+	return installation{cluster: cluster, options: options, remembered: &remembered{byTenant: map[string]*tenantMemory{}}, dependents: newDependents(), deletions: newDeletions(), uptime: newUptime()}
 }
 
 // uninstallUnderWay asks the API server. It returns the policy in force, or none if the operator is staying.

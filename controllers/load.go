@@ -168,16 +168,13 @@ func (i installation) withDeletions(ctx context.Context, in inputs) inputs {
 
 // unusedAmong looks into namespaces that are about to get the default grace period.
 func (i installation) unusedAmong(ctx context.Context, namespaces []*resolve.Namespace) map[string]bool {
-	byName := map[string]*resolve.Namespace{}
-	for _, ns := range namespaces {
-		byName[ns.Name] = ns
-	}
-	looked, _ := parallel.Read(slices.Collect(maps.Keys(byName)), readsAtOnce, func(name string) (*bool, error) {
-		return new(i.cluster.Unused(ctx, name, byName[name].Previous.Inventory)), nil
+	looked, unused := make([]bool, len(namespaces)), map[string]bool{}
+	_ = parallel.Each(len(namespaces), readsAtOnce, func(at int) error {
+		looked[at] = i.cluster.Unused(ctx, namespaces[at].Name, namespaces[at].Previous.Inventory)
+		return nil
 	})
-	unused := map[string]bool{}
-	for name, is := range looked {
-		unused[name] = *is
+	for at, ns := range namespaces {
+		unused[ns.Name] = looked[at]
 	}
 	return unused
 }

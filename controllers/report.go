@@ -10,7 +10,6 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -20,6 +19,7 @@ import (
 	"github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/status"
 )
@@ -108,17 +108,12 @@ func onlyUseDiffers(before, after *v1alpha1.UserConfigStatus) bool {
 }
 
 func reply(ctx context.Context, home *cluster.Pass, replies []status.Reply) error {
-	var group errgroup.Group
-	group.SetLimit(namespacesAtOnce)
-	for _, reply := range replies {
-		group.Go(func() error {
-			if err := home.Reply(ctx, reply.Request, reply.Status); err != nil {
-				return fmt.Errorf("answering the TenantNamespace %s: %w", reply.Request.Name, err)
-			}
-			return nil
-		})
-	}
-	return group.Wait()
+	return parallel.Each(len(replies), namespacesAtOnce, func(i int) error {
+		if err := home.Reply(ctx, replies[i].Request, replies[i].Status); err != nil {
+			return fmt.Errorf("answering the TenantNamespace %s: %w", replies[i].Request.Name, err)
+		}
+		return nil
+	})
 }
 
 func anyStale(results []diff.Result) bool {

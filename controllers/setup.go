@@ -31,7 +31,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *cluster.Cluster, o
 		mgr.GetLogger().Info("An uninstall has begun, so no tenant is served. To call it off, remove the annotation from the manager's ServiceAccount",
 			"policy", policy, "annotation", v1alpha1.AnnotationUninstall)
 	}
-	if err := cluster.Watch(ctx, mgr, queue); err != nil {
+	if err := cluster.Watch(ctx, mgr.GetCache(), queue); err != nil {
 		return err
 	}
 	return errors.Join(

@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -18,6 +16,8 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/paging"
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/snapshot"
 	"github.com/zoperator/zoperator/internal/uninstall"
@@ -43,28 +43,13 @@ func NewUninstaller(cluster *cluster.Cluster, namespace string, policy uninstall
 // pageSize bounds how many UserConfigs or Namespaces are decoded at once.
 const pageSize = 250
 
-// eachPage lists into the same list again and again, and calls visit for each page.
-func eachPage(ctx context.Context, api client.Client, list client.ObjectList, visit func()) error {
-	for token, first := "", true; first || token != ""; token, first = list.GetContinue(), false {
-		if err := api.List(ctx, list, client.Limit(pageSize), client.Continue(token)); err != nil {
-			return err
-		}
-		visit()
-	}
-	return nil
-}
-
 // Remaining lists what is left to do, and changes nothing. It reads every UserConfig and Namespace: to wait, use Pending.
 func (u *Uninstaller) Remaining(ctx context.Context) ([]uninstall.Step, error) {
 	live, options := u.tenants.cluster, u.tenants.options
-	var namespacePage corev1.NamespaceList
 	namespaces := map[string]*corev1.Namespace{}
-	err := eachPage(ctx, live.API, &namespacePage, func() {
-		for _, namespace := range namespacePage.Items {
-			namespace.ManagedFields = nil
-			namespaces[namespace.Name] = &namespace
-		}
-	})
+	err := paging.Each(ctx, live.API, &corev1.NamespaceList{}, func(namespace *corev1.Namespace) {
+		namespace.ManagedFields, namespaces[namespace.Name] = nil, namespace
+	}, client.Limit(pageSize))
 	if err != nil {
 		return nil, err
 	}
@@ -75,21 +60,18 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]uninstall.Step, error) {
 	listed := snapshot.Listed{KnownProfiles: profiles}.WithNamespaces(namespaces)
 	builder := snapshot.Builder{Source: listed, OperatorNamespace: options.Namespace, Uninstall: options.UninstallPolicy.ForNamespaces(), Now: time.Now()}
 	var steps []uninstall.Step
-	var tenantPage v1alpha1.UserConfigList
 	held, wanted := sets.Set[string]{}, sets.Set[string]{}
-	err = eachPage(ctx, live.API, &tenantPage, func() {
-		for _, tenant := range tenantPage.Items {
-			for _, name := range slices.Concat(tenant.KnownNamespaces(), listed.Recorded(&tenant)) {
-				if namespace := namespaces[name]; namespace != nil && wants(&tenant, namespace) {
-					wanted.Insert(name)
-				}
-			}
-			if hasFinalizer(&tenant) {
-				in, _ := builder.Tenant(&tenant) // No read of a Listed fails.
-				steps = append(steps, stepsFor(in)...)
+	err = paging.Each(ctx, live.API, &v1alpha1.UserConfigList{}, func(tenant *v1alpha1.UserConfig) {
+		for _, name := range slices.Concat(tenant.KnownNamespaces(), listed.Recorded(tenant)) {
+			if namespace := namespaces[name]; namespace != nil && wants(tenant, namespace) {
+				wanted.Insert(name)
 			}
 		}
-	})
+		if hasFinalizer(tenant) {
+			in, _ := builder.Tenant(tenant) // No read of a Listed fails.
+			steps = append(steps, stepsFor(in)...)
+		}
+	}, client.Limit(pageSize))
 	if err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
 		return nil, err
 	}
@@ -106,7 +88,7 @@ func (u *Uninstaller) Remaining(ctx context.Context) ([]uninstall.Step, error) {
 }
 
 func stepsFor(in resolve.Input) (steps []uninstall.Step) {
-	for _, ns := range new(resolve.Config(in)).Namespaces() {
+	for _, ns := range new(resolve.Outline(in)).Namespaces() {
 		if step := (uninstall.Step{Tenant: in.Config.Name, Deletes: ns.Goes()}); ns.Claim.Held() {
 			step.Namespace = ns.Name
 			steps = append(steps, step)
@@ -165,31 +147,22 @@ func (u *Uninstaller) RemovePolicies(ctx context.Context) error {
 }
 
 // round takes the steps that are still pending, and returns those.
-func (u *Uninstaller) round(ctx context.Context, steps []uninstall.Step) (taken []uninstall.Step, _ error) {
-	var group errgroup.Group
-	group.SetLimit(16)
-	var mu sync.Mutex
-	failures := make([]error, len(steps))
-	for i, together := range byPass(steps) {
-		group.Go(func() error {
-			step := together[0]
-			pending, err := u.Pending(ctx, step)
-			if pending {
-				err = u.take(ctx, together)
-			}
-			if err != nil {
-				failures[i] = fmt.Errorf("%s: %w", step.Tenant, err)
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			if pending || err != nil {
-				taken = append(taken, together...)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
-	return taken, errors.Join(failures...)
+func (u *Uninstaller) round(ctx context.Context, steps []uninstall.Step) ([]uninstall.Step, error) {
+	groups := byPass(steps)
+	failures := make([]error, len(groups))
+	_ = parallel.Each(len(groups), 16, func(i int) error {
+		pending, err := u.Pending(ctx, groups[i][0])
+		if pending {
+			err = u.take(ctx, groups[i])
+		}
+		if err != nil {
+			failures[i] = fmt.Errorf("%s: %w", groups[i][0].Tenant, err)
+		} else if !pending {
+			groups[i] = nil
+		}
+		return nil
+	})
+	return slices.Concat(groups...), errors.Join(failures...)
 }
 
 // byPass groups the steps of each tenant, since one pass takes them all.

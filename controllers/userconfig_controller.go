@@ -9,14 +9,13 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/render/addon"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/status"
@@ -186,19 +185,14 @@ func (r *UserConfigReconciler) reconcileAtOnce(ctx context.Context, in inputs, t
 	r.assign(in, nil, true)
 	namespaces := tenant.Namespaces()
 	results := make([]namespaceResult, len(namespaces))
-	var group errgroup.Group
-	group.SetLimit(namespacesAtOnce)
-	for i, ns := range namespaces {
-		group.Go(func() (err error) {
-			if last, running := r.remembered.takeBack(in.Config.Name, ns.Name); running {
-				results[i].Report = status.Unfinished(ns.InFull(in.Input))
-			} else {
-				results[i], err = r.reconcileNamespace(ctx, requestFor(in.Config.Name), &task{assignment: &assignment{in, ns}, result: last}, fromCache)
-			}
-			return err
-		})
-	}
-	err := group.Wait()
+	err := parallel.Each(len(namespaces), namespacesAtOnce, func(i int) (err error) {
+		if last, running := r.remembered.takeBack(in.Config.Name, namespaces[i].Name); running {
+			results[i].Report = status.Unfinished(namespaces[i].InFull(in.Input))
+		} else {
+			results[i], err = r.reconcileNamespace(ctx, requestFor(in.Config.Name), &task{assignment: &assignment{in, namespaces[i]}, result: last}, fromCache)
+		}
+		return err
+	})
 	if in.audit.end(); err != nil {
 		return followUp{}, err
 	}

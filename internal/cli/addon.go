@@ -28,7 +28,7 @@ if its name starts with a dot, or if an add-on cannot hold it.`,
 			if err != nil {
 				return err
 			}
-			packed, warnings, err := pack.FolderAndWarnings(cmd.Context(), dir, cmp.Or(name, filepath.Base(dir)))
+			packed, warnings, err := pack.Folder(cmd.Context(), dir, cmp.Or(name, filepath.Base(dir)))
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}

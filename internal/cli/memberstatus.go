@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/component-helpers/auth/rbac/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/textfile"
@@ -57,15 +57,10 @@ func (c connection) readMemberStatus(ctx context.Context, api client.Client, ten
 		return memberStatus{}, err
 	}
 	status := memberStatus{Name: tenant, AsMember: true, User: self.Status.UserInfo.Username, Namespaces: make([]memberNamespace, len(found))}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	for i, one := range found {
-		group.Go(func() (err error) {
-			status.Namespaces[i], err = m.describe(ctx, one)
-			return err
-		})
-	}
-	return status, group.Wait()
+	return status, parallel.Each(len(found), 8, func(i int) (err error) {
+		status.Namespaces[i], err = m.describe(ctx, found[i])
+		return err
+	})
 }
 
 func (m member) describe(ctx context.Context, one visible) (memberNamespace, error) {

@@ -7,7 +7,6 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,6 +17,8 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/fleet"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/paging"
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/plan"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/tenancy"
@@ -166,42 +167,25 @@ func readStatus(ctx context.Context, api client.Reader, tenant *v1alpha1.UserCon
 			status.Namespaces = append(status.Namespaces, furtherStatus{Name: listed.Name, Namespace: listed.Namespace})
 		}
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	for i := range status.Namespaces {
-		group.Go(func() error { return status.Namespaces[i].read(ctx, api) })
-	}
-	return status, group.Wait()
+	return status, parallel.Each(len(status.Namespaces), 8, func(i int) error { return status.Namespaces[i].read(ctx, api) })
 }
 
 // read goes by the objects' labels and marks, since the status lists only the unhealthy objects of a further namespace.
 func (s *furtherStatus) read(ctx context.Context, api client.Reader) error {
-	var roles rbacv1.RoleList
-	var bindings rbacv1.RoleBindingList
-	var quotas corev1.ResourceQuotaList
-	for _, list := range []client.ObjectList{&roles, &bindings, &quotas} {
-		if err := api.List(ctx, list, client.InNamespace(s.Namespace), client.MatchingLabels{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy}); err != nil {
+	var access []object.Object
+	kinds := []*object.Kind{object.Role, object.RoleBinding, object.ResourceQuota}
+	for i, list := range []client.ObjectList{&rbacv1.RoleList{}, &rbacv1.RoleBindingList{}, &corev1.ResourceQuotaList{}} {
+		if err := paging.EachObject(ctx, api, list, func(obj client.Object) {
+			if quota, ok := obj.(*corev1.ResourceQuota); ok && quota.Name == render.GuardrailName {
+				s.Quota = quota.Status
+			} else if kinds[i].Marked(obj) && render.IsAccess(object.Ref{Kind: kinds[i], Name: obj.GetName()}) {
+				access = append(access, obj)
+			}
+		}, client.InNamespace(s.Namespace), client.MatchingLabels{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy}); err != nil {
 			return err
 		}
 	}
-	var access []object.Object
-	add := func(kind *object.Kind, obj object.Object) {
-		if kind.Marked(obj) && render.IsAccess(object.Ref{Kind: kind, Name: obj.GetName()}) {
-			access = append(access, obj)
-		}
-	}
-	for i := range roles.Items {
-		add(object.Role, &roles.Items[i])
-	}
-	for i := range bindings.Items {
-		add(object.RoleBinding, &bindings.Items[i])
-	}
 	s.Access = plan.AccessOf(render.GrantsIn(access...))
-	for _, quota := range quotas.Items {
-		if quota.Name == render.GuardrailName {
-			s.Quota = quota.Status
-		}
-	}
 	return nil
 }
 

@@ -72,7 +72,7 @@ func (u *uninstallCommand) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	live, err := cluster.Connect(ctx, config)
+	live, err := cluster.Connect(config)
 	if err != nil {
 		return err
 	}

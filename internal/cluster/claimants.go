@@ -21,6 +21,10 @@ func indexByOwner(item any) ([]string, error) {
 	return nil, nil
 }
 
+func indexByKnownNamespace(item any) ([]string, error) {
+	return item.(*v1alpha1.UserConfig).KnownNamespaces(), nil
+}
+
 // Claimants names the cached tenants that want a namespace, have it, or may have a request for it.
 func (c *Cluster) Claimants(namespace string) []string {
 	var names []string

@@ -62,11 +62,9 @@ type Cluster struct {
 	managerAccounts store
 	// contentListed is closed once the full passes may begin.
 	contentListed <-chan struct{}
-	// namespacesListed is closed once the namespaces are cached, or the manager stops.
+	// namespacesListed is closed once the namespaces are cached and their host names indexed, or the manager stops.
 	namespacesListed <-chan struct{}
-	// unserved holds the optional kinds whose CRD is absent.
-	unserved   sync.Map
-	discovered discovered
+	discovered       discovered
 	// withTrackedClaims holds the namespaces in which the watch has seen a tracked claim that no record lists.
 	withTrackedClaims sync.Map
 	objectWatches     objectWatches
@@ -81,8 +79,6 @@ type Cluster struct {
 	profileLists sharedRead[profileList]
 	policies     policies
 	hosts        admissionpolicy.HostIndex
-	// hostsListed is closed once the index has every namespace that existed at the start.
-	hostsListed  <-chan struct{}
 	hostsChanged chan struct{}
 	heldHosts    atomic.Pointer[heldHosts]
 	routes       routes
@@ -90,8 +86,8 @@ type Cluster struct {
 	absent sync.Map
 }
 
-// Connect returns a Cluster that knows which optional kinds are served.
-func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
+// Connect returns a Cluster with no caches.
+func Connect(config *rest.Config) (*Cluster, error) {
 	bounded := rest.CopyConfig(config)
 	bounded.Timeout = requestTimeout
 	api, err := NewClient(bounded)
@@ -107,16 +103,6 @@ func Connect(ctx context.Context, config *rest.Config) (*Cluster, error) {
 	}
 	if err := cluster.policies.findMutator(api.RESTMapper()); err != nil {
 		return nil, err
-	}
-	for _, kind := range object.All {
-		if kind.Component == "" {
-			continue
-		}
-		served, err := cluster.askIfServed(ctx, kind)
-		if err != nil {
-			return nil, err
-		}
-		cluster.setServed(kind, served)
 	}
 	return cluster, nil
 }
@@ -175,18 +161,4 @@ func (c *Cluster) Read(ctx context.Context, kind *object.Kind, namespace, name s
 		return nil, fmt.Errorf("%s %s", ref, unread.Message)
 	}
 	return obj, err
-}
-
-// Served reports whether the cluster has the kind.
-func (c *Cluster) Served(kind *object.Kind) bool {
-	_, absent := c.unserved.Load(kind)
-	return !absent
-}
-
-func (c *Cluster) setServed(kind *object.Kind, served bool) {
-	if served {
-		c.unserved.Delete(kind)
-	} else {
-		c.unserved.Store(kind, true)
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -91,27 +90,9 @@ func (u *usage) note(kind starter, item wire.Object) bool {
 
 // futurePod returns the spec by which an object may yet start a container, which is empty if it will not.
 func futurePod(obj object.Object) *corev1.PodSpec {
-	switch obj := obj.(type) {
-	case *batchv1.CronJob:
-		return &obj.Spec.JobTemplate.Spec.Template.Spec
-	case *batchv1.Job:
-		if !object.JobFinished(obj) {
-			return &obj.Spec.Template.Spec
-		}
-	case *appsv1.StatefulSet:
-		return &obj.Spec.Template.Spec
-	case *appsv1.DaemonSet:
-		return &obj.Spec.Template.Spec
-	case *appsv1.Deployment:
-		return &obj.Spec.Template.Spec
-	case *appsv1.ReplicaSet:
-		if ptr.Deref(obj.Spec.Replicas, 1) > 0 {
-			return &obj.Spec.Template.Spec
-		}
-	case *corev1.Pod:
-		if obj.Status.Phase != corev1.PodSucceeded && obj.Status.Phase != corev1.PodFailed {
-			return &obj.Spec
-		}
+	set, isReplicaSet := obj.(*appsv1.ReplicaSet)
+	if template := object.LiveTemplate(obj); template != nil && (!isReplicaSet || ptr.Deref(set.Spec.Replicas, 1) > 0) {
+		return &template.Spec
 	}
 	return &corev1.PodSpec{}
 }

@@ -3,7 +3,9 @@ package cluster
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,17 +17,24 @@ import (
 	"github.com/zoperator/zoperator/internal/object"
 )
 
-// discoveryTTL is how long a kind that the API server did not list is taken to be absent.
-const discoveryTTL = 5 * time.Second
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch
 
-// discovered is where the API server serves the kinds that the table lacks.
+const (
+	// discoveryTTL is how long a kind that the API server did not list is taken to be absent.
+	discoveryTTL = 5 * time.Second
+	// discoveryLag is how long the API server takes, as a rule, to list a CRD that has changed.
+	discoveryLag = 300 * time.Millisecond
+)
+
+// discovered is where the API server serves the kinds that a cluster may lack.
 type discovered struct {
 	client discovery.DiscoveryInterface
 
 	mu       sync.Mutex
 	listedAt time.Time
-	lists    []*metav1.APIResourceList
-	err      error
+	// lists has each group's preferred version first.
+	lists []*metav1.APIResourceList
+	err   error
 	// watched has the kinds that have been found. Each stays until its watch finds it gone.
 	watched sync.Map
 }
@@ -37,6 +46,9 @@ func (c *Cluster) discover(kind *object.Kind) (*wire.Resource, error) {
 		return known.(*wire.Resource), nil
 	}
 	resource, namespaced, err := d.find(kind)
+	if resource == nil {
+		c.store(kind).miss() // So every tenant gets a pass once it is watched.
+	}
 	if resource == nil || !namespaced || c.objectWatches.ctx == nil {
 		return resource, err
 	}
@@ -45,6 +57,7 @@ func (c *Cluster) discover(kind *object.Kind) (*wire.Resource, error) {
 			ctx, gone := context.WithCancel(c.objectWatches.ctx)
 			c.watchContent(ctx, kind, *resource, gone)
 			<-ctx.Done()
+			d.expire()
 			c.store(kind).attach(nil)
 			d.watched.Delete(kind)
 			c.listener.EverythingChanged()
@@ -53,28 +66,45 @@ func (c *Cluster) discover(kind *object.Kind) (*wire.Resource, error) {
 	return resource, nil
 }
 
+// discoverCRD watches a kind of the table as soon as it is served. A pass that needs any other comes back by itself.
+func (c *Cluster) discoverCRD(name string) {
+	for _, kind := range object.All {
+		if name == kind.Resource+"."+kind.Group {
+			time.AfterFunc(discoveryLag, func() {
+				if _, known := c.discovered.watched.Load(kind); !known {
+					c.discovered.expire()
+					_, _ = c.discover(kind) // A pass meets the same failure, and reports it.
+				}
+			})
+		}
+	}
+}
+
+func (d *discovered) expire() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.listedAt = time.Time{}
+}
+
 // find fails if the kind's group could not be listed, so that its objects are not taken for gone.
 func (d *discovered) find(kind *object.Kind) (_ *wire.Resource, namespaced bool, _ error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if time.Since(d.listedAt) > discoveryTTL {
-		d.lists, d.err = d.client.ServerPreferredResources()
+		_, d.lists, d.err = d.client.ServerGroupsAndResources()
 		d.listedAt = time.Now()
 	}
 	for _, list := range d.lists {
-		version, _ := schema.ParseGroupVersion(list.GroupVersion)
-		if i := slices.IndexFunc(list.APIResources, func(served metav1.APIResource) bool { return served.Kind == kind.Kind }); i >= 0 && version.Group == kind.Group {
-			return &wire.Resource{GroupVersionKind: version.WithKind(kind.Kind), Plural: list.APIResources[i].Name, JSON: true}, list.APIResources[i].Namespaced, nil
+		for _, served := range list.APIResources {
+			found := schema.FromAPIVersionAndKind(list.GroupVersion, served.Kind)
+			if found.GroupKind() == kind.GroupKind() && (kind.Fallback() || found.Version == kind.Version) && !strings.Contains(served.Name, "/") {
+				return &wire.Resource{GroupVersionKind: found, Plural: served.Name, JSON: true}, served.Namespaced, nil
+			}
 		}
 	}
-	partial, only := errors.AsType[*discovery.ErrGroupDiscoveryFailed](d.err)
-	if !only {
-		return nil, false, d.err
+	if partial, only := errors.AsType[*discovery.ErrGroupDiscoveryFailed](d.err); only &&
+		!slices.ContainsFunc(slices.Collect(maps.Keys(partial.Groups)), func(failed schema.GroupVersion) bool { return failed.Group == kind.Group }) {
+		return nil, false, nil
 	}
-	for version, err := range partial.Groups {
-		if version.Group == kind.Group {
-			return nil, false, err
-		}
-	}
-	return nil, false, nil
+	return nil, false, d.err
 }

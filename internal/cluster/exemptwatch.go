@@ -6,10 +6,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
-	toolscache "k8s.io/client-go/tools/cache"
-	watchtools "k8s.io/client-go/tools/watch"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
@@ -26,9 +23,6 @@ func (c *Cluster) followExemptObjects(ctx context.Context, kind *object.Kind) bo
 		return false
 	}
 	all.mu.Lock()
-	if all.following == nil {
-		all.following, all.inspections = map[*object.Kind]chan struct{}{}, map[inspected]*inspection{}
-	}
 	begun := all.following[kind]
 	if begun == nil {
 		begun = make(chan struct{})
@@ -48,54 +42,34 @@ func (c *Cluster) followExemptObjects(ctx context.Context, kind *object.Kind) bo
 // watchExemptObjects has no first list. Whenever it has to begin anew, every namespace is looked through again.
 func (c *Cluster) watchExemptObjects(ctx context.Context, kind *object.Kind, begun func()) {
 	resource := resourceOf(kind, "")
-	source := &toolscache.ListWatch{WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-		options.LabelSelector = othersOnly
-		return c.wire.Watch(ctx, resource, options, func(change watch.EventType, item wire.Object) (watch.Event, error) {
-			entry, err := c.noticeExemptObject(kind, change, item)
-			return watch.Event{Type: change, Object: entry}, err
-		})
-	}}
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		now, err := c.wire.List(ctx, metadataOf(kind, ""), metav1.ListOptions{Limit: 1}, func(wire.Object) error { return nil })
+	keepTrying(ctx, time.Second, 5*time.Second, func(ctx context.Context) {
+		version, err := c.presentVersion(ctx, resource)
 		if err != nil {
 			return
 		}
-		events, err := watchtools.NewRetryWatcherWithContext(ctx, now.ResourceVersion, source)
-		if err != nil {
-			return
-		}
-		defer events.Stop()
 		c.reinspect(kind)
 		begun()
-		for event := range events.ResultChan() {
-			if event.Type == watch.Error {
-				return
-			}
-		}
-	}, 5*time.Second)
+		c.eachChange(ctx, resource, metav1.ListOptions{ResourceVersion: version, LabelSelector: othersOnly}, func(change watch.EventType, metadata metav1.Object, item wire.Object) {
+			c.noticeExemptObject(kind, change, metadata, item)
+		})
+	})
 }
 
-func (c *Cluster) noticeExemptObject(kind *object.Kind, change watch.EventType, item wire.Object) (entry *packed, err error) {
+func (c *Cluster) noticeExemptObject(kind *object.Kind, change watch.EventType, metadata metav1.Object, item wire.Object) {
 	obj := kind.New()
-	decoded := change != watch.Bookmark && decodeListed(item, obj)
-	if !decoded {
-		if obj, err = item.Metadata(); err != nil {
-			return nil, err
-		}
-	}
+	decoded := decodeListed(item, obj)
 	c.exemptObjects.mu.Lock()
 	defer c.exemptObjects.mu.Unlock()
-	key, opened := inspected{kind, obj.GetNamespace()}, ""
-	if change != watch.Deleted {
+	key, opened := inspected{kind, metadata.GetNamespace()}, ""
+	if change != watch.Deleted && decoded {
 		opened = opensGuard(obj)
 	}
 	switch known := c.exemptObjects.inspections[key]; {
-	case known == nil, change == watch.Bookmark:
-	case known.found[obj.GetName()] != opened, !decoded && !known.partial, change == watch.Deleted && (known.found == nil || !decoded):
+	case known == nil:
+	case known.found[metadata.GetName()] != opened, !decoded && !known.partial, change == watch.Deleted && (known.found == nil || !decoded):
 		delete(c.exemptObjects.inspections, key)
 		c.listener.ObjectChanged(key.namespace)
 	}
-	return named(kind, obj), nil
 }
 
 func (c *Cluster) reinspect(kind *object.Kind) {

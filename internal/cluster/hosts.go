@@ -19,8 +19,8 @@ import (
 	"github.com/zoperator/zoperator/internal/object"
 )
 
-// indexHosts follows the host names on all namespaces, also on those that have outlived their tenants.
-func (c *Cluster) indexHosts(namespaces toolscache.SharedIndexInformer) (toolscache.ResourceEventHandlerRegistration, error) {
+// hostIndexer follows the host names on all namespaces, also on those that have outlived their tenants.
+func (c *Cluster) hostIndexer() toolscache.ResourceEventHandler {
 	tell := func(changed []string) {
 		if len(changed) > 0 {
 			c.HostsChanged()
@@ -40,25 +40,15 @@ func (c *Cluster) indexHosts(namespaces toolscache.SharedIndexInformer) (toolsca
 			}
 		}
 	}
-	return namespaces.AddEventHandler(toolscache.ResourceEventHandlerDetailedFuncs{
-		AddFunc:    put,
-		UpdateFunc: func(_, item any) { put(item, false) },
-		DeleteFunc: func(item any) {
-			if name, err := toolscache.DeletionHandlingObjectToName(item); err == nil {
-				tell(c.hosts.Set(name.Name, "", nil))
-			}
-		},
-	})
+	deleted := onDelete(func(name string) { tell(c.hosts.Set(name, "", nil)) })
+	return toolscache.ResourceEventHandlerDetailedFuncs{AddFunc: put, UpdateFunc: func(_, item any) { put(item, false) }, DeleteFunc: deleted.DeleteFunc}
 }
 
-func (c *Cluster) overlaps(ctx context.Context, namespace object.Object) []admissionpolicy.Overlap {
-	if namespace == nil || c.hostsListed == nil {
+func (c *Cluster) overlaps(namespace object.Object) []admissionpolicy.Overlap {
+	if namespace == nil || c.namespacesListed == nil {
 		return nil
 	}
-	select {
-	case <-c.hostsListed:
-	case <-ctx.Done():
-	}
+	<-c.namespacesListed
 	return c.hosts.Overlaps(namespace.GetName(), namespace.GetLabels()[v1alpha1.LabelTenant], admissionpolicy.Hostnames(namespace))
 }
 
@@ -101,10 +91,7 @@ func (c *Cluster) HostsDue() <-chan struct{} { return c.hostsChanged }
 
 // KeepHosts writes the holders of host names into their admission policy. It returns when that is next due, or zero.
 func (c *Cluster) KeepHosts(ctx context.Context) (next time.Time, _ error) {
-	select {
-	case <-c.hostsListed:
-	case <-ctx.Done():
-	}
+	<-c.namespacesListed
 	stored, err := readHostTable(ctx, c.API)
 	if err != nil {
 		return next, err

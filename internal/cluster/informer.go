@@ -28,7 +28,6 @@ import (
 // newInformer makes the informers of the manager's own cache, which every controller waits for. Of service
 // accounts that has only the manager's. None has the default index, which costs a set for each namespace and kind.
 func (c *Cluster) newInformer(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, _ toolscache.Indexers) toolscache.SharedIndexInformer {
-	indexers := toolscache.Indexers{}
 	switch i := slices.IndexFunc(object.All, func(kind *object.Kind) bool { return reflect.DeepEqual(kind.New(), example) }); {
 	case ownKindOf(example) != nil:
 		source = ownKindOf(example).source(c.wire)
@@ -37,11 +36,8 @@ func (c *Cluster) newInformer(source toolscache.ListerWatcher, example runtime.O
 		source, example = c.filtered(object.ServiceAccount, resourceOf(object.ServiceAccount, ""), labels.Everything(), fields.OneTermEqualSelector("metadata.name", tenancy.ManagerAccount), filterManagerAccount), &packed{}
 	default:
 		source, example = c.filtered(object.All[i], resourceOf(object.All[i], ""), managedOnly, fields.Everything(), c.filter), &packed{}
-		if object.All[i].WriteGroup == object.Access {
-			indexers = customIndex(object.All[i])
-		}
 	}
-	return toolscache.NewSharedIndexInformer(source, example, resync, indexers)
+	return toolscache.NewSharedIndexInformer(source, example, resync, toolscache.Indexers{})
 }
 
 // cacheFilter says what a cache keeps of an object. The entry has at least the name, kept or not.

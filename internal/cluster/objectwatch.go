@@ -2,15 +2,12 @@ package cluster
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/utils/clock"
 
 	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
 )
@@ -64,9 +61,6 @@ func (c *Cluster) Await(tenant string, pass *Pass) {
 		delete(t.running, tenant)
 		return
 	}
-	if t.running == nil {
-		t.running = map[string]map[objectWatch]context.CancelFunc{}
-	}
 	if t.running[tenant] == nil {
 		t.running[tenant] = map[objectWatch]context.CancelFunc{}
 	}
@@ -101,15 +95,12 @@ func (c *Cluster) follow(ctx context.Context, watch objectWatch) {
 // It calls failed whenever it could not look.
 func (c *Cluster) followNamed(ctx context.Context, looking chan struct{}, resource wire.Resource, name string, see func(*wire.Object), failed func()) {
 	named := fields.OneTermEqualSelector("metadata.name", name).String()
-	backoff := wait.Backoff{Duration: objectWatchPause, Factor: 2, Jitter: 0.1, Steps: math.MaxInt, Cap: 30 * time.Second}
-	// It returns only when ctx ends.
-	_ = backoff.DelayWithReset(clock.RealClock{}, 10*time.Second).Until(ctx, true, false, func(ctx context.Context) (bool, error) {
+	keepTrying(ctx, objectWatchPause, 30*time.Second, func(ctx context.Context) {
 		if listed, err := c.lookAt(ctx, looking, resource, named, see); err == nil {
 			_ = c.wire.AwaitEvent(ctx, resource, metav1.ListOptions{FieldSelector: named, ResourceVersion: listed})
 		} else {
 			failed()
 		}
-		return false, nil
 	})
 }
 

@@ -30,7 +30,7 @@ var (
 func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render.Desired) diff.Observed {
 	observed := p.ObserveAccess(ctx, ns)
 	observed.MissingRoles = missingRoles(desired.Objects, ns.ClusterRoles)
-	observed.Overlaps = p.cluster.overlaps(ctx, desired.Namespace.Body)
+	observed.Overlaps = p.cluster.overlaps(desired.Namespace.Body)
 	observed.Hosts, observed.UnwatchedRoutes = p.cluster.held(ctx).findings[ns.Name], p.cluster.routes.unwatched()
 	if p.Empty = ns.Live == nil; !p.Empty {
 		observed.Objects[object.Ref{Kind: object.Namespace, Name: ns.Name}] = diff.Found{Object: ns.Live}

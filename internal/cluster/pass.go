@@ -21,12 +21,8 @@ type Pass struct {
 	Empty bool
 	// WillRetry reports passing errors as progress rather than failure.
 	WillRetry bool
-	// Confirm, if set, is asked before each write whether the pass rests on current facts.
-	Confirm func() error
-	// ConfirmGrant, if set, is asked in its place before a write that may give a subject a role.
-	ConfirmGrant func() error
-	// ConfirmUpdate, if set, is asked in its place before any other update.
-	ConfirmUpdate func() error
+	// Confirm is asked before each write whether the pass rests on current facts.
+	Confirm func(diff.Request) error
 
 	// OperatorNamespace is needed in a quarantine, and when one is lifted.
 	OperatorNamespace string
@@ -36,7 +32,7 @@ type Pass struct {
 	cluster   *Cluster
 	namespace string
 	known     map[object.Ref]v1alpha1.ResourceStatus
-	// found has where the objects are served whose kinds the table lacks.
+	// found has where the objects are served whose kinds a cluster may lack.
 	found   map[object.Ref]wire.Resource
 	memory  memoryLimit
 	usage   usage
@@ -51,7 +47,7 @@ type Pass struct {
 
 // NewPass starts a pass over a namespace, knowing what its tenant's status lists.
 func (c *Cluster) NewPass(namespace string, listed []v1alpha1.ResourceStatus) *Pass {
-	pass := &Pass{cluster: c, namespace: namespace, memory: newMemoryLimit(), found: map[object.Ref]wire.Resource{}, known: make(map[object.Ref]v1alpha1.ResourceStatus, len(listed))}
+	pass := &Pass{Confirm: func(diff.Request) error { return nil }, cluster: c, namespace: namespace, memory: newMemoryLimit(), found: map[object.Ref]wire.Resource{}, known: make(map[object.Ref]v1alpha1.ResourceStatus, len(listed))}
 	for _, resource := range listed {
 		if ref, ok := object.RefOf(resource); ok {
 			pass.known[ref] = resource
@@ -120,10 +116,7 @@ func (p *Pass) read(ctx context.Context, ref object.Ref) (object.Object, error) 
 
 // look reads one object, and judges whose it is.
 func (p *Pass) look(ctx context.Context, ref object.Ref) diff.Found {
-	if !p.cluster.Served(ref.Kind) {
-		return diff.Found{Unserved: true}
-	}
-	if ref.Kind.Fallback() {
+	if ref.Kind.Component != "" {
 		served, err := p.cluster.discover(ref.Kind)
 		if served == nil {
 			p.recheck = true
@@ -131,7 +124,7 @@ func (p *Pass) look(ctx context.Context, ref object.Ref) diff.Found {
 		}
 		// An object is read and written in the version that it is declared in.
 		resource := *served
-		if body := p.memory.declared[ref]; body != nil {
+		if body := p.memory.declared[ref]; body != nil && ref.Kind.Fallback() {
 			resource.GroupVersionKind = body.GetObjectKind().GroupVersionKind()
 		}
 		p.found[ref] = resource

@@ -12,6 +12,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/lenient"
+	"github.com/zoperator/zoperator/internal/paging"
 	"github.com/zoperator/zoperator/internal/resolve"
 )
 
@@ -46,15 +47,10 @@ func (c *Cluster) CachedProfiles() *resolve.Profiles {
 	snapshot := &c.profileSnapshot
 	snapshot.mu.Lock()
 	defer snapshot.mu.Unlock()
-	// The version is read first, so a change in between only costs another snapshot.
-	if version := c.profiles.cache.LastStoreSyncResourceVersion(); version == "" || version != snapshot.version {
-		var all []*v1alpha1.TenantProfile
-		for _, item := range c.profiles.cache.List() {
-			all = append(all, item.(*v1alpha1.TenantProfile))
-		}
+	if all, listed := listIfChanged[v1alpha1.TenantProfile](&c.profiles, &snapshot.version); listed {
 		// A bookmark changes the version alone.
 		changed := slices.ContainsFunc(all, func(profile *v1alpha1.TenantProfile) bool { return snapshot.known.Get(profile.Name) != profile })
-		if snapshot.version = version; changed || snapshot.known == nil || snapshot.known.Count() != len(all) {
+		if changed || snapshot.known == nil || snapshot.known.Count() != len(all) {
 			snapshot.known = resolve.NewProfiles(all...).Withdrawn(snapshot.isWithdrawn)
 		}
 	}
@@ -90,13 +86,9 @@ func withPartOfTheTime(ctx context.Context) (context.Context, context.CancelFunc
 
 // ReadProfiles asks the API server. A cluster without the CRD has none.
 func ReadProfiles(ctx context.Context, api client.Reader) (*resolve.Profiles, error) {
-	var list v1alpha1.TenantProfileList
-	if err := api.List(ctx, &list); err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
+	all, err := paging.All[v1alpha1.TenantProfile](ctx, api, &v1alpha1.TenantProfileList{})
+	if err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
 		return resolve.UnreadProfiles(), err
-	}
-	all := make([]*v1alpha1.TenantProfile, len(list.Items))
-	for i := range list.Items {
-		all[i] = &list.Items[i]
 	}
 	return resolve.NewProfiles(all...), nil
 }

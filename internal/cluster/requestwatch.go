@@ -3,17 +3,11 @@ package cluster
 import (
 	"context"
 	"maps"
-	"math"
 	"slices"
 	"sync"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
-	toolscache "k8s.io/client-go/tools/cache"
-	"k8s.io/utils/clock"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
@@ -91,30 +85,12 @@ func (c *Cluster) restartRequests(watching bool) {
 	}
 }
 
-func (c *Cluster) watchRequests(ctx context.Context, informers cache.Informers) error {
-	crds, err := informerFor(ctx, informers, CRDMetadata())
-	if err != nil {
-		return err
-	}
-	c.crds.attach(crds.GetIndexer())
-	c.requests.restart(false)
-	backoff := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Jitter: 0.1, Steps: math.MaxInt, Cap: 5 * time.Second}
-	go func() {
-		// It returns only when ctx ends.
-		_ = backoff.DelayWithReset(clock.RealClock{}, time.Minute).Until(ctx, true, false, func(ctx context.Context) (bool, error) {
-			c.followRequests(ctx)
-			return false, nil
-		})
-	}()
-	changed := func(item any) {
-		if name, err := toolscache.DeletionHandlingObjectToName(item); err == nil && name.Name == v1alpha1.TenantNamespaceCRD {
-			for _, home := range c.requests.homes() {
-				c.listener.NamespaceChanged(home)
-			}
+func (c *Cluster) crdChanged(name string) {
+	if name == v1alpha1.TenantNamespaceCRD {
+		for _, home := range c.requests.homes() {
+			c.listener.NamespaceChanged(home)
 		}
 	}
-	_, err = crds.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: changed, UpdateFunc: func(_, item any) { changed(item) }, DeleteFunc: changed})
-	return err
 }
 
 func (l *requestLists) homes() []string {
@@ -127,28 +103,15 @@ func (l *requestLists) homes() []string {
 func (c *Cluster) followRequests(ctx context.Context) {
 	resource := requestsIn("")
 	resource.MetadataOnly = true
-	listing, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	list, err := c.wire.List(listing, resource, metav1.ListOptions{Limit: 1}, func(wire.Object) error { return nil })
+	version, err := c.presentVersion(ctx, resource)
 	if err != nil {
 		return
 	}
-	events, err := c.wire.Watch(ctx, resource, metav1.ListOptions{ResourceVersion: list.ResourceVersion}, func(change watch.EventType, item wire.Object) (watch.Event, error) {
-		request, err := item.Metadata()
-		if err == nil && c.requests.outdate(request.Namespace) {
-			c.listener.NamespaceChanged(request.Namespace)
-		}
-		return watch.Event{Type: change, Object: &metav1.PartialObjectMetadata{}}, err
-	})
-	if err != nil {
-		return
-	}
-	defer events.Stop()
 	c.restartRequests(true)
 	defer c.restartRequests(false)
-	for event := range events.ResultChan() {
-		if event.Type == watch.Error {
-			return
+	c.eachChange(ctx, resource, metav1.ListOptions{ResourceVersion: version}, func(_ watch.EventType, request metav1.Object, _ wire.Object) {
+		if c.requests.outdate(request.GetNamespace()) {
+			c.listener.NamespaceChanged(request.GetNamespace())
 		}
-	}
+	})
 }

@@ -93,33 +93,12 @@ func (c *Cluster) followRoutes(ctx context.Context, kind admissionpolicy.Kind) e
 		c.HostsChanged()
 	}
 	c.routes.mu.Unlock()
-	for version := listed.ResourceVersion; served && version != "" && ctx.Err() == nil; {
-		version = c.watchRoutes(ctx, kind, resource, version)
+	if served {
+		c.eachChange(ctx, resource, metav1.ListOptions{ResourceVersion: listed.ResourceVersion}, func(_ watch.EventType, route metav1.Object, _ wire.Object) {
+			c.routesChanged(route.GetNamespace(), true, kind)
+		})
 	}
 	return nil
-}
-
-// watchRoutes returns the version from which to watch again, and none if the watch has failed.
-func (c *Cluster) watchRoutes(ctx context.Context, kind admissionpolicy.Kind, resource wire.Resource, from string) (reached string) {
-	options := metav1.ListOptions{ResourceVersion: from, AllowWatchBookmarks: true}
-	events, err := c.wire.Watch(ctx, resource, options, func(change watch.EventType, item wire.Object) (watch.Event, error) {
-		route, err := item.Metadata()
-		return watch.Event{Type: change, Object: route}, err
-	})
-	if err != nil {
-		return ""
-	}
-	defer events.Stop()
-	for event := range events.ResultChan() {
-		route, sound := event.Object.(*metav1.PartialObjectMetadata)
-		if !sound {
-			return ""
-		}
-		if reached = route.ResourceVersion; event.Type != watch.Bookmark {
-			c.routesChanged(route.Namespace, true, kind)
-		}
-	}
-	return reached
 }
 
 // lacks reports that the kind was not served when it was last asked for, and that no CRD has come for it.

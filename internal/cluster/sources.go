@@ -97,12 +97,7 @@ func (c *Cluster) followSources(ctx context.Context, user string, pass *Pass) {
 			}
 		}
 	}
-	if delete(s.byUser, user); len(wanted) == 0 {
-		return
-	}
-	if s.followed == nil {
-		s.followed, s.byUser, s.looking = map[render.Source]*followed{}, map[string][]render.Source{}, make(chan struct{}, lookingAtOnce)
-	}
+	delete(s.byUser, user)
 	for source, seen := range wanted {
 		s.byUser[user] = append(s.byUser[user], source)
 		one := s.followed[source]

@@ -39,6 +39,12 @@ func (s *store) attach(cache toolscache.Indexer) (missed bool) {
 	return missed
 }
 
+func (s *store) miss() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.missed = true
+}
+
 func (s *store) watched() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -68,6 +74,20 @@ func (s *store) cached(key string) object.Object {
 	item, _, _ := s.cache.GetByKey(key)
 	obj, _ := item.(object.Object)
 	return obj
+}
+
+// listIfChanged returns all that the cache has, unless that is still of the given version, which it updates.
+func listIfChanged[T any](s *store, version *string) (all []*T, changed bool) {
+	// The version is read first, so a change in between only costs another list.
+	present := s.cache.LastStoreSyncResourceVersion()
+	if present != "" && present == *version {
+		return nil, false
+	}
+	for _, item := range s.cache.List() {
+		all = append(all, item.(*T))
+	}
+	*version = present
+	return all, true
 }
 
 // byIndex reads the cache alone.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +17,7 @@ import (
 	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
 	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
@@ -41,12 +41,8 @@ func (p *Pass) sweep(ctx context.Context, sweep diff.Sweep) error {
 		}
 	}
 	// Side by side, or members could put the one kind off with many of the other.
-	var policies error
-	var both sync.WaitGroup
-	both.Go(func() { policies = p.sweepKind(ctx, sweep, object.NetworkPolicy, visit) })
-	bindings := p.sweepKind(ctx, sweep, object.RoleBinding, visit)
-	both.Wait()
-	if err := cmp.Or(bindings, policies); err != nil || !sweep.Reopen {
+	kinds := []*object.Kind{object.RoleBinding, object.NetworkPolicy}
+	if err := parallel.Each(len(kinds), len(kinds), func(i int) error { return p.sweepKind(ctx, sweep, kinds[i], visit) }); err != nil || !sweep.Reopen {
 		return err
 	}
 	return p.deleteOverflow(ctx)
@@ -109,12 +105,12 @@ func (p *Pass) close(ctx context.Context, sweep diff.Sweep, kind *object.Kind, o
 	if patch == nil {
 		return nil
 	}
-	err := p.patchOthers(ctx, ref, *patch, p.Confirm)
+	err := p.patchOthers(ctx, diff.Request{Ref: ref}, *patch)
 	if apierrors.IsInvalid(err) || diff.TooLarge(err) {
 		// It has no room for the annotation. Padding must not keep it open.
 		if err = p.saveOverflow(ctx, sweep.Namespace, obj.Metadata.UID, saved); err == nil {
 			patch.Metadata.Annotations[v1alpha1.AnnotationSaved] = nil
-			err = p.patchOthers(ctx, ref, *patch, p.Confirm)
+			err = p.patchOthers(ctx, diff.Request{Ref: ref}, *patch)
 		}
 	}
 	if err == nil {
@@ -134,7 +130,7 @@ func (p *Pass) reopen(ctx context.Context, sweep diff.Sweep, kind *object.Kind, 
 		return err
 	}
 	for _, patch := range obj.Reopen(saved) {
-		if err := p.patchOthers(ctx, ref, patch, p.ConfirmGrant); err != nil {
+		if err := p.patchOthers(ctx, diff.Request{Ref: ref, Grants: true}, patch); err != nil {
 			return err
 		}
 	}
@@ -142,13 +138,11 @@ func (p *Pass) reopen(ctx context.Context, sweep diff.Sweep, kind *object.Kind, 
 	return nil
 }
 
-func (p *Pass) patchOthers(ctx context.Context, ref object.Ref, patch closure.Patch, confirm func() error) error {
-	if confirm != nil {
-		if err := confirm(); err != nil {
-			return err
-		}
+func (p *Pass) patchOthers(ctx context.Context, request diff.Request, patch closure.Patch) error {
+	if err := p.Confirm(request); err != nil {
+		return err
 	}
-	_, err := p.cluster.wire.Patch(ctx, metadataOf(ref.Kind, p.namespace), ref.Name, closure.Encode(patch))
+	_, err := p.cluster.wire.Patch(ctx, metadataOf(request.Kind, p.namespace), request.Name, closure.Encode(patch))
 	return client.IgnoreNotFound(err)
 }
 

@@ -24,11 +24,7 @@ func (c *Cluster) CachedTenant(name string) *v1alpha1.UserConfig {
 
 // CachedTenants returns every UserConfig in the cache. They must not be changed.
 func (c *Cluster) CachedTenants() []*v1alpha1.UserConfig {
-	items := c.tenants.cache.List()
-	tenants := make([]*v1alpha1.UserConfig, len(items))
-	for i, item := range items {
-		tenants[i] = item.(*v1alpha1.UserConfig)
-	}
+	tenants, _ := listIfChanged[v1alpha1.UserConfig](&c.tenants, new(""))
 	return tenants
 }
 

@@ -14,10 +14,10 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
 )
 
 // Listener hears of changes that tenants may need a pass for.
@@ -49,15 +49,43 @@ func (c *Cluster) CacheOptions() cache.Options {
 	}
 }
 
-// Watch fills the caches through the manager, also while it is not the leader.
-func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Listener) error {
+// Watch fills the caches once the informers start, also in a manager that is not the leader.
+func (c *Cluster) Watch(ctx context.Context, informers cache.Cache, listener Listener) (err error) {
 	c.listener = listener
-	namespaces, err := informerFor(ctx, mgr.GetCache(), &corev1.Namespace{})
-	if err != nil {
-		return fmt.Errorf("watching namespaces: %w", err)
+	c.objectWatches = objectWatches{ctx: ctx, looking: make(chan struct{}, lookingAtOnce), running: map[string]map[objectWatch]context.CancelFunc{}}
+	c.sources = sources{followed: map[render.Source]*followed{}, byUser: map[string][]render.Source{}, looking: make(chan struct{}, lookingAtOnce)}
+	c.exemptObjects = exemptObjects{following: map[*object.Kind]chan struct{}{}, inspections: map[inspected]*inspection{}}
+	c.policies.attach(informers)
+	c.requests.restart(false)
+	watch := func(example client.Object, into *store, indexers toolscache.Indexers, handlers ...toolscache.ResourceEventHandler) (last toolscache.ResourceEventHandlerRegistration) {
+		informer, failure := informers.GetInformer(ctx, example, cache.BlockUntilSynced(false))
+		if failure == nil {
+			into.attach(informer.(toolscache.SharedIndexInformer).GetIndexer())
+			failure = informer.AddIndexers(indexers)
+		}
+		for i := 0; i < len(handlers) && failure == nil; i++ {
+			last, failure = informer.AddEventHandler(handlers[i])
+		}
+		if failure != nil && err == nil {
+			err = fmt.Errorf("watching %T: %w", example, failure)
+		}
+		return last
 	}
-	if err := namespaces.AddIndexers(toolscache.Indexers{namespacesByOwner: indexByOwner}); err != nil {
-		return fmt.Errorf("watching namespaces: %w", err)
+	namespaces := watch(&corev1.Namespace{}, c.store(object.Namespace), toolscache.Indexers{namespacesByOwner: indexByOwner}, c.reporter(), onDelete(c.forgetNamespace), c.hostIndexer())
+	for _, kind := range []*object.Kind{object.ResourceQuota, object.LimitRange, object.NetworkPolicy} {
+		watch(kind.New(), c.store(kind), nil, c.reporter())
+	}
+	for _, kind := range []*object.Kind{object.Role, object.RoleBinding} {
+		watch(kind.New(), c.store(kind), customIndex(kind), c.reporter())
+	}
+	watch(&corev1.ServiceAccount{}, &c.managerAccounts, nil, c.reporter())
+	watch(&v1alpha1.UserConfig{}, &c.tenants, toolscache.Indexers{tenantsByNamespace: indexByKnownNamespace}, c.tenantHandler())
+	watch(&v1alpha1.TenantProfile{}, &c.profiles, nil)
+	watch(&v1alpha1.TenantAddon{}, &c.addons, nil)
+	watch(&rbacv1.ClusterRole{}, &c.clusterRoles.store, nil)
+	watch(&schedulingv1.PriorityClass{}, &store{}, nil)
+	if watch(CRDMetadata(), &c.crds, nil, onChange(c.crdChanged), onChange(c.discoverCRD)); err != nil {
+		return err
 	}
 	listed, done := context.WithCancel(ctx)
 	c.namespacesListed = listed.Done()
@@ -65,74 +93,30 @@ func (c *Cluster) Watch(ctx context.Context, mgr manager.Manager, listener Liste
 		defer done()
 		toolscache.WaitFor(ctx, "", namespaces.HasSyncedChecker())
 	}()
-	_, err = namespaces.AddEventHandler(toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(item any) {
-		if name, err := toolscache.DeletionHandlingObjectToName(item); err == nil {
-			c.withTrackedClaims.Delete(name.Name)
-			for _, kind := range []*object.Kind{object.RoleBinding, object.NetworkPolicy} {
-				c.exemptObjects.forget(inspected{kind, name.Name})
-			}
-		}
-	}})
-	if err != nil {
-		return fmt.Errorf("watching namespaces: %w", err)
-	}
-	indexed, err := c.indexHosts(namespaces)
-	if err != nil {
-		return fmt.Errorf("watching namespaces: %w", err)
-	}
-	c.hostsListed = indexed.HasSyncedChecker().Done()
-	c.policies.attach(mgr.GetCache())
-	if _, err := informerFor(ctx, mgr.GetCache(), &schedulingv1.PriorityClass{}); err != nil {
-		return fmt.Errorf("watching PriorityClasses: %w", err)
-	}
-	for _, kind := range object.All {
-		if kind.WriteGroup == object.Content {
-			continue
-		}
-		if err := c.watch(ctx, mgr.GetCache(), kind.New(), c.store(kind)); err != nil {
-			return fmt.Errorf("watching %s: %w", kind.Resource, err)
-		}
-	}
-	if err := c.watch(ctx, mgr.GetCache(), object.ServiceAccount.New(), &c.managerAccounts); err != nil {
-		return fmt.Errorf("watching the manager's account: %w", err)
-	}
 	c.watchBuiltInContent(ctx)
-	if err := c.watchTenants(ctx, mgr.GetCache()); err != nil {
-		return fmt.Errorf("watching UserConfigs: %w", err)
-	}
-	if err := c.watchShared(ctx, mgr.GetCache()); err != nil {
-		return fmt.Errorf("watching profiles and add-ons: %w", err)
-	}
-	if err := c.watchClusterRoles(ctx, mgr.GetCache()); err != nil {
-		return fmt.Errorf("watching ClusterRoles: %w", err)
-	}
-	if err := c.watchRequests(ctx, mgr.GetCache()); err != nil {
-		return fmt.Errorf("watching TenantNamespaces: %w", err)
-	}
-	if err := c.followComponents(mgr); err != nil {
-		return err
-	}
-	c.objectWatches.ctx, c.objectWatches.looking = ctx, make(chan struct{}, lookingAtOnce)
+	go keepTrying(ctx, 100*time.Millisecond, 5*time.Second, c.followRequests)
 	go wait.UntilWithContext(ctx, func(context.Context) { c.sweep() }, time.Second)
 	return nil
 }
 
-func informerFor(ctx context.Context, informers cache.Informers, obj client.Object) (toolscache.SharedIndexInformer, error) {
-	informer, err := informers.GetInformer(ctx, obj, cache.BlockUntilSynced(false))
-	if err != nil {
-		return nil, err
-	}
-	return informer.(toolscache.SharedIndexInformer), nil
+func onDelete(deleted func(name string)) toolscache.ResourceEventHandlerFuncs {
+	return toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(item any) {
+		if name, err := toolscache.DeletionHandlingObjectToName(item); err == nil {
+			deleted(name.Name)
+		}
+	}}
 }
 
-func (c *Cluster) watch(ctx context.Context, informers cache.Informers, obj client.Object, into *store) error {
-	informer, err := informerFor(ctx, informers, obj)
-	if err != nil {
-		return err
-	}
-	into.attach(informer.GetIndexer())
-	_, err = informer.AddEventHandler(c.reporter())
-	return err
+func onChange(changed func(name string)) toolscache.ResourceEventHandlerFuncs {
+	handler := onDelete(changed)
+	handler.AddFunc, handler.UpdateFunc = handler.DeleteFunc, func(_, item any) { handler.DeleteFunc(item) }
+	return handler
+}
+
+func (c *Cluster) forgetNamespace(name string) {
+	c.withTrackedClaims.Delete(name)
+	c.exemptObjects.forget(inspected{object.RoleBinding, name})
+	c.exemptObjects.forget(inspected{object.NetworkPolicy, name})
 }
 
 // reporter passes over the first list, since every tenant gets a pass at the start.
@@ -161,13 +145,9 @@ func (c *Cluster) report(item any) {
 	}
 }
 
-func (c *Cluster) watchTenants(ctx context.Context, informers cache.Informers) error {
-	informer, err := informerFor(ctx, informers, &v1alpha1.UserConfig{})
-	if err != nil {
-		return err
-	}
-	c.tenants.attach(informer.GetIndexer())
-	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(item any) {
+// tenantHandler tells of the namespaces that a tenant has ceased to want.
+func (c *Cluster) tenantHandler() toolscache.ResourceEventHandler {
+	return toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(item any) {
 		if unknown, ok := item.(toolscache.DeletedFinalStateUnknown); ok {
 			item = unknown.Obj
 		}
@@ -188,13 +168,7 @@ func (c *Cluster) watchTenants(ctx context.Context, informers cache.Informers) e
 				c.listener.NamespaceChanged(namespace)
 			}
 		}
-	}})
-	if err != nil {
-		return err
-	}
-	return informer.AddIndexers(toolscache.Indexers{tenantsByNamespace: func(item any) ([]string, error) {
-		return item.(*v1alpha1.UserConfig).KnownNamespaces(), nil
-	}})
+	}}
 }
 
 func (c *Cluster) sweep() {

@@ -37,16 +37,8 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored object.Ob
 	if request.Sweep != nil {
 		return nil, p.sweep(ctx, *request.Sweep)
 	}
-	confirm := p.Confirm
-	if request.Grants && p.ConfirmGrant != nil {
-		confirm = p.ConfirmGrant
-	} else if !request.Grants && request.Verb == "update" && p.ConfirmUpdate != nil {
-		confirm = p.ConfirmUpdate
-	}
-	if confirm != nil {
-		if err := confirm(); err != nil {
-			return nil, err
-		}
+	if err := p.Confirm(request); err != nil {
+		return nil, err
 	}
 	var answer wire.Object
 	switch request.Verb {

@@ -15,6 +15,7 @@ import (
 	quota "k8s.io/apiserver/pkg/quota/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/paging"
 	"github.com/zoperator/zoperator/internal/render"
 )
@@ -93,9 +94,7 @@ func read(ctx context.Context, api client.Reader, changes []Change) (map[string]
 	})
 	list(ctx, r, &batchv1.CronJobList{}, "cronjobs.batch", func(in *content, o *batchv1.CronJob) { in.addWorkload("CronJob", o, &o.Spec.JobTemplate.Spec.Template) })
 	list(ctx, r, &batchv1.JobList{}, "jobs.batch", func(in *content, o *batchv1.Job) {
-		if !slices.ContainsFunc(o.Status.Conditions, func(c batchv1.JobCondition) bool {
-			return c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed)
-		}) {
+		if !object.JobFinished(o) {
 			in.addWorkload("Job", o, &o.Spec.Template)
 		}
 	})

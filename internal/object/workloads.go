@@ -137,3 +137,31 @@ func growClaim(live, desired *corev1.PersistentVolumeClaim) {
 		live.Spec.Resources.Requests[corev1.ResourceStorage] = *wanted
 	}
 }
+
+// LiveTemplate returns nil for an object that is no pod or workload, or that has finished.
+func LiveTemplate(obj Object) *corev1.PodTemplateSpec {
+	switch obj := obj.(type) {
+	case *corev1.Pod:
+		if obj.Status.Phase != corev1.PodSucceeded && obj.Status.Phase != corev1.PodFailed {
+			obj.Spec.EphemeralContainers = nil // Its replacement has none.
+			return &corev1.PodTemplateSpec{ObjectMeta: obj.ObjectMeta, Spec: obj.Spec}
+		}
+	case *batchv1.Job:
+		if !JobFinished(obj) {
+			return &obj.Spec.Template
+		}
+	case *batchv1.CronJob:
+		return &obj.Spec.JobTemplate.Spec.Template
+	case *corev1.ReplicationController:
+		return obj.Spec.Template
+	case *appsv1.Deployment:
+		return &obj.Spec.Template
+	case *appsv1.StatefulSet:
+		return &obj.Spec.Template
+	case *appsv1.DaemonSet:
+		return &obj.Spec.Template
+	case *appsv1.ReplicaSet:
+		return &obj.Spec.Template
+	}
+	return nil
+}

@@ -38,13 +38,8 @@ type packer struct {
 }
 
 // Folder packs dir, and checks that the API server would admit the result and that every version renders.
-func Folder(ctx context.Context, dir, name string) (*v1alpha1.TenantAddon, error) {
-	packed, _, err := FolderAndWarnings(ctx, dir, name)
-	return packed, err
-}
-
-// FolderAndWarnings is Folder, and also returns the warnings that any tenant of a version would have.
-func FolderAndWarnings(ctx context.Context, dir, name string) (*v1alpha1.TenantAddon, []v1alpha1.Warning, error) {
+// It also returns the warnings that any tenant of a version would have.
+func Folder(ctx context.Context, dir, name string) (*v1alpha1.TenantAddon, []v1alpha1.Warning, error) {
 	// A link must not carry a file from elsewhere on this machine into the cluster.
 	root, err := os.OpenRoot(dir)
 	if err != nil {

@@ -32,7 +32,7 @@ func folder(t *testing.T, files map[string]string) string {
 }
 
 func TestVersionsAndChannelsArePackedAsText(t *testing.T) {
-	packed, err := Folder(t.Context(), folder(t, map[string]string{
+	packed, _, err := Folder(t.Context(), folder(t, map[string]string{
 		"1.10/kustomization.yaml": "\xef\xbb\xbfconfigMapGenerator:\r\n- {name: a, literals: [a=b]}\r\n", "channels.yaml": "stable: 1.10", "README.md": "", ".git/HEAD": "",
 	}), "a")
 	require.NoError(t, err)
@@ -55,7 +55,7 @@ func TestWhatTheClusterWouldRefuseIsRefusedHere(t *testing.T) {
 		"are both there":                                    {"1/kustomization.yaml": generator, "1/kustomization.yml": generator},
 		"limit of 16 channels":                              {"1/kustomization.yaml": generator, "channels.yaml": strings.Repeat("a: 1\n", mostChannels+1)},
 	} {
-		_, err := Folder(t.Context(), folder(t, files), "a")
+		_, _, err := Folder(t.Context(), folder(t, files), "a")
 		require.ErrorContains(t, err, want)
 	}
 }
@@ -75,7 +75,7 @@ func TestTooManyVersionsOrTooMuchWorkInAllIsRefusedBeforeAnyIsRendered(t *testin
 		versions(8, slow):                 "the versions together past the limit of an estimated 7s",
 		versions(1, slow):                 "version 0",
 	} {
-		_, err := Folder(t.Context(), dir, "a")
+		_, _, err := Folder(t.Context(), dir, "a")
 		require.ErrorContains(t, err, want)
 	}
 }
@@ -83,7 +83,7 @@ func TestTooManyVersionsOrTooMuchWorkInAllIsRefusedBeforeAnyIsRendered(t *testin
 func TestALinkOutOfTheFolderIsNotFollowed(t *testing.T) {
 	dir, elsewhere := folder(t, map[string]string{"1/kustomization.yaml": using("link")}), folder(t, map[string]string{"private": "key"})
 	require.NoError(t, os.Symlink(filepath.Join(elsewhere, "private"), filepath.Join(dir, "1", "link")))
-	_, err := Folder(t.Context(), dir, "a")
+	_, _, err := Folder(t.Context(), dir, "a")
 	require.ErrorContains(t, err, "escapes")
 }
 
@@ -94,7 +94,7 @@ func TestAFileThatNothingReferencesIsPackedOnlyIfAnAddonCanHoldIt(t *testing.T) 
 	})
 	require.NoError(t, os.Symlink(filepath.Join(folder(t, map[string]string{"private": "key"}), "private"), filepath.Join(dir, "1", "link")))
 	require.NoError(t, os.Symlink("nowhere", filepath.Join(dir, "1", "broken")))
-	packed, err := Folder(t.Context(), dir, "a")
+	packed, _, err := Folder(t.Context(), dir, "a")
 	require.NoError(t, err)
 	require.Equal(t, []string{"LICENSE", "base/kustomization.yaml", "base/used", "kustomization.yaml"}, slices.Sorted(maps.Keys(packed.Spec.Versions[0].Files)))
 }
@@ -104,7 +104,7 @@ func TestFilesThatNothingReferencesTakeNoRoomFromTheOthers(t *testing.T) {
 	for i := range 2 * mostFiles {
 		files[fmt.Sprint("1/large", i)], files[fmt.Sprint("2/small", i)] = strings.Repeat("x", largestFile/2), ""
 	}
-	packed, err := Folder(t.Context(), folder(t, files), "a")
+	packed, _, err := Folder(t.Context(), folder(t, files), "a")
 	require.NoError(t, err)
 	require.Len(t, packed.Spec.Versions[1].Files, mostFiles)
 	for _, version := range packed.Spec.Versions {
@@ -113,7 +113,7 @@ func TestFilesThatNothingReferencesTakeNoRoomFromTheOthers(t *testing.T) {
 }
 
 func TestAVersionsWarningsNameIt(t *testing.T) {
-	_, warnings, err := FolderAndWarnings(t.Context(), folder(t, map[string]string{
+	_, warnings, err := Folder(t.Context(), folder(t, map[string]string{
 		"1/kustomization.yaml": generator, "2/kustomization.yaml": generator + "images: [{name: web, newTag: v2}]",
 	}), "a")
 	require.NoError(t, err)
@@ -122,13 +122,13 @@ func TestAVersionsWarningsNameIt(t *testing.T) {
 }
 
 func TestTheShippedAddonHasNoWarning(t *testing.T) {
-	_, warnings, err := FolderAndWarnings(t.Context(), "../../config/addons/coredns", "coredns")
+	_, warnings, err := Folder(t.Context(), "../../config/addons/coredns", "coredns")
 	require.NoError(t, err)
 	require.Empty(t, warnings)
 }
 
 func TestAHiddenFileIsPackedOnlyIfItIsReferenced(t *testing.T) {
-	packed, err := Folder(t.Context(), folder(t, map[string]string{
+	packed, _, err := Folder(t.Context(), folder(t, map[string]string{
 		"1/kustomization.yaml": using("k=.used"), "1/.used": "a", "1/.env": "PASSWORD=a", "1/.aws/credentials": "a", "1/LICENSE": "a",
 	}), "a")
 	require.NoError(t, err)
@@ -136,7 +136,7 @@ func TestAHiddenFileIsPackedOnlyIfItIsReferenced(t *testing.T) {
 }
 
 func TestAVersionThatFitsOnlyOneNamespaceDrawsAWarning(t *testing.T) {
-	_, warnings, err := FolderAndWarnings(t.Context(), folder(t, map[string]string{"1/kustomization.yaml": generator + "namespace: web", "2/kustomization.yaml": generator}), "a")
+	_, warnings, err := Folder(t.Context(), folder(t, map[string]string{"1/kustomization.yaml": generator + "namespace: web", "2/kustomization.yaml": generator}), "a")
 	require.NoError(t, err)
 	require.Len(t, warnings, 1)
 	require.Regexp(t, `^version 1: ConfigMap/a.* is in the namespace "web"`, warnings[0].Message)

@@ -27,6 +27,12 @@ func Each[T any](ctx context.Context, api client.Reader, list client.ObjectList,
 	return EachObject(ctx, api, list, func(object client.Object) { visit(any(object).(*T)) }, options...)
 }
 
+// All returns every object.
+func All[T any](ctx context.Context, api client.Reader, list client.ObjectList, options ...client.ListOption) (all []*T, _ error) {
+	err := Each(ctx, api, list, func(item *T) { all = append(all, item) }, options...)
+	return all, err
+}
+
 // EachObject is Each for a list of any kind.
 func EachObject(ctx context.Context, api client.Reader, list client.ObjectList, visit func(client.Object), options ...client.ListOption) error {
 	for next := ""; ; {

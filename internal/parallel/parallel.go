@@ -36,23 +36,28 @@ func Map[In, Out any](items []In, work func(In) (result Out, more bool)) []Out {
 	return results[:min(int(begun.Load()), len(items))]
 }
 
-// Read has at most atOnce reads under way, and leaves out the names for which there is nothing. It returns the first failure.
-func Read[T any](names []string, atOnce int, read func(name string) (*T, error)) (_ map[string]*T, failure error) {
+// Each calls work for each index, with at most atOnce calls under way. It returns the failure of the lowest index.
+func Each(count, atOnce int, work func(index int) error) error {
 	var group errgroup.Group
 	group.SetLimit(max(atOnce, 1))
-	items := make([]*T, len(names))
-	for index, name := range names {
-		one := func() (err error) {
-			items[index], err = read(name)
-			return err
-		}
-		if atOnce > 1 {
-			group.Go(one)
-		} else if err := one(); failure == nil {
-			failure = err
+	failures := make([]error, count)
+	for index := range count {
+		if atOnce > 1 && count > 1 {
+			group.Go(func() error { failures[index] = work(index); return nil })
+		} else {
+			failures[index] = work(index)
 		}
 	}
-	failure = cmp.Or(group.Wait(), failure)
+	return cmp.Or(group.Wait(), cmp.Or(failures...))
+}
+
+// Read is Each for reads, and leaves out the names for which there is nothing.
+func Read[T any](names []string, atOnce int, read func(name string) (*T, error)) (map[string]*T, error) {
+	items := make([]*T, len(names))
+	failure := Each(len(names), atOnce, func(index int) (err error) {
+		items[index], err = read(names[index])
+		return err
+	})
 	found := make(map[string]*T, len(names))
 	for index, item := range items {
 		if item != nil {

@@ -8,13 +8,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/paging"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
@@ -46,18 +45,12 @@ func (w *World) ReadPresent(ctx context.Context, api client.Reader) error {
 		return nil
 	}
 	for kind, blank := range presentKinds {
-		list := blank.DeepCopyObject().(client.ObjectList)
-		if err := api.List(ctx, list, client.MatchingLabels{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy}); err != nil {
-			return err
-		}
-		if err := meta.EachListItem(list, func(item runtime.Object) error {
-			obj := item.(object.Object)
+		if err := paging.EachObject(ctx, api, blank, func(obj client.Object) {
 			ref := object.Ref{Kind: kind, Name: obj.GetName()}
 			if in := found[obj.GetNamespace()]; in != nil && kind.Marked(obj) && (render.IsAccess(ref) || kind.WriteGroup == object.Guardrail && ref.Name == render.GuardrailName) {
 				in[ref] = obj
 			}
-			return nil
-		}); err != nil {
+		}, client.MatchingLabels{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy}); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/apply"
 	"github.com/zoperator/zoperator/internal/manifests"
+	"github.com/zoperator/zoperator/internal/paging"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/snapshot"
@@ -68,6 +69,8 @@ func (w World) put(object client.Object) {
 		w.Addons[object.Name] = object
 	case *rbacv1.ClusterRole:
 		w.ClusterRoles[object.Name] = object
+	case *corev1.Namespace:
+		w.Namespaces[object.Name] = object
 	}
 }
 
@@ -115,37 +118,17 @@ func (w World) extensions() map[string]*rbacv1.ClusterRole {
 
 // ReadWorld lists what a cluster holds.
 func ReadWorld(ctx context.Context, api client.Reader) (World, error) {
-	var tenants v1alpha1.UserConfigList
-	var profiles v1alpha1.TenantProfileList
-	var addons v1alpha1.TenantAddonList
-	var namespaces corev1.NamespaceList
-	for _, list := range []client.ObjectList{&tenants, &profiles, &addons, &namespaces} {
-		if err := api.List(ctx, list); err != nil {
+	world := NewWorld()
+	world.Namespaces = map[string]*corev1.Namespace{}
+	for _, list := range []client.ObjectList{&v1alpha1.UserConfigList{}, &v1alpha1.TenantProfileList{}, &v1alpha1.TenantAddonList{}, &corev1.NamespaceList{}} {
+		if err := paging.EachObject(ctx, api, list, world.put); err != nil {
 			return World{}, err
 		}
 	}
-	var roles rbacv1.ClusterRoleList
-	err := api.List(ctx, &roles)
 	// Whoever could plan before there were extensions still can.
-	if err != nil && !apierrors.IsForbidden(err) {
+	err := paging.EachObject(ctx, api, &rbacv1.ClusterRoleList{}, world.put)
+	if world.AllClusterRoles = err == nil; err != nil && !apierrors.IsForbidden(err) {
 		return World{}, err
-	}
-	world := NewWorld()
-	world.Namespaces, world.AllClusterRoles = map[string]*corev1.Namespace{}, err == nil
-	for i := range roles.Items {
-		world.put(&roles.Items[i])
-	}
-	for i := range tenants.Items {
-		world.put(&tenants.Items[i])
-	}
-	for i := range profiles.Items {
-		world.put(&profiles.Items[i])
-	}
-	for i := range addons.Items {
-		world.put(&addons.Items[i])
-	}
-	for i := range namespaces.Items {
-		world.Namespaces[namespaces.Items[i].Name] = &namespaces.Items[i]
 	}
 	return world, nil
 }
@@ -221,13 +204,9 @@ func (w World) HasBudget() bool {
 
 // ReadQuotas adds a cluster's quotas, which only a budget has a use for.
 func (w *World) ReadQuotas(ctx context.Context, api client.Reader) error {
-	var quotas corev1.ResourceQuotaList
-	err := api.List(ctx, &quotas, client.MatchingFields{"metadata.name": render.GuardrailName})
-	w.Quotas = make(map[string]*corev1.ResourceQuota, len(quotas.Items))
-	for i := range quotas.Items {
-		w.Quotas[quotas.Items[i].Namespace] = &quotas.Items[i]
-	}
-	return err
+	w.Quotas = map[string]*corev1.ResourceQuota{}
+	keep := func(quota *corev1.ResourceQuota) { w.Quotas[quota.Namespace] = quota }
+	return paging.Each(ctx, api, &corev1.ResourceQuotaList{}, keep, client.MatchingFields{"metadata.name": render.GuardrailName})
 }
 
 // ReadSurveys looks into the namespaces that an earlier release has left, and those that the tenants of next may adopt.

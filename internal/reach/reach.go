@@ -7,6 +7,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/zoperator/zoperator/internal/closure"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // Actor is a subject that can act as the service accounts of a namespace.
@@ -23,12 +24,12 @@ func Through(account rbacv1.Subject, until time.Time, actorsIn func(namespace st
 	for queue := []Actor{{account, until}}; len(queue) > 0; queue = queue[1:] {
 		step := queue[0]
 		namespace := NamespaceOf(step.Subject)
-		if known, seen := reached[namespace]; namespace == "" || seen && !endsBefore(known, step.Until) {
+		if known, seen := reached[namespace]; namespace == "" || seen && !resolve.EndsBefore(known, step.Until) {
 			continue
 		}
 		reached[namespace] = step.Until
 		for _, actor := range actorsIn(namespace) {
-			if endsBefore(step.Until, actor.Until) {
+			if resolve.EndsBefore(step.Until, actor.Until) {
 				actor.Until = step.Until
 			}
 			queue = append(queue, actor)
@@ -36,7 +37,7 @@ func Through(account rbacv1.Subject, until time.Time, actorsIn func(namespace st
 			case actor.Subject == account:
 			case !listed:
 				index[actor.Subject], found = len(found), append(found, actor)
-			case endsBefore(found[i].Until, actor.Until):
+			case resolve.EndsBefore(found[i].Until, actor.Until):
 				found[i] = actor
 			}
 		}
@@ -45,10 +46,7 @@ func Through(account rbacv1.Subject, until time.Time, actorsIn func(namespace st
 }
 
 // EndsBy reports whether the actor's access ends no later than that.
-func (a Actor) EndsBy(until time.Time) bool { return !endsBefore(until, a.Until) }
-
-// endsBefore takes the zero time for never.
-func endsBefore(a, b time.Time) bool { return !a.IsZero() && (b.IsZero() || a.Before(b)) }
+func (a Actor) EndsBy(until time.Time) bool { return !resolve.EndsBefore(until, a.Until) }
 
 // NamespaceOf returns the namespace of the service accounts that a subject stands for, in any of the three ways to name them.
 func NamespaceOf(subject rbacv1.Subject) string { return closure.AccountNamespace(subject, "") }

@@ -57,7 +57,7 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted && !end.dropped, end.held
 	ns.worthALook = ns.worthALook || end.worthALook && t.confirmed(in)
 	// A deadline of its own holds if it comes before its tenant's.
-	if end.Scheduled() && !ns.Record.Orphaned && (end.CalledOff() || !endsBefore(ns.Record.DeleteAfter, end.DeleteAfter)) {
+	if end.Scheduled() && !ns.Record.Orphaned && (end.CalledOff() || !EndsBefore(ns.Record.DeleteAfter, end.DeleteAfter)) {
 		ns.Record.Departure = end.Departure
 	}
 	return ns

@@ -103,12 +103,12 @@ func subjectOf(member v1alpha1.Member, namespace string) rbacv1.Subject {
 	return rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: member.Kind, Name: member.Name}
 }
 
-// endsBefore takes the zero time for never.
-func endsBefore(a, b time.Time) bool { return !a.IsZero() && (b.IsZero() || a.Before(b)) }
+// EndsBefore takes the zero time for never.
+func EndsBefore(a, b time.Time) bool { return !a.IsZero() && (b.IsZero() || a.Before(b)) }
 
 // Earlier takes the zero time for never.
 func Earlier(a, b time.Time) time.Time {
-	if endsBefore(a, b) {
+	if EndsBefore(a, b) {
 		return a
 	}
 	return b

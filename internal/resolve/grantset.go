@@ -23,7 +23,7 @@ func (g Grant) key() grantKey { return grantKey{g.Subject, g.Role} }
 func (g Grants) Set() GrantSet {
 	set := make(GrantSet, len(g.List))
 	for _, grant := range g.List {
-		if until, repeated := set[grant.key()]; !repeated || endsBefore(until, grant.Until) {
+		if until, repeated := set[grant.key()]; !repeated || EndsBefore(until, grant.Until) {
 			set[grant.key()] = grant.Until
 		}
 	}

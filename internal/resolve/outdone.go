@@ -30,8 +30,8 @@ func (ns Namespace) OutdoneMembers() iter.Seq2[v1alpha1.Member, v1alpha1.TenantR
 			}
 			rank := slices.Index(ladder, own.Role)
 			i := slices.IndexFunc(bySubject[own.Subject], func(other Grant) bool {
-				return other.Role == own.Role && endsBefore(own.Until, other.Until) ||
-					rank >= 0 && slices.Index(ladder, other.Role) > rank && !endsBefore(other.Until, own.Until)
+				return other.Role == own.Role && EndsBefore(own.Until, other.Until) ||
+					rank >= 0 && slices.Index(ladder, other.Role) > rank && !EndsBefore(other.Until, own.Until)
 			})
 			if i >= 0 && !yield(member, bySubject[own.Subject][i].Role) {
 				return

@@ -188,7 +188,7 @@ func expired() *object.Health {
 func changeLifetime(in Input, request Request, accepted *tenancy.Acceptance) *object.Health {
 	offer := in.Config.Spec.SelfService
 	deadline, refusal := deadlineOf(request, cmp.Or(offer, &v1alpha1.SelfService{}))
-	sooner := !deadline.IsZero() && !endsBefore(accepted.Deadline, deadline)
+	sooner := !deadline.IsZero() && !EndsBefore(accepted.Deadline, deadline)
 	acceptable := sooner || refusal == nil && (offer != nil || deadline.Equal(accepted.Deadline))
 	switch {
 	case isPast(deadline, in.Now):

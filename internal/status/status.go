@@ -131,16 +131,6 @@ func entryOf(ns resolve.Namespace, health object.Health) v1alpha1.NamespaceStatu
 	return entry
 }
 
-// Status returns the status of a tenant that has this namespace alone, with lastUpdated as it was.
-func (p Pass) Status() *v1alpha1.UserConfigStatus { return p.alone().Status() }
-
-// Released is Team.Released for a tenant that has this namespace alone.
-func (p Pass) Released() *v1alpha1.UserConfigStatus { return p.alone().Released() }
-
-func (p Pass) alone() Team {
-	return Team{Config: p.Home.Config, Tenant: resolve.Tenant{Home: p.Home}, Reports: []Report{p.Report()}}
-}
-
 // namespace returns the Namespace as the pass left it, or nil.
 func (p Pass) namespace() *corev1.Namespace {
 	for _, result := range p.Results {

@@ -75,3 +75,8 @@ func TestTheLeastFormOfAFailureFitsWhereTheSmallestReadyStatusDid(t *testing.T) 
 	require.IsDecreasing(t, sizes)
 	require.LessOrEqual(t, sizes[len(sizes)-1], size(ready.Status()))
 }
+
+// Status returns the status of a tenant that has this namespace alone.
+func (p Pass) Status() *v1alpha1.UserConfigStatus {
+	return Team{Config: p.Home.Config, Tenant: resolve.Tenant{Home: p.Home}, Reports: []Report{p.Report()}}.Status()
+}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/object"
 )
 
 // mostBreaches bounds what is kept of one exception. Beyond it, no policy is taken to list them all.
@@ -114,24 +115,24 @@ func exceptionsOf(kind admissionpolicy.Kind) (exceptions []v1alpha1.Exception) {
 }
 
 // Add takes a stored object, and may change it. Of Secrets it takes only those with tokens, and needs only their metadata.
-func (s *Surveyor) Add(kind admissionpolicy.Kind, object client.Object) {
-	name := kind.Name + "/" + object.GetName()
+func (s *Surveyor) Add(kind admissionpolicy.Kind, obj client.Object) {
+	name := kind.Name + "/" + obj.GetName()
 	if kind == admissionpolicy.Secret {
-		object = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: object.GetName()}, Type: corev1.SecretTypeServiceAccountToken}
+		obj = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: obj.GetName()}, Type: corev1.SecretTypeServiceAccountToken}
 	}
-	if isFormerRevision(object) {
+	if isFormerRevision(obj) {
 		return
 	}
-	asWritten(object)
-	breaches := Judge(kind, object, s.Evicting)
-	if template := liveTemplate(object); template != nil {
+	asWritten(obj)
+	breaches := Judge(kind, obj, s.Evicting)
+	if template := object.LiveTemplate(obj); template != nil {
 		breaches = append(breaches, admissionpolicy.Breach{Exception: v1alpha1.ExceptionNoIsolation, Object: name})
 		if why := PodSecurityRefusal(baselineLevel, template); why != "" {
 			breaches = append(breaches, admissionpolicy.Breach{Exception: v1alpha1.ExceptionPodSecurity, What: why, Object: name})
 		}
 	}
 	for _, breach := range breaches {
-		s.keep(breach, metav1.GetControllerOfNoCopy(object) != nil)
+		s.keep(breach, metav1.GetControllerOfNoCopy(obj) != nil)
 	}
 }
 

@@ -29,7 +29,7 @@ func installCoreDNSAddon(t *testing.T) *v1alpha1.TenantAddon {
 		_, err := registry.PushStatic(t.Context(), "coredns:"+version, images.Static{Tools: []string{tool}, Entrypoint: []string{tool}})
 		require.NoError(t, err)
 	}
-	addon, err := pack.Folder(t.Context(), filepath.Join(toolbox.Root(), "config", "addons", "coredns"), unique("coredns"))
+	addon, _, err := pack.Folder(t.Context(), filepath.Join(toolbox.Root(), "config", "addons", "coredns"), unique("coredns"))
 	require.NoError(t, err)
 	for _, version := range addon.Spec.Versions {
 		version.Files["kustomization.yaml"] += v1alpha1.FileContent("images: [{name: coredns/coredns, newName: " + strconv.Quote(registry.Prefix+"/coredns") + "}]\n")

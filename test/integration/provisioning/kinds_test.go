@@ -12,9 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster"
@@ -61,20 +60,20 @@ func startStages(ctx context.Context, x *fixture.Tenant) *stages {
 	require.NoError(t, err)
 	config = x.Env.Proxy.Through(config)
 	config.QPS = -1
-	s.cluster, err = cluster.Connect(ctx, config)
+	s.cluster, err = cluster.Connect(config)
 	require.NoError(t, err)
 	log.SetLogger(logr.Discard())
-	options := manager.Options{Scheme: cluster.Scheme, Cache: s.cluster.CacheOptions(), Metrics: metricsserver.Options{BindAddress: "0"}}
-	options.Controller.SkipNameValidation = new(true)
-	mgr, err := manager.New(config, options)
+	options := s.cluster.CacheOptions()
+	options.Scheme = cluster.Scheme
+	informers, err := cache.New(config, options)
 	require.NoError(t, err)
-	require.NoError(t, s.cluster.Watch(ctx, mgr, s))
+	require.NoError(t, s.cluster.Watch(ctx, informers, s))
 	for _, policy := range s.cluster.AdmissionPolicies() {
-		_, err := mgr.GetCache().GetInformer(ctx, policy)
+		_, err := informers.GetInformer(ctx, policy)
 		require.NoError(t, err)
 	}
-	go func() { _ = mgr.Start(ctx) }()
-	require.True(t, mgr.GetCache().WaitForCacheSync(ctx))
+	go func() { _ = informers.Start(ctx) }()
+	require.True(t, informers.WaitForCacheSync(ctx))
 	s.cluster.AwaitContent()
 	return s
 }
