@@ -1,7 +1,6 @@
 package controllers
 
 import (
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,45 +24,12 @@ type team struct {
 	outdatedAt time.Time
 	// stale says that the caches have misled one of them since the last status.
 	stale bool
-	// audit is that of the assignments that no status has followed yet, if any.
+	// audit is that of the assignments that no status has followed yet, if any, and spec sums up their inputs.
 	audit *trail
+	spec  string
 	// workers counts those that it has, and waiting names the namespaces that found none.
 	workers int
 	waiting []string
-}
-
-// task is what a namespace's passes and its tenant's know of each other.
-type task struct {
-	// part was decided from inputs that spec sums up, and that were loaded at assignedAt. It is nil once it is withdrawn.
-	part       *resolve.Part
-	spec       string
-	assignedAt time.Time
-	// outdatedAt is when a pass last found that it needs a new part, and stale that the caches were the cause.
-	outdatedAt time.Time
-	stale      bool
-	// assignment waits for the next pass, which then need not load anything.
-	assignment *assignment
-	// started is zero unless a pass is under way. That one is assigned if it goes by an assignment, and again asks for another.
-	started         time.Time
-	assigned, again bool
-	limits          corev1.ResourceList
-	result          *namespaceResult
-}
-
-// assignment is a namespace as its tenant's pass has outlined it.
-type assignment struct {
-	in inputs
-	ns *resolve.Namespace
-}
-
-func (t *task) running() bool { return !t.started.IsZero() }
-
-func (t *task) overdue() bool { return t.running() && time.Since(t.started) >= passTimeout }
-
-// withdraw lets no further pass begin, and reports whether one is under way.
-func (t *task) withdraw() (running bool) {
-	t.part, t.assignment = nil, nil
-	return t.running()
 }
 
 func (s *remembered) hasPart(key reconcile.Request) bool { return s.get(key).task != nil }
@@ -111,7 +77,7 @@ func (t *tenantMemory) atWork() bool {
 // teamReports returns the latest report of each namespace, and those that need an assignment. The reports are nil if the
 // status is to wait for those. It waits only once, or requests that keep coming could hold it up.
 func (r *UserConfigReconciler) teamReports(in inputs, tenant *resolve.Tenant) (reports []namespaceResult, outdated []*resolve.Namespace) {
-	spec, namespaces, waited := in.spec, tenant.Namespaces(), false
+	namespaces, waited := tenant.Namespaces(), false
 	parts, known := make([]resolve.Part, len(namespaces)), make([]*namespaceResult, len(namespaces))
 	for i, ns := range namespaces {
 		parts[i] = ns.Part()
@@ -122,18 +88,18 @@ func (r *UserConfigReconciler) teamReports(in inputs, tenant *resolve.Tenant) (r
 			_, busy := in.Team.Busy[ns.Name]
 			switch {
 			case busy:
-			case task == nil, task.part == nil, task.spec != spec, !task.part.Equal(parts[i]), !task.assignedAt.After(t.outdatedAt), !task.assignedAt.After(task.outdatedAt):
+			case task == nil, task.part == nil, task.spec != in.spec, !task.part.Equal(parts[i]), !task.assignedAt.After(t.outdatedAt), !task.assignedAt.After(task.outdatedAt):
 				outdated = append(outdated, ns)
 			default:
 				task.part = &parts[i]
 				t.of(ns.Name).survey.note(ns)
 			}
 			// The last failure of a namespace that always takes long would otherwise never show.
-			if task != nil && task.result != nil && task.result.spec == spec && (!busy || task.result.retry) {
+			if task != nil && task.result != nil && task.result.spec == in.spec && (!busy || task.result.retry) {
 				known[i] = task.result
 			}
 		}
-		waited = t.audit != nil && t.of(tenant.Home.Name).task != nil && t.of(tenant.Home.Name).task.spec == spec
+		waited = t.audit != nil && t.spec == in.spec
 	})
 	if len(outdated) > 0 && !waited {
 		return nil, outdated
@@ -152,7 +118,7 @@ func (r *UserConfigReconciler) teamReports(in inputs, tenant *resolve.Tenant) (r
 func (r *UserConfigReconciler) assign(in inputs, namespaces []*resolve.Namespace, reported bool) {
 	var former *trail
 	r.remembered.withTenant(in.Config.Name, func(t *tenantMemory) {
-		former, t.audit, t.stale = t.audit, nil, t.stale && !reported
+		former, t.audit, t.spec, t.stale = t.audit, nil, in.spec, t.stale && !reported
 		for _, ns := range namespaces {
 			known := t.of(ns.Name)
 			if known.task == nil {
@@ -172,35 +138,4 @@ func (r *UserConfigReconciler) assign(in inputs, namespaces []*resolve.Namespace
 	if len(namespaces) > 0 {
 		r.queue.add(in.Config.Name, priorityNormal, passTimeout)
 	}
-}
-
-// begin gives a namespace one of its tenant's workers, and returns its task as it was. It returns nil if the namespace has to wait, or has no part.
-func (s *remembered) begin(key reconcile.Request) (begun *task) {
-	s.withTenant(key.Name, func(t *tenantMemory) {
-		known := t.namespaces[key.Namespace]
-		switch {
-		case known == nil || known.task == nil || known.task.part == nil:
-		case known.task.running():
-			known.task.again = true
-		case t.workers < namespacesAtOnce:
-			begun, t.workers = new(*known.task), t.workers+1
-			known.task.started, known.task.assigned, known.task.assignment = time.Now(), begun.assignment != nil, nil
-		case !slices.Contains(t.waiting, key.Namespace):
-			t.waiting = append(t.waiting, key.Namespace)
-		}
-	})
-	return begun
-}
-
-// nextInLine takes back the worker that begin gave, if it gave one. It returns the namespace that may have a free one, if any.
-func (s *remembered) nextInLine(tenant string, had bool) (next string) {
-	s.withTenant(tenant, func(t *tenantMemory) {
-		if had {
-			t.workers--
-		}
-		if len(t.waiting) > 0 && t.workers < namespacesAtOnce {
-			next, t.waiting = t.waiting[0], t.waiting[1:]
-		}
-	})
-	return next
 }

@@ -43,7 +43,7 @@ func parseSettings(flags *flag.FlagSet, args []string, getenv func(string) strin
 	flags.Var(&s.UninstallPolicy, "uninstall-policy", "What becomes of tenants when the operator or its CRD is removed: orphan or clean.")
 	flags.StringVar(&s.UsernamePrefix, "username-prefix", "", "Put before each identity.username, as the API server does for your identity provider.")
 	flags.StringVar(&hosts, "external-secret-hosts", "", "The only hosts, each with or without a port, that external secrets may name; comma-separated. These may use http.")
-	flags.IntVar(&s.MaxConcurrentReconciles, "max-concurrent-reconciles", 32, "How many tenants to work on at once.")
+	flags.IntVar(&s.MaxConcurrentReconciles, "max-concurrent-reconciles", 32, "How many tenants, or namespaces of teams, to work on at once.")
 	flags.StringVar(&s.helmRelease, "helm-uninstall", "", "For the chart's hook: if Helm is uninstalling this release, carry out --uninstall-policy. Then exit.")
 	s.logging.BindFlags(flags)
 

@@ -67,6 +67,10 @@ type team struct {
 	namespaces map[string]cluster
 	requests   map[string]resolve.Request
 	uids       int
+	// parts are those that the tenant's last pass left, for that generation. alone counts the passes that went by one.
+	parts      map[string]resolve.Part
+	generation int64
+	alone      int
 }
 
 func (m *team) newUID() types.UID { m.uids++; return types.UID(fmt.Sprint("uid-", m.uids)) }
@@ -104,7 +108,7 @@ func (m *team) kubernetes(dice func() bool) (due bool) {
 	return due
 }
 
-func (m *team) resolve() resolve.Tenant {
+func (m *team) input() resolve.Input {
 	in := m.namespaces[m.config.NamespaceName()].input(m.config, now.Add(time.Hour))
 	in.Team = resolve.Team{
 		Confirmed: true, Namespaces: map[string]*corev1.Namespace{}, Quotas: map[string]*corev1.ResourceQuota{},
@@ -118,16 +122,13 @@ func (m *team) resolve() resolve.Tenant {
 			in.Team.Quotas[name] = quota
 		}
 	}
-	return resolve.Config(in)
+	return in
 }
 
 // pass serves the namespaces in any order. A write of a status may fail as any other does.
+// Before it, some have passes of their own, which know nothing of what has happened in the others.
 func (m *team) pass(fails func(diff.Request) bool, after func(namespace string, request diff.Request)) {
-	tenant := m.resolve()
-	namespaces := tenant.Namespaces()
-	reports := make([]status.Report, len(namespaces))
-	for _, i := range m.random.Perm(len(namespaces)) {
-		ns := *namespaces[i]
+	serve := func(ns resolve.Namespace) status.Report {
 		if m.namespaces[ns.Name] == nil {
 			m.namespaces[ns.Name] = cluster{}
 		}
@@ -143,7 +144,22 @@ func (m *team) pass(fails func(diff.Request) bool, after func(namespace string, 
 			}
 			after(ns.Name, request)
 		})
-		reports[i] = status.Pass{Home: ns, Desired: desired, Observed: observed, Results: results}.Report()
+		return status.Pass{Home: ns, Desired: desired, Observed: observed, Results: results}.Report()
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.parts)) {
+		in := m.input()
+		in.Team.Confirmed, in.Team.Requests = false, nil
+		if ns, agrees := resolve.Within(in, name, m.parts[name]); agrees && m.generation == m.config.Generation && m.random.IntN(3) == 0 {
+			m.alone++
+			serve(ns.InFull(in))
+		}
+	}
+	tenant := resolve.Config(m.input())
+	namespaces := tenant.Namespaces()
+	reports := make([]status.Report, len(namespaces))
+	m.parts, m.generation = map[string]resolve.Part{}, m.config.Generation
+	for _, i := range m.random.Perm(len(namespaces)) {
+		m.parts[namespaces[i].Name], reports[i] = namespaces[i].Part(), serve(*namespaces[i])
 	}
 	if report := (status.Team{Config: m.config, Tenant: tenant, Reports: reports}); !fails(diff.Request{}) {
 		for _, reply := range report.Replies() {

@@ -15,6 +15,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
@@ -114,6 +115,18 @@ func (h *history) settle() {
 }
 
 func (h *history) checkRest() {
+	// A namespace that agrees with its part comes to the same objects alone as with its whole tenant.
+	for _, ns := range new(resolve.Config(h.input())).Namespaces() {
+		in := h.input()
+		in.Team.Confirmed, in.Team.Requests = false, nil
+		alone, agrees := resolve.Within(in, ns.Name, ns.Part())
+		require.True(h.t, agrees || !ns.Mode.WritesAll() || ns.DeletionHeld != "" || len(ns.Share.Uncapped) > 0, "%s needs its tenant at rest; %s", ns.Name, h.story)
+		if agrees {
+			alone = alone.InFull(in)
+			require.Equal(h.t, render.Namespace(*ns, render.Sources{}), render.Namespace(alone, render.Sources{}), h.story)
+			require.Equal(h.t, ns.Record, alone.Record, h.story)
+		}
+	}
 	t, ready := h.t, meta.FindStatusCondition(h.config.Status.Conditions, v1alpha1.ConditionReady)
 	h.seen[ready.Reason]++
 	require.Contains(t, []string{v1alpha1.ReasonResourcesCreated, v1alpha1.ReasonBudgetExceeded, v1alpha1.ReasonNamespaceConflict}, ready.Reason, "%s; %s", ready.Message, h.story)
@@ -149,8 +162,9 @@ func TestNoHistoryOfATeamPassesItsLimitsOrLosesANamespace(t *testing.T) {
 				h.checkRest()
 			}
 		}
+		seen["a namespace had a pass of its own"] += h.alone
 	}
-	require.Len(t, seen, 8)
+	require.Len(t, seen, 9)
 	for what, count := range seen {
 		require.Greater(t, count, 3, "too seldom to show anything: %s", what)
 	}

@@ -118,6 +118,8 @@ func TestVerifyTriesEachNamespaceAndTheBudget(t *testing.T) {
 	x.Apply(fixture.Developers + "\nbudget: {pods: 10}\nselfService: {maxNamespaces: 1, template: {resourceQuota: {pods: 1}}}\nnamespaces: [{name: old}, " + entry + "]").Ready()
 	other.Apply("namespaces: [{name: shared, members: [{kind: User, name: guest, role: viewer}]}]").Ready()
 	requested := x.Ask("pr", "").Ready().For
+	lender := e.Tenant(t, "")
+	borrower := e.Tenant(t, "members: [{kind: ServiceAccount, name: ci, namespace: "+lender.NS+", role: viewer}]")
 	x.Edit("namespaces: [" + entry + "]").Ready()
 	// failing waits until exactly those checks fail.
 	failing := func(want ...string) {
@@ -150,4 +152,11 @@ func TestVerifyTriesEachNamespaceAndTheBudget(t *testing.T) {
 	x.Edit("namespaces: [" + entry + ", {name: taken, namespace: {name: " + theirs.NS + "}, resourceQuota: {pods: 0}}]")
 	failing("undeclared access", "other tenants", "budget", old.NS+"/undeclared access", dev.NS+"/resourceQuota", dev.NS+"/privileged pods",
 		requested.NS+"/networkPolicy", theirs.NS+"/namespace")
+
+	// An account is no longer declared once its own tenant is in quarantine.
+	e.MustZoperator(t, "verify", borrower.Name)
+	lender.Edit("quarantine: {reason: INC-1}")
+	stdout, _, exit := e.Zoperator(t, "", "verify", borrower.Name)
+	require.Equal(t, 1, exit)
+	require.Regexp(t, "undeclared access.*"+lender.NS+"/ci", stdout)
 }

@@ -127,6 +127,30 @@ func TestARequestThatHangsInOneNamespaceHoldsUpNoOther(t *testing.T) {
 	stuck.Developer().May(deploy)
 }
 
+func TestMoreHangingNamespacesThanWorkersHoldUpNoRepairAndNoOtherTenant(t *testing.T) {
+	e := fixture.Exclusive(t).RunManager(t, "--max-concurrent-reconciles=4")
+	const stuck = 7
+	var entries []string
+	for i := range stuck {
+		entries = append(entries, fmt.Sprintf("{name: stuck%d}", i))
+	}
+	x := e.Tenant(t, "resourceQuota: {pods: 5}\nnamespaces: [{name: fine}, "+strings.Join(entries, ", ")+"]")
+	hanging := e.Hang(t, func(r harness.Request) bool { return r.IsWrite() && strings.Contains(r.Namespace, "--stuck") })
+	for i := range stuck {
+		x.Further(fmt.Sprint("stuck", i)).Child("NetworkPolicy/zoperator").Delete()
+	}
+	hanging.Holds(stuck)
+	repaired := x.Further("fine").Child("NetworkPolicy/zoperator")
+	repaired.Delete()
+	repaired.Appears()
+	e.Tenant(t, "")
+	x.Further("stuck0").IsListed(v1alpha1.NamespacePending, "taking long")
+	hanging.HoldsOnly(stuck)
+	hanging.Release()
+	x.Further("stuck0").IsListed(v1alpha1.NamespaceActive).Child("NetworkPolicy/zoperator").Get()
+	x.Ready()
+}
+
 func TestAChangeInOneNamespaceWritesToNoOther(t *testing.T) {
 	e := fixture.Shared(t)
 	x := e.Tenant(t, offering+"resourceQuota: {pods: 5}\nnamespaces: [{name: a}, {name: b}]")

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -21,9 +19,6 @@ import (
 	"github.com/zoperator/zoperator/internal/snapshot"
 	"github.com/zoperator/zoperator/internal/status"
 )
-
-// A pass over a namespace goes into overtime after namespaceTurn, if fewer than mostNamespacesInOvertime have.
-const namespaceTurn, mostNamespacesInOvertime = time.Second, 64
 
 // errNeedsPart says that a namespace cannot go on without its tenant's pass.
 var errNeedsPart = errors.New("the tenant's pass has yet to decide")
@@ -123,60 +118,6 @@ func (r *UserConfigReconciler) reportNamespace(in inputs, work *cluster.Pass, pa
 		done.departure = pass.Departure()
 	}
 	return done, nil
-}
-
-// runTask makes a pass over one namespace of a team.
-func (r *UserConfigReconciler) runTask(ctx context.Context, key reconcile.Request) {
-	task := r.remembered.begin(key)
-	if task != nil && !r.overtime.run(ctx, func() { r.finishTask(ctx, key, task) }) {
-		r.queue.add(key.Name, priorityNormal, passTimeout-namespaceTurn) // The status must say that it takes long.
-	}
-	if next := r.remembered.nextInLine(key.Name, task != nil); next != "" {
-		r.queue.addKey(keyFor(key.Name, next), priorityEdit, 0)
-	}
-}
-
-func (r *UserConfigReconciler) finishTask(ctx context.Context, key reconcile.Request, begun *task) {
-	// An event since the tenant's pass has the same key as the assignment, and must not be lost in it.
-	again := begun.assignment != nil && versionOf(r.cluster.CachedNamespace(key.Namespace)) != versionOf(begun.assignment.ns.Live)
-	var result namespaceResult
-	var stale, news bool
-	next, err := withFreshFacts(fromCache, func(from source) (_ followUp, err error) {
-		stale = from.server
-		result, err = r.reconcileNamespace(ctx, key, begun, from)
-		return result.followUp, err
-	})
-	r.remembered.with(key.Name, key.Namespace, func(known *namespaceMemory) {
-		task := known.task
-		news = task.assigned || task.overdue() || task.part == nil || err != nil || task.result == nil || !reflect.DeepEqual(task.result.Report, result.Report)
-		again, task.again, task.started, task.assigned = again || task.again, false, time.Time{}, false
-		if errors.Is(err, errNeedsPart) {
-			task.outdatedAt, task.stale = time.Now(), task.stale || stale
-		} else if err == nil {
-			task.result = &result
-		} else {
-			task.result = nil
-		}
-	})
-	r.remembered.withTenant(key.Name, func(t *tenantMemory) {
-		t.stale, news = t.stale || stale && err != nil, news && !t.atWork()
-	})
-	if news {
-		r.queue.add(key.Name, map[bool]int{true: priorityEdit, false: priorityNormal}[begun.assignment != nil], 0)
-	}
-	if !errors.Is(err, errNeedsPart) {
-		r.requeue(key, next, err)
-	}
-	if again {
-		r.queue.addKey(key, priorityNormal, 0)
-	}
-}
-
-func versionOf(namespace *corev1.Namespace) string {
-	if namespace == nil {
-		return ""
-	}
-	return namespace.ResourceVersion
 }
 
 // manyWaiting reports whether so many tenants wait that listing all costs less than reading each.
