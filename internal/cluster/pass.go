@@ -119,7 +119,7 @@ func (p *Pass) look(ctx context.Context, ref object.Ref) diff.Found {
 	if ref.Kind.Component != "" {
 		served, err := p.cluster.discover(ref.Kind)
 		if served == nil {
-			p.recheck = true
+			p.recheck = p.recheck || p.memory.declared[ref] != nil
 			return diff.Found{Unserved: err == nil, Err: err}
 		}
 		// An object is read and written in the version that it is declared in.

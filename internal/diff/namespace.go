@@ -136,6 +136,12 @@ func (b *builder) fullRecord() tenancy.Record {
 			record.Inventory = append(record.Inventory, ref)
 		}
 	}
+	// Nothing says that a kind we have never heard of is gone for good, and its objects with it.
+	for _, ref := range previous.Inventory {
+		if ref.Kind.Fallback() && b.observed.Objects[ref].Unserved {
+			record.Inventory = append(record.Inventory, ref)
+		}
+	}
 	return record
 }
 

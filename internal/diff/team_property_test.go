@@ -125,6 +125,10 @@ func (h *history) checkRest() {
 			alone = alone.InFull(in)
 			require.Equal(h.t, render.Namespace(*ns, render.Sources{}), render.Namespace(alone, render.Sources{}), h.story)
 			require.Equal(h.t, ns.Record, alone.Record, h.story)
+			// The tenant's pass may be giving the room of a lost quota to another just now.
+			delete(in.Team.Quotas, ns.Name)
+			_, agrees = resolve.Within(in, ns.Name, ns.Part())
+			require.False(h.t, agrees, "%s would make its quota alone; %s", ns.Name, h.story)
 		}
 	}
 	t, ready := h.t, meta.FindStatusCondition(h.config.Status.Conditions, v1alpha1.ConditionReady)

@@ -79,7 +79,10 @@ func extensionComesAndGoes(t *testing.T, e *fixture.Env) {
 }
 
 func extensionFollowsItsRole(t *testing.T, e *fixture.Env) {
-	defer extension(e, t, "sprockets", "developer").Delete()
+	sprockets, bound := extension(e, t, "sprockets", "developer"), e.Tenant(t, ladder).Child("RoleBinding/zoperator-role:sprockets")
+	bound.Appears()
+	// The next story's tenant must not get it from a cache that is a moment behind.
+	defer func() { sprockets.Delete(); bound.Goes() }()
 	x := e.Tenant(t, "members: ["+fixture.Expiring("dana", "developer", fixture.Later())+"]")
 	dana := x.As("dana").May("create widgets.shop.example.com")
 	neverDenied := dana.KeepsAsking("get widgets.shop.example.com", nil)
