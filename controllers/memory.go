@@ -9,7 +9,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
-// remembered holds what passes leave for later ones. To lose it costs only a pass.
+// remembered holds what passes leave for later ones. It is lost only with the manager, and so with all work under way.
 type remembered struct {
 	mu       sync.Mutex
 	byTenant map[string]*tenantMemory

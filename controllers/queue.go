@@ -22,8 +22,10 @@ import (
 
 // Someone waits for an edit, so it goes before everything else.
 const (
-	priorityEdit       = 100
-	priorityMembers    = 50
+	priorityEdit    = 100
+	priorityMembers = 50
+	// priorityBegun finishes a team before the next is begun, so that few assignments wait in memory.
+	priorityBegun      = 1
 	priorityNormal     = 0
 	priorityBackground = handler.LowPriority
 )
@@ -124,7 +126,7 @@ func (q *tenantQueue) changed(namespace string, concernsTenant bool) {
 		q.EverythingChanged() // An uninstall may have begun, or been called off.
 	}
 	for _, name := range q.cluster.Claimants(namespace) {
-		hasOwnPasses := q.remembered.hasPart(keyFor(name, namespace))
+		hasOwnPasses := q.remembered.hasTask(keyFor(name, namespace))
 		if hasOwnPasses {
 			q.addKey(keyFor(name, namespace), priorityNormal, 0)
 		}

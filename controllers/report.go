@@ -37,7 +37,7 @@ const (
 func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant resolve.Tenant, all []namespaceResult) (followUp, error) {
 	team := status.Team{Config: in.Config, Tenant: tenant, Trouble: in.trouble, WillRetry: in.reads.WillRetry}
 	next, cleanedUp := followUp{recheck: in.reads.Recheck(), expiry: tenant.NextDeadline()}, true
-	next.add(r.nextSurvey(&tenant))
+	next.add(r.nextSurvey(in, &tenant))
 	var departures []status.Event
 	for i, ns := range tenant.Namespaces() {
 		// The revocation queue goes first. This pass is for the warning.

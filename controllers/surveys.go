@@ -53,11 +53,19 @@ func (last lastSurvey) next(ns *resolve.Namespace) (due time.Time, only []v1alph
 	return due, only
 }
 
+// surveyDue is zero for a busy namespace. That could record nothing, and the end of its pass brings the tenant's.
+func (r *UserConfigReconciler) surveyDue(in inputs, ns *resolve.Namespace) (due time.Time, only []v1alpha1.Exception) {
+	if _, busy := in.Team.Busy[ns.Name]; busy {
+		return time.Time{}, nil
+	}
+	return r.remembered.get(keyFor(ns.Config.Name, ns.Name)).survey.next(ns)
+}
+
 // survey looks into the namespaces that are due for it.
-func (r *UserConfigReconciler) survey(ctx context.Context, tenant *resolve.Tenant) map[string]admissionpolicy.Survey {
+func (r *UserConfigReconciler) survey(ctx context.Context, in inputs, tenant *resolve.Tenant) map[string]admissionpolicy.Survey {
 	wanted := map[string][]v1alpha1.Exception{}
 	for _, ns := range tenant.Namespaces() {
-		if due, only := r.remembered.get(keyFor(ns.Config.Name, ns.Name)).survey.next(ns); !due.IsZero() && !due.After(ns.Now) {
+		if due, only := r.surveyDue(in, ns); !due.IsZero() && !due.After(ns.Now) {
 			// The pass may begin the baseline and yet fail.
 			if wanted[ns.Name] = only; ns.NeedsSurvey() {
 				r.remembered.with(ns.Config.Name, ns.Name, func(known *namespaceMemory) { known.survey = lastSurvey{at: time.Now(), first: true} })
@@ -82,12 +90,12 @@ func (last *lastSurvey) note(ns *resolve.Namespace) {
 }
 
 // nextSurvey asks for a pass when one is due.
-func (r *UserConfigReconciler) nextSurvey(tenant *resolve.Tenant) (next followUp) {
+func (r *UserConfigReconciler) nextSurvey(in inputs, tenant *resolve.Tenant) (next followUp) {
 	for _, ns := range tenant.Namespaces() {
 		if ns.SurveyErr != nil || ns.Claim.Reason == v1alpha1.ReasonAdoptionBlocked {
 			next.recheck = true
 		} else {
-			due, _ := r.remembered.get(keyFor(ns.Config.Name, ns.Name)).survey.next(ns)
+			due, _ := r.surveyDue(in, ns)
 			next.add(followUp{expiry: due})
 		}
 	}

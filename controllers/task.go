@@ -18,20 +18,26 @@ const namespaceTurn, mostNamespacesInOvertime = time.Second, 64
 
 // task is what a namespace's passes and its tenant's know of each other.
 type task struct {
-	// part was decided from inputs that spec sums up, and that were loaded at assignedAt. It is nil once it is withdrawn.
-	part       *resolve.Part
+	// part is nil once it is withdrawn.
+	part *resolve.Part
+	// spec sums up the inputs that the part was decided from, and assignedAt is when they were loaded.
 	spec       string
 	assignedAt time.Time
-	// outdatedAt is when a pass last found that it needs a new part, and stale that the caches were the cause.
+	// limits is the most that the last assignment may write to the quota.
+	limits corev1.ResourceList
+	// outdatedAt is when a pass last found that it needs a new part.
 	outdatedAt time.Time
-	stale      bool
+	// stale says that the caches misled that pass.
+	stale bool
 	// assignment waits for the next pass, which then need not load anything.
 	assignment *assignment
-	// started is zero unless a pass is under way. That one is assigned if it goes by an assignment, and again asks for another.
-	started         time.Time
-	assigned, again bool
-	limits          corev1.ResourceList
-	result          *namespaceResult
+	// started is zero unless a pass is under way.
+	started time.Time
+	// assigned says that the pass under way goes by an assignment.
+	assigned bool
+	// again says that an event came meanwhile.
+	again  bool
+	result *namespaceResult
 }
 
 // assignment is a namespace as its tenant's pass has outlined it.
@@ -52,12 +58,13 @@ func (t *task) withdraw() (running bool) {
 
 // runTask makes a pass over one namespace of a team.
 func (r *UserConfigReconciler) runTask(ctx context.Context, key reconcile.Request) {
-	task := r.remembered.begin(key)
+	most := min(namespacesAtOnce, max(r.options.MaxConcurrentReconciles/4, 1))
+	task := r.remembered.begin(key, most)
 	if task != nil && !r.overtime.run(ctx, func() { r.finishTask(ctx, key, task) }) {
 		r.queue.add(key.Name, priorityNormal, passTimeout-namespaceTurn) // The status must say that it takes long.
 	}
-	if next := r.remembered.nextInLine(key.Name, task != nil); next != "" {
-		r.queue.addKey(keyFor(key.Name, next), priorityEdit, 0)
+	if next, priority := r.remembered.nextInLine(key.Name, task != nil, most); next != "" {
+		r.queue.addKey(keyFor(key.Name, next), priority, 0)
 	}
 }
 
@@ -66,6 +73,7 @@ func (r *UserConfigReconciler) finishTask(ctx context.Context, key reconcile.Req
 	again := begun.assignment != nil && versionOf(r.cluster.CachedNamespace(key.Namespace)) != versionOf(begun.assignment.ns.Live)
 	var result namespaceResult
 	var stale, news bool
+	var priority int
 	next, err := withFreshFacts(fromCache, func(from source) (_ followUp, err error) {
 		stale = from.server
 		result, err = r.reconcileNamespace(ctx, key, begun, from)
@@ -82,16 +90,16 @@ func (r *UserConfigReconciler) finishTask(ctx context.Context, key reconcile.Req
 		} else {
 			task.result = nil
 		}
-		t.stale, news = t.stale || stale && err != nil, news && !t.atWork()
+		t.stale, news, priority = t.stale || stale && err != nil, news && !t.atWork(), t.priority
 	})
 	if news {
-		r.queue.add(key.Name, map[bool]int{true: priorityEdit, false: priorityNormal}[begun.assignment != nil], 0)
+		r.queue.add(key.Name, priority, 0)
 	}
 	if !errors.Is(err, errNeedsPart) {
 		r.requeue(key, next, err)
 	}
 	if again {
-		r.queue.addKey(key, priorityNormal, 0)
+		r.queue.addKey(key, priority, 0)
 	}
 }
 
@@ -103,14 +111,14 @@ func versionOf(namespace *corev1.Namespace) string {
 }
 
 // begin gives a namespace one of its tenant's workers, and returns its task as it was. It returns nil if the namespace has to wait, or has no part.
-func (s *remembered) begin(key reconcile.Request) (begun *task) {
+func (s *remembered) begin(key reconcile.Request, most int) (begun *task) {
 	s.withTenant(key.Name, func(t *tenantMemory) {
 		known := t.namespaces[key.Namespace]
 		switch {
 		case known == nil || known.task == nil || known.task.part == nil:
 		case known.task.running():
 			known.task.again = true
-		case t.workers < namespacesAtOnce:
+		case t.workers < most:
 			begun, t.workers = new(*known.task), t.workers+1
 			known.task.started, known.task.assigned, known.task.assignment = time.Now(), begun.assignment != nil, nil
 		case !slices.Contains(t.waiting, key.Namespace):
@@ -121,14 +129,14 @@ func (s *remembered) begin(key reconcile.Request) (begun *task) {
 }
 
 // nextInLine takes back the worker that begin gave, if it gave one. It returns the namespace that may have a free one, if any.
-func (s *remembered) nextInLine(tenant string, had bool) (next string) {
+func (s *remembered) nextInLine(tenant string, had bool, most int) (next string, priority int) {
 	s.withTenant(tenant, func(t *tenantMemory) {
 		if had {
 			t.workers--
 		}
-		if len(t.waiting) > 0 && t.workers < namespacesAtOnce {
-			next, t.waiting = t.waiting[0], t.waiting[1:]
+		if len(t.waiting) > 0 && t.workers < most {
+			next, priority, t.waiting = t.waiting[0], t.priority, t.waiting[1:]
 		}
 	})
-	return next
+	return next, priority
 }

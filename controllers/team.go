@@ -13,7 +13,7 @@ import (
 // Each namespace of a team has a key of its own in the queue. The tenant's pass leaves it a part, and it leaves the tenant's pass a report.
 
 const (
-	// namespacesAtOnce is how many workers one tenant may have.
+	// namespacesAtOnce is how many workers one tenant may have, if that is at most a quarter of them.
 	namespacesAtOnce = 5
 	// passTimeout is how long the tenant's pass waits for a namespace's.
 	passTimeout = 5 * time.Second
@@ -24,15 +24,18 @@ type team struct {
 	outdatedAt time.Time
 	// stale says that the caches have misled one of them since the last status.
 	stale bool
-	// audit is that of the assignments that no status has followed yet, if any, and spec sums up their inputs.
+	// audit gathers the changes to access of the latest assignments. It is nil if the tenant's last pass made none.
 	audit *trail
-	spec  string
+	// spec sums up the inputs of that pass.
+	spec string
+	// priority is that of those assignments, and of all that they wait for.
+	priority int
 	// workers counts those that it has, and waiting names the namespaces that found none.
 	workers int
 	waiting []string
 }
 
-func (s *remembered) hasPart(key reconcile.Request) bool { return s.get(key).task != nil }
+func (s *remembered) hasTask(key reconcile.Request) bool { return s.get(key).task != nil }
 
 // takeBack ends a namespace's own passes, unless one is under way. It returns the result of the last.
 func (s *remembered) takeBack(tenant, namespace string) (last *namespaceResult, running bool) {
@@ -94,6 +97,10 @@ func (r *UserConfigReconciler) teamReports(in inputs, tenant *resolve.Tenant) (r
 				task.part = &parts[i]
 				t.of(ns.Name).survey.note(ns)
 			}
+			// The queue keeps one timer for a key, and this pass may have used up the one that was for this.
+			if task != nil && task.running() && !busy && time.Since(task.started) >= namespaceTurn {
+				r.queue.add(in.Config.Name, priorityNormal, max(time.Until(task.started.Add(passTimeout)), time.Millisecond))
+			}
 			// The last failure of a namespace that always takes long would otherwise never show.
 			if task != nil && task.result != nil && task.result.spec == in.spec && (!busy || task.result.retry) {
 				known[i] = task.result
@@ -108,17 +115,25 @@ func (r *UserConfigReconciler) teamReports(in inputs, tenant *resolve.Tenant) (r
 		if known[i] != nil {
 			reports = append(reports, namespaceResult{Report: known[i].Report})
 		} else {
-			reports = append(reports, namespaceResult{Report: status.Unfinished(ns.InFull(in.Input))})
+			_, busy := in.Team.Busy[ns.Name]
+			reports = append(reports, namespaceResult{Report: status.Unfinished(ns.InFull(in.Input), busy)})
 		}
 	}
 	return reports, outdated
 }
 
-// assign queues namespaces ahead of all tenants' passes, so that few assignments wait in memory.
+// assign hands namespaces their parts, and queues them.
 func (r *UserConfigReconciler) assign(in inputs, namespaces []*resolve.Namespace, reported bool) {
 	var former *trail
+	priority := priorityBegun
+	if in.Config.Generation > max(in.Config.Status.ObservedGeneration, 1) {
+		priority = priorityEdit
+	}
 	r.remembered.withTenant(in.Config.Name, func(t *tenantMemory) {
 		former, t.audit, t.spec, t.stale = t.audit, nil, in.spec, t.stale && !reported
+		if t.priority = priorityNormal; len(namespaces) > 0 {
+			t.priority = priority
+		}
 		for _, ns := range namespaces {
 			known := t.of(ns.Name)
 			if known.task == nil {
@@ -133,7 +148,7 @@ func (r *UserConfigReconciler) assign(in inputs, namespaces []*resolve.Namespace
 		former.end()
 	}
 	for _, ns := range namespaces {
-		r.queue.addKey(keyFor(in.Config.Name, ns.Name), priorityEdit, 0)
+		r.queue.addKey(keyFor(in.Config.Name, ns.Name), priority, 0)
 	}
 	if len(namespaces) > 0 {
 		r.queue.add(in.Config.Name, priorityNormal, passTimeout)

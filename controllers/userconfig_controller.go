@@ -61,6 +61,8 @@ type followUp struct {
 	recheck bool
 	// soon says that what failed will pass in a moment, however long the tenant has been failing.
 	soon bool
+	// unreported says that the pass has left its status to a later one, and so knows nothing of failures.
+	unreported bool
 	// failures are the requests that failed.
 	failures error
 	// expiry is when a pass is next due with no event: a grant ends, a namespace's deadline comes, or a status was put off.
@@ -106,6 +108,9 @@ func (r *UserConfigReconciler) requeue(key reconcile.Request, next followUp, err
 		r.queue.addKey(key, priorityNormal, max(time.Until(next.expiry), time.Millisecond))
 	}
 	backoff := r.retries
+	if err == nil && next.unreported {
+		return
+	}
 	if err == nil && !next.retry {
 		r.retries.Forget(key)
 		if backoff = r.rechecks; !next.recheck {
@@ -160,7 +165,7 @@ func (r *UserConfigReconciler) reconcileTenant(ctx context.Context, in inputs) (
 		in.Unused = r.unusedAmong(ctx, candidates)
 		tenant = resolve.Outline(in.Input)
 	}
-	if in.Surveys = r.survey(ctx, &tenant); len(in.Surveys) > 0 {
+	if in.Surveys = r.survey(ctx, in, &tenant); len(in.Surveys) > 0 {
 		tenant = resolve.Outline(in.Input)
 	}
 	in = r.share(in)
@@ -170,7 +175,7 @@ func (r *UserConfigReconciler) reconcileTenant(ctx context.Context, in inputs) (
 		return r.reconcileAtOnce(ctx, in, tenant)
 	}
 	reports, outdated := r.teamReports(in, &tenant)
-	var next followUp
+	next := followUp{unreported: true}
 	if reports != nil {
 		if next, err = r.report(ctx, in, tenant, reports); errors.Is(err, cluster.ErrStale) {
 			return next, err
@@ -187,7 +192,8 @@ func (r *UserConfigReconciler) reconcileAtOnce(ctx context.Context, in inputs, t
 	results := make([]namespaceResult, len(namespaces))
 	err := parallel.Each(len(namespaces), namespacesAtOnce, func(i int) (err error) {
 		if last, running := r.remembered.takeBack(in.Config.Name, namespaces[i].Name); running {
-			results[i].Report = status.Unfinished(namespaces[i].InFull(in.Input))
+			_, busy := in.Team.Busy[namespaces[i].Name]
+			results[i].Report = status.Unfinished(namespaces[i].InFull(in.Input), busy)
 		} else {
 			results[i], err = r.reconcileNamespace(ctx, requestFor(in.Config.Name), &task{assignment: &assignment{in, namespaces[i]}, result: last}, fromCache)
 		}

@@ -55,10 +55,13 @@ func (c *Cluster) discover(kind *object.Kind) (*wire.Resource, error) {
 	if _, found := d.watched.LoadOrStore(kind, resource); !found {
 		go func() {
 			ctx, gone := context.WithCancel(c.objectWatches.ctx)
+			// A kind that is listed and yet not served must not give every tenant a pass again and again.
+			soonest := time.After(discoveryTTL)
 			c.watchContent(ctx, kind, *resource, gone)
 			<-ctx.Done()
-			d.expire()
 			c.store(kind).attach(nil)
+			<-soonest
+			d.expire()
 			d.watched.Delete(kind)
 			c.listener.EverythingChanged()
 		}()

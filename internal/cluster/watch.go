@@ -26,7 +26,7 @@ type Listener interface {
 	NamespaceChanged(namespace string)
 	// ObjectChanged reports any other change that bears on one namespace alone.
 	ObjectChanged(namespace string)
-	// EverythingChanged reports that a kind has come or gone.
+	// EverythingChanged reports a change that may bear on any tenant, as when a kind comes or goes.
 	EverythingChanged()
 }
 

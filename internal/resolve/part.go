@@ -44,6 +44,10 @@ func (ns *Namespace) Part() Part {
 		mode: ns.Mode, claim: ns.Claim, departure: ns.Record.Departure, entry: ns.Record.Entry, entryPolicy: ns.EntryPolicy, deletionHeld: ns.DeletionHeld,
 		awaitedBy: ns.AwaitedBy, baseline: ns.Record.Baseline, surveyFailed: ns.SurveyErr != nil, memberExpiry: ns.NextMemberExpiry(),
 	}}
+	// Until it is recorded, a deadline moves with the clock.
+	if !ns.Previous.Scheduled() {
+		part.departure.DeleteAfter = time.Time{}
+	}
 	if ns.Live != nil {
 		part.uid = ns.Live.UID
 	}

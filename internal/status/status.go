@@ -85,10 +85,13 @@ func exceptionsOn(namespace *corev1.Namespace) (names []string) {
 	return names
 }
 
-// Unfinished is the report on a namespace whose pass is still under way.
-func Unfinished(ns resolve.Namespace) Report {
+// Unfinished is the report on a namespace whose pass is still under way, or yet to begin.
+func Unfinished(ns resolve.Namespace, overdue bool) Report {
 	before := &ns.Config.Status
-	report := Report{Health: object.Waiting("its requests are taking long"), Held: ns.Claim.Held(), SpecWarnings: SpecWarnings(&ns, nil)}
+	report := Report{Health: object.Waiting("it is being brought up to date"), Held: ns.Claim.Held(), SpecWarnings: SpecWarnings(&ns, nil)}
+	if overdue {
+		report.Health.Message = "its requests are taking long"
+	}
 	report.Entry = entryOf(ns, report.Health)
 	if report.Entry.Guarded = report.Held && (Pass{Home: ns}).guarded(); ns.IsHome() {
 		report.Addons, report.Resources = before.Addons, ns.Known
