@@ -76,7 +76,7 @@ func run(ctx context.Context, settings *settings, subscribed olm.Settings) error
 	ctrl.Log.Info("Starting zoperator", "version", build.Version, "revision", build.Revision)
 	metrics := metricsserver.Options{BindAddress: settings.metricsAddress, SecureServing: settings.metricsSecure, CertDir: settings.metricsCertDir}
 	if settings.metricsSecure {
-		metrics.FilterProvider = onlyAuthorized
+		metrics.FilterProvider = onlyAuthorized(live.API)
 	}
 	mgr, err := ctrl.NewManager(config, ctrl.Options{
 		Scheme:                        cluster.Scheme,
