@@ -37,16 +37,25 @@ type team struct {
 
 func (s *remembered) hasTask(key reconcile.Request) bool { return s.get(key).task != nil }
 
-// takeBack ends a namespace's own passes, unless one is under way. It returns the result of the last.
-func (s *remembered) takeBack(tenant, namespace string) (last *namespaceResult, running bool) {
+// takeBack ends the passes that a tenant's namespaces have of their own, and returns home's last result.
+// It says until when to wait for those under way, which wake the tenant when they end, and names those that are overdue.
+func (s *remembered) takeBack(tenant, home string) (last *namespaceResult, wait time.Time, overdue []string) {
 	s.withTenant(tenant, func(t *tenantMemory) {
-		if known := t.of(namespace); known.task != nil {
-			if last, running = known.task.result, known.task.withdraw(); !running {
-				known.task = nil
+		for namespace, known := range t.namespaces {
+			switch task := known.task; {
+			case task == nil:
+			case !task.withdraw():
+				if known.task = nil; namespace == home {
+					last = task.result
+				}
+			case task.overdue():
+				overdue = append(overdue, namespace)
+			default:
+				wait = resolve.Earlier(wait, task.started.Add(passTimeout))
 			}
 		}
 	})
-	return last, running
+	return last, wait, overdue
 }
 
 // outdate has the tenant's next pass assign each of its namespaces anew.

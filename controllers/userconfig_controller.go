@@ -188,12 +188,15 @@ func (r *UserConfigReconciler) reconcileTenant(ctx context.Context, in inputs) (
 // reconcileAtOnce makes the namespaces' passes within the tenant's.
 func (r *UserConfigReconciler) reconcileAtOnce(ctx context.Context, in inputs, tenant resolve.Tenant) (followUp, error) {
 	r.assign(in, nil, true)
+	last, wait, overdue := r.remembered.takeBack(in.Config.Name, tenant.Home.Name)
+	if !wait.IsZero() {
+		return followUp{unreported: true, expiry: wait}, nil
+	}
 	namespaces := tenant.Namespaces()
 	results := make([]namespaceResult, len(namespaces))
 	err := parallel.Each(len(namespaces), namespacesAtOnce, func(i int) (err error) {
-		if last, running := r.remembered.takeBack(in.Config.Name, namespaces[i].Name); running {
-			_, busy := in.Team.Busy[namespaces[i].Name]
-			results[i].Report = status.Unfinished(namespaces[i].InFull(in.Input), busy)
+		if slices.Contains(overdue, namespaces[i].Name) {
+			results[i].Report = status.Unfinished(namespaces[i].InFull(in.Input), true)
 		} else {
 			results[i], err = r.reconcileNamespace(ctx, requestFor(in.Config.Name), &task{assignment: &assignment{in, namespaces[i]}, result: last}, fromCache)
 		}
