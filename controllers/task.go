@@ -83,11 +83,12 @@ func (r *UserConfigReconciler) finishTask(ctx context.Context, key reconcile.Req
 		task := t.of(key.Namespace).task
 		news = task.assigned || task.overdue() || task.part == nil || err != nil || task.result == nil || !reflect.DeepEqual(task.result.Report, result.Report)
 		again, task.again, task.started, task.assigned = again || task.again, false, time.Time{}, false
-		if errors.Is(err, errNeedsPart) {
+		switch {
+		case errors.Is(err, errNeedsPart):
 			task.outdatedAt, task.stale = time.Now(), task.stale || stale
-		} else if err == nil {
+		case err == nil:
 			task.result = &result
-		} else {
+		default:
 			task.result = nil
 		}
 		t.stale, news, priority = t.stale || stale && err != nil, news && !t.atWork(), t.priority
