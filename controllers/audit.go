@@ -39,24 +39,29 @@ func (d *deletions) withoutRepeats(changes []status.AccessChange) []status.Acces
 	})
 }
 
-// trail logs a pass's changes to access as they happen, and sums them up in one Event when it ends.
+// auditLag is how long an Event waits for the changes in a team's other namespaces.
+const auditLag = time.Second
+
+// trail logs changes to access as they happen, and sums them up in one Event when it ends.
 type trail struct {
 	installation
-	config *v1alpha1.UserConfig
 
 	mu      sync.Mutex
+	config  *v1alpha1.UserConfig
 	changes []status.AccessChange
-	ended   bool
+	// ended has each later change wait for auditLag, and not for end.
+	ended bool
 }
 
 func (t *trail) record(pass status.Pass) {
-	changes := pass.AccessChanges(&t.config.Status)
+	config := pass.Home.Config
+	changes := pass.AccessChanges(&config.Status)
 	if len(changes) == 0 || t.fromOutside {
 		return
 	}
 	changes = t.deletions.withoutRepeats(changes)
 	for _, change := range changes {
-		logger := cmp.Or(t.options.AuditLog, log.Log).WithName("audit").WithValues("tenant", t.config.Name, "generation", t.config.Generation, "action", change.Action,
+		logger := cmp.Or(t.options.AuditLog, log.Log).WithName("audit").WithValues("tenant", config.Name, "generation", config.Generation, "action", change.Action,
 			"kind", change.Subject.Kind, "subject", change.SubjectName(), "role", change.Role, "namespace", change.Namespace, "cause", change.Cause)
 		if change.Layer != "" {
 			logger = logger.WithValues("layer", change.Layer)
@@ -70,15 +75,13 @@ func (t *trail) record(pass status.Pass) {
 		logger.Info("Access changed")
 	}
 	t.mu.Lock()
-	t.changes = append(t.changes, changes...)
-	late := t.ended
-	t.mu.Unlock()
-	if late {
-		t.end()
+	defer t.mu.Unlock()
+	if t.ended && len(t.changes) == 0 {
+		time.AfterFunc(auditLag, t.end)
 	}
+	t.config, t.changes = config, append(t.changes, changes...)
 }
 
-// end is called again by a pass over a namespace that outlasts the others.
 func (t *trail) end() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -86,5 +89,5 @@ func (t *trail) end() {
 		// The recorder merges Events that differ in their note alone. No other pass has made this write.
 		t.events.Eventf(t.config, &t.changes[0].Write, corev1.EventTypeNormal, v1alpha1.EventAccessChanged, "Bind", "%s", status.AccessNote(t.changes))
 	}
-	t.changes, t.ended = nil, true
+	t.config, t.changes, t.ended = nil, nil, true
 }

@@ -17,7 +17,7 @@ type lastPass struct {
 	spec string
 	// renderings stay in their cache for as long as they are held here.
 	renderings []*addon.Rendering
-	// team sums up what the tenant's other namespaces change in this one.
+	// team sums up what the tenant's other namespaces, or the end of a pause, change in this one.
 	team string
 	// copied has the content of each source, which is replaced when that changes.
 	copied map[render.Source]render.Shareable
@@ -42,7 +42,7 @@ func summarizeSpec(in inputs) string {
 }
 
 func summarizeTeam(ns resolve.Namespace) string {
-	summary := fmt.Sprint(len(ns.Siblings.Declared), ns.Siblings.Strangers, ns.Record.Origin)
+	summary := fmt.Sprint(len(ns.Siblings.Declared), ns.Siblings.Strangers, ns.Record.Origin, ns.Mode.Defers())
 	if ns.Share != nil {
 		for _, key := range slices.Sorted(maps.Keys(ns.Share.Hard)) {
 			summary += fmt.Sprint(key, new(ns.Share.Hard[key]))

@@ -114,7 +114,7 @@ func (i installation) load(ctx context.Context, name string, from source, build 
 // share readies the inputs for the passes over namespaces.
 func (i installation) share(in inputs) inputs {
 	in.spec = fmt.Sprint(summarizeSpec(in), in.Config.Paused(), in.profilesUnread)
-	in.audit, in.fresh = &trail{installation: i, config: in.Config}, &tenantFreshness{installation: i, in: in, confirmed: in.confirmed}
+	in.audit, in.fresh = &trail{installation: i}, &tenantFreshness{installation: i, in: in, confirmed: in.confirmed}
 	return in
 }
 

@@ -80,7 +80,7 @@ func (r *UserConfigReconciler) loadNamespace(ctx context.Context, key reconcile.
 	} else if part.Used != task.part.Used {
 		r.queue.add(key.Name, priorityNormal, max(time.Until(useDue(&in.Config.Status)), 0))
 	}
-	in.audit.end() // No other pass will add to it.
+	in.audit = task.audit
 	return in, &ns, nil
 }
 

@@ -118,7 +118,7 @@ func (r *revocationReconciler) revoke(ctx context.Context, key reconcile.Request
 		last := r.remembered.lastPass(in.Config, ns.Name)
 		results, _ := work.Run(ctx, steps, observed)
 		pass := status.Pass{Home: ns, Observed: observed, Results: results, Unchanged: last.spec == spec, AccessWasInPlace: last.accessInPlace}
-		audit := &trail{installation: r.installation, config: in.Config}
+		audit := &trail{installation: r.installation}
 		audit.record(pass)
 		audit.end()
 		if r.announce(in.Config, pass.Writes()); anyStale(results) {

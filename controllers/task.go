@@ -35,6 +35,8 @@ type task struct {
 	started time.Time
 	// assigned says that the pass under way goes by an assignment.
 	assigned bool
+	// audit is its team's ownAudit.
+	audit *trail
 	// again says that an event came meanwhile.
 	again  bool
 	result *namespaceResult

@@ -28,6 +28,8 @@ type team struct {
 	audit *trail
 	// spec sums up the inputs of that pass.
 	spec string
+	// ownAudit gathers those of the passes that go by no assignment.
+	ownAudit *trail
 	// priority is that of those assignments, and of all that they wait for.
 	priority int
 	// workers counts those that it has, and waiting names the namespaces that found none.
@@ -144,9 +146,12 @@ func (r *UserConfigReconciler) assign(in inputs, namespaces []*resolve.Namespace
 			t.priority = priority
 		}
 		for _, ns := range namespaces {
+			if t.ownAudit == nil {
+				t.ownAudit = &trail{installation: r.installation, ended: true}
+			}
 			known := t.of(ns.Name)
 			if known.task == nil {
-				known.task = &task{}
+				known.task = &task{audit: t.ownAudit}
 			}
 			task := known.task
 			task.part, task.spec, task.assignedAt, task.assignment, t.audit = new(ns.Part()), in.spec, in.Now, &assignment{in, ns}, in.audit

@@ -101,6 +101,21 @@ func TestAPassIsOneEventAndNoLineOfABurstIsLost(t *testing.T) {
 	}
 }
 
+func TestAnEditOfAPausedTeamIsNoDriftAndItsGrantsAreFewEvents(t *testing.T) {
+	const others = "{name: b}, {name: c}, {name: d}, {name: e}, {name: f}, {name: g}, {name: h}"
+	x := fixture.Shared(t).Tenant(t, "budget: {pods: 90}\nnamespaces: [{name: a}, "+others+"]").Pause()
+	x.Edit("members: [{kind: User, name: new, role: tester}], namespaces: [{name: a, resourceQuota: {pods: 50}}, " + others + "]")
+	x.Reaches(func(*assert.CollectT, *v1alpha1.UserConfigStatus) {}).Annotate(v1alpha1.AnnotationPaused, "null").Ready()
+	x.HasEvent(v1alpha1.EventAccessChanged, "User new gains tester in "+x.Further("a").NS)
+	require.Less(t, len(accessEvents(t, x)), 8)
+
+	x.Further("b").Child("NetworkPolicy/zoperator").Delete()
+	x.HasEvent(v1alpha1.EventDriftCorrected, "NetworkPolicy/zoperator")
+	var drift eventsv1.EventList
+	require.NoError(t, x.API.List(t.Context(), &drift, client.MatchingFields{"regarding.name": x.Name, "reason": v1alpha1.EventDriftCorrected}))
+	require.Len(t, drift.Items, 1)
+}
+
 func TestATenantIsNotCalledFrozenWhileAnyoneCanStillWrite(t *testing.T) {
 	x := fixture.Shared(t).Tenant(t, fixture.Developers)
 	binding := x.Child("RoleBinding/zoperator-viewer") // The probe needs one that stays.
