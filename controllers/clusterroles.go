@@ -14,13 +14,14 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // clusterRoleHandler queues the tenants that a ClusterRole may bear on. It passes over the first list, since every tenant gets a pass at the start.
 func (i installation) clusterRoleHandler(priority int, wait time.Duration) handler.EventHandler {
 	changed := func(queue requestQueue, versions ...client.Object) {
 		name := versions[0].GetName()
-		forAll := strings.HasPrefix(name, "zoperator-tenant-") ||
+		forAll := strings.HasPrefix(name, "zoperator-tenant-") || strings.HasPrefix(name, tenancy.RightsPrefix) ||
 			slices.ContainsFunc(versions, func(role client.Object) bool { return resolve.IsExtension(role.(*rbacv1.ClusterRole)) })
 		for _, tenant := range i.cluster.CachedTenants() {
 			if forAll || i.mayBind(tenant, name) {

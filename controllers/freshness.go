@@ -88,6 +88,9 @@ func (f *freshness) guard(ctx context.Context) {
 		if write.Verb == "update" && !write.Grants && !f.revokesOnly && f.confirmedByVersionList(ctx) {
 			return nil
 		}
+		if write.Grants && f.ns.Previous.Templated[write.Ref].Namespaces && f.siblingHasGone() {
+			return cluster.ErrStale
+		}
 		return f.confirm(ctx, write.Grants)
 	}
 }
@@ -207,4 +210,12 @@ func (f *freshness) grantsHaveEnded(ctx context.Context) bool {
 		return true
 	}
 	return !slices.Equal(f.ns.AccountsBy(in.Input), f.ns.Accounts)
+}
+
+// siblingHasGone keeps a template's object from getting back a namespace that a revocation has just taken out of it.
+func (f *freshness) siblingHasGone() bool {
+	return !f.pass.Uncached && slices.ContainsFunc(f.ns.Siblings.Served, func(sibling resolve.Served) bool {
+		_, serves := resolve.Serves(f.ns.Config, f.tenant.cluster.CachedNamespace(sibling.Name), f.tenant.options.Namespace, time.Now())
+		return !serves && sibling.Name != f.ns.Name
+	})
 }

@@ -4,16 +4,16 @@ import (
 	"context"
 	"fmt"
 
-	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/internal/metrics"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/tenancy"
 	"github.com/zoperator/zoperator/internal/uninstall"
 )
@@ -27,13 +27,17 @@ type installation struct {
 	events      events.EventRecorder
 	metrics     *metrics.Collector
 	remembered  *remembered
+	templates   *template.Cache
 	dependents  dependents
 	deletions   *deletions
 	uptime      uptime
 }
 
 func newInstallation(cluster *cluster.Cluster, options Options) installation {
-	return installation{cluster: cluster, options: options, remembered: &remembered{byTenant: map[string]*tenantMemory{}}, dependents: newDependents(), deletions: newDeletions(), uptime: newUptime()}
+	return installation{
+		cluster: cluster, options: options, remembered: &remembered{byTenant: map[string]*tenantMemory{}}, templates: &template.Cache{},
+		dependents: newDependents(), deletions: newDeletions(), uptime: newUptime(),
+	}
 }
 
 // uninstallUnderWay asks the API server. It returns the policy in force, or none if the operator is staying.

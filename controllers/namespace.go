@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/snapshot"
 	"github.com/zoperator/zoperator/internal/status"
@@ -88,7 +88,7 @@ func (r *UserConfigReconciler) loadNamespace(ctx context.Context, key reconcile.
 func (r *UserConfigReconciler) reportNamespace(in inputs, work *cluster.Pass, pass status.Pass, sources render.Sources, cleanedUp bool) (namespaceResult, error) {
 	ns, results, unread := pass.Home, pass.Results, pass.Trouble
 	r.uptime.notice(ns)
-	seen := lastPass{spec: summarize(in, ns), team: summarizeTeam(ns), renderings: renderingsOf(pass.Desired), copied: sources.Copies}
+	seen := lastPass{spec: summarize(in, ns), team: summarizeTeam(ns), renderings: renderingsOf(pass.Desired), applied: digestsOf(pass.Desired), copied: sources.Copies}
 	last := r.remembered.lastPass(in.Config, ns.Name)
 	pass.Unchanged, pass.AccessWasInPlace = last.equal(seen), last.accessInPlace
 	in.audit.record(pass)
@@ -129,7 +129,7 @@ func (r *UserConfigReconciler) manyWaiting() bool {
 
 func awaiter(tenant, namespace string) string { return tenant + "/" + namespace }
 
-// sources reads the add-ons and the sources of copies. One that cannot be read counts as missing.
+// sources reads the add-ons, the templates and the sources of copies. One that cannot be read counts as missing.
 func (r *UserConfigReconciler) sources(ctx context.Context, pass *cluster.Pass, ns resolve.Namespace) (sources render.Sources, unread error) {
 	sources = render.Sources{Addons: map[string]*v1alpha1.TenantAddon{}, Renderings: &r.renderings, ExternalSecretHosts: r.options.ExternalSecretHosts}
 	if !ns.Mode.Compared() {
@@ -139,6 +139,16 @@ func (r *UserConfigReconciler) sources(ctx context.Context, pass *cluster.Pass, 
 		source, err := pass.Addon(ctx, string(entry.Name))
 		if sources.Addons[string(entry.Name)] = source; err != nil {
 			unread = fmt.Errorf("reading the TenantAddon %s: %w", entry.Name, err)
+		}
+	}
+	for _, entry := range ns.Spec.Templates {
+		if sources.Templates == nil {
+			sources.Templates = map[string]*template.Template{}
+			sources.OwnerOf = func(namespace string) (string, bool) { return pass.OwnerOf(ns.Config.Name, namespace) }
+		}
+		source, err := pass.Template(ctx, string(entry.Name))
+		if sources.Templates[string(entry.Name)] = r.templates.Get(string(entry.Name), source); err != nil {
+			unread = fmt.Errorf("reading the TenantTemplate %s: %w", entry.Name, err)
 		}
 	}
 	for _, declared := range ns.Spec.Copies {

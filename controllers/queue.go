@@ -172,6 +172,12 @@ func (i installation) mayUseAddon(tenant *v1alpha1.UserConfig, shared client.Obj
 	})
 }
 
+func (i installation) mayUseTemplate(tenant *v1alpha1.UserConfig, shared client.Object) bool {
+	return i.anyLayerOrProfile(tenant, func(layer v1alpha1.Layer) bool {
+		return slices.ContainsFunc(layer.Templates, func(entry v1alpha1.Template) bool { return string(entry.Name) == shared.GetName() })
+	})
+}
+
 // anyLayerOrProfile takes a profile that is missing for a match.
 func (i installation) anyLayerOrProfile(tenant *v1alpha1.UserConfig, matches func(v1alpha1.Layer) bool) bool {
 	known := i.cluster.CachedProfiles()

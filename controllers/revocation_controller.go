@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -64,7 +65,12 @@ func (r *revocationReconciler) Reconcile(ctx context.Context, request reconcile.
 	r.overtime.run(ctx, func() {
 		ctx, cancel := context.WithTimeout(ctx, longestRevocation)
 		defer cancel()
-		next, err := withFreshFacts(fromCache, func(from source) (followUp, error) { return r.revoke(ctx, request, from) })
+		next, err := withFreshFacts(fromCache, func(from source) (followUp, error) {
+			if namespace, templated := strings.CutSuffix(request.Namespace, templatedKey); templated {
+				return r.revokeTemplated(ctx, request.Name, namespace, from)
+			}
+			return r.revoke(ctx, request, from)
+		})
 		logFailure(ctx, err)
 		r.schedule(request, next, err)
 	})
@@ -99,7 +105,7 @@ func (r *revocationReconciler) revoke(ctx context.Context, key reconcile.Request
 		return followUp{}, err
 	}
 	ns, ofTenant := resolve.One(in.Input, cmp.Or(key.Namespace, in.Config.NamespaceName()))
-	if !ofTenant {
+	if r.queueTemplated(in, ns); !ofTenant {
 		return followUp{}, nil
 	}
 	work := r.passOver(in, ns)

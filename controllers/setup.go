@@ -39,12 +39,14 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *cluster.Cluster, o
 		(&GraceReconciler{shared}).setup(mgr),
 		(&policyReconciler{installation: shared, tenants: queue}).setup(mgr),
 		(&routeReconciler{cluster: cluster}).setup(mgr),
+		(&templateReconciler{shared}).setup(mgr),
 		newRevocationReconciler(shared, &queue.lateQueue).setup(mgr),
 		builder.ControllerManagedBy(mgr).Named("userconfig").
 			WatchesRawSource(ctrlsource.Func(queue.start)).
 			WatchesRawSource(ctrlsource.Kind(mgr.GetCache(), &v1alpha1.UserConfig{}, tenantHandler{shared.remembered})).
 			Watches(&v1alpha1.TenantProfile{}, shared.fanOut(usesProfile), builder.WithPredicates(specChanged)).
 			Watches(&v1alpha1.TenantAddon{}, shared.fanOut(shared.mayUseAddon), builder.WithPredicates(specChanged)).
+			Watches(&v1alpha1.TenantTemplate{}, shared.fanOut(shared.mayUseTemplate), builder.WithPredicates(specChanged)).
 			Watches(&rbacv1.ClusterRole{}, shared.clusterRoleHandler(priorityBackground, revocationLead)).
 			WithOptions(controller.Options{MaxConcurrentReconciles: options.MaxConcurrentReconciles, UsePriorityQueue: new(true)}).
 			Complete(tenants),

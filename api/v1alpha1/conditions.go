@@ -62,6 +62,14 @@ const (
 	ReasonAddonInvalid = "AddonInvalid"
 	// ReasonAddonFailed means that an add-on's workload has failed, or missed its deadline.
 	ReasonAddonFailed = "AddonFailed"
+	// ReasonTemplateInvalid means that a template is missing or cannot be rendered. Its objects stay as they are, but for revocations.
+	ReasonTemplateInvalid = "TemplateInvalid"
+	// ReasonCompiled means that a TenantTemplate has no mistake of its own.
+	ReasonCompiled = "Compiled"
+	// ReasonKindNotGranted means that the manager lacks the rights to an object of a template or an add-on.
+	ReasonKindNotGranted = "KindNotGranted"
+	// ReasonObjectFailed means that the status of such an object says that it has failed.
+	ReasonObjectFailed = "ObjectFailed"
 	// ReasonBudgetExceeded means that the namespaces' shares come to more than the budget.
 	ReasonBudgetExceeded = "BudgetExceeded"
 )

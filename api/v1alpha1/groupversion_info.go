@@ -23,7 +23,7 @@ var (
 
 func addKnownTypes(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &UserConfig{}, &UserConfigList{}, &TenantProfile{}, &TenantProfileList{},
-		&TenantAddon{}, &TenantAddonList{}, &TenantNamespace{}, &TenantNamespaceList{})
+		&TenantAddon{}, &TenantAddonList{}, &TenantNamespace{}, &TenantNamespaceList{}, &TenantTemplate{}, &TenantTemplateList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

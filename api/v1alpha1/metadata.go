@@ -36,6 +36,8 @@ const (
 	LabelLocked = Domain + "/locked"
 	// LabelClosed is "true" on a Namespace from the start of a quarantine until all that it closed there is given back.
 	LabelClosed = Domain + "/closed"
+	// LabelApplied is "true" on an object that the manager applies server-side. Members cannot write one.
+	LabelApplied = Domain + "/applied"
 	// LabelShareable is "true" on a Secret or ConfigMap that tenants' copies may name. An admin sets it.
 	LabelShareable = Domain + "/shareable"
 	// LabelPrefixAggregateTo, followed by a role, is "true" on a ClusterRole that extends that role and those above it.
@@ -54,6 +56,8 @@ const (
 	AnnotationAllowDeletion = Domain + "/allow-deletion"
 	// AnnotationPaused, when "true" on a UserConfig, stops its reconciliation.
 	AnnotationPaused = Domain + "/paused"
+	// AnnotationHealth, when "ignore" on an object of a template or one that an add-on has applied server-side, keeps its status out of its tenant's.
+	AnnotationHealth = Domain + "/health"
 	// AnnotationUninstall on the manager's ServiceAccount holds the policy of an
 	// uninstall that has begun. It goes with the account, so a reinstall starts afresh.
 	AnnotationUninstall = Domain + "/uninstall"
@@ -83,6 +87,8 @@ const (
 	AnnotationProfiles = Domain + "/profiles"
 	// AnnotationAddons holds, as JSON, each add-on's version and the version that its Corefile was written for.
 	AnnotationAddons = Domain + "/addons"
+	// AnnotationTemplated holds, as JSON, the template of each object of the inventory that has one.
+	AnnotationTemplated = Domain + "/templated"
 	// AnnotationAccountNamespaces identifies each other tenant's namespace that has a service account among the members.
 	AnnotationAccountNamespaces = Domain + "/account-namespaces"
 	// AnnotationRecreated is when the namespace was made again after it was lost. An admin removes it to clear the warning.
@@ -147,6 +153,8 @@ const (
 	AnnotationObject = Domain + "/object"
 	// AnnotationAddon names the add-on that an object belongs to.
 	AnnotationAddon = Domain + "/addon"
+	// AnnotationRenderedFrom holds, as JSON, all that an object which reads members or tenant.namespaces was rendered from.
+	AnnotationRenderedFrom = Domain + "/rendered-from"
 	// AnnotationLabels lists the label keys outside Domain that the manager set.
 	AnnotationLabels = Domain + "/labels"
 	// AnnotationAnnotations lists the annotation keys outside Domain that the manager set.
@@ -163,6 +171,6 @@ const (
 	AnnotationCopyOf = Domain + "/copy-of"
 	// AnnotationRetried, in a SealedSecret's template, is when its controller was last made to try again.
 	AnnotationRetried = Domain + "/retried"
-	// AnnotationInputs is a digest that changes when an external secret must sync again, or a Job run again.
+	// AnnotationInputs is a digest that changes when an external secret must sync again, a Job run again, or an object be applied again.
 	AnnotationInputs = Domain + "/inputs"
 )

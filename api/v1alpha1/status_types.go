@@ -228,8 +228,8 @@ type ResourceStatus struct {
 	// +required
 	Kind string `json:"kind"`
 
-	// The object's name.
-	// +kubebuilder:validation:MaxLength=253
+	// The object's name. A template of scope Tenant can put a namespace and a slash before it, or -/ for a cluster-scoped object.
+	// +kubebuilder:validation:MaxLength=317
 	// +required
 	Name string `json:"name"`
 
@@ -246,6 +246,10 @@ type ResourceStatus struct {
 	// +kubebuilder:validation:MaxLength=2048
 	// +optional
 	Message string `json:"message,omitempty"`
+
+	// Whether it is applied server-side, as the objects of templates are.
+	// +optional
+	Applied bool `json:"applied,omitempty"`
 
 	// The object's UID, by which the operator knows it even with its metadata wiped.
 	// +kubebuilder:validation:Type=string

@@ -59,6 +59,13 @@ type Layer struct {
 	// +listMapKey=name
 	// +optional
 	Addons []Addon `json:"addons,omitempty"`
+
+	// TenantTemplates whose objects this namespace gets, beside earlier layers'. Their scope must be Namespace.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Templates []Template `json:"templates,omitempty"`
 }
 
 // NamespaceEntry declares a namespace beside the home namespace.
@@ -191,16 +198,16 @@ func (u *UserConfig) KnownNamespaces() []string {
 
 // Layer returns the fields that the spec has in common with every layer. It names none, so that a new one cannot be forgotten.
 func (s *UserConfigSpec) Layer() Layer {
-	return Layer{s.Members, s.ResourceQuota, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons}
+	return Layer{s.Members, s.ResourceQuota, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates}
 }
 
 // SetLayer is the inverse of Layer.
 func (s *UserConfigSpec) SetLayer(l Layer) {
 	s.Members, s.ResourceQuota, s.LimitRange, s.NetworkPolicy, s.Policy = l.Members, l.ResourceQuota, l.LimitRange, l.NetworkPolicy, l.Policy
-	s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons = l.PolicyWarn, l.Exceptions, l.ServiceAccounts, l.Copies, l.Addons
+	s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates = l.PolicyWarn, l.Exceptions, l.ServiceAccounts, l.Copies, l.Addons, l.Templates
 }
 
 // Layer returns the fields that the profile has in common with every layer.
 func (s *TenantProfileSpec) Layer() Layer {
-	return Layer{s.Members, s.ResourceQuota, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons}
+	return Layer{s.Members, s.ResourceQuota, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates}
 }

@@ -84,6 +84,13 @@ type TenantProfileSpec struct {
 	// +optional
 	Addons []Addon `json:"addons,omitempty"`
 
+	// TenantTemplates for every tenant. A tenant's own value for a parameter wins.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Templates []Template `json:"templates,omitempty"`
+
 	// Metadata and the Pod Security level for each namespace. A tenant's own values win.
 	// +optional
 	Namespace *NamespaceSettings `json:"namespace,omitempty"`

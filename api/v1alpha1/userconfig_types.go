@@ -132,6 +132,13 @@ type UserConfigSpec struct {
 	// +optional
 	Addons []Addon `json:"addons,omitempty"`
 
+	// TenantTemplates whose objects every namespace of the tenant gets. The tenant is ready only once they are.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Templates []Template `json:"templates,omitempty"`
+
 	// The TenantProfile whose defaults this tenant shares.
 	// +optional
 	Profile ObjectName `json:"profile,omitempty"`

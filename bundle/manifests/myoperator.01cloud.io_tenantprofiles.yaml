@@ -1129,6 +1129,32 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              templates:
+                description: TenantTemplates for every tenant. A tenant's own value
+                  for a parameter wins.
+                items:
+                  description: Template asks for the objects of a TenantTemplate.
+                  properties:
+                    name:
+                      description: The name of the TenantTemplate.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    values:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Values for its parameters. Each wins over an earlier
+                        layer's value for the same parameter.
+                      maxProperties: 32
+                      type: object
+                  required:
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
             type: object
         required:
         - spec

@@ -68,6 +68,7 @@ rules:
   - admissionregistration.k8s.io
   resourceNames:
   - zoperator-amounts
+  - zoperator-applied
   - zoperator-baseline
   - zoperator-deletion
   - zoperator-guard
@@ -216,6 +217,7 @@ rules:
   - tenantaddons
   - tenantnamespaces
   - tenantprofiles
+  - tenanttemplates
   verbs:
   - get
   - list
@@ -229,6 +231,13 @@ rules:
 - apiGroups:
   - myoperator.01cloud.io
   resources:
+  - tenanttemplates/status
+  - userconfigs/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - myoperator.01cloud.io
+  resources:
   - userconfigs
   verbs:
   - create
@@ -238,12 +247,6 @@ rules:
   - patch
   - update
   - watch
-- apiGroups:
-  - myoperator.01cloud.io
-  resources:
-  - userconfigs/finalizers
-  verbs:
-  - update
 - apiGroups:
   - myoperator.01cloud.io
   resources:

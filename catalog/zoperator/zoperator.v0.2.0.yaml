@@ -21,6 +21,11 @@ properties:
 - type: olm.gvk
   value:
     group: myoperator.01cloud.io
+    kind: TenantTemplate
+    version: v1alpha1
+- type: olm.gvk
+  value:
+    group: myoperator.01cloud.io
     kind: UserConfig
     version: v1alpha1
 - type: olm.package
@@ -109,6 +114,36 @@ properties:
                 "requests.cpu": "2",
                 "requests.memory": "4Gi"
               }
+            }
+          },
+          {
+            "apiVersion": "myoperator.01cloud.io/v1alpha1",
+            "kind": "TenantTemplate",
+            "metadata": {
+              "name": "team-info"
+            },
+            "spec": {
+              "objects": [
+                {
+                  "apiVersion": "v1",
+                  "data": {
+                    "channel": "${params.channel}",
+                    "environment": "${namespace.short}",
+                    "team": "${tenant.name}"
+                  },
+                  "kind": "ConfigMap",
+                  "metadata": {
+                    "name": "team-info"
+                  }
+                }
+              ],
+              "parameters": [
+                {
+                  "default": "#platform",
+                  "description": "Where to reach the team.",
+                  "name": "channel"
+                }
+              ]
             }
           },
           {
@@ -910,6 +945,169 @@ properties:
             and is never deleted.
           displayName: Name
           path: serviceAccounts[0].name
+        - description: TenantTemplates for every tenant. A tenant's own value for
+            a parameter wins.
+          displayName: Templates
+          path: templates
+        - description: The name of the TenantTemplate.
+          displayName: Name
+          path: templates[0].name
+        - description: Values for its parameters. Each wins over an earlier layer's
+            value for the same parameter.
+          displayName: Values
+          path: templates[0].values
+        version: v1alpha1
+      - description: TenantTemplate holds objects of any kind, which each tenant that
+          names it gets. An edit reaches all of them.
+        displayName: Tenant Template
+        kind: TenantTemplate
+        name: tenanttemplates.myoperator.01cloud.io
+        resources:
+        - kind: Event
+          name: ""
+          version: v1
+        - kind: Namespace
+          name: ""
+          version: v1
+        - kind: ResourceQuota
+          name: ""
+          version: v1
+        - kind: LimitRange
+          name: ""
+          version: v1
+        - kind: NetworkPolicy
+          name: ""
+          version: v1
+        - kind: Role
+          name: ""
+          version: v1
+        - kind: RoleBinding
+          name: ""
+          version: v1
+        - kind: ServiceAccount
+          name: ""
+          version: v1
+        - kind: Secret
+          name: ""
+          version: v1
+        - kind: SealedSecret
+          name: sealedsecrets.bitnami.com
+          version: v1alpha1
+        - kind: SecretStore
+          name: secretstores.external-secrets.io
+          version: v1
+        - kind: ExternalSecret
+          name: externalsecrets.external-secrets.io
+          version: v1
+        - kind: ConfigMap
+          name: ""
+          version: v1
+        - kind: PersistentVolumeClaim
+          name: ""
+          version: v1
+        - kind: Service
+          name: ""
+          version: v1
+        - kind: Deployment
+          name: ""
+          version: v1
+        - kind: StatefulSet
+          name: ""
+          version: v1
+        - kind: DaemonSet
+          name: ""
+          version: v1
+        - kind: Job
+          name: ""
+          version: v1
+        - kind: CronJob
+          name: ""
+          version: v1
+        - kind: HorizontalPodAutoscaler
+          name: ""
+          version: v2
+        - kind: PodDisruptionBudget
+          name: ""
+          version: v1
+        - kind: Ingress
+          name: ""
+          version: v1
+        - kind: Certificate
+          name: certificates.cert-manager.io
+          version: v1
+        specDescriptors:
+        - description: Whether new access waits until the objects are in place and
+            healthy.
+          displayName: Guardrail
+          path: guardrail
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: Manifests. In a string, ${...} is a CEL expression, and $${
+            is a literal ${.
+          displayName: Objects
+          path: objects
+        - description: What a tenant can set. An expression reads one as params.<name>.
+          displayName: Parameters
+          path: parameters
+        - description: The value where no layer sets one. A parameter with no default
+            is required.
+          displayName: Default
+          path: parameters[0].default
+        - description: What it is for.
+          displayName: Description
+          path: parameters[0].description
+        - description: The name, such as repos or scrapeInterval.
+          displayName: Name
+          path: parameters[0].name
+        - description: The type that a value must have. If unset, that of the default,
+            or any if there is no default.
+          displayName: Type
+          path: parameters[0].type
+        - description: Namespace makes the objects in each namespace that has the
+            template. Tenant makes them once for a tenant, and they may be cluster-scoped
+            or in a namespace that is no other tenant's.
+          displayName: Scope
+          path: scope
+        statusDescriptors:
+        - description: Ready, and Stalled while the template has a mistake.
+          displayName: Conditions
+          path: conditions
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes.conditions
+        - description: lastTransitionTime is the last time the condition transitioned
+            from one status to another. This should be when the underlying condition
+            changed. If that is not known, then using the time when the API field
+            changed is acceptable.
+          displayName: Last Transition Time
+          path: conditions[0].lastTransitionTime
+        - description: message is a human readable message indicating details about
+            the transition. This may be an empty string.
+          displayName: Message
+          path: conditions[0].message
+        - description: observedGeneration represents the .metadata.generation that
+            the condition was set based upon. For instance, if .metadata.generation
+            is currently 12, but the .status.conditions[x].observedGeneration is 9,
+            the condition is out of date with respect to the current state of the
+            instance.
+          displayName: Observed Generation
+          path: conditions[0].observedGeneration
+        - description: reason contains a programmatic identifier indicating the reason
+            for the condition's last transition. Producers of specific condition types
+            may define expected values and meanings for this field, and whether the
+            values are considered a guaranteed API. The value should be a CamelCase
+            string. This field may not be empty.
+          displayName: Reason
+          path: conditions[0].reason
+        - description: status of the condition, one of True, False, Unknown.
+          displayName: Status
+          path: conditions[0].status
+        - description: type of condition in CamelCase or in foo.example.com/CamelCase.
+          displayName: Type
+          path: conditions[0].type
+        - description: The generation that this status is about, or -1 before the
+            operator has seen any.
+          displayName: Observed Generation
+          path: observedGeneration
         version: v1alpha1
       - description: UserConfig gives one tenant its namespaces, with access, quota,
           limits, network isolation, service accounts, secrets and add-ons, and keeps
@@ -1755,6 +1953,17 @@ properties:
             and is never deleted.
           displayName: Name
           path: namespaces[0].serviceAccounts[0].name
+        - description: TenantTemplates whose objects this namespace gets, beside earlier
+            layers'. Their scope must be Namespace.
+          displayName: Templates
+          path: namespaces[0].templates
+        - description: The name of the TenantTemplate.
+          displayName: Name
+          path: namespaces[0].templates[0].name
+        - description: Values for its parameters. Each wins over an earlier layer's
+            value for the same parameter.
+          displayName: Values
+          path: namespaces[0].templates[0].values
         - description: Traffic to allow. With no rule in a direction, ingress comes
             only from the same namespace and egress is open. Rules add up. In an adopted
             namespace there is no policy until this is set, if only to [].
@@ -2568,6 +2777,17 @@ properties:
             and is never deleted.
           displayName: Name
           path: selfService.template.serviceAccounts[0].name
+        - description: TenantTemplates whose objects this namespace gets, beside earlier
+            layers'. Their scope must be Namespace.
+          displayName: Templates
+          path: selfService.template.templates
+        - description: The name of the TenantTemplate.
+          displayName: Name
+          path: selfService.template.templates[0].name
+        - description: Values for its parameters. Each wins over an earlier layer's
+            value for the same parameter.
+          displayName: Values
+          path: selfService.template.templates[0].values
         - description: Service accounts to keep in the home namespace.
           displayName: Service Accounts
           path: serviceAccounts
@@ -2584,6 +2804,17 @@ properties:
             and is never deleted.
           displayName: Name
           path: serviceAccounts[0].name
+        - description: TenantTemplates whose objects every namespace of the tenant
+            gets. The tenant is ready only once they are.
+          displayName: Templates
+          path: templates
+        - description: The name of the TenantTemplate.
+          displayName: Name
+          path: templates[0].name
+        - description: Values for its parameters. Each wins over an earlier layer's
+            value for the same parameter.
+          displayName: Values
+          path: templates[0].values
         statusDescriptors:
         - description: Each add-on of the home namespace, with its version.
           displayName: Addons
@@ -2723,13 +2954,18 @@ properties:
         - description: The object's API version.
           displayName: Api Version
           path: resources[0].apiVersion
+        - description: Whether it is applied server-side, as the objects of templates
+            are.
+          displayName: Applied
+          path: resources[0].applied
         - description: The object's kind.
           displayName: Kind
           path: resources[0].kind
         - description: What the object waits for or why it failed, and what to do.
           displayName: Message
           path: resources[0].message
-        - description: The object's name.
+        - description: The object's name. A template of scope Tenant can put a namespace
+            and a slash before it, or -/ for a cluster-scoped object.
           displayName: Name
           path: resources[0].name
         - description: The object's namespace, unless that is the home namespace.
@@ -2772,7 +3008,8 @@ properties:
       * **access** for users, groups and service accounts, inside those namespaces only, with an expiry if you want one;
       * a **quota** and container limits for each namespace, and one **budget** for all of them;
       * a **network policy** that keeps other tenants out, with your allow rules;
-      * **service accounts**, and **secrets** from Sealed Secrets or External Secrets.
+      * **service accounts**, and **secrets** from Sealed Secrets or External Secrets;
+      * **objects of any other kind**, such as an Argo CD project or a PodMonitor, from a `TenantTemplate`.
 
       The operator repairs drift, and reports in each status whether the tenant really is as declared.
       It leaves others' objects alone, unless you adopt a namespace or quarantine a tenant. By default,

@@ -49,3 +49,13 @@ data:
       end
     end
     return {status = health, message = ready.message}
+  resource.customizations.health.myoperator.01cloud.io_TenantTemplate: |
+    local status = obj.status or {}
+    if status.observedGeneration == obj.metadata.generation then
+      for _, condition in ipairs(status.conditions or {}) do
+        if condition.type == "Ready" then
+          return {status = condition.status == "True" and "Healthy" or "Degraded", message = condition.message}
+        end
+      end
+    end
+    return {status = "Progressing", message = "Waiting for zoperator to see this generation"}

@@ -5,4 +5,5 @@ resources:
 - bases/myoperator.01cloud.io_tenantprofiles.yaml
 - bases/myoperator.01cloud.io_tenantaddons.yaml
 - bases/myoperator.01cloud.io_tenantnamespaces.yaml
+- bases/myoperator.01cloud.io_tenanttemplates.yaml
 - amounts.yaml

@@ -15,3 +15,8 @@ spec:
     inProgress: has(metadata.deletionTimestamp) || status.observedGeneration != metadata.generation
     failed: status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+  - apiVersion: myoperator.01cloud.io/v1alpha1
+    kind: TenantTemplate
+    inProgress: has(metadata.deletionTimestamp) || status.observedGeneration != metadata.generation
+    failed: status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')
+    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')

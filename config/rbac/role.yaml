@@ -67,6 +67,7 @@ rules:
   - admissionregistration.k8s.io
   resourceNames:
   - zoperator-amounts
+  - zoperator-applied
   - zoperator-baseline
   - zoperator-deletion
   - zoperator-guard
@@ -215,6 +216,7 @@ rules:
   - tenantaddons
   - tenantnamespaces
   - tenantprofiles
+  - tenanttemplates
   verbs:
   - get
   - list
@@ -228,6 +230,13 @@ rules:
 - apiGroups:
   - myoperator.01cloud.io
   resources:
+  - tenanttemplates/status
+  - userconfigs/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - myoperator.01cloud.io
+  resources:
   - userconfigs
   verbs:
   - create
@@ -237,12 +246,6 @@ rules:
   - patch
   - update
   - watch
-- apiGroups:
-  - myoperator.01cloud.io
-  resources:
-  - userconfigs/finalizers
-  verbs:
-  - update
 - apiGroups:
   - myoperator.01cloud.io
   resources:

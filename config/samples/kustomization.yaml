@@ -3,5 +3,6 @@ kind: Kustomization
 resources:
 - small-profile.yaml
 - welcome-addon.yaml
+- team-info-template.yaml
 - tenant-1.yaml
 - payments.yaml

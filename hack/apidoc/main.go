@@ -17,7 +17,7 @@ import (
 const preamble = `<!-- Generated from the types in api/ by make manifests. -->
 # API reference
 
-All three kinds are cluster-scoped, in ` + "`myoperator.01cloud.io/v1alpha1`" + `. Writing them is a platform admin's right.
+These four kinds are cluster-scoped, in ` + "`myoperator.01cloud.io/v1alpha1`" + `. Writing them is a platform admin's right.
 ` + "`kubectl explain userconfig.spec`" + ` shows the same text. Fields in **bold** are required where their parent is set.
 
 A quantity is written like 500m, 2Gi or 20, with no sign or exponent. Only a whole number may go without quotes and suffix.
@@ -27,7 +27,7 @@ type schema = apiextensionsv1.JSONSchemaProps
 
 func main() {
 	fmt.Print(preamble)
-	for _, plural := range []string{"userconfigs", "tenantprofiles", "tenantaddons"} {
+	for _, plural := range []string{"userconfigs", "tenantprofiles", "tenantaddons", "tenanttemplates"} {
 		var definition apiextensionsv1.CustomResourceDefinition
 		content, err := crd.Files.ReadFile("bases/myoperator.01cloud.io_" + plural + ".yaml")
 		if err == nil {
@@ -74,6 +74,8 @@ func typeOf(field schema) string {
 	switch {
 	case field.XIntOrString:
 		return "quantity"
+	case field.Type == "":
+		return "any value"
 	case field.Items != nil:
 		return "list of " + typeOf(*field.Items.Schema)
 	case field.AdditionalProperties != nil:

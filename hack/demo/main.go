@@ -49,11 +49,10 @@ func run(once bool) error {
 	if err != nil {
 		return err
 	}
-	if err := showSamples(ctx, cluster); err != nil {
-		return fmt.Errorf("%w\nThe manager's log:\n%s", err, manager.Log())
-	}
-	if err := showTeam(ctx, cluster); err != nil {
-		return fmt.Errorf("%w\nThe manager's log:\n%s", err, manager.Log())
+	for _, show := range []func(context.Context, *harness.Cluster) error{showSamples, showTeam, showTemplates} {
+		if err := show(ctx, cluster); err != nil {
+			return fmt.Errorf("%w\nThe manager's log:\n%s", err, manager.Log())
+		}
 	}
 	if err := showSecret(ctx, cluster); err != nil {
 		return err

@@ -86,11 +86,7 @@ func guardVariables(revision string) variables {
 	// A deletecollection has no request.name.
 	v.add("name", "dyn(object == null ? oldObject : object).metadata.name")
 
-	// A policy sees an operation, not a verb. A check with no namespace is answered by cluster-wide rights alone.
-	v.add("verbs", `{'CREATE': ['create', 'create'], 'UPDATE': ['update', 'patch'], 'DELETE': ['delete', 'deletecollection'], 'CONNECT': ['create', 'get']}[request.operation]`)
-	const holds = "authorizer.group(request.resource.group).resource(request.resource.resource).subresource(request.?subResource.orValue('')).check(variables.verbs[%d]).allowed()"
-	v.add("exempt", holds+" || "+holds, 0, 1)
-
+	v.exemptClusterWide()
 	v.add("locked", `namespaceObject.metadata.?labels[?'%s'].orValue('') == 'true' &&
 		request.userInfo.username.startsWith('system:serviceaccount:' + namespaceObject.metadata.name + ':')`, v1alpha1.LabelLocked)
 	v.add("confines", `variables.resource in ['/resourcequotas', '/limitranges', 'networking.k8s.io/networkpolicies',
@@ -126,4 +122,13 @@ func guardVariables(revision string) variables {
 		request.kind.kind == 'RoleBinding' ? variables.ofBinding :
 		request.kind.kind == 'NetworkPolicy' ? variables.ofNetworkPolicy : ''`, v1alpha1.LabelManagedBy, v1alpha1.ManagedBy)
 	return v
+}
+
+// exemptClusterWide adds the variable exempt, which holds for whoever may make the request in every namespace.
+func (v *variables) exemptClusterWide() {
+	// A policy sees an operation, not a verb. A check with no namespace is answered by cluster-wide rights alone.
+	v.add("verbs", `{'CREATE': ['create', 'create'], 'UPDATE': ['update', 'patch'], 'DELETE': ['delete', 'deletecollection'], 'CONNECT': ['create', 'get']}[request.operation]`)
+	const holds = "authorizer.group(request.resource.group).resource(request.resource.resource).subresource(request.?subResource.orValue('')).check(variables.verbs[%d]).allowed()"
+	v.add("exempt", holds+" || "+holds, 0, 1)
+
 }

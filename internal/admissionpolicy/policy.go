@@ -35,8 +35,10 @@ var (
 	Baseline = Level{Field: "baseline", key: "baseline", Always: true}
 	// Quarantine keeps closed what a quarantine has closed.
 	Quarantine = Level{Field: "quarantine", key: "quarantine", Always: true, label: v1alpha1.LabelClosed}
+	// Applied keeps members from writing the objects that the manager applies server-side.
+	Applied = Level{Field: "protection of applied objects", key: "applied", Always: true, label: v1alpha1.LabelBaseline}
 	// Kept has all that the manager keeps admission policies for.
-	Kept = []Level{Baseline, Deny, Warn, Guard, Quarantine}
+	Kept = []Level{Baseline, Deny, Warn, Guard, Quarantine, Applied}
 )
 
 // Label is on each Namespace that has this level.

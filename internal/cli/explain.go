@@ -47,12 +47,7 @@ func (e *explainCommand) run(cmd *cobra.Command, args []string) error {
 
 func (e *explainCommand) world(cmd *cobra.Command, name string) (plan.World, error) {
 	if e.sources.given() {
-		input := e.sources.read(cmd)
-		for _, notice := range input.Notices {
-			warn(cmd, notice.Message)
-		}
-		world, problems := plan.Admit(cmd.Context(), input, plan.NewWorld())
-		return world, joinProblems(problems)
+		return admitAll(cmd, e.sources.read(cmd))
 	}
 	api, err := e.client()
 	if err != nil {

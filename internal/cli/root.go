@@ -61,6 +61,7 @@ func newRoot(uninstalling Uninstalling) *cobra.Command {
 		newQuarantineCommand(connection),
 		newImportCommand(connection),
 		newAddonCommand(),
+		newTemplateCommand(connection),
 		newUninstallCommand(connection, uninstalling),
 		newCheckDowngradeCommand(connection),
 		newVersionCommand(connection),

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zoperator/zoperator/internal/manifests"
+	"github.com/zoperator/zoperator/internal/plan"
 )
 
 // sources are the flags -f and -k.
@@ -40,6 +41,15 @@ func (s sources) read(cmd *cobra.Command) manifests.Input {
 		}
 	}
 	return input
+}
+
+// admitAll fails unless all of the input is valid.
+func admitAll(cmd *cobra.Command, input manifests.Input) (plan.World, error) {
+	for _, notice := range input.Notices {
+		warn(cmd, notice.Message)
+	}
+	world, problems := plan.Admit(cmd.Context(), input, plan.NewWorld())
+	return world, joinProblems(problems)
 }
 
 func joinProblems(problems []manifests.Problem) error {

@@ -147,7 +147,7 @@ func readStatus(ctx context.Context, api client.Reader, tenant *v1alpha1.UserCon
 	var access []object.Object
 	for _, resource := range tenant.Status.Resources {
 		kind := object.Named(resource.Kind)
-		if resource.UID == "" || resource.Namespace != "" || kind != object.Role && kind != object.RoleBinding && kind != object.ResourceQuota {
+		if resource.UID == "" || resource.Namespace != "" || resource.Applied || kind != object.Role && kind != object.RoleBinding && kind != object.ResourceQuota {
 			continue
 		}
 		obj := kind.New()

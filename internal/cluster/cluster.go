@@ -50,10 +50,11 @@ type Cluster struct {
 	wire *wire.Client
 
 	// stores holds the store of each kind that has been asked for.
-	stores   sync.Map
-	tenants  store
-	profiles store
-	addons   store
+	stores    sync.Map
+	tenants   store
+	profiles  store
+	addons    store
+	templates store
 	// crds holds only metadata.
 	crds         store
 	clusterRoles clusterRoles
@@ -75,13 +76,14 @@ type Cluster struct {
 	countWaiters      countWaiters
 	listener          Listener
 
-	tenantReads  sync.Map
-	profileLists sharedRead[profileList]
-	policies     policies
-	hosts        admissionpolicy.HostIndex
-	hostsChanged chan struct{}
-	heldHosts    atomic.Pointer[heldHosts]
-	routes       routes
+	tenantReads   sync.Map
+	profileLists  sharedRead[profileList]
+	templateLists sharedRead[specVersions]
+	policies      policies
+	hosts         admissionpolicy.HostIndex
+	hostsChanged  chan struct{}
+	heldHosts     atomic.Pointer[heldHosts]
+	routes        routes
 	// absent says, for each kind of route that has been asked for, whether the cluster lacked it.
 	absent sync.Map
 }

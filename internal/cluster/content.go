@@ -42,14 +42,18 @@ func (c *Cluster) AwaitContent() {
 	}
 }
 
-// watchContent returns after the first list. The watch goes on until ctx ends, and calls gone if the resource is not served.
+// watchContent returns after the first list. The watch goes on until ctx ends, and calls gone if the resource is not served, or no longer allowed.
 func (c *Cluster) watchContent(ctx context.Context, kind *object.Kind, resource wire.Resource, gone func()) {
-	informer := toolscache.NewSharedIndexInformerWithOptions(c.filtered(kind, resource, managedOnly, fields.Everything(), c.filter), &packed{},
+	selector, filter := managedOnly, c.filter
+	if kind.Applied() {
+		selector, filter = appliedOnly, c.filterApplied
+	}
+	informer := toolscache.NewSharedIndexInformerWithOptions(c.filtered(kind, resource, selector, fields.Everything(), filter), &packed{},
 		toolscache.SharedIndexInformerOptions{ObjectDescription: kind.Name(), Indexers: toolscache.Indexers{}})
 	// These fail only once the informer has started.
 	_, _ = informer.AddEventHandler(c.reporter())
 	_ = informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, reflector *toolscache.Reflector, err error) {
-		if toolscache.DefaultWatchErrorHandler(ctx, reflector, err); apierrors.IsNotFound(err) {
+		if toolscache.DefaultWatchErrorHandler(ctx, reflector, err); apierrors.IsNotFound(err) || apierrors.IsForbidden(err) && informer.HasSynced() {
 			gone()
 		}
 	})

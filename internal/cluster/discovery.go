@@ -39,17 +39,22 @@ type discovered struct {
 	watched sync.Map
 }
 
-// discover returns nil for a kind that is not served. It watches a namespaced one from then on.
-func (c *Cluster) discover(kind *object.Kind) (*wire.Resource, error) {
+type servedKind struct {
+	wire.Resource
+	namespaced bool
+}
+
+// discover returns nil for a kind that is not served. It watches any other from then on.
+func (c *Cluster) discover(kind *object.Kind) (*servedKind, error) {
 	d := &c.discovered
 	if known, found := d.watched.Load(kind); found {
-		return known.(*wire.Resource), nil
+		return known.(*servedKind), nil
 	}
-	resource, namespaced, err := d.find(kind)
+	resource, err := d.find(kind, kind.Version)
 	if resource == nil {
 		c.store(kind).miss() // So every tenant gets a pass once it is watched.
 	}
-	if resource == nil || !namespaced || c.objectWatches.ctx == nil {
+	if resource == nil || c.objectWatches.ctx == nil {
 		return resource, err
 	}
 	if _, found := d.watched.LoadOrStore(kind, resource); !found {
@@ -57,7 +62,7 @@ func (c *Cluster) discover(kind *object.Kind) (*wire.Resource, error) {
 			ctx, gone := context.WithCancel(c.objectWatches.ctx)
 			// A kind that is listed and yet not served must not give every tenant a pass again and again.
 			soonest := time.After(discoveryTTL)
-			c.watchContent(ctx, kind, *resource, gone)
+			c.watchContent(ctx, kind, resource.Resource, gone)
 			<-ctx.Done()
 			c.store(kind).attach(nil)
 			<-soonest
@@ -69,18 +74,28 @@ func (c *Cluster) discover(kind *object.Kind) (*wire.Resource, error) {
 	return resource, nil
 }
 
-// discoverCRD watches a kind of the table as soon as it is served. A pass that needs any other comes back by itself.
+// discoverCRD watches a kind of the table, or one that a pass has looked for, as soon as it is served.
 func (c *Cluster) discoverCRD(name string) {
-	for _, kind := range object.All {
-		if name == kind.Resource+"."+kind.Group {
-			time.AfterFunc(discoveryLag, func() {
-				if _, known := c.discovered.watched.Load(kind); !known {
-					c.discovered.expire()
-					_, _ = c.discover(kind) // A pass meets the same failure, and reports it.
-				}
-			})
+	_, group, _ := strings.Cut(name, ".")
+	kinds := slices.DeleteFunc(slices.Clone(object.All), func(kind *object.Kind) bool { return name != kind.Resource+"."+kind.Group })
+	for known := range c.stores.Range {
+		if kind := known.(*object.Kind); kind.Applied() && kind.Group == group {
+			kinds = append(kinds, kind)
 		}
 	}
+	if len(kinds) == 0 {
+		return
+	}
+	time.AfterFunc(discoveryLag, func() {
+		c.discovered.expire()
+		for _, kind := range kinds {
+			if _, known := c.discovered.watched.Load(kind); !known {
+				_, _ = c.discover(kind) // A pass meets the same failure, and reports it.
+			} else if kind.Applied() {
+				c.listener.EverythingChanged() // The versions that it serves may have changed.
+			}
+		}
+	})
 }
 
 func (d *discovered) expire() {
@@ -89,8 +104,8 @@ func (d *discovered) expire() {
 	d.listedAt = time.Time{}
 }
 
-// find fails if the kind's group could not be listed, so that its objects are not taken for gone.
-func (d *discovered) find(kind *object.Kind) (_ *wire.Resource, namespaced bool, _ error) {
+// find fails if the kind's group could not be listed, so that its objects are not taken for gone. With no version, it takes the preferred one.
+func (d *discovered) find(kind *object.Kind, version string) (*servedKind, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if time.Since(d.listedAt) > discoveryTTL {
@@ -100,14 +115,14 @@ func (d *discovered) find(kind *object.Kind) (_ *wire.Resource, namespaced bool,
 	for _, list := range d.lists {
 		for _, served := range list.APIResources {
 			found := schema.FromAPIVersionAndKind(list.GroupVersion, served.Kind)
-			if found.GroupKind() == kind.GroupKind() && (kind.Fallback() || found.Version == kind.Version) && !strings.Contains(served.Name, "/") {
-				return &wire.Resource{GroupVersionKind: found, Plural: served.Name, JSON: true}, served.Namespaced, nil
+			if found.GroupKind() == kind.GroupKind() && (version == "" || found.Version == version) && !strings.Contains(served.Name, "/") {
+				return &servedKind{wire.Resource{GroupVersionKind: found, Plural: served.Name, JSON: true}, served.Namespaced}, nil
 			}
 		}
 	}
 	if partial, only := errors.AsType[*discovery.ErrGroupDiscoveryFailed](d.err); only &&
 		!slices.ContainsFunc(slices.Collect(maps.Keys(partial.Groups)), func(failed schema.GroupVersion) bool { return failed.Group == kind.Group }) {
-		return nil, false, nil
+		return nil, nil
 	}
-	return nil, false, d.err
+	return nil, d.err
 }

@@ -130,7 +130,7 @@ func (c *Cluster) inventoryLists(namespace string, refs ...object.Ref) bool {
 		return false
 	}
 	inventory := strings.Split(cached.GetAnnotations()[v1alpha1.AnnotationInventory], ",")
-	return slices.ContainsFunc(refs, func(ref object.Ref) bool { return slices.Contains(inventory, ref.String()) })
+	return slices.ContainsFunc(refs, func(ref object.Ref) bool { return slices.Contains(inventory, ref.ID()) })
 }
 
 // trim decides what the other caches keep. Only admins write their objects.
@@ -149,6 +149,8 @@ func (c *Cluster) trim(item any) (any, error) {
 		obj.ManagedFields = nil
 		c.profileSnapshot.notice(obj)
 	case *v1alpha1.TenantAddon:
+		obj.ManagedFields = nil
+	case *v1alpha1.TenantTemplate:
 		obj.ManagedFields = nil
 	}
 	return item, nil

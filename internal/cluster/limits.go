@@ -80,6 +80,13 @@ func withProblem(unread *object.Unread, problem object.Health) *object.Unread {
 
 // decode returns the object and its weight. An *object.Unread stands in for one that is past the limit, or malformed.
 func (m *memoryLimit) decode(ref object.Ref, encoded wire.Object) (object.Object, int, error) {
+	if ref.Kind.Applied() {
+		live, err := ref.Kind.DecodeLive(encoded.Data)
+		if err != nil {
+			return nil, 0, err
+		}
+		return live, 0, nil
+	}
 	obj := ref.Kind.New()
 	weight := encoded.Weight(obj)
 	problem := m.spend(ref, weight)

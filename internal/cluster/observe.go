@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +29,7 @@ var (
 
 // Observe reads all that the namespace's steps depend on. A read that fails is part of the answer.
 func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render.Desired) diff.Observed {
+	p.knowRecord(ns)
 	observed := p.ObserveAccess(ctx, ns)
 	observed.MissingRoles = missingRoles(desired.Objects, ns.ClusterRoles)
 	observed.Overlaps = p.cluster.overlaps(desired.Namespace.Body)
@@ -39,9 +41,11 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 		}
 	}
 	if ns.Mode.Verdict(object.Ownership) == resolve.Hold {
+		maps.Copy(observed.Objects, p.ObserveTemplated(ctx, ns).Objects)
 		return observed
 	}
 	if ns.Mode.Compared() {
+		observed.InPlaceInHome = p.inPlaceInHome(ctx, ns, desired.Templates)
 		for _, want := range desired.Objects {
 			if p.yetToBeMade(ns, want.Ref) {
 				observed.Objects[want.Ref] = diff.Found{}

@@ -32,9 +32,10 @@ func defineOwn[T, List any]() *ownKind {
 }
 
 var (
-	userConfigs    = defineOwn[v1alpha1.UserConfig, v1alpha1.UserConfigList]()
-	tenantProfiles = defineOwn[v1alpha1.TenantProfile, v1alpha1.TenantProfileList]()
-	ownKinds       = []*ownKind{userConfigs, tenantProfiles, defineOwn[v1alpha1.TenantAddon, v1alpha1.TenantAddonList]()}
+	userConfigs     = defineOwn[v1alpha1.UserConfig, v1alpha1.UserConfigList]()
+	tenantProfiles  = defineOwn[v1alpha1.TenantProfile, v1alpha1.TenantProfileList]()
+	tenantTemplates = defineOwn[v1alpha1.TenantTemplate, v1alpha1.TenantTemplateList]()
+	ownKinds        = []*ownKind{userConfigs, tenantProfiles, tenantTemplates, defineOwn[v1alpha1.TenantAddon, v1alpha1.TenantAddonList]()}
 )
 
 // ownKindOf takes an object or a list, and returns nil for any other kind.

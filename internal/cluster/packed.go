@@ -25,6 +25,8 @@ type packed struct {
 	weight int
 	// owner is the tenant that a further Namespace's record names.
 	owner string
+	// listedBy is the namespace whose record lists an object of an applied kind.
+	listedBy string
 }
 
 var noMetadata = &metav1.ObjectMeta{}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -11,6 +12,7 @@ import (
 	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Pass is one round of work on one namespace's objects.
@@ -32,6 +34,10 @@ type Pass struct {
 	cluster   *Cluster
 	namespace string
 	known     map[object.Ref]v1alpha1.ResourceStatus
+	// recorded is the namespace's record, with its present tenant as the owner. It and namespaceUID are set by the first observation.
+	recorded     tenancy.Record
+	namespaceUID types.UID
+	templates    readTemplates
 	// found has where the objects are served whose kinds a cluster may lack.
 	found   map[object.Ref]wire.Resource
 	memory  memoryLimit
@@ -65,12 +71,7 @@ func (p *Pass) Recheck() bool { return p.recheck }
 // find returns the object of that name, whoever's it is, or nil. The cache is
 // trusted only for what is marked: a miss may be no more than a stripped label.
 func (p *Pass) find(ctx context.Context, ref object.Ref) (object.Object, error) {
-	// The caches keep only what the record of its own namespace lists.
-	if ref.Namespace != "" {
-		obj, err := p.read(ctx, ref)
-		p.await(ref, obj)
-		return obj, err
-	} else if p.Empty {
+	if p.Empty {
 		return nil, nil
 	}
 	watched, entry := p.cluster.store(ref.Kind).watched(), p.cluster.store(ref.Kind).latest(p.namespace, ref.Name)
@@ -82,7 +83,7 @@ func (p *Pass) find(ctx context.Context, ref object.Ref) (object.Object, error) 
 				return withProblem(cached, *problem), nil
 			}
 		default:
-			if ref.Kind.Marked(cached) && (!ref.Kind.Fallback() || cached.GetObjectKind().GroupVersionKind() == p.found[ref].GroupVersionKind) {
+			if ref.Kind.Marked(cached) {
 				return cached, nil
 			}
 		}
@@ -116,18 +117,16 @@ func (p *Pass) read(ctx context.Context, ref object.Ref) (object.Object, error) 
 
 // look reads one object, and judges whose it is.
 func (p *Pass) look(ctx context.Context, ref object.Ref) diff.Found {
+	if ref.Kind.Applied() {
+		return p.lookApplied(ctx, ref)
+	}
 	if ref.Kind.Component != "" {
 		served, err := p.cluster.discover(ref.Kind)
 		if served == nil {
 			p.recheck = p.recheck || p.memory.declared[ref] != nil
 			return diff.Found{Unserved: err == nil, Err: err}
 		}
-		// An object is read and written in the version that it is declared in.
-		resource := *served
-		if body := p.memory.declared[ref]; body != nil && ref.Kind.Fallback() {
-			resource.GroupVersionKind = body.GetObjectKind().GroupVersionKind()
-		}
-		p.found[ref] = resource
+		p.found[ref] = served.Resource
 	}
 	obj, err := p.find(ctx, ref)
 	return diff.Found{Object: obj, Foreign: obj != nil && !p.owns(ref, obj), Err: err}

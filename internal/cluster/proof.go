@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/object"
@@ -107,7 +108,7 @@ func signal(to chan<- struct{}) {
 
 // sendCanary is a dry run, so it creates nothing even if no policy objects.
 func (p *Pass) sendCanary(ctx context.Context, level admissionpolicy.Level, revision string, namespace object.Object) error {
-	canary := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: level.Canary()}}
+	canary := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: level.Canary(), Labels: map[string]string{v1alpha1.LabelApplied: "true"}}}
 	warnings, err := p.cluster.wire.TryCreate(ctx, resourceOf(object.ConfigMap, p.namespace), canary)
 	reply := strings.Join(warnings, " ")
 	if !level.Warns {

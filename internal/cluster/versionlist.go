@@ -37,10 +37,10 @@ type versionList struct {
 	used map[string]bool
 }
 
-// sharedState changes whenever the caches show a change to a profile or a source.
+// sharedState changes whenever the caches show a change to a profile, a source or a template.
 type sharedState struct {
-	profiles *resolve.Profiles
-	sources  int64
+	profiles           *resolve.Profiles
+	sources, templates int64
 }
 
 type latestVersionList struct {
@@ -55,7 +55,7 @@ func (p *Pass) ConfirmByVersionList(ctx context.Context, profiles *resolve.Profi
 	if p.Uncached || p.readSource || namespace == nil || !c.addons.watched() {
 		return false
 	}
-	now := sharedState{c.CachedProfiles(), c.sources.changes.Load()}
+	now := sharedState{c.CachedProfiles(), c.sources.changes.Load(), c.templateEdits()}
 	taken := c.versionListAfter(ctx, now, wanted)
 	if taken == nil || profiles != now.profiles || slices.ContainsFunc(p.shared, taken.predates) {
 		return false

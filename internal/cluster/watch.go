@@ -43,7 +43,7 @@ func (c *Cluster) CacheOptions() cache.Options {
 		NewInformer:                 c.newInformer,
 		// Foreign namespaces matter too: they are conflicts, or wait for adoption.
 		ByObject: map[client.Object]cache.ByObject{
-			&v1alpha1.UserConfig{}: all, &v1alpha1.TenantProfile{}: all, &v1alpha1.TenantAddon{}: all, &corev1.Namespace{}: all,
+			&v1alpha1.UserConfig{}: all, &v1alpha1.TenantProfile{}: all, &v1alpha1.TenantAddon{}: all, &v1alpha1.TenantTemplate{}: all, &corev1.Namespace{}: all,
 			CRDMetadata(): all, &rbacv1.ClusterRole{}: all, &schedulingv1.PriorityClass{}: all,
 		},
 	}
@@ -82,6 +82,7 @@ func (c *Cluster) Watch(ctx context.Context, informers cache.Cache, listener Lis
 	watch(&v1alpha1.UserConfig{}, &c.tenants, toolscache.Indexers{tenantsByNamespace: indexByKnownNamespace}, c.tenantHandler())
 	watch(&v1alpha1.TenantProfile{}, &c.profiles, nil)
 	watch(&v1alpha1.TenantAddon{}, &c.addons, nil)
+	watch(&v1alpha1.TenantTemplate{}, &c.templates, nil)
 	watch(&rbacv1.ClusterRole{}, &c.clusterRoles.store, nil)
 	watch(&schedulingv1.PriorityClass{}, &store{}, nil)
 	if watch(CRDMetadata(), &c.crds, nil, onChange(c.crdChanged), onChange(c.discoverCRD)); err != nil {
@@ -137,6 +138,8 @@ func (c *Cluster) report(item any) {
 	name, err := toolscache.DeletionHandlingObjectToName(item)
 	switch {
 	case err != nil:
+	case listedBy(item) != "":
+		c.listener.ObjectChanged(listedBy(item))
 	case name.Namespace == "":
 		c.listener.NamespaceChanged(name.Name)
 	default:
@@ -173,6 +176,7 @@ func (c *Cluster) tenantHandler() toolscache.ResourceEventHandler {
 
 func (c *Cluster) sweep() {
 	c.tenants.sweep()
+	c.templates.sweep()
 	for _, known := range c.stores.Range {
 		for _, obj := range known.(*store).sweep() {
 			c.report(obj)

@@ -40,14 +40,21 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored object.Ob
 	if err := p.Confirm(request); err != nil {
 		return nil, err
 	}
+	if request.Grants || request.Verb == "delete" && request.Kind.Applied() {
+		if err := p.confirmTemplates(ctx); err != nil {
+			return nil, err
+		}
+	}
 	var answer wire.Object
-	switch request.Verb {
-	case "delete":
+	switch verb := request.Verb; {
+	case verb == "delete":
 		stored, err = p.delete(ctx, request)
 		return stored, asStale(err)
-	case "create":
+	case verb != "patch" && request.Kind.Applied():
+		answer, err = p.apply(ctx, request)
+	case verb == "create":
 		answer, err = p.create(ctx, request)
-	case "patch":
+	case verb == "patch":
 		answer, err = p.patch(ctx, request)
 		if apierrors.IsNotFound(err) && request.Kind.HoldsData {
 			return nil, nil // It is not put back, so there is no reason to look again.
@@ -65,18 +72,14 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored object.Ob
 	written := stored
 	if _, unread := stored.(*object.Unread); unread || weight > mostCached && request.Kind != object.Namespace {
 		written = standIn(request.Kind, stored, weight)
+	} else if live, applied := stored.(*object.Live); applied {
+		written = packApplied(request.Kind, live)
 	}
-	p.remember(request.Ref, write{object: written})
+	p.cluster.store(request.Kind).remember(write{object: written})
 	if quota, decoded := stored.(*corev1.ResourceQuota); decoded && request.AwaitsCount {
 		return p.cluster.counted(ctx, quota), nil
 	}
 	return stored, nil
-}
-
-func (p *Pass) remember(ref object.Ref, last write) {
-	if ref.Namespace == "" {
-		p.cluster.store(ref.Kind).remember(last)
-	}
 }
 
 func (p *Pass) create(ctx context.Context, request diff.Request) (wire.Object, error) {
@@ -146,7 +149,7 @@ func (p *Pass) delete(ctx context.Context, request diff.Request) (object.Object,
 	if err := p.cluster.wire.Delete(ctx, p.resource(request.Ref), request.Name, &judged); client.IgnoreNotFound(err) != nil {
 		return nil, err
 	}
-	p.remember(request.Ref, write{object: named(request.Kind, obj), deleted: true})
+	p.cluster.store(request.Kind).remember(write{object: named(request.Kind, obj), deleted: true})
 	if request.Kind.InAddons {
 		p.usage.collected.Insert(obj.GetUID())
 	}

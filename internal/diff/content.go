@@ -90,8 +90,12 @@ func (b *builder) pruneContent() {
 	isConfigMap := func(ref object.Ref) bool { return ref.Kind == object.ConfigMap }
 	configMaps := slices.DeleteFunc(slices.Clone(leftovers), func(ref object.Ref) bool { return !isConfigMap(ref) })
 	for _, ref := range append(slices.DeleteFunc(leftovers, isConfigMap), configMaps...) {
+		if from := b.ns.Previous.Templated[ref].Template; from != "" {
+			b.speak(b.pruneTemplated(ref, from))
+			continue
+		}
 		step := b.prune(ref)
-		if current := b.observed.Ours(ref); current != nil && ref.Kind.InAddons && step.Held == "" {
+		if current := b.observed.Ours(ref); current != nil && (ref.Kind.InAddons || ref.Kind.Applied()) && step.Held == "" {
 			kept := ref.Kind.Health(current)
 			if kept.OK() || isUnread(current) {
 				kept = noted("kept until its add-on has rolled out")

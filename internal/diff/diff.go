@@ -31,17 +31,22 @@ type builder struct {
 	recorded int
 	// guardrails are the steps that every grant and add-on needs.
 	guardrails []int
+	// inDoubt says that some grants rest on what could not be read.
+	inDoubt bool
+	// allowed is the namespace with those grants too.
+	allowed resolve.Namespace
 }
 
 func newBuilder(ns resolve.Namespace, desired render.Desired, observed Observed) *builder {
 	present := render.GrantsIn(observed.Access()...)
+	allowed := ns
 	ns, inDoubt := ns.Given(present)
 	if inDoubt {
 		others := slices.DeleteFunc(slices.Clone(desired.Objects), func(obj render.Object) bool { return obj.Kind.WriteGroup == object.Access })
 		desired.Objects = slices.Concat(others, render.Access(ns, ns.Grants))
 	}
 	b := &builder{
-		ns: ns, desired: desired, observed: observed, present: present, tightened: ns.Tightened(present),
+		ns: ns, desired: desired, observed: observed, present: present, tightened: ns.Tightened(present), inDoubt: inDoubt, allowed: allowed,
 		declared: make(map[object.Ref]render.Object, len(desired.Objects)), stepFor: map[object.Ref]int{}, revoked: map[object.Ref]int{},
 	}
 	for _, obj := range desired.Objects {
@@ -61,11 +66,13 @@ func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []St
 		return b.steps
 	}
 	b.revoke()
+	b.revokeTemplated()
 	b.namespace()
 	b.closeOthers()
 	if ns.Mode.Compared() {
 		b.provePolicies()
 		b.guardrails = append(b.guardrails, b.applyAll(object.Guardrail)...)
+		b.guardrails = append(b.guardrails, b.templatedGuardrails()...)
 	}
 	if b.ns.Mode.Closes() {
 		b.guardrails = b.guardrailsOfResponders()
@@ -112,7 +119,7 @@ func (b *builder) heldUnless(allowed bool) string {
 // applyAll adds a step for each declared guardrail or content object.
 func (b *builder) applyAll(group object.WriteGroup) (added []int) {
 	for _, obj := range b.desired.Objects {
-		if obj.Kind.WriteGroup == group {
+		if obj.Kind.WriteGroup == group && !obj.Guardrail {
 			added = append(added, b.apply(obj))
 		}
 	}
@@ -126,7 +133,7 @@ func (b *builder) apply(obj render.Object) int {
 		makesMissing := verdict == resolve.Tighten && !exists && obj.Kind.WriteGroup != object.Access
 		step.Held = b.heldUnless(verdict == resolve.Write || makesMissing)
 		step.Needs = b.needsOf(obj, verdict)
-		step = b.checkQuota(b.checkSecrets(step, obj))
+		step = b.checkTemplated(b.checkQuota(b.checkSecrets(step, obj)), obj)
 	}
 	// The grants that are put back with a quota wait for its count.
 	step.vital = b.beingCollected(obj.Ref) || step.awaitsCount && b.justDeleted() && b.verdict(object.Access) == resolve.Write && step.Held == ""
@@ -137,7 +144,7 @@ func (b *builder) needsOf(obj render.Object, verdict resolve.Verdict) (needs []i
 	if b.ns.Claim.Verdict != tenancy.Keep || !slices.Contains(b.ns.Previous.Inventory, obj.Ref) && b.observed.Ours(obj.Ref) == nil {
 		needs = append(needs, b.recorded)
 	}
-	if obj.Kind.WriteGroup == object.Access || obj.Addon != "" {
+	if obj.Kind.WriteGroup == object.Access || obj.Addon != "" || obj.Template != "" {
 		needs = append(needs, b.guardrails...)
 	}
 	// What is only put back cannot wait for others' health: nobody will come back to it.

@@ -19,6 +19,10 @@ func Refused(err error) bool {
 	if err == nil || strings.Contains(err.Error(), "status unknown for quota") {
 		return false
 	}
+	// Server-side apply answers an unknown field, or a value of the wrong type, with the code 500.
+	if strings.Contains(err.Error(), "failed to create typed patch object") {
+		return true
+	}
 	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsMethodNotSupported(err) || TooLarge(err)
 }
 

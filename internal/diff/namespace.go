@@ -41,7 +41,7 @@ func (b *builder) namespace() {
 		return
 	case b.verdict(object.Record) == resolve.Remove:
 		allow := Change(ref, object.AllowDeletion)
-		allow.Needs, allow.incidental = slices.Sorted(maps.Values(b.revoked)), true
+		allow.Needs, allow.incidental = append(slices.Sorted(maps.Values(b.revoked)), b.tieToNamespaces()...), true
 		b.speak(Step{
 			Ref: ref, Action: Delete, Needs: append(slices.Clone(allow.Needs), b.add(allow)), vital: true,
 			health: new(Terminating(b.ns.Live, nil)), meanwhile: new(object.Waiting("waiting for access to be revoked")),
@@ -68,6 +68,7 @@ func (b *builder) namespace() {
 		b.add(begin)
 	}
 	b.disown()
+	b.tieToNamespaces()
 	if !writesWhole {
 		b.guardrails = []int{b.speak(whole)}
 	}
@@ -115,7 +116,7 @@ func (b *builder) addMissingGuardrails(namespace *metav1.ObjectMeta) {
 // fullRecord lists every object that exists or may be made, so that a crash forgets none.
 func (b *builder) fullRecord() tenancy.Record {
 	record, previous := b.ns.Record, b.ns.Previous
-	record.Addons, record.Inventory = previous.Addons, previous.Inventory
+	record.Addons, record.Inventory, record.Templated = previous.Addons, previous.Inventory, previous.Templated
 	if !b.ns.Mode.Compared() {
 		return record
 	}
@@ -126,9 +127,12 @@ func (b *builder) fullRecord() tenancy.Record {
 		record.AccountNamespaces = previous.AccountNamespaces
 		return record
 	}
-	record.Inventory = nil
+	record.Inventory, record.Templated = nil, b.templatedRecord()
 	for _, obj := range b.desired.Objects {
-		record.Inventory = append(record.Inventory, obj.Ref)
+		// An object that was never made must not need the right to its kind once it is no longer declared.
+		if !obj.Kind.Applied() || Put(obj, b.observed).Action == Apply || slices.Contains(previous.Inventory, obj.Ref) {
+			record.Inventory = append(record.Inventory, obj.Ref)
+		}
 	}
 	for _, ref := range slices.Concat(b.leftovers(object.Guardrail), b.leftovers(object.Access), b.leftovers(object.Content)) {
 		// A claim that was released earlier is observed only for its tracking ID.
@@ -138,7 +142,7 @@ func (b *builder) fullRecord() tenancy.Record {
 	}
 	// Nothing says that a kind we have never heard of is gone for good, and its objects with it.
 	for _, ref := range previous.Inventory {
-		if ref.Kind.Fallback() && b.observed.Objects[ref].Unserved {
+		if ref.Kind.Applied() && b.observed.Objects[ref].Unserved {
 			record.Inventory = append(record.Inventory, ref)
 		}
 	}

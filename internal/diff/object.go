@@ -21,8 +21,9 @@ func Put(want render.Object, observed Observed) Step {
 	case want.Problem != nil:
 		return report(want.Ref, *want.Problem)
 	case found.Unserved:
-		return report(want.Ref, object.Failed(v1alpha1.ReasonComponentMissing,
-			"the cluster does not serve %s %s; install %s", want.Kind.GroupVersion(), want.Kind.Resource, want.Kind.Component))
+		return report(want.Ref, Unserved(want))
+	case found.Misplaced:
+		return report(want.Ref, Misplaced(want))
 	case found.Foreign:
 		return report(want.Ref, object.Failed(v1alpha1.ReasonResourceConflict,
 			"exists but was not made for this tenant, so it is left alone; delete or rename it, or change the spec"))

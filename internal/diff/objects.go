@@ -27,7 +27,9 @@ func (r *Run) recordingOfObjects(namespace object.Ref) func(object.Object) {
 			result.UID = ""
 		}
 		if result.Ref == namespace || result.UID != "" && !result.Gone {
-			seen = append(seen, v1alpha1.ResourceStatus{Kind: result.Kind.Name(), Name: result.Path(), UID: result.UID, ServerChanges: result.ServerChanges})
+			one := result.Listing()
+			one.UID, one.ServerChanges = result.UID, result.ServerChanges
+			seen = append(seen, one)
 		}
 	}
 	// The grants follow the count within moments, so one write can do for both passes.

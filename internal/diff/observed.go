@@ -38,6 +38,8 @@ type Observed struct {
 	EgressWideners *ExemptObjects
 	// SharedRoles are the Roles that others' bindings give to someone outside a guarded namespace.
 	SharedRoles *ExemptObjects
+	// InPlaceInHome holds, for a further namespace, the templates of scope Tenant whose guardrails stand.
+	InPlaceInHome map[string]bool
 	// Pods has a few of the pods that are left in a terminating namespace.
 	Pods []metav1.PartialObjectMetadata
 }
@@ -54,8 +56,10 @@ type Found struct {
 	Object object.Object
 	// Foreign says that the object is not the tenant's.
 	Foreign bool
-	// Unserved says that the cluster does not have the kind.
+	// Unserved says that the cluster does not have the kind, or not in the declared version.
 	Unserved bool
+	// Misplaced says that the kind is cluster-scoped where the ID has a namespace, or the other way round.
+	Misplaced bool
 	// Autoscaled says that an autoscaler has set the object's replicas.
 	Autoscaled bool
 	// AwaitsPod says that the object is a claim which gets its volume only once a pod uses it.
@@ -102,8 +106,8 @@ func (o Observed) Works(want render.Object) bool {
 // settled reports that applying would change nothing: the object is as
 // declared, or differs just as it did when the API server last stored it.
 func (o Observed) settled(ref object.Ref, current, body object.Object) bool {
-	if isUnread(current) {
-		return false
+	if live, read := current.(*object.Live); ref.Kind.Applied() || isUnread(current) {
+		return read && live.AsDeclared(body)
 	}
 	merged, accepted := ref.Kind.Merge(current, body), o.Known[ref].ServerChanges
 	return object.Equal(current, merged) || accepted != "" && difference(current, merged) == accepted

@@ -35,7 +35,7 @@ func (b *builder) disown() {
 			// Protecting adds an annotation, for which a padded object has no room.
 			step.change, step.Fallback = b.tightenOwnership(ref, want.Body), &Step{Ref: ref, Action: Patch, change: disownFully}
 		}
-		if err := b.observed.Objects[ref].Err; err != nil && verdict == resolve.Remove {
+		if err := b.observed.Objects[ref].Err; err != nil && verdict == resolve.Remove && !ref.Kind.Applied() {
 			b.add(Step{Ref: ref, err: err, incidental: true, vital: true})
 		} else if current != nil && current.GetDeletionTimestamp() == nil && step.changesMetadata(current) {
 			b.add(step)

@@ -46,6 +46,10 @@ func (b *builder) provePolicies() {
 		case level == admissionpolicy.Baseline && b.ns.Record.Baseline:
 			// It is the same in every namespace, so one canary does for all, but for one in which it only now begins.
 			proof.Insists = b.ns.Live != nil && b.ns.Live.Labels[level.Label()] != "true"
+		case level == admissionpolicy.Applied:
+			if !b.ns.Record.Baseline || !slices.ContainsFunc(b.desired.Objects, func(obj render.Object) bool { return obj.Kind.Applied() }) {
+				continue
+			}
 		case level == admissionpolicy.Quarantine, b.desired.Namespace.Body.GetLabels()[level.Label()] == "":
 			continue
 		default:

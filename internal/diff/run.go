@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
 )
@@ -12,7 +14,7 @@ import (
 // Request is one write to the API server.
 type Request struct {
 	object.Ref
-	// Verb is create, update, patch or delete.
+	// Verb is create, update, patch or delete. The first two apply an object of an applied kind.
 	Verb string
 	// Current is the version that was judged, and Changed what it is to become. Either may be nil.
 	Current, Changed object.Object
@@ -101,7 +103,7 @@ func (r *Run) attempt(step Step, send Send) outcome {
 	r.mu.Unlock()
 	result := Result{Ref: step.Ref}
 	if step.err != nil {
-		result.Health, result.Err = Failure("read", step.err, r.willRetry), step.err
+		result.Health, result.Err = failureOf(step.Ref, "read", step.err, r.willRetry), step.err
 		return outcome{Result: result}
 	}
 	if step.proof != nil {
@@ -129,7 +131,7 @@ func (r *Run) attempt(step Step, send Send) outcome {
 			result.Health = noted(used.Error())
 			return outcome{Result: result}
 		} else if err != nil {
-			result.Health, result.Err = Failure(request.action(), err, r.willRetry), err
+			result.Health, result.Err = failureOf(step.Ref, request.action(), err, r.willRetry), err
 			return outcome{Result: result}
 		}
 		current, result.Written = stored, true
@@ -137,7 +139,7 @@ func (r *Run) attempt(step Step, send Send) outcome {
 		r.objects[step.Ref] = stored
 		r.mu.Unlock()
 	}
-	if step.Action == Apply && result.Written && current != nil && !isUnread(current) {
+	if step.Action == Apply && result.Written && current != nil && !isUnread(current) && !step.Kind.Applied() {
 		result.ServerChanges = difference(current, step.Kind.Merge(current, step.Body))
 	}
 	result.Health, result.Gone = step.judge(current)
@@ -179,9 +181,11 @@ func (r *Run) requestsFor(step Step, current object.Object) []Request {
 	case step.Action == Delete:
 		return deletion
 	case step.Action == Apply && current == nil:
-		return []Request{request("create", nil, step.Kind.Merge(nil, step.Body))}
+		return []Request{request("create", nil, r.whole(step))}
 	case step.Action == Report, current == nil, step.Action == Apply && r.observed.settled(step.Ref, current, step.Body):
 		return nil
+	case step.Action == Apply && step.Kind.Applied():
+		return []Request{request("update", current, r.whole(step))}
 	case step.Action == Apply && step.Kind.Immutable(current, step.Body):
 		creation := request("create", nil, step.Kind.Merge(nil, step.Body))
 		// A binding that is made anew has been emptied first, so nothing is lost with it.
@@ -198,6 +202,17 @@ func (r *Run) requestsFor(step Step, current object.Object) []Request {
 	default:
 		return []Request{request("update", current, changed)}
 	}
+}
+
+// whole returns the object to create, or to apply. Its owner's UID is known only once the Namespace has been made.
+func (r *Run) whole(step Step) object.Object {
+	body := step.Kind.Merge(nil, step.Body)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if owner := r.objects[step.owner]; step.Namespace != "" && owner != nil {
+		body.SetOwnerReferences([]metav1.OwnerReference{ownerReference(owner)})
+	}
+	return body
 }
 
 // changed returns what the step makes of an object that exists, and whether that differs.

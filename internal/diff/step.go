@@ -49,6 +49,8 @@ type Step struct {
 	// Grants marks a step that may give a subject a role.
 	Grants bool
 
+	// owner is the Namespace that an applied object outside it gets as its owner.
+	owner object.Ref
 	// needsGone lists the steps whose objects must be gone.
 	needsGone []int
 	// change is the edit for Edit, Patch and Release.

@@ -66,6 +66,7 @@ var advice = map[string]string{
 	"serviceAccounts":     "0.1.0 would ignore them in a profile; list them in each UserConfig before you remove them here",
 	"name":                "0.1.0 knows no named ports; give the port's number, since a rule with no ports allows all of them",
 	"policy":              "0.1.0 would not enforce it; enforce these limits in another way before you remove it",
+	"templates":           "0.1.0 would neither keep their objects nor revoke the access that those give; remove this, which deletes them",
 	"exceptions":          "0.1.0 has no baseline; remove this",
 	"quarantine":          "0.1.0 would lift it; go back only when the incident is over",
 	"default":             "0.1.0 would not apply this profile; copy its settings into each tenant's spec or spec.profile before you remove this",

@@ -59,7 +59,7 @@ func (f *findings) add(found Input) error {
 	f.manifests, f.problems = f.manifests+len(found.Manifests), f.problems+len(found.Problems)
 	switch {
 	case f.manifests > mostManifests:
-		return pastLimit(mostManifests, "UserConfigs, TenantProfiles and TenantAddons")
+		return pastLimit(mostManifests, "UserConfigs, TenantProfiles, TenantAddons and TenantTemplates")
 	case f.problems > MostProblems:
 		return ErrTooManyProblems
 	default:

@@ -2,7 +2,6 @@ package object
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	sealed "github.com/bitnami/sealed-secrets/pkg/apis/sealedsecrets/v1alpha1"
@@ -15,17 +14,6 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
-
-// copyUntyped takes all but the metadata and the status, since only some kinds keep their content in a spec.
-func copyUntyped(live, desired *unstructured.Unstructured) {
-	isContent := func(field string, _ any) bool { return field != "metadata" && field != "status" }
-	maps.DeleteFunc(live.Object, isContent)
-	for field, value := range desired.Object {
-		if isContent(field, value) {
-			live.Object[field] = value
-		}
-	}
-}
 
 func copyUntypedSpec(live, desired *unstructured.Unstructured) {
 	live.Object["spec"] = desired.Object["spec"]

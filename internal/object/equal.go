@@ -12,7 +12,7 @@ import (
 // semantic does not compare a Secret's data byte by byte, through reflection.
 var semantic = func() conversion.Equalities {
 	equalities := equality.Semantic.Copy()
-	utilruntime.Must(equalities.AddFunc(bytes.Equal))
+	utilruntime.Must(equalities.AddFuncs(bytes.Equal, func(a, b Live) bool { return equality.Semantic.DeepEqual(a.ObjectMeta, b.ObjectMeta) }))
 	return equalities
 }()
 

@@ -1,10 +1,9 @@
 // Package object has an object's ID, and what is known of its kind: a row of the table, or else
-// a fallback. That drives watches, caching, comparison, pruning and health, and needs no cluster.
+// an applied kind. That drives watches, caching, comparison, pruning and health, and needs no cluster.
 package object
 
 import (
 	"reflect"
-	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -50,7 +49,7 @@ type Traits struct {
 	// Ownerless objects never get an owner reference: the garbage collector
 	// acts on one without waiting for our finalizer.
 	Ownerless bool
-	// InAddons says that an add-on may hold the kind.
+	// InAddons says that an add-on's objects go by this row. Those of any other kind are applied server-side.
 	InAddons bool
 	// HoldsData marks a kind that is never pruned.
 	HoldsData bool
@@ -61,7 +60,7 @@ type Traits struct {
 // Kind is what is known of a kind. There is one for each, so they are compared by address.
 type Kind struct {
 	Traits
-	// New returns an empty object.
+	// New returns an empty object. An applied kind has none.
 	New func() Object
 	// Narrow removes from desired whatever live does not grant already.
 	Narrow func(live, desired Object)
@@ -132,28 +131,20 @@ func Named(name string) *Kind {
 	return nil
 }
 
-// fallbacks holds each Kind that KindOf has made.
-var fallbacks sync.Map
-
-// KindOf returns the table's row, or a fallback. That is content, is compared as JSON, and has no version or resource: only a cluster knows those.
+// KindOf returns the table's row, or else the applied kind.
 func KindOf(name schema.GroupKind) *Kind {
 	if kind := Named(name.Kind); kind != nil && kind.Group == name.Group {
 		return kind
 	}
-	kind, found := fallbacks.Load(name)
-	if !found {
-		traits := Traits{GroupVersionKind: name.WithVersion(""), WriteGroup: Content, Component: "what defines it"}
-		kind, _ = fallbacks.LoadOrStore(name, define(traits, behaviour[*unstructured.Unstructured]{content: copyUntyped}))
-	}
-	return kind.(*Kind)
+	return AppliedKind(name)
 }
 
-// Fallback reports whether the table lacks the kind.
-func (k *Kind) Fallback() bool { return k.Version == "" }
+// Applied reports whether this is an AppliedKind.
+func (k *Kind) Applied() bool { return k.Version == "" }
 
-// qualified has the group unless the table has the kind. The core group leaves a dot.
-func (k *Kind) qualified() string {
-	if k.Fallback() {
+// Qualified has the group unless this is a row of the table. The core group leaves a dot.
+func (k *Kind) Qualified() string {
+	if k.Applied() {
 		return k.Kind + "." + k.Group
 	}
 	return k.Kind
@@ -161,7 +152,7 @@ func (k *Kind) qualified() string {
 
 // Mark returns the value of AnnotationObject for an object of this kind.
 func (k *Kind) Mark(object metav1.Object) string {
-	return k.qualified() + "/" + object.GetNamespace() + "/" + object.GetName()
+	return k.Qualified() + "/" + object.GetNamespace() + "/" + object.GetName()
 }
 
 // Marked reports whether the object carries its own mark, as a copy of it would not.

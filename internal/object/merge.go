@@ -36,6 +36,10 @@ func stopLabelSync(live, desired *corev1.Namespace) {
 // and with the labels, annotations and owners that others gave it. A nil live
 // gives the object to create.
 func (k *Kind) Merge(live, desired Object) Object {
+	// Only the API server can merge those.
+	if k.Applied() {
+		return Copy(desired)
+	}
 	var merged Object
 	if live == nil {
 		merged = k.New()

@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -17,6 +18,7 @@ import (
 	"github.com/zoperator/zoperator/internal/apply"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/parallel"
+	"github.com/zoperator/zoperator/internal/render/template"
 )
 
 // candidate is a manifest with what it is judged against.
@@ -153,7 +155,8 @@ func (c candidate) admit(ctx context.Context) (client.Object, []manifests.Proble
 		return nil, problems
 	}
 	typed := map[string]client.Object{
-		"UserConfig": &v1alpha1.UserConfig{}, "TenantProfile": &v1alpha1.TenantProfile{}, "TenantAddon": &v1alpha1.TenantAddon{}, "TenantNamespace": &v1alpha1.TenantNamespace{},
+		"UserConfig": &v1alpha1.UserConfig{}, "TenantProfile": &v1alpha1.TenantProfile{}, "TenantAddon": &v1alpha1.TenantAddon{},
+		"TenantTemplate": &v1alpha1.TenantTemplate{}, "TenantNamespace": &v1alpha1.TenantNamespace{},
 	}[c.Kind]
 	encoded, err := object.MarshalJSON()
 	if err == nil {
@@ -167,6 +170,10 @@ func (c candidate) admit(ctx context.Context) (client.Object, []manifests.Proble
 		problems = c.checkAmounts(&typed.Spec)
 	case *v1alpha1.TenantProfile:
 		problems = c.checkAmounts(amountsOf(typed))
+	case *v1alpha1.TenantTemplate:
+		if mistake, found := errors.AsType[*template.Error](template.Compile(typed).Problem); found {
+			problems = []manifests.Problem{{Place: c.Within(mistake.Path), Message: fmt.Sprintf("TenantTemplate/%s: %v", c.Name, mistake.Cause)}}
+		}
 	}
 	if problems != nil {
 		return nil, problems

@@ -9,6 +9,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -29,7 +30,7 @@ func (w *World) ReadStored(ctx context.Context, api client.Reader, input manifes
 	var failure error
 	for _, kind := range []schema.GroupVersionKind{
 		v1alpha1.GroupVersion.WithKind("UserConfig"), v1alpha1.GroupVersion.WithKind("TenantProfile"), v1alpha1.GroupVersion.WithKind("TenantAddon"),
-		rbacv1.SchemeGroupVersion.WithKind(manifests.ClusterRole),
+		v1alpha1.GroupVersion.WithKind("TenantTemplate"), rbacv1.SchemeGroupVersion.WithKind(manifests.ClusterRole),
 	} {
 		if !wanted[kind.Kind] {
 			continue
@@ -43,7 +44,7 @@ func (w *World) ReadStored(ctx context.Context, api client.Reader, input manifes
 				failure = errors.Join(failure, err)
 			}
 		})
-		if err != nil && (kind.Kind != manifests.ClusterRole || !apierrors.IsForbidden(err)) {
+		if err != nil && !meta.IsNoMatchError(err) && (kind.Kind != manifests.ClusterRole || !apierrors.IsForbidden(err)) {
 			return err
 		}
 	}
@@ -54,7 +55,8 @@ func (w *World) ReadStored(ctx context.Context, api client.Reader, input manifes
 func keptOf(kind string, manifest, merged []byte) []Change {
 	changes := compareValues("", meaningOf(kind, manifest), meaningOf(kind, merged))
 	return slices.DeleteFunc(changes, func(change Change) bool {
-		return change.To == "" || change.To == "{}" || change.Path == "spec.clusterRoles" && change.To == `["viewer"]` // The schema's default.
+		return change.To == "" || change.To == "{}" || change.Path == "spec.clusterRoles" && change.To == `["viewer"]` || // The schemas' defaults.
+			change.Path == "spec.scope" && change.To == `"Namespace"`
 	})
 }
 

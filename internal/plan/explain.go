@@ -10,7 +10,9 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/status"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
@@ -35,34 +37,42 @@ type Explained struct {
 type Value struct {
 	Field string          `json:"field"`
 	Value json.RawMessage `json:"value"`
-	// From is one of the layers, or else default, budget or selfService.
+	// From is one of the layers, or else default, template default, budget or selfService.
 	From string `json:"from"`
 }
 
 // Explain resolves one tenant of a world, which is a cluster's or that of some files.
 func Explain(world World, name string, options Options) (Explanation, error) {
-	if world.Tenants[name] == nil {
-		return Explanation{}, fmt.Errorf("there is no UserConfig named %q", name)
+	p, tenant, err := resolveAlone(world, name, options)
+	if err != nil {
+		return Explanation{}, err
 	}
-	before := world
-	if world.Namespaces == nil {
-		before = NewWorld()
-	}
-	p := newPlanner(before, world, options)
-	tenant, explanation := p.follow(name, unrendered).outcome, Explanation{Tenant: name}
+	explanation := Explanation{Tenant: name}
 	for _, ns := range tenant.Namespaces() {
-		explanation.Namespaces = append(explanation.Namespaces, explain(*ns))
+		explanation.Namespaces = append(explanation.Namespaces, explain(*ns, p.after.templates))
 	}
 	if tenant.Offer != nil {
-		offered := explain(*tenant.Offer)
+		offered := explain(*tenant.Offer, p.after.templates)
 		offered.Namespace = tenant.Home.Config.DerivedNamespace("*")
 		explanation.Namespaces = append(explanation.Namespaces, offered)
 	}
 	return explanation, nil
 }
 
-func explain(ns resolve.Namespace) Explained {
-	explained := Explained{Name: ns.Short, Namespace: ns.Name, Layers: []string{}, Values: []Value{}, Notes: notesOn(ns)}
+func resolveAlone(world World, name string, options Options) (*planner, resolve.Tenant, error) {
+	if world.Tenants[name] == nil {
+		return nil, resolve.Tenant{}, fmt.Errorf("there is no UserConfig named %q", name)
+	}
+	before := world
+	if world.Namespaces == nil {
+		before = NewWorld()
+	}
+	p := newPlanner(before, world, options)
+	return p, p.follow(name, unrendered).outcome, nil
+}
+
+func explain(ns resolve.Namespace, templates map[string]*template.Template) Explained {
+	explained := Explained{Name: ns.Short, Namespace: ns.Name, Layers: []string{}, Values: []Value{}, Notes: notesOn(ns, templates)}
 	if ns.Dropped {
 		return explained
 	}
@@ -75,7 +85,7 @@ func explain(ns resolve.Namespace) Explained {
 			setBy[key] = append(setBy[key], origin.Name)
 		}
 	}
-	for _, value := range valuesOf(effective(ns)) {
+	for _, value := range valuesOf(withDefaults(effective(ns), ns, templates)) {
 		key := [2]string{value.Field, string(value.Value)}
 		switch layers := setBy[key]; {
 		case len(layers) == 0:
@@ -117,6 +127,8 @@ func impliedBy(ns resolve.Namespace, field string) string {
 		return "selfService"
 	case strings.HasPrefix(field, "resourceQuota."):
 		return "budget"
+	case strings.HasPrefix(field, "templates["):
+		return "template default"
 	case field == "identity.subject":
 		return "spec"
 	case field == "clusterRoles", field == "permissions":
@@ -126,7 +138,7 @@ func impliedBy(ns resolve.Namespace, field string) string {
 	}
 }
 
-func notesOn(ns resolve.Namespace) (notes []string) {
+func notesOn(ns resolve.Namespace, templates map[string]*template.Template) (notes []string) {
 	add := func(holds bool, note string) {
 		if holds {
 			notes = append(notes, note)
@@ -143,7 +155,11 @@ func notesOn(ns resolve.Namespace) (notes []string) {
 	add(ns.Spec.Frozen, "The tenant is frozen, so its members only read")
 	add(ns.Config.Paused(), "The tenant is paused, so this may not be applied yet")
 	if !ns.Dropped {
-		for _, object := range render.Namespace(ns, render.Sources{}).Objects {
+		desired := render.Namespace(ns, render.Sources{Templates: templates})
+		for _, problem := range status.TemplateProblems(desired) {
+			add(true, problem.Message)
+		}
+		for _, object := range desired.Objects {
 			// An endpoint is judged by a flag of the manager's.
 			if object.Problem != nil && !strings.Contains(object.Problem.Message, "--external-secret-hosts") {
 				add(true, object.String()+": "+object.Problem.Message)
@@ -209,6 +225,11 @@ func valuesOf(spec *v1alpha1.UserConfigSpec) (values []Value) {
 	}
 	for _, addon := range spec.Addons {
 		addEntry("addons", string(addon.Name), addon, "name")
+	}
+	for _, entry := range spec.Templates {
+		field := "templates[" + string(entry.Name) + "]"
+		add(field, true)
+		addEach(field+".values", entry.Values)
 	}
 	add("deletionPolicy", spec.DeletionPolicy)
 	add("deletionGracePeriod", spec.DeletionGracePeriod)

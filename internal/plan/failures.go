@@ -26,6 +26,9 @@ func (w *warnings) addFailures(will state) {
 			w.add(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", addon.Name, addon.Problem)
 		}
 	}
+	for _, problem := range status.TemplateProblems(will.desired) {
+		w.add(problem.Reason, "%s", problem.Message)
+	}
 	for _, obj := range will.desired.Objects {
 		if obj.Problem != nil {
 			message := obj.Problem.Message
@@ -43,6 +46,10 @@ func (w *warnings) addRefusals(will state, cluster *served) {
 	for _, obj := range will.desired.Objects {
 		switch kind := obj.Kind; {
 		case obj.Body == nil:
+		case kind.Applied():
+			if problem := cluster.problemOf(obj); problem != nil {
+				w.add(problem.Reason, "%s: %s", obj.Ref, problem.Message)
+			}
 		case cluster.lacks(kind):
 			w.add(v1alpha1.ReasonComponentMissing, "%s: the cluster does not serve %s %s; install %s", obj.Ref, kind.GroupVersion(), kind.Resource, kind.Component)
 		case rendered && will.spec().Policy != nil && slices.Contains([]*object.Kind{object.Deployment, object.StatefulSet, object.DaemonSet, object.Job, object.CronJob}, kind):
@@ -53,19 +60,25 @@ func (w *warnings) addRefusals(will state, cluster *served) {
 	}
 }
 
-// addBreaches foretells the objects of add-ons that the baseline refuses.
+// addBreaches foretells the objects of add-ons and templates that the baseline refuses.
 func (w *warnings) addBreaches(will state, evicting []string) {
 	if evicting == nil {
 		evicting = admissionpolicy.SystemClasses
 	}
 	for _, obj := range will.desired.Objects {
-		i := slices.IndexFunc(admissionpolicy.StoredKinds, func(kind admissionpolicy.Kind) bool { return kind.Name == obj.Kind.Name() })
-		if obj.Body == nil || obj.Addon == "" || i < 0 {
+		i := slices.IndexFunc(admissionpolicy.StoredKinds, func(kind admissionpolicy.Kind) bool {
+			return kind.Name == obj.Kind.Name() && kind.Group == obj.Kind.Group
+		})
+		if obj.Body == nil || obj.Addon+obj.Template == "" || obj.Namespace != "" || i < 0 {
 			continue
 		}
 		for _, breach := range survey.Judge(admissionpolicy.StoredKinds[i], obj.Body, evicting) {
 			if !will.Excepts(breach.Exception) && !breach.AllowedIn(will.desired.Namespace.Body) {
-				w.add(v1alpha1.ReasonRequestFailed, "%s of an add-on cannot be made: the baseline refuses %s. Patch that out, or add %s to exceptions", obj.Ref, breach.What, breach.Exception)
+				from, remedy := "an add-on", "Patch that out"
+				if obj.Template != "" {
+					from, remedy = "the template "+obj.Template, "Take that out"
+				}
+				w.add(v1alpha1.ReasonRequestFailed, "%s of %s cannot be made: the baseline refuses %s. %s, or add %s to exceptions", obj.Ref, from, breach.What, remedy, breach.Exception)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
@@ -19,7 +20,7 @@ import (
 const hidden = "(hidden)"
 
 // secretFields are the maps whose values are never shown.
-var secretFields = map[*object.Kind][]string{object.Secret: {"data"}, object.SealedSecret: {"spec", "encryptedData"}}
+var secretFields = map[schema.GroupKind][]string{object.Secret.GroupKind(): {"data"}, object.SealedSecret.GroupKind(): {"spec", "encryptedData"}}
 
 // tree is an object as a reviewer needs it: without status, and without the manager's bookkeeping.
 func tree(obj render.Object) map[string]any {
@@ -28,7 +29,9 @@ func tree(obj render.Object) map[string]any {
 		panic(err) // The table's kinds all convert.
 	}
 	view := unstructured.Unstructured{Object: content}
-	view.SetGroupVersionKind(obj.Kind.GroupVersionKind)
+	if !obj.Kind.Applied() {
+		view.SetGroupVersionKind(obj.Kind.GroupVersionKind)
+	}
 	delete(content, "status")
 	unstructured.RemoveNestedField(content, "metadata", "labels", v1alpha1.LabelBaseline)
 	for _, path := range [][]string{{"metadata"}, {"spec", "template", "metadata"}, {"spec", "target", "template", "metadata"}} {
@@ -53,15 +56,19 @@ func tree(obj render.Object) map[string]any {
 }
 
 func manifestOf(obj render.Object) json.RawMessage {
+	return json.RawMessage(inJSON(withoutSecrets(obj)))
+}
+
+func withoutSecrets(obj render.Object) map[string]any {
 	content := tree(obj)
-	if path, holdsSecrets := secretFields[obj.Kind]; holdsSecrets {
+	if path, holdsSecrets := secretFields[obj.Kind.GroupKind()]; holdsSecrets {
 		found, _, _ := unstructured.NestedFieldNoCopy(content, path...)
 		values, _ := found.(map[string]any)
 		for key := range values {
 			values[key] = hidden
 		}
 	}
-	return json.RawMessage(inJSON(content))
+	return content
 }
 
 func compareBodies(old, next render.Object) []Change {
@@ -71,7 +78,7 @@ func compareBodies(old, next render.Object) []Change {
 	changes := slices.DeleteFunc(compareValues("", tree(old), tree(next)), func(change Change) bool {
 		return change.To == "" && change.Path == "metadata.labels."+object.PodSecurityEnforce
 	})
-	if path, holdsSecrets := secretFields[next.Kind]; holdsSecrets {
+	if path, holdsSecrets := secretFields[next.Kind.GroupKind()]; holdsSecrets {
 		for i := range changes {
 			if change := &changes[i]; strings.HasPrefix(change.Path, strings.Join(path, ".")) {
 				change.From, change.To = hide(change.From), hide(change.To)
@@ -81,7 +88,8 @@ func compareBodies(old, next render.Object) []Change {
 	return changes
 }
 
-// confinement lists the fields of a new guardrail, by which a reviewer tells a confined tenant from an open one, and the source of a new copy.
+// confinement lists the fields of a new guardrail, by which a reviewer tells a confined tenant from an open one, those of a
+// template's new object, and the source of a new copy.
 func confinement(obj render.Object) []Change {
 	switch {
 	case obj.Kind == object.Namespace:
@@ -90,6 +98,17 @@ func confinement(obj render.Object) []Change {
 			delete(labels, own)
 		}
 		return compareValues("metadata.labels", map[string]any{}, treeOf(labels))
+	case obj.Template != "":
+		content := withoutSecrets(obj)
+		labels, _, _ := unstructured.NestedMap(content, "metadata", "labels")
+		maps.DeleteFunc(labels, func(key string, _ any) bool {
+			return key == v1alpha1.LabelManagedBy || strings.HasPrefix(key, v1alpha1.Domain)
+		})
+		annotations, _, _ := unstructured.NestedMap(content, "metadata", "annotations")
+		delete(content, "apiVersion")
+		delete(content, "kind")
+		content["metadata"] = map[string]any{"labels": labels, "annotations": annotations}
+		return fieldsOf("", content)
 	case obj.Kind.WriteGroup == object.Guardrail:
 		spec, _ := tree(obj)["spec"].(map[string]any)
 		delete(spec, "podSelector")
@@ -99,6 +118,20 @@ func confinement(obj render.Object) []Change {
 	default:
 		return nil
 	}
+}
+
+// fieldsOf lists a new value field by field, and a list entry by entry.
+func fieldsOf(path string, value any) (changes []Change) {
+	fields, isMap := value.(map[string]any)
+	if entries, isList := value.([]any); isList && len(entries) > 0 {
+		return compareEntries(path+"[]", nil, entries)
+	} else if !isMap || len(fields) == 0 && !strings.HasPrefix(path, "metadata") {
+		return compareValues(path, nil, value)
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		changes = append(changes, fieldsOf(strings.TrimPrefix(path+"."+key, "."), fields[key])...)
+	}
+	return changes
 }
 
 // treeOf returns one of the API's own values as plain JSON data.

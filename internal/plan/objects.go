@@ -24,13 +24,20 @@ func (p *planner) compareObjects(was, will state, observed diff.Observed) (objec
 	for _, obj := range was.objects() {
 		former[obj.Ref] = obj
 	}
-	for _, obj := range will.objects() {
+	// An object of a template that is broken still follows revocations.
+	shown := will.objects()
+	for _, obj := range was.objects() {
+		if obj.IsAccess() && !slices.ContainsFunc(shown, func(other render.Object) bool { return other.Ref == obj.Ref }) {
+			shown = append(slices.Clip(shown), obj)
+		}
+	}
+	for _, obj := range shown {
 		step, old := last[obj.Ref], former[obj.Ref]
 		if step.Action != diff.Apply {
 			continue
 		}
 		obj.Body = step.Body
-		planned, next := Object{Action: Create, Kind: obj.Kind.Name(), Name: obj.Name, Held: held(obj.Ref)}, obj
+		planned, next := objectOf(Create, obj.Ref, held(obj.Ref)), obj
 		// One that was read from the cluster keeps what others have given it.
 		if old.Body != nil && old.Body.GetUID() != "" {
 			next.Body = obj.Kind.Merge(old.Body, obj.Body)
@@ -47,7 +54,7 @@ func (p *planner) compareObjects(was, will state, observed diff.Observed) (objec
 	}
 	for _, ref := range slices.SortedFunc(maps.Keys(last), object.Ref.Compare) {
 		if action, goes := map[diff.Action]Action{diff.Delete: Delete, diff.Release: Release}[last[ref].Action]; goes {
-			objects = append(objects, Object{Action: action, Kind: ref.Kind.Name(), Name: ref.Name, Held: held(ref)})
+			objects = append(objects, objectOf(action, ref, held(ref)))
 		}
 	}
 	return objects

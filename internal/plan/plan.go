@@ -16,6 +16,7 @@ import (
 	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/render/addon"
+	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/snapshot"
 )
 
@@ -32,12 +33,13 @@ type side struct {
 	World
 	listed     snapshot.Listed
 	renderings addon.Cache
+	templates  map[string]*template.Template
 }
 
 func newPlanner(before, after World, options Options) *planner {
 	p := &planner{Options: options, before: side{World: before}, after: side{World: after}}
 	for _, s := range []*side{&p.before, &p.after} {
-		s.listed = s.Listed()
+		s.listed, s.templates = s.Listed(), s.CompiledTemplates()
 	}
 	p.indexHolders()
 	return p
@@ -85,6 +87,7 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 	plan.Shared = append(plan.Shared, slices.Concat(
 		compareShared("TenantProfile", before.Profiles, after.Profiles, func(p *v1alpha1.TenantProfile) v1alpha1.TenantProfileSpec { return p.Spec }),
 		compareShared("TenantAddon", before.Addons, after.Addons, func(a *v1alpha1.TenantAddon) v1alpha1.TenantAddonSpec { return a.Spec }),
+		compareShared("TenantTemplate", before.Templates, after.Templates, func(t *v1alpha1.TenantTemplate) v1alpha1.TenantTemplateSpec { return t.Spec }),
 		compareShared("ClusterRole", before.extensions(), after.extensions(), func(r *rbacv1.ClusterRole) extension { return extension{r.Labels, r.Rules} }),
 	)...)
 	for _, name := range slices.Sorted(maps.Keys(before.Profiles)) {

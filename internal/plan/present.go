@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -90,7 +91,10 @@ func (m move) withContent(inventory []object.Ref) move {
 		if ref.Kind.WriteGroup != object.Content || m.observed.Ours(ref) != nil {
 			continue
 		}
-		obj := render.Object{Ref: ref, Body: ref.Kind.New()}
+		obj := render.Object{Ref: ref, Body: &unstructured.Unstructured{}}
+		if !ref.Kind.Applied() {
+			obj.Body = ref.Kind.New()
+		}
 		obj.Body.SetName(ref.Name)
 		obj.Body.SetNamespace(m.will.Name)
 		if i := slices.IndexFunc(m.will.desired.Objects, func(declared render.Object) bool { return declared.Ref == ref && declared.Body != nil }); i >= 0 {

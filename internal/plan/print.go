@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/textfile"
 )
 
@@ -65,9 +66,13 @@ func (l *lines) addGuard(indent string, begins bool) {
 }
 
 func (l *lines) addContent(indent string, objects []Object, rights []Access) {
-	for _, object := range objects {
-		l.add(signs[object.Action], "%s%s %s/%s%s", indent, object.Action, object.Kind, object.Name, onceResumed[object.Held])
-		l.addChanges(indent+"  ", object.Changes)
+	for _, planned := range objects {
+		var elsewhere string
+		if planned.Namespace != "" && planned.Namespace != object.ClusterScope {
+			elsewhere = " in the namespace " + planned.Namespace
+		}
+		l.add(signs[planned.Action], "%s%s %s/%s%s%s", indent, planned.Action, planned.Kind, planned.Name, elsewhere, onceResumed[planned.Held])
+		l.addChanges(indent+"  ", planned.Changes)
 	}
 	for _, access := range rights {
 		if access.Gained {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 
+	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 )
@@ -17,6 +18,8 @@ import (
 type served struct {
 	versions   map[schema.GroupVersionResource]bool
 	namespaced map[schema.GroupResource]bool
+	// kinds says of each whether it is namespaced.
+	kinds map[schema.GroupVersionKind]bool
 	// unknown has the groups that did not answer.
 	unknown map[string]bool
 }
@@ -28,7 +31,7 @@ func (w *World) ReadServed(api discovery.DiscoveryInterface) error {
 	if err != nil && !partial {
 		return err
 	}
-	w.served = &served{map[schema.GroupVersionResource]bool{}, map[schema.GroupResource]bool{}, map[string]bool{}}
+	w.served = &served{map[schema.GroupVersionResource]bool{}, map[schema.GroupResource]bool{}, map[schema.GroupVersionKind]bool{}, map[string]bool{}}
 	for version := range failed {
 		w.served.unknown[version.Group] = true
 	}
@@ -40,6 +43,9 @@ func (w *World) ReadServed(api discovery.DiscoveryInterface) error {
 		for _, resource := range list.APIResources {
 			named := version.WithResource(resource.Name)
 			w.served.versions[named], w.served.namespaced[named.GroupResource()] = true, resource.Namespaced
+			if !strings.Contains(resource.Name, "/") {
+				w.served.kinds[version.WithKind(resource.Kind)] = resource.Namespaced
+			}
 		}
 	}
 	return nil
@@ -47,6 +53,21 @@ func (w *World) ReadServed(api discovery.DiscoveryInterface) error {
 
 func (s *served) lacks(kind *object.Kind) bool {
 	return s != nil && kind.Component != "" && !s.unknown[kind.Group] && !s.versions[kind.GroupVersionResource()]
+}
+
+// problemOf is for an object of an applied kind.
+func (s *served) problemOf(obj render.Object) *object.Health {
+	if s == nil || s.unknown[obj.Kind.Group] {
+		return nil
+	}
+	switch namespaced, serves := s.kinds[obj.Body.GetObjectKind().GroupVersionKind()]; {
+	case !serves:
+		return new(diff.Unserved(obj))
+	case namespaced == (obj.Namespace == object.ClusterScope):
+		return new(diff.Misplaced(obj))
+	default:
+		return nil
+	}
 }
 
 // addsNodeSelectors takes a cluster that nobody has asked for one that does, so that nothing is foretold in error.

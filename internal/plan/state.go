@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // state is a namespace as the manager's own stages resolve and render it. The zero state is no namespace.
@@ -22,7 +25,17 @@ func (p *planner) rendered(s *side, ns resolve.Namespace) state {
 	if ns.Dropped {
 		return state{Namespace: ns}
 	}
-	return state{ns, render.Namespace(ns, render.Sources{Addons: s.Addons, Renderings: &s.renderings, ExternalSecretHosts: p.ExternalSecretHosts, Copies: p.before.Sources})}
+	return state{ns, render.Namespace(ns, render.Sources{
+		Addons: s.Addons, Renderings: &s.renderings, ExternalSecretHosts: p.ExternalSecretHosts, Copies: p.before.Sources, Templates: s.templates, OwnerOf: p.ownerOf,
+	})}
+}
+
+// ownerOf takes every namespace to exist: what makes one may be applied along with the plan.
+func (p *planner) ownerOf(namespace string) (tenant string, exists bool) {
+	if holder, held := p.holders[namespace]; held {
+		tenant = holder.Name
+	}
+	return cmp.Or(tenancy.Read(p.before.Namespaces[namespace]).Owner, tenant), true
 }
 
 func unrendered(_ *side, ns resolve.Namespace) state { return state{Namespace: ns} }
@@ -55,7 +68,7 @@ func (s state) applied() (*corev1.Namespace, diff.Observed) {
 		return s.Live, observed
 	}
 	record, stored := s.Record, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Name}}
-	record.Addons = s.desired.AddonRecord()
+	record.Addons, record.Templated = s.desired.AddonRecord(), s.desired.TemplatedRecord(nil)
 	for _, obj := range s.desired.Objects {
 		if obj.Body != nil {
 			observed.Objects[obj.Ref] = diff.Found{Object: obj.Kind.Merge(nil, obj.Body)}

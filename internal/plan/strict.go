@@ -10,12 +10,12 @@ var (
 	// foreseen are the reasons of an Error that a plan works out.
 	foreseen = []string{
 		v1alpha1.ReasonNamespaceConflict, v1alpha1.ReasonAdoptionBlocked, v1alpha1.ReasonProfileUnavailable, v1alpha1.ReasonAddonInvalid, v1alpha1.ReasonSpecInvalid,
-		v1alpha1.ReasonBudgetExceeded, v1alpha1.ReasonClusterRoleMissing, v1alpha1.ReasonSourceUnavailable, v1alpha1.ReasonComponentMissing,
+		v1alpha1.ReasonBudgetExceeded, v1alpha1.ReasonClusterRoleMissing, v1alpha1.ReasonSourceUnavailable, v1alpha1.ReasonComponentMissing, v1alpha1.ReasonTemplateInvalid,
 	}
 	// unforeseen are those that it knows only from a tenant's status.
 	unforeseen = []string{
 		v1alpha1.ReasonResourceConflict, v1alpha1.ReasonRequestFailed, v1alpha1.ReasonObjectTooLarge,
-		v1alpha1.ReasonPolicyNotEnforced, v1alpha1.ReasonSecretFailed, v1alpha1.ReasonAddonFailed,
+		v1alpha1.ReasonPolicyNotEnforced, v1alpha1.ReasonSecretFailed, v1alpha1.ReasonAddonFailed, v1alpha1.ReasonKindNotGranted, v1alpha1.ReasonObjectFailed,
 	}
 )
 

@@ -125,7 +125,7 @@ func (p *planner) namespace(m move) Namespace {
 
 func each(action Action, objects []render.Object) (planned []Object) {
 	for _, obj := range objects {
-		planned = append(planned, Object{Action: action, Kind: obj.Kind.Name(), Name: obj.Name})
+		planned = append(planned, objectOf(action, obj.Ref, false))
 	}
 	return planned
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zoperator/zoperator/internal/impact"
 	"github.com/zoperator/zoperator/internal/manifests"
+	"github.com/zoperator/zoperator/internal/object"
 )
 
 // Plan is the whole answer. Its JSON form is public.
@@ -17,7 +18,7 @@ type Plan struct {
 	// FromErrors are in the former manifests. What they are about is planned as if it were new.
 	FromErrors []manifests.Problem `json:"fromErrors,omitzero"`
 	Summary    Summary             `json:"summary"`
-	// Shared lists the profiles, add-ons and role extensions that are created, changed or deleted.
+	// Shared lists the profiles, add-ons, templates and role extensions that are created, changed or deleted.
 	Shared []Object `json:"shared"`
 	// Tenants lists, by name, those with a change or a warning.
 	Tenants []Tenant `json:"tenants"`
@@ -134,10 +135,12 @@ type Deletion struct {
 
 // Object is what happens to one object.
 type Object struct {
-	Action  Action   `json:"action"`
-	Kind    string   `json:"kind"`
-	Name    string   `json:"name"`
-	Changes []Change `json:"changes,omitempty"`
+	Action Action `json:"action"`
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	// Namespace is set for a template's object that is in another namespace, and is - for one that is cluster-scoped.
+	Namespace string   `json:"namespace,omitempty"`
+	Changes   []Change `json:"changes,omitempty"`
 	// Held says that this waits until the tenant is resumed.
 	Held bool `json:"held,omitempty"`
 	// Manifest is the object as declared, with secrets hidden. Only Options.Manifests fills it.
@@ -182,4 +185,8 @@ func (p *Plan) HasChanges() bool {
 // Refused returns the plan for input that is not valid.
 func Refused(problems []manifests.Problem) *Plan {
 	return &Plan{Errors: problems, Summary: Summary{DeletedNamespaces: []string{}}, Shared: []Object{}, Tenants: []Tenant{}}
+}
+
+func objectOf(action Action, ref object.Ref, held bool) Object {
+	return Object{Action: action, Kind: ref.Kind.Name(), Name: ref.Name, Namespace: ref.Namespace, Held: held}
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/paging"
 	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/snapshot"
 	"github.com/zoperator/zoperator/internal/survey"
@@ -28,6 +30,7 @@ type World struct {
 	Tenants      map[string]*v1alpha1.UserConfig
 	Profiles     map[string]*v1alpha1.TenantProfile
 	Addons       map[string]*v1alpha1.TenantAddon
+	Templates    map[string]*v1alpha1.TenantTemplate
 	ClusterRoles map[string]*rbacv1.ClusterRole
 	// AllClusterRoles says that those are all that a cluster has.
 	AllClusterRoles bool
@@ -55,7 +58,7 @@ type World struct {
 func NewWorld() World {
 	return World{
 		Tenants: map[string]*v1alpha1.UserConfig{}, Profiles: map[string]*v1alpha1.TenantProfile{}, Addons: map[string]*v1alpha1.TenantAddon{},
-		ClusterRoles: map[string]*rbacv1.ClusterRole{},
+		Templates: map[string]*v1alpha1.TenantTemplate{}, ClusterRoles: map[string]*rbacv1.ClusterRole{},
 	}
 }
 
@@ -67,6 +70,8 @@ func (w World) put(object client.Object) {
 		w.Profiles[object.Name] = object
 	case *v1alpha1.TenantAddon:
 		w.Addons[object.Name] = object
+	case *v1alpha1.TenantTemplate:
+		w.Templates[object.Name] = object
 	case *rbacv1.ClusterRole:
 		w.ClusterRoles[object.Name] = object
 	case *corev1.Namespace:
@@ -82,6 +87,7 @@ func (w World) Overlay(top World) World {
 		maps.Copy(merged.Tenants, layer.Tenants)
 		maps.Copy(merged.Profiles, layer.Profiles)
 		maps.Copy(merged.Addons, layer.Addons)
+		maps.Copy(merged.Templates, layer.Templates)
 		maps.Copy(merged.ClusterRoles, layer.ClusterRoles)
 	}
 	return merged
@@ -125,6 +131,10 @@ func ReadWorld(ctx context.Context, api client.Reader) (World, error) {
 			return World{}, err
 		}
 	}
+	// An earlier release has no such kind, and whoever may not list it sees each template as missing.
+	if err := paging.EachObject(ctx, api, &v1alpha1.TenantTemplateList{}, world.put); err != nil && !meta.IsNoMatchError(err) && !apierrors.IsForbidden(err) {
+		return World{}, err
+	}
 	// Whoever could plan before there were extensions still can.
 	err := paging.EachObject(ctx, api, &rbacv1.ClusterRoleList{}, world.put)
 	if world.AllClusterRoles = err == nil; err != nil && !apierrors.IsForbidden(err) {
@@ -136,6 +146,15 @@ func ReadWorld(ctx context.Context, api client.Reader) (World, error) {
 // Listed returns the world as a source of snapshots.
 func (w World) Listed() snapshot.Listed {
 	return snapshot.Listed{KnownProfiles: w.KnownProfiles(), KnownClusterRoles: w.KnownClusterRoles(), Tenants: w.Tenants, Quotas: w.Quotas}.WithNamespaces(w.Namespaces)
+}
+
+// CompiledTemplates returns the templates as rendering takes them.
+func (w World) CompiledTemplates() map[string]*template.Template {
+	compiled := make(map[string]*template.Template, len(w.Templates))
+	for name, source := range w.Templates {
+		compiled[name] = template.Compile(source)
+	}
+	return compiled
 }
 
 // KnownProfiles returns the profiles as resolving takes them.

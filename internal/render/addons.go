@@ -71,7 +71,7 @@ func (o *Desired) refuseClashes() {
 				rendered.Problem = fmt.Errorf("%s is also in the add-on %s; rename one", obj.Ref, other.Name)
 				other.Problem = fmt.Errorf("%s is also in the add-on %s; rename one", obj.Ref, rendered.Name)
 			}
-			if slices.ContainsFunc(o.Objects, func(own Object) bool { return own.Ref == obj.Ref }) {
+			if slices.ContainsFunc(o.Objects, func(own Object) bool { return own.Same(obj.Ref) }) {
 				rendered.Problem = fmt.Errorf("%s is also declared by the tenant; rename one", obj.Ref)
 			}
 			claimants[obj.Ref] = rendered

@@ -55,7 +55,7 @@ func fetching(in input, name string, declared *v1alpha1.ExternalSecret, store st
 		return Object{}, fmt.Errorf("refreshInterval: %w", err)
 	}
 	spec := &externalSecretSpec{RefreshInterval: refresh.String(), SecretStoreRef: store}
-	spec.Target = target{Name: name, CreationPolicy: "Owner", DeletionPolicy: "Retain", Template: template{
+	spec.Target = target{Name: name, CreationPolicy: "Owner", DeletionPolicy: "Retain", Template: secretTemplate{
 		Type: secretType(declared.SecretType), EngineVersion: "v2", MergePolicy: "Replace",
 		Metadata: templateMetadata{
 			Labels:      in.labels(),

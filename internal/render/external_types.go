@@ -117,13 +117,13 @@ type storeRef struct {
 }
 
 type target struct {
-	Name           string   `json:"name"`
-	CreationPolicy string   `json:"creationPolicy"`
-	DeletionPolicy string   `json:"deletionPolicy"`
-	Template       template `json:"template"`
+	Name           string         `json:"name"`
+	CreationPolicy string         `json:"creationPolicy"`
+	DeletionPolicy string         `json:"deletionPolicy"`
+	Template       secretTemplate `json:"template"`
 }
 
-type template struct {
+type secretTemplate struct {
 	Type          corev1.SecretType `json:"type"`
 	EngineVersion string            `json:"engineVersion"`
 	MergePolicy   string            `json:"mergePolicy"`

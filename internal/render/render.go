@@ -15,7 +15,9 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render/addon"
+	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Sources is what objects depend on beside the spec.
@@ -27,8 +29,10 @@ type Sources struct {
 	ExternalSecretHosts []string
 	// Copies holds the source of each copy. One that is left out, as in a plan, gives a copy with no data.
 	Copies map[Source]Shareable
-	// Others are objects of any kind that are rendered already, and lack only our metadata.
-	Others []Object
+	// Templates holds those of the spec's templates that exist.
+	Templates map[string]*template.Template
+	// OwnerOf names the tenant of a namespace, if it has one. It is nil where no cluster can be asked.
+	OwnerOf func(namespace string) (tenant string, exists bool)
 }
 
 type input struct {
@@ -45,6 +49,8 @@ type Object struct {
 	Problem *object.Health
 	// Addon names the add-on that the object belongs to, if any.
 	Addon string
+	// Templated is zero unless the object comes from a template.
+	tenancy.Templated
 	// After lists objects that must be healthy before this one is written.
 	After []object.Ref
 	// ReadsSecret names a Secret of the tenant's own that the object cannot work without.
@@ -58,8 +64,9 @@ type Desired struct {
 	// Namespace lacks the record, which depends on what exists.
 	Namespace Object
 	// Objects come after those that they wait for.
-	Objects []Object
-	Addons  []Addon
+	Objects   []Object
+	Addons    []Addon
+	Templates []Template
 }
 
 // Namespace renders all that the namespace's mode has a use for.
@@ -76,9 +83,9 @@ func Namespace(ns resolve.Namespace, sources Sources) Desired {
 		serviceAccounts(spec.ServiceAccounts),
 		copies(in),
 		secrets(in),
-		sources.Others,
 	)}
 	desired.addAddons(in)
+	desired.addTemplates(in)
 	in.stamp(desired.Objects...)
 	in.stamp(desired.Namespace)
 	// Other tenants' network rules select by this label, and mean home.
@@ -120,8 +127,11 @@ func (in input) stamp(objects ...Object) {
 		body.SetAnnotations(overlay(body.GetAnnotations(), annotations))
 		if in.Owned && Ownable(obj.Ref) {
 			body.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(in.Config, v1alpha1.GroupVersion.WithKind("UserConfig"))})
-		} else if id := in.Config.Annotations[object.ArgoTrackingID]; in.Linked && id != "" {
+		} else if id := in.Config.Annotations[object.ArgoTrackingID]; in.Linked && id != "" && obj.Namespace == "" {
 			object.Track(body, id)
+		}
+		if obj.Kind.Applied() {
+			object.Seal(body)
 		}
 	}
 }

@@ -52,7 +52,9 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	own := withDeletionOf(&in.Config.Spec, record.Entry, p.claim.Origin)
 	own.Namespace, own.Namespaces, own.Budget, own.SelfService = &v1alpha1.Namespace{Name: p.name}, nil, nil, nil
 	ns := namespaceOf(in, p, last.settling(userOf(in.Config, in.UsernamePrefix)).over(beyondHome(&in.Config.Spec), p.name).into(own), s)
-	ns.last = last
+	if ns.last = last; len(ns.Spec.Templates) > 0 {
+		ns.HomeTemplated = recordIfHeld(in.Claim, in.Namespace).Templated
+	}
 	ns.Home, ns.Record.Further = in.Config.NamespaceName(), record
 	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted && !end.dropped, end.held
 	ns.worthALook = ns.worthALook || end.worthALook && t.confirmed(in)

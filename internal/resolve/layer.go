@@ -31,6 +31,7 @@ func (l layer) over(earlier layer, namespace string) layer {
 	l.ServiceAccounts = mergeAccounts(earlier.ServiceAccounts, l.ServiceAccounts)
 	l.Copies = replacing(earlier.Copies, l.Copies, func(entry v1alpha1.Copy) [2]string { return [2]string{entry.Kind, entry.Target()} })
 	l.Addons = replacing(earlier.Addons, l.Addons, addonName)
+	l.Templates = MergeTemplates(earlier.Templates, l.Templates)
 	l.secrets = replacing(earlier.secrets, l.secrets, func(secret v1alpha1.Secret) string { return secret.Name })
 	if l.clusterRoles == nil {
 		l.clusterRoles = earlier.clusterRoles
@@ -123,6 +124,17 @@ func mergeAccounts(earlier, later []v1alpha1.ServiceAccount) []v1alpha1.ServiceA
 		}
 		if len(under.Annotations) > 0 {
 			over.Annotations = union(under.Annotations, over.Annotations)
+		}
+	}
+	return merged
+}
+
+// MergeTemplates lets a later layer win value by value.
+func MergeTemplates(earlier, later []v1alpha1.Template) []v1alpha1.Template {
+	merged := replacing(earlier, later, func(entry v1alpha1.Template) v1alpha1.ObjectName { return entry.Name })
+	for _, under := range earlier {
+		if i := slices.IndexFunc(later, func(entry v1alpha1.Template) bool { return entry.Name == under.Name }); i >= 0 {
+			merged[len(merged)-len(later)+i].Values = union(under.Values, later[i].Values)
 		}
 	}
 	return merged

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,6 +37,8 @@ type decisions struct {
 	deletionHeld, awaitedBy, inherited string
 	requested, baseline, surveyFailed  bool
 	memberExpiry                       time.Time
+	// served is zero unless an object reads tenant.namespaces.
+	served [sha256.Size]byte
 }
 
 // Part returns the namespace's part in its tenant.
@@ -47,6 +50,9 @@ func (ns *Namespace) Part() Part {
 	// Until it is recorded, a deadline moves with the clock.
 	if !ns.Previous.Scheduled() {
 		part.departure.DeleteAfter = time.Time{}
+	}
+	if ns.Previous.Reads().Namespaces {
+		part.served = ns.Siblings.servedDigest
 	}
 	if ns.Live != nil {
 		part.uid = ns.Live.UID

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -88,7 +89,7 @@ type Namespace struct {
 	Claim       tenancy.Claim
 	// Live is nil while the namespace does not exist.
 	Live *corev1.Namespace
-	// Previous is the record on it, and Record what that should become, but for the inventory and the add-ons.
+	// Previous is the record on it, and Record what that should become, but for the inventory, the add-ons and the templates.
 	Previous, Record tenancy.Record
 	// Grants is the access that the spec gives now.
 	Grants Grants
@@ -102,6 +103,8 @@ type Namespace struct {
 	Undecodable string
 	// HeldAddons came from profiles that are missing.
 	HeldAddons []string
+	// HomeTemplated is, for a further namespace, that part of home's record.
+	HomeTemplated map[object.Ref]tenancy.Templated
 	// Accounts lists the namespaces whose service accounts are members, but are not in order.
 	Accounts []Account
 	// Now is when this was resolved.
@@ -173,10 +176,13 @@ func Outline(in Input) Tenant {
 	return tenant
 }
 
-// One resolves a single namespace, as far as its access goes. Of the Team it needs only that Namespace.
+// One resolves a single namespace, as far as its access goes. Of the Team it needs only that Namespace, and for Served all of them.
 func One(in Input, name string) (ns Namespace, ofTenant bool) {
 	if ns, ofTenant = new(Tenant).outlineOf(in, name); ofTenant {
 		ns = ns.InFull(in)
+	}
+	if ns.Previous.Reads().Namespaces {
+		ns.Siblings.Served = servedIn(in)
 	}
 	return ns, ofTenant
 }
@@ -286,11 +292,15 @@ func (ns Namespace) known() (known []v1alpha1.ResourceStatus) {
 		if resource.Namespace == in {
 			resource.Namespace = ""
 			known = append(slices.DeleteFunc(known, func(other v1alpha1.ResourceStatus) bool {
-				return other.Kind == resource.Kind && other.Name == resource.Name
+				return other.Kind == resource.Kind && other.Name == resource.Name && other.Applied == resource.Applied && groupOf(other) == groupOf(resource)
 			}), resource)
 		}
 	}
 	return known
+}
+
+func groupOf(resource v1alpha1.ResourceStatus) string {
+	return schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind).Group
 }
 
 func undecodable(config *v1alpha1.UserConfig, profiles stack) string {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
@@ -17,6 +19,12 @@ type Siblings struct {
 	Strangers []string
 	// digest spares a wide team the comparing of all that for each namespace.
 	digest [sha256.Size]byte
+
+	// Served is for Namespace.Served, and servedDigest sums it up.
+	Served       []Served
+	servedDigest [sha256.Size]byte
+	// Kept has the Namespaces that outlive a tenant which is going.
+	Kept []*corev1.Namespace
 }
 
 func (t *Tenant) introduceSiblings(in Input) {
@@ -25,6 +33,9 @@ func (t *Tenant) introduceSiblings(in Input) {
 		if own[ns.Name] = ns.Claim.Verdict != tenancy.Conflict; own[ns.Name] && !ns.Dropped && ns.Record.Request == nil {
 			siblings.Declared[ns.Short] = ns.Name
 		}
+		if !ns.Staying() && ns.Claim.Held() && !ns.Mode.Deletes() && ns.Live.DeletionTimestamp == nil {
+			siblings.Kept = append(siblings.Kept, ns.Live)
+		}
 	}
 	for name, namespace := range in.Team.Namespaces {
 		if !own[name] && namespace.Labels[v1alpha1.LabelTenant] == in.Config.Name && namespace.Labels[v1alpha1.LabelRequested] != "" {
@@ -32,6 +43,9 @@ func (t *Tenant) introduceSiblings(in Input) {
 		}
 	}
 	slices.Sort(siblings.Strangers)
+	if siblings.Served = t.served(in); siblings.Served != nil {
+		siblings.servedDigest = sha256.Sum256(fmt.Append(nil, siblings.Served))
+	}
 	siblings.digest = sha256.Sum256(fmt.Append(nil, siblings.Declared, siblings.Strangers))
 	for _, ns := range t.Namespaces() {
 		ns.Siblings = siblings

@@ -2,6 +2,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -64,6 +65,17 @@ func (b Builder) One(config *v1alpha1.UserConfig, namespace string) (resolve.Inp
 		return b.build(config, b.addHome)
 	}
 	return b.build(config, func(in *resolve.Input) error { return b.addFurther(in, []string{namespace}) })
+}
+
+// AmongAll returns what One does, and for a namespace with an object that reads tenant.namespaces also the others.
+func (b Builder) AmongAll(config *v1alpha1.UserConfig, namespace string) (resolve.Input, error) {
+	in, err := b.One(config, namespace)
+	if err != nil || !tenancy.Read(cmp.Or(in.Team.Namespaces[namespace], in.Namespace)).Reads().Namespaces {
+		return in, err
+	}
+	return b.build(config, b.addHome, func(in *resolve.Input) error {
+		return b.addFurther(in, slices.Concat(b.Recorded(config), config.KnownNamespaces()))
+	})
 }
 
 // Within returns what resolve.Within needs for one of its namespaces.

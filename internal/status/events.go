@@ -97,7 +97,7 @@ func (p Pass) repaired(result diff.Result) bool {
 	}
 	// These parts of the record follow other objects, and move with no edit.
 	before, after := maps.Clone(p.Home.Live.Annotations), maps.Clone(result.Object.GetAnnotations())
-	for _, key := range []string{v1alpha1.AnnotationInventory, v1alpha1.AnnotationAccountNamespaces, v1alpha1.AnnotationObjects, v1alpha1.AnnotationRequest} {
+	for _, key := range []string{v1alpha1.AnnotationInventory, v1alpha1.AnnotationTemplated, v1alpha1.AnnotationAccountNamespaces, v1alpha1.AnnotationObjects, v1alpha1.AnnotationRequest} {
 		delete(before, key)
 		delete(after, key)
 	}

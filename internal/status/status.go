@@ -156,10 +156,12 @@ func (p Pass) resources(words wording) []v1alpha1.ResourceStatus {
 			result.UID = ""
 		}
 		if !result.Gone {
-			resources = append(resources, v1alpha1.ResourceStatus{
-				APIVersion: result.Kind.GroupVersion().String(), Kind: result.Kind.Name(), Name: result.Path(),
-				Status: result.Status, Message: words.fit(result.Message, limit), UID: result.UID, ServerChanges: result.ServerChanges,
-			})
+			resource := result.Listing()
+			resource.Status, resource.Message, resource.UID, resource.ServerChanges = result.Status, words.fit(result.Message, limit), result.UID, result.ServerChanges
+			if resource.Applied {
+				resource.APIVersion = p.apiVersionOf(result.Ref)
+			}
+			resources = append(resources, resource)
 		}
 	}
 	if !p.objectsStayUnseen() {
@@ -177,6 +179,16 @@ func (p Pass) resources(words wording) []v1alpha1.ResourceStatus {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
 	return resources
+}
+
+// apiVersionOf is for an applied kind, which has no version of its own.
+func (p Pass) apiVersionOf(ref object.Ref) string {
+	for _, obj := range p.Desired.Objects {
+		if obj.Ref == ref && obj.Body != nil {
+			return obj.Body.GetObjectKind().GroupVersionKind().GroupVersion().String()
+		}
+	}
+	return cmp.Or(p.Observed.Known[ref].APIVersion, ref.Listing().APIVersion)
 }
 
 // objectsStayUnseen reports whether the tenant still has objects that the pass did not look at.
@@ -231,11 +243,14 @@ func (p Pass) summarize() object.Health {
 
 func (p Pass) summarizeStaying(overall object.Health) object.Health {
 	broken := slices.IndexFunc(p.Desired.Addons, func(addon render.Addon) bool { return addon.Problem != nil })
+	templates := TemplateProblems(p.Desired)
 	switch problem, missing := p.Home.ProfileProblem, MissingClusterRoles(p.Home); {
 	case problem != nil:
 		return *problem
 	case broken >= 0:
 		return object.Failed(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", p.Desired.Addons[broken].Name, p.Desired.Addons[broken].Problem)
+	case len(templates) > 0:
+		return templates[0]
 	case missing != nil && (overall.Status != v1alpha1.Failure || overall.Reason == missing.Reason):
 		return *missing
 	case overall.OK() && p.Home.Share != nil && len(p.Home.Share.Waiting) > 0:
@@ -264,7 +279,7 @@ func worst(results []diff.Result) object.Health {
 			if result.Status != status {
 				continue
 			}
-			if count++; count == 1 || slices.Index(object.All, result.Kind) < slices.Index(object.All, first.Kind) {
+			if count++; count == 1 || placeOf(result.Kind) < placeOf(first.Kind) {
 				first = result
 			}
 		}
@@ -278,4 +293,12 @@ func worst(results []diff.Result) object.Health {
 		return health
 	}
 	return object.Healthy
+}
+
+// placeOf puts the applied kinds between the guardrails, which they wait for, and the access, which may wait for them.
+func placeOf(kind *object.Kind) int {
+	if kind.Applied() {
+		return 2*slices.Index(object.All, object.Role) - 1
+	}
+	return 2 * slices.Index(object.All, kind)
 }

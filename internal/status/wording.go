@@ -7,8 +7,11 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 )
 
@@ -24,11 +27,9 @@ type wording func() []string
 func newWording(spec *v1alpha1.UserConfigSpec, desired render.Desired) wording {
 	return sync.OnceValue(func() []string {
 		secrets := render.SecretValues(spec)
-		for _, object := range desired.Objects {
-			if secret, ok := object.Body.(*corev1.Secret); ok {
-				for _, value := range secret.Data {
-					secrets = append(secrets, string(value), strings.TrimSpace(string(value)), base64.StdEncoding.EncodeToString(value))
-				}
+		for _, obj := range desired.Objects {
+			for _, value := range secretData(obj) {
+				secrets = append(secrets, string(value), strings.TrimSpace(string(value)), base64.StdEncoding.EncodeToString(value))
 			}
 		}
 		// Shorter values are words of any sentence, and hiding those would give them away.
@@ -36,6 +37,18 @@ func newWording(spec *v1alpha1.UserConfigSpec, desired render.Desired) wording {
 		slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 		return secrets
 	})
+}
+
+func secretData(obj render.Object) map[string][]byte {
+	secret, _ := obj.Body.(*corev1.Secret)
+	if applied, is := obj.Body.(*unstructured.Unstructured); is && obj.Kind.GroupKind() == object.Secret.GroupKind() {
+		secret = &corev1.Secret{}
+		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(applied.Object, secret) // The API server stores none that does not convert.
+	}
+	if secret == nil {
+		return nil
+	}
+	return secret.Data
 }
 
 // fit makes a message fit to be shown. Others' messages, such as an admission policy's, may quote an object.

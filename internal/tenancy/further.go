@@ -83,8 +83,8 @@ func (f Further) addTo(annotations map[string]string) {
 // each object's UID and serverChanges. It names objects by digest, to stay small.
 type Objects string
 
-func digestOf(kind, name string) string {
-	sum := sha256.Sum256([]byte(kind + "/" + name))
+func digestOf(ref object.Ref) string {
+	sum := sha256.Sum256([]byte(ref.ID()))
 	return base64.RawURLEncoding.EncodeToString(sum[:6])
 }
 
@@ -96,11 +96,10 @@ func (o Objects) Known(refs []object.Ref) (known []v1alpha1.ResourceStatus) {
 		byDigest[digest] = facts
 	}
 	for _, ref := range refs {
-		if uid, changes, found := strings.Cut(byDigest[digestOf(ref.Kind.Name(), ref.Path())], ":"); found {
-			known = append(known, v1alpha1.ResourceStatus{
-				APIVersion: ref.Kind.GroupVersion().String(), Kind: ref.Kind.Name(), Name: ref.Path(),
-				Status: v1alpha1.Success, UID: types.UID(uid), ServerChanges: changes,
-			})
+		if uid, changes, found := strings.Cut(byDigest[digestOf(ref)], ":"); found {
+			seen := ref.Listing()
+			seen.Status, seen.UID, seen.ServerChanges = v1alpha1.Success, types.UID(uid), changes
+			known = append(known, seen)
 		}
 	}
 	return known
@@ -110,7 +109,8 @@ func (o Objects) Known(refs []object.Ref) (known []v1alpha1.ResourceStatus) {
 func RecordObjects(namespace *corev1.Namespace, seen []v1alpha1.ResourceStatus) {
 	entries := make([]string, len(seen))
 	for i, obj := range seen {
-		entries[i] = digestOf(obj.Kind, obj.Name) + ":" + string(obj.UID) + ":" + obj.ServerChanges
+		ref, _ := object.RefOf(obj)
+		entries[i] = digestOf(ref) + ":" + string(obj.UID) + ":" + obj.ServerChanges
 	}
 	slices.Sort(entries)
 	metav1.SetMetaDataAnnotation(&namespace.ObjectMeta, v1alpha1.AnnotationObjects, strings.Join(entries, ","))

@@ -24,6 +24,8 @@ type Record struct {
 	Origin   v1alpha1.NamespaceOrigin
 	// Inventory is written before the objects in it are made, so that none is forgotten in a crash.
 	Inventory []object.Ref
+	// Templated has those of the inventory that come from templates.
+	Templated map[object.Ref]Templated
 	// Unknown has the entries of the inventory that this version cannot read. A later one may have written them.
 	Unknown []string
 	// Profile is that of spec.profile as last applied, and Profiles a list of the others, in JSON.
@@ -95,7 +97,7 @@ func Read(namespace *corev1.Namespace) Record {
 		Profiles:  annotations[v1alpha1.AnnotationProfiles],
 		Recreated: annotations[v1alpha1.AnnotationRecreated],
 	}
-	record.AccountNamespaces = AccountNamespaces(namespace)
+	record.AccountNamespaces, record.Templated = AccountNamespaces(namespace), readTemplated(annotations[v1alpha1.AnnotationTemplated])
 	if addons := annotations[v1alpha1.AnnotationAddons]; addons != "" {
 		_ = json.Unmarshal([]byte(addons), &record.Addons) // What is garbled is written anew.
 	}
@@ -136,7 +138,7 @@ func AccountNamespaces(namespace *corev1.Namespace) (identities map[string]strin
 func (r Record) WriteTo(namespace metav1.Object) {
 	entries := make([]string, len(r.Inventory))
 	for i, ref := range r.Inventory {
-		entries[i] = ref.String()
+		entries[i] = ref.ID()
 	}
 	entries = append(entries, r.Unknown...)
 	slices.Sort(entries)
@@ -150,6 +152,7 @@ func (r Record) WriteTo(namespace metav1.Object) {
 		v1alpha1.AnnotationProfile:           r.Profile,
 		v1alpha1.AnnotationProfiles:          r.Profiles,
 		v1alpha1.AnnotationAddons:            inJSON(r.Addons),
+		v1alpha1.AnnotationTemplated:         r.encodeTemplated(),
 		v1alpha1.AnnotationAccountNamespaces: inJSON(r.AccountNamespaces),
 		v1alpha1.AnnotationRecreated:         r.Recreated,
 		v1alpha1.AnnotationOrphaned:          trueOrEmpty(r.Orphaned),

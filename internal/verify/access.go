@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/tenancy"
@@ -23,7 +24,7 @@ var (
 	clusterWide   = []string{
 		"list secrets", "list pods", "create pods", "create namespaces", "patch nodes", "get nodes/proxy", "create persistentvolumes", "impersonate users",
 		"create clusterrolebindings.rbac.authorization.k8s.io", "patch userconfigs.myoperator.01cloud.io", "patch tenantprofiles.myoperator.01cloud.io",
-		"delete validatingadmissionpolicybindings.admissionregistration.k8s.io",
+		"patch tenanttemplates.myoperator.01cloud.io", "delete validatingadmissionpolicybindings.admissionregistration.k8s.io",
 	}
 )
 
@@ -121,7 +122,7 @@ func (t *trial) cluster(ctx context.Context) Check {
 			switch {
 			case binding.Namespace != "" && binding.Namespace == s.Namespace: // A service account of another namespace may well have rights at home.
 			case s.isNamedBy(subjects, binding.Namespace, false):
-				ask(s, false)
+				ask(s, binding.Labels[v1alpha1.LabelApplied] == "true") // A template may give what a cluster can give to everyone.
 			case s.isNamedBy(subjects, binding.Namespace, true):
 				standIn = &s
 			}

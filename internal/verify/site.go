@@ -25,11 +25,12 @@ type site struct {
 // findSites returns home first, and leaves out the namespaces that are terminating. It also gathers their subjects.
 func (t *trial) findSites(ctx context.Context) (sites []site, _ error) {
 	var all []subject
+	templates := t.world.CompiledTemplates()
 	for _, ns := range t.tenant.Namespaces() {
 		if ns.Claim.Held() && ns.Live.DeletionTimestamp != nil {
 			continue
 		}
-		one := site{trial: t, ns: *ns, declared: render.Namespace(*ns, render.Sources{})}
+		one := site{trial: t, ns: *ns, declared: render.Namespace(*ns, render.Sources{Templates: templates})}
 		if ns.Claim.Held() {
 			var err error
 			if one.subjects, err = t.subjectsIn(ctx, ns.Name); err != nil {

@@ -102,6 +102,7 @@ func Run(ctx context.Context, config *rest.Config, name string) (Report, error) 
 	if t.tenant.Budget != nil {
 		checks = append(checks, t.budget())
 	}
+	checks = append(checks, t.gitOps(ctx, sites)...)
 	for _, further := range sites[1:] {
 		for _, check := range further.checks(ctx) {
 			check.Namespace = further.ns.Name

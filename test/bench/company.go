@@ -119,7 +119,7 @@ func (f *fleet) compareFanOut(ctx context.Context, out fanOut, runs int) error {
 		f.manager.Kill()
 		strict, errStrict := f.fanOutByHand(ctx, out, 3*run+1, false)
 		floor, err := f.fanOutByHand(ctx, out, 3*run+2, true)
-		if err := errors.Join(errStrict, err, f.restartToNoWrite(ctx)); err != nil {
+		if err := errors.Join(errStrict, err, f.restartToNoWrite(ctx, 1)); err != nil {
 			return fmt.Errorf("%s: %w", out.name, err)
 		}
 		took, revocation, err := f.fanOutByManager(ctx, out, 3*run+3)
@@ -140,15 +140,14 @@ func (f *fleet) compareFanOut(ctx context.Context, out fanOut, runs int) error {
 	return nil
 }
 
-// restartToNoWrite shows that the floor has made the very writes that the manager would.
-func (f *fleet) restartToNoWrite(ctx context.Context) error {
+// restartToNoWrite shows that the floor has made the very writes that the manager would. The dry runs that prove admission policies count as writes.
+func (f *fleet) restartToNoWrite(ctx context.Context, dryRuns float64) error {
 	if err := f.restart(ctx); err != nil {
 		return err
 	}
 	err := f.awaitIdle(ctx, f.size)
 	metrics, errMetrics := f.manager.Metrics(ctx)
-	// The count includes the one dry run that proves the baseline after a start.
-	if more := sum(metrics, writesMade) - 1; more > 0 {
+	if more := sum(metrics, writesMade) - dryRuns; more > 0 {
 		err = fmt.Errorf("the floor left %.0f writes to the manager", more)
 	}
 	return errors.Join(err, errMetrics)

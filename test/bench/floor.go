@@ -5,12 +5,14 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/tenancy"
 	"github.com/zoperator/zoperator/test/harness"
@@ -18,10 +20,10 @@ import (
 
 // runFloor makes the least writes that a tenant needs, as a cluster admin, with no watch, read or
 // Event, and with no wait for a quota to be counted. Its objects are rendered before the clock starts.
-func runFloor(ctx context.Context, cluster *harness.Cluster, count int, config func(int) *v1alpha1.UserConfig) (_ timing, err error) {
+func runFloor(ctx context.Context, cluster *harness.Cluster, count int, config func(int) *v1alpha1.UserConfig, templates ...*template.Template) (_ timing, err error) {
 	namespaces := make([][]rendered, count)
 	for i := range namespaces {
-		if namespaces[i], err = renderAll(config(i)); err != nil {
+		if namespaces[i], err = renderAll(config(i), templates); err != nil {
 			return timing{}, err
 		}
 	}
@@ -54,20 +56,26 @@ type rendered struct {
 	objects []object.Object
 }
 
-func renderAll(config *v1alpha1.UserConfig) (all []rendered, _ error) {
+func renderAll(config *v1alpha1.UserConfig, templates []*template.Template) (all []rendered, _ error) {
+	sources := render.Sources{Templates: map[string]*template.Template{}}
+	for _, one := range templates {
+		sources.Templates[one.Name] = one
+	}
 	resolved := resolve.Config(resolve.Input{Config: config, Profiles: resolve.NewProfiles(profile()), Claim: tenancy.Decide(config, nil, ""), Team: resolve.Team{Eventual: true}})
 	for _, ns := range resolved.Namespaces() {
 		var objects []object.Object
-		for _, step := range diff.Steps(*ns, render.Namespace(*ns, render.Sources{}), diff.Observed{}) {
+		for _, step := range diff.Steps(*ns, render.Namespace(*ns, sources), diff.Observed{}) {
 			if step.Action != diff.Apply {
 				continue
 			}
 			body := step.Kind.Merge(nil, step.Body)
-			body.GetObjectKind().SetGroupVersionKind(step.Kind.GroupVersionKind)
+			if !step.Kind.Applied() {
+				body.GetObjectKind().SetGroupVersionKind(step.Kind.GroupVersionKind)
+			}
 			objects = append(objects, body)
 		}
-		if len(objects) != objectsPerNamespace {
-			return nil, fmt.Errorf("%s has %d objects, not %d", ns.Name, len(objects), objectsPerNamespace)
+		if want := objectsPerNamespace + len(templates); len(objects) != want {
+			return nil, fmt.Errorf("%s has %d objects, not %d", ns.Name, len(objects), want)
 		}
 		all = append(all, rendered{ns.Short, objects})
 	}
@@ -93,8 +101,7 @@ func provisionByHand(ctx context.Context, api client.Client, config *v1alpha1.Us
 		listed := v1alpha1.NamespaceStatus{Name: ns.short, Namespace: ns.objects[0].GetName(), State: v1alpha1.NamespaceActive}
 		for _, obj := range ns.objects {
 			apiVersion, kind := obj.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind()
-			// The client sends built-in kinds as protobuf.
-			if err := api.Create(ctx, obj); err != nil {
+			if err := write(ctx, api, obj); err != nil {
 				return err
 			}
 			if ns.short != v1alpha1.HomeName {
@@ -108,4 +115,12 @@ func provisionByHand(ctx context.Context, api client.Client, config *v1alpha1.Us
 		config.Status.Namespaces = append(config.Status.Namespaces, listed)
 	}
 	return api.Status().Patch(ctx, config, client.MergeFrom(before))
+}
+
+// write applies a template's object, and creates any other. The client sends those as protobuf.
+func write(ctx context.Context, api client.Client, obj object.Object) error {
+	if templated, is := obj.(*unstructured.Unstructured); is {
+		return api.Apply(ctx, client.ApplyConfigurationFromUnstructured(templated), client.FieldOwner(v1alpha1.FieldManager), client.ForceOwnership)
+	}
+	return api.Create(ctx, obj)
 }

@@ -22,7 +22,7 @@ import (
 )
 
 func main() {
-	parts := flag.String("parts", "fleet,teams,wide,company,hostile,addons,baseline,policy,views", "What to measure, comma-separated.")
+	parts := flag.String("parts", "fleet,teams,wide,company,hostile,addons,templates,baseline,policy,views", "What to measure, comma-separated.")
 	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
 	teams := flag.Int("teams", 200, "How many teams of five namespaces to make.")
 	runs := flag.Int("runs", 5, "How often to run the floor and the manager, in turn, at each size. The part company runs three times as often.")
@@ -49,6 +49,8 @@ func main() {
 			err = errors.Join(err, runHostile(ctx, true), runHostile(ctx, false))
 		case "addons":
 			err = errors.Join(err, runAddons(ctx, 1000))
+		case "templates":
+			err = errors.Join(err, runTemplates(ctx, max(*runs, 1), *profiles))
 		case "baseline":
 			err = errors.Join(err, runBaseline(ctx))
 		case "policy":
@@ -56,7 +58,7 @@ func main() {
 		case "views":
 			err = errors.Join(err, runViews(ctx, max(*runs, 1)))
 		default:
-			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, teams, wide, company, hostile, addons, baseline, policy and views", part))
+			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, teams, wide, company, hostile, addons, templates, baseline, policy and views", part))
 		}
 	}
 	stop()

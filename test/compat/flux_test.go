@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -34,7 +35,7 @@ type flux struct {
 	archives, host string
 }
 
-func startFlux(t *testing.T, e *fixture.Env) flux {
+func startFlux(t *testing.T, e *fixture.Env, flags ...string) flux {
 	for plural, kind := range map[string]string{"gitrepositories": "GitRepository", "ocirepositories": "OCIRepository", "buckets": "Bucket"} {
 		_, err := e.Kubectl(t.Context(), fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[2]s.source.toolkit.fluxcd.io},
  spec: {group: source.toolkit.fluxcd.io, scope: Namespaced, names: {kind: %[1]s, plural: %[2]s},
@@ -45,7 +46,7 @@ func startFlux(t *testing.T, e *fixture.Env) flux {
 	require.NoError(t, err)
 	require.NoError(t, e.Install(t.Context(), "--filename", filepath.Join(source, "config", "crd", "bases")))
 	process, err := e.Run(t.Context(), "kustomize-controller", []string{"KUBECONFIG=" + e.Kubeconfig, "RUNTIME_NAMESPACE=default", "TMPDIR=" + t.TempDir()},
-		"--metrics-addr=0", "--health-addr=0", "--requeue-dependency=1s")
+		append([]string{"--metrics-addr=0", "--health-addr=0", "--requeue-dependency=1s"}, flags...)...)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		if process.Kill(); t.Failed() {
@@ -64,11 +65,11 @@ func (f flux) apply(manifest string) {
 	require.NoError(f.t, err)
 }
 
-// commit makes these manifests the content of the source of that name, and returns the revision.
-func (f flux) commit(name string, manifests ...*unstructured.Unstructured) string {
+// archive serves these manifests in a folder. It returns the revision, and the status of a source that has fetched it.
+func (f flux) archive(folder string, manifests ...*unstructured.Unstructured) (revision, status string) {
 	files := fstest.MapFS{}
 	for _, manifest := range manifests {
-		files[manifest.GetName()+".yaml"] = &fstest.MapFile{Data: []byte(fixture.AsJSON(f.t, manifest.Object)), Mode: 0o644}
+		files[path.Join(folder, manifest.GetName()+".yaml")] = &fstest.MapFile{Data: []byte(fixture.AsJSON(f.t, manifest.Object)), Mode: 0o644}
 	}
 	var archive bytes.Buffer
 	compressed := gzip.NewWriter(&archive)
@@ -76,9 +77,14 @@ func (f flux) commit(name string, manifests ...*unstructured.Unstructured) strin
 	require.NoError(f.t, errors.Join(writer.AddFS(files), writer.Close(), compressed.Close()))
 	digest := fmt.Sprintf("sha256:%x", sha256.Sum256(archive.Bytes()))
 	require.NoError(f.t, os.WriteFile(filepath.Join(f.archives, digest), archive.Bytes(), 0o644))
-	f.apply(fmt.Sprintf(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: %s}, spec: {},
-		status: {artifact: {url: "%s/%s", digest: %[3]q, revision: %[3]q}}}`, name, f.host, digest))
-	return digest
+	return digest, fmt.Sprintf(`status: {artifact: {url: "%s/%s", digest: %[2]q, revision: %[2]q}}`, f.host, digest)
+}
+
+// commit makes these manifests the content of the source of that name, and returns the revision.
+func (f flux) commit(name string, manifests ...*unstructured.Unstructured) string {
+	revision, status := f.archive("", manifests...)
+	f.apply(fmt.Sprintf(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: %s}, spec: {}, %s}`, name, status))
+	return revision
 }
 
 // follow makes a Kustomization for the source of that name.

@@ -69,6 +69,7 @@ rules:
   - admissionregistration.k8s.io
   resourceNames:
   - zoperator-amounts
+  - zoperator-applied
   - zoperator-baseline
   - zoperator-deletion
   - zoperator-guard
@@ -217,6 +218,7 @@ rules:
   - tenantaddons
   - tenantnamespaces
   - tenantprofiles
+  - tenanttemplates
   verbs:
   - get
   - list
@@ -230,6 +232,13 @@ rules:
 - apiGroups:
   - myoperator.01cloud.io
   resources:
+  - tenanttemplates/status
+  - userconfigs/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - myoperator.01cloud.io
+  resources:
   - userconfigs
   verbs:
   - create
@@ -239,12 +248,6 @@ rules:
   - patch
   - update
   - watch
-- apiGroups:
-  - myoperator.01cloud.io
-  resources:
-  - userconfigs/finalizers
-  verbs:
-  - update
 - apiGroups:
   - myoperator.01cloud.io
   resources:

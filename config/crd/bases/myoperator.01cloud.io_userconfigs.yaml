@@ -2170,6 +2170,32 @@ spec:
                       x-kubernetes-list-map-keys:
                       - name
                       x-kubernetes-list-type: map
+                    templates:
+                      description: TenantTemplates whose objects this namespace gets,
+                        beside earlier layers'. Their scope must be Namespace.
+                      items:
+                        description: Template asks for the objects of a TenantTemplate.
+                        properties:
+                          name:
+                            description: The name of the TenantTemplate.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          values:
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                            description: Values for its parameters. Each wins over
+                              an earlier layer's value for the same parameter.
+                            maxProperties: 32
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
                   required:
                   - name
                   type: object
@@ -4456,6 +4482,32 @@ spec:
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
+                      templates:
+                        description: TenantTemplates whose objects this namespace
+                          gets, beside earlier layers'. Their scope must be Namespace.
+                        items:
+                          description: Template asks for the objects of a TenantTemplate.
+                          properties:
+                            name:
+                              description: The name of the TenantTemplate.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            values:
+                              additionalProperties:
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: Values for its parameters. Each wins over
+                                an earlier layer's value for the same parameter.
+                              maxProperties: 32
+                              type: object
+                          required:
+                          - name
+                          type: object
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                     type: object
                 required:
                 - maxNamespaces
@@ -4502,6 +4554,32 @@ spec:
                   - name
                   type: object
                 maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              templates:
+                description: TenantTemplates whose objects every namespace of the
+                  tenant gets. The tenant is ready only once they are.
+                items:
+                  description: Template asks for the objects of a TenantTemplate.
+                  properties:
+                    name:
+                      description: The name of the TenantTemplate.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    values:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Values for its parameters. Each wins over an earlier
+                        layer's value for the same parameter.
+                      maxProperties: 32
+                      type: object
+                  required:
+                  - name
+                  type: object
+                maxItems: 16
                 type: array
                 x-kubernetes-list-map-keys:
                 - name
@@ -4759,6 +4837,10 @@ spec:
                       description: The object's API version.
                       maxLength: 317
                       type: string
+                    applied:
+                      description: Whether it is applied server-side, as the objects
+                        of templates are.
+                      type: boolean
                     kind:
                       description: The object's kind.
                       maxLength: 63
@@ -4769,8 +4851,10 @@ spec:
                       maxLength: 2048
                       type: string
                     name:
-                      description: The object's name.
-                      maxLength: 253
+                      description: The object's name. A template of scope Tenant can
+                        put a namespace and a slash before it, or -/ for a cluster-scoped
+                        object.
+                      maxLength: 317
                       type: string
                     namespace:
                       description: The object's namespace, unless that is the home

@@ -27,7 +27,8 @@ spec:
     * **access** for users, groups and service accounts, inside those namespaces only, with an expiry if you want one;
     * a **quota** and container limits for each namespace, and one **budget** for all of them;
     * a **network policy** that keeps other tenants out, with your allow rules;
-    * **service accounts**, and **secrets** from Sealed Secrets or External Secrets.
+    * **service accounts**, and **secrets** from Sealed Secrets or External Secrets;
+    * **objects of any other kind**, such as an Argo CD project or a PodMonitor, from a `TenantTemplate`.
 
     The operator repairs drift, and reports in each status whether the tenant really is as declared.
     It leaves others' objects alone, unless you adopt a namespace or quarantine a tenant. By default,

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/json"
 	"sigs.k8s.io/kustomize/api/resmap"
@@ -51,8 +52,16 @@ func decode(resources resmap.ResMap, outlines []*outline, found *warnings) ([]Ob
 		}
 		objects = append(objects, obj)
 	}
-	slices.SortStableFunc(objects, func(a, b Object) int { return slices.Index(object.All, a.Kind) - slices.Index(object.All, b.Kind) })
+	slices.SortStableFunc(objects, func(a, b Object) int { return placeOf(a.Kind) - placeOf(b.Kind) })
 	return objects, nil
+}
+
+// placeOf puts the applied kinds last.
+func placeOf(kind *object.Kind) int {
+	if kind.Applied() {
+		return len(object.All)
+	}
+	return slices.Index(object.All, kind)
 }
 
 // outlineFor returns the outline of a rendered object, or nil if the forecast has lost track of it.
@@ -82,9 +91,13 @@ func retainClaims(body object.Object, found *warnings) {
 }
 
 func decodeOne(rendered *resource.Resource, encoded []byte) (Object, error) {
-	kind := object.Named(rendered.GetKind())
-	if kind == nil || !kind.InAddons {
-		return Object{}, fmt.Errorf("this kind is not allowed in an add-on, which may hold %s", strings.Join(AllowedKinds(), ", "))
+	kind := object.KindOf(schema.FromAPIVersionAndKind(rendered.GetApiVersion(), rendered.GetKind()).GroupKind())
+	// A row's kind in another of Kubernetes' own groups is a slip, or an API that is gone.
+	if row := object.Named(rendered.GetKind()); row != nil && row.InAddons && (kind.Group == "networking.k8s.io" || !strings.Contains(kind.Group, ".")) {
+		kind = row
+	}
+	if !kind.InAddons {
+		return decodeApplied(encoded)
 	}
 	if schema.FromAPIVersionAndKind(rendered.GetApiVersion(), kind.Name()) != kind.GroupVersionKind {
 		return Object{}, fmt.Errorf("the apiVersion must be %s", kind.GroupVersion())
@@ -101,15 +114,22 @@ func decodeOne(rendered *resource.Resource, encoded []byte) (Object, error) {
 	return Object{kind, body}, check(body)
 }
 
-// AllowedKinds names the kinds that an add-on may hold.
-func AllowedKinds() []string {
-	var names []string
-	for _, kind := range object.All {
-		if kind.InAddons {
-			names = append(names, kind.Name())
-		}
+// decodeApplied takes any other namespaced kind that a template may hold.
+func decodeApplied(encoded []byte) (Object, error) {
+	body := &unstructured.Unstructured{}
+	if err := utiljson.Unmarshal(encoded, &body.Object); err != nil {
+		return Object{}, err
 	}
-	return names
+	switch kind, err := object.ParseKind(body.GetAPIVersion(), body.GetKind()); {
+	case err != nil:
+		return Object{}, err
+	case object.KnownClusterScoped(kind):
+		return Object{}, errors.New("this kind is cluster-scoped, and so is not allowed in an add-on; put it in a TenantTemplate of scope Tenant")
+	case object.IsRoleBinding(kind):
+		return Object{}, object.ErrBindsInTenant
+	default:
+		return Object{object.AppliedKind(kind.GroupKind()), body}, object.Prepare(body)
+	}
 }
 
 func check(body object.Object) error {

@@ -12,7 +12,11 @@ import (
 )
 
 func TestNoKindKeepsTheAnnotationsOfControllers(t *testing.T) {
-	for _, name := range AllowedKinds() {
+	for _, kind := range object.All {
+		name := kind.Name()
+		if !kind.InAddons {
+			continue
+		}
 		rendering := rendered(t, holding("commonAnnotations: {deployment.kubernetes.io/revision: '3'}", "{apiVersion: "+object.Named(name).GroupVersion().String()+", kind: "+name+
 			", metadata: {name: a, annotations: {pv.kubernetes.io/bind-completed: 'yes', kubernetes.io/change-cause: mine}}}"))
 		require.Equal(t, map[string]string{"kubernetes.io/change-cause": "mine"}, rendering.Objects[0].Body.GetAnnotations(), name)

@@ -55,7 +55,7 @@ func (f *forecast) rename(k kustomization, objects []*outline) error {
 			}
 		}
 		o.namespace, o.name = cmp.Or(k.Namespace, o.namespace), k.NamePrefix+o.name+k.NameSuffix
-		// Kustomize spares some kinds, none of which an add-on can end up with.
+		// Kustomize spares some kinds, none of which has a row in the table.
 		if kind := object.Named(o.kind); (kind == nil || !kind.InAddons) && k.Namespace+k.NamePrefix+k.NameSuffix != "" {
 			o.vague = true
 		}

@@ -122,6 +122,11 @@ func (c *Client) Patch(ctx context.Context, resource Resource, name string, patc
 	return answer(ctx, c.withBody(c.one("PATCH", resource).Name(name).SubResource(subresource...), string(types.MergePatchType), patch), resource)
 }
 
+// Apply applies JSON server-side, and takes over the fields that others have set to other values.
+func (c *Client) Apply(ctx context.Context, resource Resource, name string, manifest []byte) (Object, error) {
+	return answer(ctx, c.withBody(c.one("PATCH", resource).Name(name).Param("force", "true"), string(types.ApplyPatchType), manifest), resource)
+}
+
 // Delete discards the answer, which may be the object.
 func (c *Client) Delete(ctx context.Context, resource Resource, name string, options *metav1.DeleteOptions) error {
 	return c.one("DELETE", resource).Name(name).Body(options).Do(ctx).Error()
