@@ -52,9 +52,9 @@ test-compat: ## Test against the earlier releases, the real Argo CD, Flux and He
 	@$(TOOL) -fetch kube-apiserver kube-scheduler sealed-secrets external-secrets vault argocd helm kustomize-controller >/dev/null
 	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
 	@KUBERNETES_VERSION=$(OLDEST_KUBERNETES) $(TOOL) -fetch kube-apiserver >/dev/null
-	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy roles) $(ARGS)
+	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy roles templates) $(ARGS)
 	@KUBERNETES_VERSION=$(NEWEST_KUBERNETES) $(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd >/dev/null
-	KUBERNETES_VERSION=$(NEWEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 ./test/integration/policy $(ARGS)
+	KUBERNETES_VERSION=$(NEWEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,policy templates) $(ARGS)
 
 test-e2e: ## Run the tests with real pods and OLM: as root on a one-node cluster, or on KUBECONFIG's if E2E_REGISTRY is set.
 	@go mod download && go build -o bin/ ./hack/onenode

@@ -51,6 +51,10 @@ var layeredFields = map[string]struct {
 		"[{name: c}, {name: a, imagePullSecrets: [p], annotations: {k: two, l: one}}, {name: b, imagePullSecrets: [q]}]", everyLayer, true,
 	},
 	"addons": {"[{name: a, version: v1}, {name: b}]", "[{name: a, version: v2}]", "[{name: b}, {name: a, version: v2}]", everyLayer, true},
+	"templates": {
+		"[{name: a, values: {k: one, l: one}}, {name: b}]", "[{name: a, values: {k: two}}]",
+		"[{name: b}, {name: a, values: {k: two, l: one}}]", everyLayer, false,
+	},
 	"copies": {
 		"[{kind: Secret, namespace: p, name: a}, {kind: ConfigMap, namespace: p, name: a}]", "[{kind: Secret, namespace: q, name: b, as: a}]",
 		"[{kind: ConfigMap, namespace: p, name: a}, {kind: Secret, namespace: q, name: b, as: a}]", everyLayer, true,

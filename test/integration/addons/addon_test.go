@@ -83,15 +83,15 @@ func TestAnAddonThatCannotBeRenderedAppliesNothingAndPrunesNothing(t *testing.T)
 		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9))
 	}
 	broken := map[string]fixture.Files{
-		"is remote":                    also(fixture.Files{"kustomization.yaml": "resources: [all.yaml, " + e.Config.Host + "/base.yaml]"}),
-		"is outside the add-on":        also(fixture.Files{"kustomization.yaml": "resources: [all.yaml, ../tenant]"}),
-		"generators is not allowed":    also(fixture.Files{"kustomization.yaml": "resources: [all.yaml]\ngenerators: [plugin.yaml]"}),
-		"RoleBinding/all: this kind":   fixture.Holding(service, fixture.Manifest("rbac.authorization.k8s.io/v1", "RoleBinding", "all", "roleRef: {}")),
-		"Namespace/more: this kind":    fixture.Holding(service, fixture.Manifest("v1", "Namespace", "more", "")),
-		`in the namespace "default"`:   also(fixture.Files{"kustomization.yaml": "resources: [all.yaml]\nnamespace: default"}),
-		"also declared by the tenant":  fixture.Holding(service, fixture.Manifest("v1", "ServiceAccount", "app", "")),
-		"with YAML aliases expanded":   fixture.Holding(service, bomb),
-		`unknown field "spec.replica"`: fixture.Holding(service, fixture.Workload("Deployment", "web", "replica: 2")),
+		"is remote":                      also(fixture.Files{"kustomization.yaml": "resources: [all.yaml, " + e.Config.Host + "/base.yaml]"}),
+		"is outside the add-on":          also(fixture.Files{"kustomization.yaml": "resources: [all.yaml, ../tenant]"}),
+		"generators is not allowed":      also(fixture.Files{"kustomization.yaml": "resources: [all.yaml]\ngenerators: [plugin.yaml]"}),
+		"RoleBinding/all: a RoleBinding": fixture.Holding(service, fixture.Manifest("rbac.authorization.k8s.io/v1", "RoleBinding", "all", "roleRef: {}")),
+		"Namespace/more: a Namespace is": fixture.Holding(service, fixture.Manifest("v1", "Namespace", "more", "")),
+		`in the namespace "default"`:     also(fixture.Files{"kustomization.yaml": "resources: [all.yaml]\nnamespace: default"}),
+		"also declared by the tenant":    fixture.Holding(service, fixture.Manifest("v1", "ServiceAccount", "app", "")),
+		"with YAML aliases expanded":     fixture.Holding(service, bomb),
+		`unknown field "spec.replica"`:   fixture.Holding(service, fixture.Workload("Deployment", "web", "replica: 2")),
 	}
 	versions := []fixture.Files{fixture.ConfigOnly}
 	for _, saying := range fixture.SortedKeys(broken) {
