@@ -3,8 +3,10 @@ package cluster
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -71,6 +73,8 @@ func (p *Pass) lookApplied(ctx context.Context, ref object.Ref) (found diff.Foun
 	}
 	if found.Object, found.Err = p.findApplied(ctx, ref); found.Object != nil {
 		found.Foreign = !p.ownsApplied(ref, found.Object.(*object.Live))
+	} else if errors.Is(found.Err, errVersionGone) && declared != nil {
+		found.Err, found.Unserved, p.recheck = nil, true, true
 	}
 	return found
 }
@@ -131,11 +135,24 @@ func (p *Pass) apply(ctx context.Context, request diff.Request) (wire.Object, er
 		resource.GroupVersionKind = body.GroupVersionKind()
 	}
 	body.SetGroupVersionKind(resource.GroupVersionKind)
-	manifest, err := json.Marshal(body.Object)
-	if err != nil {
-		return wire.Object{}, err
+	send := func() (wire.Object, error) {
+		manifest, err := json.Marshal(body.Object)
+		if err != nil {
+			return wire.Object{}, err
+		}
+		return p.cluster.wire.Apply(ctx, resource, request.Name, manifest)
 	}
-	return p.cluster.wire.Apply(ctx, resource, request.Name, manifest)
+	answer, err := send()
+	if !request.Revokes || !apierrors.IsConflict(err) {
+		return answer, err
+	}
+	// A member who keeps writing the object's status or scale must not hold up a revocation.
+	inputs := func(obj object.Object) string { return obj.GetAnnotations()[v1alpha1.AnnotationInputs] }
+	if present, _ := p.read(ctx, request.Ref); present == nil || inputs(present) != inputs(request.Current) {
+		return answer, err
+	}
+	body.SetResourceVersion("")
+	return send()
 }
 
 // ObserveTemplated reads the objects of templates that are access, or are outside the namespace.
@@ -168,7 +185,7 @@ func (p *Pass) inPlaceInHome(ctx context.Context, ns resolve.Namespace, template
 		if !one.Guardrail || !one.InHome {
 			continue
 		}
-		home, objects, standing := p.cluster.NewPass(ns.Home, nil), 0, 0
+		home, objects, standing, failed := p.cluster.NewPass(ns.Home, nil), 0, 0, failedInHome(ns.Config)
 		home.Uncached, home.recorded.Owner = p.Uncached, ns.Config.Name
 		for ref, recorded := range ns.HomeTemplated {
 			if recorded.Template != one.Name {
@@ -176,7 +193,7 @@ func (p *Pass) inPlaceInHome(ctx context.Context, ns resolve.Namespace, template
 			}
 			objects++
 			home.recorded.Inventory = []object.Ref{ref}
-			if found := home.look(ctx, ref); found.Object != nil && !found.Foreign && ref.Kind.Health(found.Object).OK() && !render.Lacks(found.Object, recorded, ns.Name) {
+			if found := home.look(ctx, ref); found.Object != nil && !found.Foreign && ref.Kind.Health(found.Object).OK() && !render.Lacks(found.Object, recorded, ns.Name) && !failed[ref] {
 				standing++
 			}
 		}
@@ -187,4 +204,15 @@ func (p *Pass) inPlaceInHome(ctx context.Context, ns resolve.Namespace, template
 		p.recheck = p.recheck || !inPlace[one.Name]
 	}
 	return inPlace
+}
+
+// failedInHome has, among others, the objects that stand as they were because the API server has refused an edit.
+func failedInHome(tenant *v1alpha1.UserConfig) map[object.Ref]bool {
+	failed := map[object.Ref]bool{}
+	for _, resource := range tenant.Status.Resources {
+		if ref, ok := object.RefOf(resource); ok && resource.Namespace == "" && resource.Status != v1alpha1.Success {
+			failed[ref] = true
+		}
+	}
+	return failed
 }

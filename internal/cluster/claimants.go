@@ -11,6 +11,7 @@ import (
 
 const (
 	tenantsByNamespace = "tenantNamespace"
+	tenantsByOutside   = "outsideNamespace"
 	namespacesByOwner  = "owner"
 )
 
@@ -23,6 +24,16 @@ func indexByOwner(item any) ([]string, error) {
 
 func indexByKnownNamespace(item any) ([]string, error) {
 	return item.(*v1alpha1.UserConfig).KnownNamespaces(), nil
+}
+
+// indexByOutsideNamespace gives the namespaces beside home in which a tenant's templates have objects.
+func indexByOutsideNamespace(item any) (namespaces []string, _ error) {
+	for _, resource := range item.(*v1alpha1.UserConfig).Status.Resources {
+		if namespace, _, outside := strings.Cut(resource.Name, "/"); outside && resource.Applied {
+			namespaces = append(namespaces, namespace)
+		}
+	}
+	return namespaces, nil
 }
 
 // Claimants names the cached tenants that want a namespace, have it, or may have a request for it.

@@ -2,7 +2,9 @@ package cluster
 
 import (
 	"context"
+	"errors"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -105,10 +107,15 @@ func (p *Pass) resource(ref object.Ref) wire.Resource {
 	return resource
 }
 
+// errVersionGone is a 404 for the path, and not for the object, which may well exist in another version.
+var errVersionGone = errors.New("its version has just ceased to be served")
+
 // read returns an object from the API server, or nil if there is none.
 func (p *Pass) read(ctx context.Context, ref object.Ref) (object.Object, error) {
 	encoded, err := p.cluster.wire.Get(ctx, p.resource(ref), ref.Name)
-	if err != nil {
+	if ref.Kind.Applied() && apierrors.IsNotFound(err) && apierrors.IsUnexpectedServerError(err) {
+		return nil, errVersionGone
+	} else if err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
 	obj, _, err := p.memory.decode(ref, encoded)

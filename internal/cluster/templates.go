@@ -103,7 +103,7 @@ func (c *Cluster) WriteTemplateStatus(ctx context.Context, template *v1alpha1.Te
 	return asStale(err)
 }
 
-// OwnerOf names the tenant of a namespace that a template puts an object in. No change to it wakes this pass's tenant.
+// OwnerOf names the tenant of a namespace that a template puts an object in. A change to it wakes this pass's tenant only once the status lists that object.
 func (p *Pass) OwnerOf(tenant, namespace string) (owner string, exists bool) {
 	cached := p.cluster.CachedNamespace(namespace)
 	owner, exists = tenancy.Read(cached).Owner, cached != nil && cached.DeletionTimestamp == nil

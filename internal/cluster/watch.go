@@ -79,7 +79,7 @@ func (c *Cluster) Watch(ctx context.Context, informers cache.Cache, listener Lis
 		watch(kind.New(), c.store(kind), customIndex(kind), c.reporter())
 	}
 	watch(&corev1.ServiceAccount{}, &c.managerAccounts, nil, c.reporter())
-	watch(&v1alpha1.UserConfig{}, &c.tenants, toolscache.Indexers{tenantsByNamespace: indexByKnownNamespace}, c.tenantHandler())
+	watch(&v1alpha1.UserConfig{}, &c.tenants, toolscache.Indexers{tenantsByNamespace: indexByKnownNamespace, tenantsByOutside: indexByOutsideNamespace}, c.tenantHandler())
 	watch(&v1alpha1.TenantProfile{}, &c.profiles, nil)
 	watch(&v1alpha1.TenantAddon{}, &c.addons, nil)
 	watch(&v1alpha1.TenantTemplate{}, &c.templates, nil)
@@ -142,6 +142,9 @@ func (c *Cluster) report(item any) {
 		c.listener.ObjectChanged(listedBy(item))
 	case name.Namespace == "":
 		c.listener.NamespaceChanged(name.Name)
+		for _, tenant := range c.tenants.byIndex(tenantsByOutside, name.Name) {
+			c.listener.ObjectChanged(tenant.(*v1alpha1.UserConfig).NamespaceName())
+		}
 	default:
 		c.countWaiters.wake(name.Namespace)
 		c.listener.ObjectChanged(name.Namespace)

@@ -18,8 +18,8 @@ type Request struct {
 	Verb string
 	// Current is the version that was judged, and Changed what it is to become. Either may be nil.
 	Current, Changed object.Object
-	// Grants says that the write may give a subject a role.
-	Grants bool
+	// Grants says that the write may give a subject a role, and Revokes that it takes access away.
+	Grants, Revokes bool
 	// AwaitsCount marks the creation of a quota that grants wait for. The answer may be the version that Kubernetes has counted.
 	AwaitsCount bool
 	// OnlyIfUnused marks the deletion of a ConfigMap, which must fail with an *InUse while a container may still start with it.
@@ -170,7 +170,7 @@ func (r *Run) requestsFor(step Step, current object.Object) []Request {
 	request := func(verb string, current, changed object.Object) Request {
 		return Request{
 			Ref: step.Ref, Verb: verb, Current: current, Changed: changed,
-			Grants: step.Grants, AwaitsCount: step.awaitsCount && verb == "create", OnlyIfUnused: step.onlyIfUnused,
+			Grants: step.Grants, Revokes: step.Revokes, AwaitsCount: step.awaitsCount && verb == "create", OnlyIfUnused: step.onlyIfUnused,
 		}
 	}
 	var deletion []Request

@@ -27,13 +27,28 @@ func TemplatedRevocations(ns resolve.Namespace, observed Observed) []Step {
 // unrevoked is the error for an object that does not render without what was revoked. It is not deleted instead, since it may hold data.
 type unrevoked struct{ error }
 
+// FollowsRevocations reports whether a template's object is to be rendered anew when access is taken away.
+func FollowsRevocations(ns resolve.Namespace, ref object.Ref) bool {
+	switch {
+	case !ns.Previous.Templated[ref].IsAccess(), ref.Namespace == "" && ns.Mode.Deletes():
+		return false
+	case ref.Kind.GroupKind() == object.NetworkPolicy.GroupKind() && (ref.Namespace == "" || tenancy.Declares(ns.Config, ref.Namespace)):
+		// That would put back the rules which a quarantine has taken out.
+		return !ns.Mode.Closes() && ns.Previous.QuarantineKey == ""
+	default:
+		return true
+	}
+}
+
 func (b *builder) revokeTemplated() {
 	if b.verdict(object.Access) == resolve.Hold || b.ns.Config == nil || !b.ns.Claim.Held() {
 		return
 	}
 	for _, ref := range b.observed.refs() {
-		// What is in a namespace that is deleted goes with it.
-		if !b.ns.Previous.Templated[ref].IsAccess() || ref.Namespace == "" && b.ns.Mode.Deletes() {
+		if slices.Contains(b.desired.Intruding, ref) && b.observed.Ours(ref) != nil {
+			revocation{builder: b}.addRevocation(Step{Ref: ref, Action: Delete})
+			continue
+		} else if !FollowsRevocations(b.ns, ref) {
 			continue
 		}
 		step := Step{Ref: ref, Action: Apply, err: b.observed.Objects[ref].Err, owner: b.namespaceRef()}
@@ -58,7 +73,7 @@ func (b *builder) templatedGuardrails() (added []int) {
 		}
 	}
 	for _, one := range b.desired.Templates {
-		if one.Guardrail && (one.Problem != nil || one.InHome && !b.observed.InPlaceInHome[one.Name]) {
+		if one.Guardrail && (one.Problem != nil || one.InHome && (one.BrokenInHome || !b.observed.InPlaceInHome[one.Name])) {
 			step := report(object.Ref{Kind: object.TenantTemplate, Name: one.Name}, object.Waiting("is not in place"))
 			step.incidental = true
 			added = append(added, b.add(step))
@@ -81,7 +96,7 @@ func (b *builder) checkTemplated(step Step, want render.Object) Step {
 // pruneTemplated keeps an object while its template is broken, and until that template's other objects are in place.
 func (b *builder) pruneTemplated(ref object.Ref, from string) Step {
 	step, kept := b.prune(ref), noted("kept until the rest of its template is in place")
-	if step.err != nil || step.Held != "" {
+	if step.err != nil || step.Held != "" || slices.Contains(b.desired.Intruding, ref) {
 		return step
 	}
 	if slices.ContainsFunc(b.desired.Templates, func(one render.Template) bool { return one.Name == from && one.Problem != nil }) {

@@ -18,18 +18,24 @@ type ownership struct {
 	// once asks only for the object that was applied, which its digest identifies, so one answer lasts.
 	once    sync.Once
 	covered bool
-	// fields and content are dropped once they have given that answer.
+	// These are our field set, the other managers' and the object. They are dropped once they have given that answer.
 	fields  []byte
+	others  [][]byte
 	content map[string]json.RawMessage
 }
 
 func newOwnership(managed []metav1.ManagedFieldsEntry, content map[string]json.RawMessage) *ownership {
+	o := &ownership{content: content}
 	for _, entry := range managed {
-		if entry.Manager == v1alpha1.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == "" && entry.FieldsV1 != nil {
-			return &ownership{fields: entry.FieldsV1.GetRawBytes(), content: content}
+		switch {
+		case entry.Subresource != "" || entry.FieldsV1 == nil:
+		case entry.Manager == v1alpha1.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply:
+			o.fields = entry.FieldsV1.GetRawBytes()
+		default:
+			o.others = append(o.others, entry.FieldsV1.GetRawBytes())
 		}
 	}
-	return &ownership{}
+	return o
 }
 
 // covers reports whether every field of the declared object is still ours.
@@ -49,9 +55,35 @@ func (o *ownership) covers(declared map[string]any) bool {
 			}
 		}
 		wanted["metadata"] = metadata
-		o.covered, o.fields, o.content = owned(wanted, set, live), nil, nil
+		for _, other := range o.others {
+			theirs, _ := decoded(other).(map[string]any)
+			dropMergedItems(live, theirs, set)
+		}
+		o.covered, o.fields, o.others, o.content = owned(wanted, set, live), nil, nil, nil
 	})
 	return o.covered
+}
+
+// dropMergedItems empties each live list that merges, and in which only another manager has items. No apply of ours would take those out.
+func dropMergedItems(live any, theirs, ours map[string]any) {
+	fields, _ := live.(map[string]any)
+	items, _ := live.([]any)
+	for element, below := range theirs {
+		below, _ := below.(map[string]any)
+		own, shared := ours[element].(map[string]any)
+		switch form, name, _ := strings.Cut(element, ":"); form {
+		case "f":
+			if _, isList := fields[name].([]any); isList && len(below) > 0 && !shared {
+				delete(fields, name)
+			}
+			dropMergedItems(fields[name], below, own)
+		case "k":
+			key, _ := decoded([]byte(name)).(map[string]any)
+			if i := slices.IndexFunc(items, func(item any) bool { return hasKey(item, key) }); i >= 0 {
+				dropMergedItems(items[i], below, own)
+			}
+		}
+	}
 }
 
 // owned walks a declared value beside its part of a field set, in the form FieldsV1, and of the live object.

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -31,5 +32,12 @@ func TestDriftIsAFieldThatIsNoLongerOurs(t *testing.T) {
 		"a set that has lost a value":   {"{s: [a, b]}", `{"f:s": {'v:"a"': {}}}`, "{s: [a]}", false},
 	} {
 		require.Equal(t, c.want, owned(parse(c.declared), parse(c.set), parse(c.live)), name)
+	}
+}
+
+func TestOthersItemsInAnEmptyListAreDriftOnlyIfAnApplyRemovesThem(t *testing.T) {
+	for theirs, want := range map[string]bool{`{"f:secrets": {}}`: false, `{"f:secrets": {".": {}, "k:{\"name\":\"x\"}": {}}}`: true} {
+		o := &ownership{fields: []byte(`{"f:a": {}, "f:metadata": {}}`), others: [][]byte{[]byte(theirs)}, content: map[string]json.RawMessage{"a": []byte("1"), "secrets": []byte(`[{"name": "x"}]`)}}
+		require.Equal(t, want, o.covers(map[string]any{"metadata": map[string]any{}, "a": int64(1), "secrets": []any{}}), theirs)
 	}
 }

@@ -67,6 +67,8 @@ type Desired struct {
 	Objects   []Object
 	Addons    []Addon
 	Templates []Template
+	// Intruding lists the recorded bindings of templates in namespaces that have since become other tenants'.
+	Intruding []object.Ref
 }
 
 // Namespace renders all that the namespace's mode has a use for.

@@ -28,8 +28,9 @@ type Template struct {
 	Guardrail bool
 	// InHome says that its objects are home's, since its scope is Tenant.
 	InHome bool
-	// Objects counts them then.
-	Objects int
+	// Objects counts them then, and BrokenInHome stands for the Problem of a guardrail, of which home tells.
+	Objects      int
+	BrokenInHome bool
 }
 
 var errNoTemplate = errors.New("does not exist; create it, or remove it from templates")
@@ -37,6 +38,13 @@ var errNoTemplate = errors.New("does not exist; create it, or remove it from tem
 func (o *Desired) addTemplates(in input) {
 	if len(in.Spec.Templates) == 0 {
 		return
+	}
+	for ref := range in.Previous.Templated {
+		if ref.Namespace != "" && object.IsRoleBinding(ref.Kind.GroupVersionKind) {
+			if owner, _ := in.ownerOf(ref.Namespace); owner != "" && owner != in.Config.Name {
+				o.Intruding = append(o.Intruding, ref)
+			}
+		}
 	}
 	access, count := accessOf(in.Namespace), 0
 	for _, entry := range slices.SortedFunc(slices.Values(in.Spec.Templates), func(a, b v1alpha1.Template) int { return cmp.Compare(a.Name, b.Name) }) {
@@ -80,7 +88,10 @@ func (in input) template(entry v1alpha1.Template, access access) (rendered Templ
 	case rendered.InHome && in.NamesTemplate(entry.Name):
 		rendered.Problem = fmt.Errorf("%s.templates: its scope is Tenant, so only spec.templates or a profile can name it", in.LastLayer())
 	case rendered.InHome:
-		rendered.Problem, rendered.Objects = nil, len(compiled.Spec.Objects) // Home tells of a mistake.
+		if rendered.Guardrail && rendered.Problem == nil {
+			_, rendered.Problem = in.objectsOf(compiled, entry, access)
+		}
+		rendered.Problem, rendered.BrokenInHome, rendered.Objects = nil, rendered.Problem != nil, len(compiled.Spec.Objects)
 	case rendered.Problem == nil:
 		objects, rendered.Problem = in.objectsOf(compiled, entry, access)
 	}

@@ -67,7 +67,7 @@ func (p Pass) AccessInPlace() bool {
 
 // frozen goes by what the bindings hold, and not by what was asked for.
 func (p Pass) frozen() bool {
-	if !p.Home.Spec.Frozen {
+	if !p.Home.Spec.Frozen || !p.templatesFollowed() {
 		return false
 	}
 	left, known := p.accessLeft()

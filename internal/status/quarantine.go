@@ -19,7 +19,7 @@ func (p Pass) quarantined() bool {
 	}
 	left, known := p.accessLeft()
 	given := p.Home.Grants.Set()
-	if !known || slices.ContainsFunc(left.List, func(grant resolve.Grant) bool { return !given.Covers(grant) }) {
+	if !known || !p.templatesFollowed() || slices.ContainsFunc(left.List, func(grant resolve.Grant) bool { return !given.Covers(grant) }) {
 		return false
 	}
 	policy := p.Observed.Ours(render.NetworkPolicyRef)
@@ -27,6 +27,23 @@ func (p Pass) quarantined() bool {
 		policy = p.Results[i].Object
 	}
 	return render.IsClosed(policy) && p.Closure.Complete || p.Home.Terminating()
+}
+
+// templatesFollowed reports whether the objects of templates are seen to give no more than the tenant's grants.
+func (p Pass) templatesFollowed() bool {
+	for ref := range p.Home.Previous.Templated {
+		if !diff.FollowsRevocations(p.Home, ref) {
+			continue
+		}
+		live := p.Observed.Ours(ref)
+		if i := slices.IndexFunc(p.Results, func(result diff.Result) bool { return result.Ref == ref }); i >= 0 {
+			live = p.Results[i].Object
+		}
+		if tighter, err := render.Tightened(p.Home, ref, live); tighter != nil || err != nil || p.Observed.Objects[ref].Err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // openings names what a quarantine does not close.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -69,14 +70,15 @@ func (t *trial) flux(ctx context.Context, releases []render.Object) Check {
 			findings = append(findings, release.String()+" has no serviceAccountName")
 		}
 	}
-	for _, controller := range controllers {
+	// Whoever may write a HelmRelease meets that controller, though no template has one.
+	for _, controller := range []string{"kustomize-controller", "helm-controller"} {
 		var found appsv1.DeploymentList
 		if err := t.api.List(ctx, &found, client.MatchingFields{"metadata.name": controller}); err != nil {
 			return judged("Flux", findings, err, "")
 		}
 		// A member can make a Deployment of that name.
 		running := slices.DeleteFunc(found.Items, func(one appsv1.Deployment) bool { return tenancy.Read(t.world.Namespaces[one.Namespace]).Owner != "" })
-		if len(running) == 0 {
+		if len(running) == 0 && slices.Contains(controllers, controller) {
 			findings = append(findings, "could not be checked, since no Deployment outside tenants' namespaces is named "+controller)
 		}
 		for _, deployment := range running {
@@ -95,7 +97,8 @@ func hasFlag(containers []corev1.Container, flag string) (on bool) {
 	for _, container := range containers {
 		for _, arg := range slices.Concat(container.Command, container.Args) {
 			if name, value, valued := strings.Cut(arg, "="); name == flag {
-				on = !valued || value != "" && value != "false"
+				set, noBoolean := strconv.ParseBool(value)
+				on = !valued || set || noBoolean != nil && value != ""
 			}
 		}
 	}

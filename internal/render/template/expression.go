@@ -21,13 +21,17 @@ const ordered = "@ordered"
 
 var baseEnvironment = sync.OnceValues(func() (*cel.Env, error) {
 	key, value := cel.TypeParamType("K"), cel.TypeParamType("V")
-	return cel.NewEnv(
+	env, err := cel.NewEnv(
 		cel.ParserExpressionSizeLimit(longestExpression), cel.ParserRecursionLimit(2*deepest), cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.Encoders(),
 		cel.Function(ordered,
 			cel.Overload("ordered_list", []*cel.Type{cel.ListType(value)}, cel.ListType(value)),
 			cel.Overload("ordered_map", []*cel.Type{cel.MapType(key, value)}, cel.ListType(key)),
 			cel.SingletonUnaryBinding(inOrder)),
 	)
+	if err != nil {
+		return nil, err
+	}
+	return withGrowthLimits(env)
 })
 
 // inOrder sorts a map's keys. A loop over them would otherwise render another object in each pass.
@@ -104,7 +108,7 @@ func (env environment) compile(source string) (*expression, error) {
 	}
 	var err error
 	compiled.gives = checked.OutputType()
-	if compiled.program, err = env.Program(checked, cel.CostLimit(mostCost)); err != nil {
+	if compiled.program, err = env.Program(checked, cel.CostLimit(mostCost), priceFlatten); err != nil {
 		return nil, compiled.failed(err.Error())
 	}
 	return compiled, nil

@@ -160,3 +160,18 @@ func FuzzScan(f *testing.F) {
 		}
 	})
 }
+
+func TestNoCallBuildsMoreThanTheLimit(t *testing.T) {
+	for text, want := range map[string]string{
+		"${[lists.range(2000)].map(l, lists.range(2000).map(i, l).flatten().size())}":                 "flatten would give more than the limit",
+		"${[lists.range(300)].map(l, [l.map(i, l)].map(square, l.map(i, square.flatten().size())))}":  "cost more than the limit",
+		"${['" + strings.Repeat("a", 300) + "'].map(s, s.replace('a', s).replace('a', s).size())}":    "replace would give more than the limit",
+		"${['" + strings.Repeat("a", 300) + "'].map(s, lists.range(900).map(i, 'x').join(s).size())}": "join would give more than the limit",
+	} {
+		_, err := render(compiled(t, holding(text)), nil)
+		require.ErrorContains(t, err, want)
+	}
+	object, err := render(compiled(t, holding("${[['a'], ['b-c']].flatten().join('-').replace('-', '+', 1)} ${[[['d']]].flatten(2).join()}")), nil)
+	require.NoError(t, err)
+	require.Equal(t, "a+b-c d", object["x"])
+}

@@ -1,12 +1,17 @@
 package templates
 
 import (
+	"context"
 	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/test/internal/fixture"
@@ -129,20 +134,29 @@ func TestAccessWaitsForAGuardrailInEveryNamespace(t *testing.T) {
 		covered = covered || namesDev(moment)
 		require.True(t, covered || moment.GetKind() != "RoleBinding", "dev gave access before the guardrail named it")
 	}
+
+	x.Edit(template.Using("unknown: 1")+", "+groups("late", "admin")).Fails(v1alpha1.ReasonTemplateInvalid, "New access waits").Revisit()
+	x.Further("dev").Child("RoleBinding/zoperator-admin").IsAbsent()
+	x.Edit(template.Using("")).Ready().Further("dev").Child("RoleBinding/zoperator-admin").Appears()
 }
 
 func TestAQuarantineClosesATemplatesNetworkPolicy(t *testing.T) {
 	e := fixture.Shared(t)
 	x := e.Tenant(t, e.Template(t, `guardrail: true, objects: [{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: scrapes},
-	  spec: {podSelector: {}, ingress: [{from: [{namespaceSelector: {matchLabels: {role: monitoring}}}]}]}}]`).Using(""))
+	  spec: {podSelector: {}, ingress: [{from: "${tenant.namespaces.map(n, {'namespaceSelector': {'matchLabels': {'name': n.short}}})}"}]}}]`).Using("")+"\nnamespaces: [{name: dev}]")
 	policy := x.Child("NetworkPolicy/scrapes")
-	open := fixture.Field(policy.Get(), "spec.ingress")
+	policy.ComesToHave("spec.ingress", "[map[from:[map[namespaceSelector:map[matchLabels:map[name:home]]] map[namespaceSelector:map[matchLabels:map[name:dev]]]]]]")
 	e.MustZoperator(t, "quarantine", x.Name, "--reason", "INC-2")
 	x.Revisit()
 	require.Equal(t, "<nil>", fixture.Field(policy.Get(), "spec.ingress"))
+	// To render it anew would open it.
+	untouched := fixture.Untouched(policy)
+	x.Edit("namespaces: null").Further("dev").IsListed(v1alpha1.NamespaceDropped)
+	x.Revisit()
+	untouched()
 	e.MustZoperator(t, "quarantine", x.Name, "--lift")
 	x.Ready()
-	policy.ComesToHave("spec.ingress", open)
+	policy.ComesToHave("spec.ingress", "[map[from:[map[namespaceSelector:map[matchLabels:map[name:home]]]]]]")
 }
 
 func TestMembersReadTheClustersClassesAndVerifyPasses(t *testing.T) {
@@ -153,4 +167,54 @@ func TestMembersReadTheClustersClassesAndVerifyPasses(t *testing.T) {
 	x.Edit("members: null")
 	developer.MayNot("list storageclasses.storage.k8s.io")
 	x.Edit("clusterRoles: []").Ready().StaysQuiet()
+}
+
+func TestABindingLeavesANamespaceThatAnotherTenantAdopts(t *testing.T) {
+	e := fixture.Shared(t)
+	shared := e.NewShared(t, "Namespace").Create("{}")
+	template := e.Template(t, `scope: Tenant, objects: [{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: guests, namespace: `+shared.Name+`},
+	  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}, subjects: [{kind: Group, name: guests}]}]`)
+	e.Grant(t, template)
+	x, binding := e.Tenant(t, template.Using("")), e.Object(t, shared.Name, "RoleBinding/guests")
+	binding.Appears()
+	other := e.Pick(t)
+	shared.Patch("metadata: {annotations: {" + v1alpha1.AnnotationAdopt + ": " + other.Name + "}}")
+	other.Apply("namespace: {name: " + shared.Name + "}").Ready()
+	binding.Goes()
+	x.Fails(v1alpha1.ReasonTemplateInvalid, "belongs to the tenant "+other.Name)
+}
+
+func TestATenantIsNotInQuarantineWhileATemplatesObjectKeepsItsMembers(t *testing.T) {
+	e := fixture.Shared(t)
+	x := e.Tenant(t, e.Template(t, `objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: team}, data: {first: "${members[0].name}"}}]`).Using(""))
+	quarantined := func() bool { return meta.IsStatusConditionTrue(x.Status().Conditions, v1alpha1.ConditionQuarantined) }
+	x.Edit("quarantine: {reason: INC-3}").Fails(v1alpha1.ReasonTemplateInvalid, "does not render without them").Revisit()
+	require.False(t, quarantined())
+	x.Child("ConfigMap/team").Delete()
+	fixture.Eventually(t, func(c *assert.CollectT) { require.True(c, quarantined()) })
+}
+
+func TestAMemberWhoKeepsScalingHoldsUpNoRevocation(t *testing.T) {
+	e := fixture.Shared(t)
+	template := e.Template(t, `objects: [{apiVersion: apps/v1, kind: Deployment, metadata: {name: proxy, annotations: {`+v1alpha1.AnnotationHealth+`: ignore,
+	  groups: "${members.filter(m, m.kind == 'Group').map(m, m.name).join(' ')}"}},
+	  spec: {paused: true, selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: none}]}}}}]`)
+	x := e.Tenant(t, "{"+template.Using("")+", "+groups("developers", "developer", "leaving", "admin")+"}")
+	proxy, developer := x.Child("Deployment/proxy"), x.Developer().May("patch deployments.apps/scale")
+	ctx, stop := context.WithCancel(t.Context())
+	var scalers sync.WaitGroup
+	defer scalers.Wait()
+	defer stop()
+	for range 8 {
+		scalers.Go(func() {
+			for ctx.Err() == nil {
+				_ = developer.SubResource("scale").Patch(ctx, proxy.Blank(), client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec": {"replicas": %d}}`, fixture.Serial.Add(1))))
+			}
+		})
+	}
+	proxy.Becomes(func(c *assert.CollectT, found *unstructured.Unstructured) {
+		require.Greater(c, found.GetGeneration(), int64(20))
+	})
+	x.Edit(groups("developers", "developer"))
+	proxy.ComesToHave("metadata.annotations.groups", "developers")
 }
