@@ -130,9 +130,10 @@ func TestAccessWaitsForAGuardrailInEveryNamespace(t *testing.T) {
 	inTheWay.Delete()
 	x.Ready().Further("dev").User().May("list pods")
 	covered, namesDev := false, func(m fixture.Moment) bool { return fixture.Field(m.Unstructured, "data.namespaces") == "home dev" }
-	for _, moment := range history.Until(namesDev, func(m fixture.Moment) bool { return m.GetKind() == "RoleBinding" }) {
+	grants := func(m fixture.Moment) bool { return m.GetNamespace() == x.Further("dev").NS }
+	for _, moment := range history.Until(namesDev, grants) {
 		covered = covered || namesDev(moment)
-		require.True(t, covered || moment.GetKind() != "RoleBinding", "dev gave access before the guardrail named it")
+		require.True(t, covered || !grants(moment), "dev gave access before the guardrail named it")
 	}
 
 	x.Edit(template.Using("unknown: 1")+", "+groups("late", "admin")).Fails(v1alpha1.ReasonTemplateInvalid, "New access waits").Revisit()
@@ -188,7 +189,7 @@ func TestATenantIsNotInQuarantineWhileATemplatesObjectKeepsItsMembers(t *testing
 	e := fixture.Shared(t)
 	x := e.Tenant(t, e.Template(t, `objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: team}, data: {first: "${members[0].name}"}}]`).Using(""))
 	quarantined := func() bool { return meta.IsStatusConditionTrue(x.Status().Conditions, v1alpha1.ConditionQuarantined) }
-	x.Edit("quarantine: {reason: INC-3}").Fails(v1alpha1.ReasonTemplateInvalid, "does not render without them").Revisit()
+	x.Edit("quarantine: {reason: INC-3}").Fails(v1alpha1.ReasonTemplateInvalid, "members[0]").Revisit()
 	require.False(t, quarantined())
 	x.Child("ConfigMap/team").Delete()
 	fixture.Eventually(t, func(c *assert.CollectT) { require.True(c, quarantined()) })
