@@ -3,6 +3,8 @@ package admissionpolicy
 import (
 	"fmt"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
@@ -26,5 +28,10 @@ func AppliedPolicy(revision string) Denial {
 	v.add("problem", `variables.statusAlone ? '' :
 		%s ? 'this ' + request.kind.kind + ' is kept by the operator; ask a platform admin to change its template, its add-on or the UserConfig' :
 		%s ? 'the label %s is kept by the operator; remove it' : ''`, marked("oldObject"), marked("object"), v1alpha1.LabelApplied)
-	return denial(Applied.Name(), match, v, Applied.canaryValidation()).exempting()
+	applied := denial(Applied.Name(), match, v, Applied.canaryValidation()).exempting()
+	// Nearly every write is the manager's own apply, which this spares the rest. Its canary is a dry run.
+	applied.Policy.Spec.MatchConditions = []admissionv1.MatchCondition{{Name: "may-be-a-member", Expression: oneLine(`request.dryRun || request.operation == 'DELETE' ||
+		!authorizer.group(request.resource.group).resource(request.resource.resource).subresource(request.?subResource.orValue(''))
+		.check(request.operation == 'CREATE' ? 'create' : 'patch').allowed()`)}}
+	return applied
 }

@@ -22,18 +22,26 @@ type round[T any] struct {
 	err   error
 }
 
-func (s *sharedRead[T]) after(ctx context.Context, read func(context.Context) (T, error)) (value T, _ error) {
+func (s *sharedRead[T]) after(ctx context.Context, read func(context.Context) (T, error)) (T, error) {
+	return s.ask(ctx, read).answer(ctx)
+}
+
+// ask is for a caller that has other work to do before it needs the answer.
+func (s *sharedRead[T]) ask(ctx context.Context, read func(context.Context) (T, error)) *round[T] {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.next == nil {
 		s.next = &round[T]{done: make(chan struct{})}
 		// The request outlives the caller that began it, since others wait for it.
 		go s.send(context.WithoutCancel(ctx), s.sent, s.next, read)
 	}
-	mine := s.next
-	s.mu.Unlock()
+	return s.next
+}
+
+func (r *round[T]) answer(ctx context.Context) (value T, _ error) {
 	select {
-	case <-mine.done:
-		return mine.value, mine.err
+	case <-r.done:
+		return r.value, r.err
 	case <-ctx.Done():
 		return value, ctx.Err()
 	}

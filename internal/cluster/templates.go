@@ -25,8 +25,9 @@ func specVersion(obj metav1.Object) string { return fmt.Sprint(obj.GetUID(), "/"
 // readTemplates is what a pass has read of the templates.
 type readTemplates struct {
 	versions specVersions
-	confirm  sync.Once
-	err      error
+	ask      sync.Once
+	// list is nil unless those versions need confirming.
+	list *round[specVersions]
 }
 
 // CachedTemplate returns nil on a miss. It must not be changed.
@@ -56,22 +57,25 @@ func (p *Pass) Template(ctx context.Context, name string) (*v1alpha1.TenantTempl
 	return template, nil
 }
 
+// askAboutTemplates comes before a pass's first write. A consistent list can take a tenth of a second, which then passes beside other work.
+func (p *Pass) askAboutTemplates(ctx context.Context) {
+	if read := &p.templates; !p.Uncached && len(read.versions) > 0 {
+		read.ask.Do(func() { read.list = p.cluster.templateLists.ask(ctx, p.cluster.listTemplates) })
+	}
+}
+
 // confirmTemplates is asked before a grant or a deletion. Any other write that rests on a stale template is mended by the next pass.
 func (p *Pass) confirmTemplates(ctx context.Context) error {
-	read := &p.templates
-	if p.Uncached || len(read.versions) == 0 {
+	if p.templates.list == nil {
 		return nil
 	}
-	read.confirm.Do(func() {
-		var listed specVersions
-		listed, read.err = p.cluster.templateLists.after(ctx, p.cluster.listTemplates)
-		for name, version := range read.versions {
-			if read.err == nil && listed[name] != version {
-				read.err = ErrStale
-			}
+	listed, err := p.templates.list.answer(ctx)
+	for name, version := range p.templates.versions {
+		if err == nil && listed[name] != version {
+			return ErrStale
 		}
-	})
-	return read.err
+	}
+	return err
 }
 
 func (c *Cluster) listTemplates(ctx context.Context) (specVersions, error) {

@@ -37,6 +37,7 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored object.Ob
 	if request.Sweep != nil {
 		return nil, p.sweep(ctx, *request.Sweep)
 	}
+	p.askAboutTemplates(ctx)
 	if err := p.Confirm(request); err != nil {
 		return nil, err
 	}

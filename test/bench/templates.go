@@ -27,22 +27,22 @@ const (
 	mostMiBForTemplates = 40
 )
 
-// others has two further templates beside the ready PodMonitor, and their rights.
+// others has two further templates beside the ready PodMonitor, and their rights. None is a route, whose host names have a benchmark of their own.
 const others = `
 {apiVersion: myoperator.01cloud.io/v1alpha1, kind: TenantTemplate, metadata: {name: issuer}, spec: {objects: [
   {apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: tenant}, spec: {ca: {secretName: "${tenant.name}-ca"}}}]}}
 ---
-{apiVersion: myoperator.01cloud.io/v1alpha1, kind: TenantTemplate, metadata: {name: route}, spec: {objects: [
-  {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: tenant}, spec: {parentRefs: [{name: shared, namespace: default}],
-    hostnames: ["${namespace.name}.example.com"], rules: [{backendRefs: [{name: web, port: 80}]}]}}]}}
+{apiVersion: myoperator.01cloud.io/v1alpha1, kind: TenantTemplate, metadata: {name: grant}, spec: {objects: [
+  {apiVersion: gateway.networking.k8s.io/v1beta1, kind: ReferenceGrant, metadata: {name: tenant}, spec: {
+    from: [{group: gateway.networking.k8s.io, kind: Gateway, namespace: default}], to: [{group: "", kind: Secret, name: "${namespace.name}-tls"}]}}]}}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: others}, rules: [
-  {apiGroups: [cert-manager.io, gateway.networking.k8s.io], resources: [issuers, issuers/status, httproutes], verbs: [get, list, watch, create, update, patch, delete]}]}
+  {apiGroups: [cert-manager.io, gateway.networking.k8s.io], resources: [issuers, issuers/status, referencegrants], verbs: [get, list, watch, create, update, patch, delete]}]}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: others}, roleRef: {kind: ClusterRole, name: others},
   subjects: [{kind: ServiceAccount, namespace: zoperator-system, name: zoperator-controller-manager}]}`
 
-var templateNames = []v1alpha1.ObjectName{"issuer", "pod-monitor", "route"}
+var templateNames = []v1alpha1.ObjectName{"grant", "issuer", "pod-monitor"}
 
 func templated(i int) *v1alpha1.UserConfig {
 	config := tenant(i)
@@ -59,7 +59,7 @@ func withTemplates(ctx context.Context, measure func(*fleet) error) error {
 		return err
 	}
 	defer cluster.Stop()
-	for _, crd := range []func(context.Context) (string, error){harness.PodMonitorCRD, harness.IssuerCRD, harness.GatewayRouteCRD("httproutes")} {
+	for _, crd := range []func(context.Context) (string, error){harness.PodMonitorCRD, harness.IssuerCRD, harness.GatewayRouteCRD("referencegrants")} {
 		err = errors.Join(err, cluster.InstallCRDs(ctx, crd))
 	}
 	for _, name := range []string{"pod-monitor", "class-reader"} {
@@ -84,7 +84,7 @@ func (f *fleet) compiledTemplates(ctx context.Context) (compiled []*template.Tem
 }
 
 func runTemplates(ctx context.Context, runs int, profiles string) error {
-	fmt.Printf("\n%d tenants with a PodMonitor, an Issuer and an HTTPRoute from templates, %d clients, %d cores\n", companySize, clients, runtime.NumCPU())
+	fmt.Printf("\n%d tenants with a PodMonitor, an Issuer and a ReferenceGrant from templates, %d clients, %d cores\n", companySize, clients, runtime.NumCPU())
 	var floors, managers timings
 	var peaks []float64
 	var without onboarding
@@ -145,8 +145,8 @@ func (f *fleet) compareTemplateEdit(ctx context.Context, runs int) error {
 	for run := range runs {
 		f.manager.Kill()
 		floor, err := f.editByHand(ctx, edit, 2*run+1)
-		// After a start, one dry run proves the baseline, and one the protection of applied objects.
-		if err := errors.Join(err, f.restartToNoWrite(ctx, 2)); err != nil {
+		// After a start, one dry run proves the baseline, and one the protection of applied objects. The edited template gets its status.
+		if err := errors.Join(err, f.restartToNoWrite(ctx, 3)); err != nil {
 			return err
 		}
 		took, err := f.timeFanOut(ctx, edit, 2*run+2, -1, nil)
