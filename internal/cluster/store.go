@@ -24,6 +24,8 @@ type store struct {
 type write struct {
 	object  object.Object
 	deleted bool
+	// judged says that the pass which made it reports on the result, so its event is no news.
+	judged bool
 }
 
 func key(namespace, name string) string {
@@ -116,6 +118,14 @@ func (s *store) written(matches func(object.Object) bool) (names []string) {
 		}
 	}
 	return names
+}
+
+// judged reports whether an object is the very version that such a write has left.
+func (s *store) judged(obj object.Object) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	last := s.recent[key(obj.GetNamespace(), obj.GetName())]
+	return last.judged && last.object.GetResourceVersion() == obj.GetResourceVersion()
 }
 
 func (s *store) caughtUp(key string, last write) bool {

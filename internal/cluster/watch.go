@@ -128,7 +128,11 @@ func (c *Cluster) reporter() toolscache.ResourceEventHandler {
 				c.report(item)
 			}
 		},
-		UpdateFunc: func(_, item any) { c.report(item) },
+		UpdateFunc: func(_, item any) {
+			if entry, isPacked := item.(*packed); !isPacked || listedBy(entry) == "" || !c.store(entry.kind).judged(entry) {
+				c.report(item)
+			}
+		},
 		DeleteFunc: c.report,
 	}
 }

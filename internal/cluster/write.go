@@ -76,7 +76,7 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored object.Ob
 	} else if live, applied := stored.(*object.Live); applied {
 		written = packApplied(request.Kind, live)
 	}
-	p.cluster.store(request.Kind).remember(write{object: written})
+	p.cluster.store(request.Kind).remember(write{object: written, judged: request.Kind.Applied() && request.Verb == "update" && !request.Revokes})
 	if quota, decoded := stored.(*corev1.ResourceQuota); decoded && request.AwaitsCount {
 		return p.cluster.counted(ctx, quota), nil
 	}
