@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,7 @@ import (
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/plan"
+	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/rights"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
@@ -103,11 +105,11 @@ The objects have none of the operator's metadata. A template's Secrets are print
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: connection.completeTenant,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			entry, err := templateEntry(only, values)
+			world, err := e.world(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			world, err := e.world(cmd, args[0])
+			entry, err := templateEntry(only, values, world.CompiledTemplates()[only])
 			if err != nil {
 				return err
 			}
@@ -123,13 +125,13 @@ The objects have none of the operator's metadata. A template's Secrets are print
 	}
 	e.sources.addFlags(cmd)
 	cmd.Flags().StringVar(&only, "template", "", "Render only this template, also if the tenant does not have it")
-	cmd.Flags().StringArrayVar(&values, "set", nil, "With --template, a parameter's value as NAME=YAML, over the tenant's; may be repeated")
+	cmd.Flags().StringArrayVar(&values, "set", nil, "With --template, NAME=VALUE over the tenant's: text for a string, and else YAML; may be repeated")
 	cmd.Flags().StringVar(&e.options.UsernamePrefix, "username-prefix", "", "As the manager's flag")
 	return cmd
 }
 
 // templateEntry returns nil if no template is named.
-func templateEntry(name string, values []string) (*v1alpha1.Template, error) {
+func templateEntry(name string, values []string, compiled *template.Template) (*v1alpha1.Template, error) {
 	if name == "" && len(values) > 0 {
 		return nil, errors.New("--set needs --template")
 	} else if name == "" {
@@ -139,11 +141,11 @@ func templateEntry(name string, values []string) (*v1alpha1.Template, error) {
 	for _, value := range values {
 		key, text, found := strings.Cut(value, "=")
 		encoded, err := yaml.YAMLToJSON([]byte(text))
+		if text == "" || compiled != nil && compiled.TakesText(key) {
+			encoded, err = json.Marshal(text)
+		}
 		if !found || err != nil {
 			return nil, fmt.Errorf("--set %q: must be NAME=VALUE, with the value in YAML, such as repos=[a, b]", value)
-		}
-		if text == "" {
-			encoded = []byte(`""`)
 		}
 		entry.Values[key] = apiextensionsv1.JSON{Raw: encoded}
 	}

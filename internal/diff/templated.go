@@ -107,7 +107,23 @@ func (b *builder) pruneTemplated(ref object.Ref, from string) Step {
 			step.Needs, step.meanwhile = append(step.Needs, b.stepFor[obj.Ref]), &kept
 		}
 	}
+	// To take a template away may be a revocation, which nothing holds.
+	switch was := b.ns.Previous.Templated[ref]; {
+	case was.Guardrail:
+		step.Needs, step.meanwhile = append(step.Needs, b.guardrails...), new(noted("kept until the other guardrails are in place"))
+	case was.IsAccess(), strings.HasSuffix(ref.Kind.Name(), object.RoleBinding.Kind):
+		return step
+	}
+	if slices.ContainsFunc(b.desired.Templates, b.isNewAndBroken) {
+		return report(ref, noted("kept while a template that may be meant in place of its own cannot be rendered"))
+	}
 	return step
+}
+
+// isNewAndBroken holds for a name that is mistyped, among others.
+func (b *builder) isNewAndBroken(one render.Template) bool {
+	applied := slices.ContainsFunc(slices.Collect(maps.Values(b.ns.Previous.Templated)), func(was tenancy.Templated) bool { return was.Template == one.Name })
+	return one.Problem != nil && !applied
 }
 
 // templatedRecord goes on calling an object access for as long as the live one is.
@@ -156,7 +172,8 @@ func failureOf(ref object.Ref, verb string, err error, willRetry bool) object.He
 	}
 	lacksRight := strings.Contains(err.Error(), " cannot ") && strings.Contains(err.Error(), " in API group ") || strings.Contains(err.Error(), "not currently held")
 	if ref.Kind.Applied() && apierrors.IsForbidden(err) && lacksRight {
-		return object.Failed(v1alpha1.ReasonKindNotGranted, "the manager may not %s it; apply what zoperator template rbac prints for its template or add-on: %v", verb, err)
+		return object.Failed(v1alpha1.ReasonKindNotGranted, "the manager may not %s it; apply what zoperator template rbac prints for its template or add-on. "+
+			"If that no longer has this kind, give the former rights back until the object is gone: %v", verb, err)
 	}
 	return Failure(verb, err, willRetry)
 }

@@ -88,6 +88,7 @@ func Ask(ctx context.Context, api client.Reader, question Question) (Report, err
 	a.snapshots = snapshot.Builder{
 		Source: listed.WithNamespaces(namespaces), UsernamePrefix: question.UsernamePrefix, OperatorNamespace: tenancy.DefaultOperatorNamespace, Now: question.Now,
 	}
+	a.templated = templatedBindings(c.namespaces)
 	found, asked := c.tenants[question.Name] != nil, map[string]bool{}
 	for _, namespace := range c.namespaces {
 		if owner := tenancy.Read(namespace).Owner; owner != "" && object.Namespace.Marked(namespace) && question.has(owner, c.tenants[owner]) {
@@ -118,6 +119,8 @@ type answer struct {
 	snapshots snapshot.Builder
 	actors    map[string][]reach.Actor
 	covering  map[[2]string]bool
+	// templated names the template and the tenant of each cluster-wide binding that has one.
+	templated map[string]string
 }
 
 // direct returns what the bindings of a namespace give.
@@ -164,6 +167,29 @@ func (a *answer) addNamespace(tenant string, namespace *corev1.Namespace) {
 		}
 		a.add(row, bySubject)
 	}
+	templated := tenancy.Read(namespace).Templated
+	for _, ref := range slices.SortedFunc(maps.Keys(templated), object.Ref.Compare) {
+		for _, row := range a.direct(ref.Namespace) {
+			if object.IsRoleBinding(ref.Kind.GroupVersionKind) && row.Binding == "RoleBinding/"+ref.Name {
+				row.Tenant, row.Layer, row.Foreign = tenant, "template "+templated[ref].Template, false
+				a.add(row, nil)
+			}
+		}
+	}
+}
+
+// templatedBindings goes by the records, which only the manager and admins can write.
+func templatedBindings(namespaces []*corev1.Namespace) map[string]string {
+	layers := map[string]string{}
+	for _, namespace := range namespaces {
+		record := tenancy.Read(namespace)
+		for ref, from := range record.Templated {
+			if ref.Kind.GroupKind() == rbacv1.SchemeGroupVersion.WithKind("ClusterRoleBinding").GroupKind() {
+				layers[ref.Name] = "template " + from.Template + " of " + record.Owner
+			}
+		}
+	}
+	return layers
 }
 
 // layersIn names no layer for a grant that the spec does not give: one that is yet to be revoked, or that has outlived its tenant.
@@ -189,6 +215,9 @@ func (a *answer) layersIn(tenant string, namespace *corev1.Namespace) func(resol
 func (a *answer) addClusterWide() {
 	for _, binding := range a.clusterBindings {
 		row := Access{Tenant: Everywhere, Namespace: Everywhere, Binding: "ClusterRoleBinding/" + binding.Name, Foreign: true}
+		if layer := a.templated[binding.Name]; layer != "" && binding.Labels[v1alpha1.LabelApplied] == "true" {
+			row.Layer, row.Foreign = layer, false
+		}
 		row.RoleRef, row.rules = a.rulesOf("", binding.RoleRef)
 		for _, row.subject = range binding.Subjects {
 			if row.Role = row.RoleRef; a.System || !isControlPlane(binding, row.subject) {

@@ -82,6 +82,7 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 		return nil, errTooLarge
 	}
 
+	warnOfSharing(tenants)
 	plan := Refused([]manifests.Problem{})
 	plan.Valid, plan.Kept = true, after.Kept
 	plan.Shared = append(plan.Shared, slices.Concat(

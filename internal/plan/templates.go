@@ -67,3 +67,18 @@ func Render(world World, name string, only *v1alpha1.Template, options Options) 
 	}
 	return objects, nil
 }
+
+// warnOfSharing warns each tenant that wants an object which an earlier one wants too.
+func warnOfSharing(tenants []Tenant) {
+	first := map[object.Ref]string{}
+	for i := range tenants {
+		tenant := &tenants[i]
+		for _, ref := range tenant.outside {
+			if other, wanted := first[ref]; wanted {
+				(*warnings)(&tenant.Warnings).add(v1alpha1.ReasonResourceConflict, "%s: the tenant %s wants it too, and only one gets it. Put ${tenant.name} in its name", ref, other)
+			} else {
+				first[ref] = tenant.Name
+			}
+		}
+	}
+}

@@ -66,6 +66,11 @@ func (p *planner) word(name string, c transition) Tenant {
 	if c.next == nil {
 		return tenant
 	}
+	for _, obj := range c.moves[0].will.desired.Objects {
+		if obj.Namespace != "" {
+			tenant.outside = append(tenant.outside, obj.Ref)
+		}
+	}
 	tenant.Settings, tenant.Budget = append(compareSettings(c.old, c.next), inheritedDeletion(c)...), divisionOf(c.outcome)
 	if budget := c.outcome.Budget; budget != nil && budget.Problem != nil && c.old != nil {
 		// No quota is raised then, so no object shows the edit.

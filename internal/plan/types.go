@@ -86,6 +86,8 @@ type Tenant struct {
 	Warnings []Warning  `json:"warnings,omitempty"`
 
 	tightenings []impact.Change
+	// outside has its templates' objects beyond home.
+	outside []object.Ref
 }
 
 // Namespace is what happens to one of a tenant's namespaces.

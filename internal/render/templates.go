@@ -132,7 +132,23 @@ func (in input) objectsOf(compiled *template.Template, entry v1alpha1.Template, 
 		objects[i].Templated = tenancy.Templated{Template: compiled.Name, Guardrail: compiled.Spec.Guardrail}
 		noteOrigin(&objects[i], one, values, access)
 	}
-	return objects, nil
+	return objects, rendersRevoked(compiled, objects, values)
+}
+
+// rendersRevoked finds now what would otherwise hold up a quarantine or the tenant's deletion.
+func rendersRevoked(compiled *template.Template, objects []Object, values template.Values) error {
+	if !slices.ContainsFunc(objects, func(obj Object) bool { return obj.IsAccess() }) {
+		return nil
+	}
+	evaluation := template.NewEvaluation(access{}.addTo(maps.Clone(values)))
+	for i, one := range compiled.Objects {
+		if !objects[i].IsAccess() {
+			continue
+		} else if _, err := one.Render(evaluation); err != nil {
+			return fmt.Errorf("%w; it must also render once members and tenant.namespaces are empty", err)
+		}
+	}
+	return nil
 }
 
 // place gives a rendered object its ID.
@@ -145,6 +161,8 @@ func (in input) place(body *unstructured.Unstructured, oncePerTenant bool) (Obje
 	case object.KnownClusterScoped(kind) && namespace != "":
 		return obj, fmt.Errorf("leave it unset, since a %s is cluster-scoped", kind.Kind)
 	case !oncePerTenant, namespace == in.Name:
+	case namespace == "" && slices.Contains([]string{"", "apps", "batch", "autoscaling"}, kind.Group) && !object.KnownClusterScoped(kind):
+		return obj, fmt.Errorf("is required in scope Tenant, since a %s is namespaced", kind.Kind)
 	case namespace == "":
 		obj.Namespace, owner = object.ClusterScope, ""
 	default:

@@ -68,6 +68,7 @@ func (t site) networkPolicy(ctx context.Context) Check {
 		case other.Name == render.GuardrailName, !render.AllowsIngress(&other) && !render.AllowsEgress(&other):
 		case t.ns.Config.Quarantined():
 			findings = append(findings, "NetworkPolicy/"+other.Name+" allows traffic in spite of the quarantine")
+		case isTemplated(t.ns.Previous, object.NetworkPolicy, "", &other), isTemplated(t.tenant.Home.Previous, object.NetworkPolicy, t.ns.Name, &other):
 		case t.ns.Record.Guarded && widensEgress:
 			findings = append(findings, "NetworkPolicy/"+other.Name+" has egress rules, though egress is restricted")
 		case !t.ns.Record.Guarded:
@@ -79,7 +80,7 @@ func (t site) networkPolicy(ctx context.Context) Check {
 	if opening != nil {
 		return judged(own.Name, findings, err, fmt.Sprintf("%s; %d others, such as %s, open ingress to the tenant's own pods, as the guard allows", own.Detail, len(opening), opening[0]))
 	}
-	return judged(own.Name, findings, err, own.Detail+", and no other allows more")
+	return judged(own.Name, findings, err, own.Detail+", and no other allows more than is declared")
 }
 
 func (t site) podSecurity(ctx context.Context) Check {

@@ -8,9 +8,11 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // site is the trial in one of the tenant's namespaces.
@@ -92,4 +94,10 @@ func (t site) guardrails(ctx context.Context) []Check {
 		t.podSecurity(ctx),
 		t.guardrail(ctx, "resourceQuota", object.ResourceQuota), t.guardrail(ctx, "limitRange", object.LimitRange), t.networkPolicy(ctx),
 	}, t.policy(ctx))
+}
+
+// isTemplated reports whether a record lists the object as a template's. The namespace is empty for the record's own.
+func isTemplated(record tenancy.Record, kind *object.Kind, namespace string, obj object.Object) bool {
+	_, listed := record.Templated[object.Ref{Kind: object.AppliedKind(kind.GroupKind()), Namespace: namespace, Name: obj.GetName()}]
+	return listed && obj.GetLabels()[v1alpha1.LabelApplied] == "true"
 }

@@ -157,7 +157,9 @@ func (env environment) explain(problem *cel.Error, selected map[int64]string) st
 		return "there is no " + name + "; declare it in spec.parameters"
 	case root == namespaceWord && len(alike) == 0:
 		return "there is no " + name + " in a template of scope Tenant; use tenant.home or tenant.namespaces"
-	case len(alike) > 0:
+	case len(alike) == 0:
+		return fmt.Sprintf("there is no %s, only %s; write $${ for a literal ${", name, strings.Join(all, ", "))
+	default:
 		all = alike
 	}
 	return fmt.Sprintf("there is no %s, only %s", name, strings.Join(all, ", "))

@@ -115,3 +115,6 @@ func (t *Template) Parameters(given map[string]apiextensionsv1.JSON) (Values, er
 	}
 	return values, nil
 }
+
+// TakesText reports whether the parameter is of type string.
+func (t *Template) TakesText(name string) bool { return t.parameters[name].kind == "string" }

@@ -162,9 +162,11 @@ func TestAQuarantineClosesATemplatesNetworkPolicy(t *testing.T) {
 
 func TestMembersReadTheClustersClassesAndVerifyPasses(t *testing.T) {
 	e := fixture.Shared(t)
-	x := e.Tenant(t, "{"+e.ReadyTemplate(t, "class-reader").Using("")+", "+fixture.Developers+"}")
-	developer := x.Developer().In(x.At("")).May("list storageclasses.storage.k8s.io", "list ingressclasses.networking.k8s.io")
+	x := e.Tenant(t, "{"+e.ReadyTemplate(t, "class-reader").Using("")+", "+groups("readers", "developer")+"}")
+	// No other test has this group, which verify would meet in a tenant that is just being made.
+	developer := x.As("dana", "readers").In(x.At("")).May("list storageclasses.storage.k8s.io", "list ingressclasses.networking.k8s.io")
 	require.Contains(t, e.MustZoperator(t, "verify", x.Name), "cluster")
+	require.Regexp(t, `readers +ClusterRole/class-reader .* template class-reader of `+x.Name, e.MustZoperator(t, "access", x.Name))
 	x.Edit("members: null")
 	developer.MayNot("list storageclasses.storage.k8s.io")
 	x.Edit("clusterRoles: []").Ready().StaysQuiet()
@@ -178,6 +180,7 @@ func TestABindingLeavesANamespaceThatAnotherTenantAdopts(t *testing.T) {
 	e.Grant(t, template)
 	x, binding := e.Tenant(t, template.Using("")), e.Object(t, shared.Name, "RoleBinding/guests")
 	binding.Appears()
+	require.Regexp(t, x.Name+` +`+shared.Name+` +Group +guests +ClusterRole/view .* template `+template.Name, e.MustZoperator(t, "access", x.Name))
 	other := e.Pick(t)
 	shared.Patch("metadata: {annotations: {" + v1alpha1.AnnotationAdopt + ": " + other.Name + "}}")
 	other.Apply("namespace: {name: " + shared.Name + "}").Ready()
@@ -187,11 +190,12 @@ func TestABindingLeavesANamespaceThatAnotherTenantAdopts(t *testing.T) {
 
 func TestATenantIsNotInQuarantineWhileATemplatesObjectKeepsItsMembers(t *testing.T) {
 	e := fixture.Shared(t)
-	x := e.Tenant(t, e.Template(t, `objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: team}, data: {first: "${members[0].name}"}}]`).Using(""))
+	x := e.Tenant(t, e.Template(t, `objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: team}, data: {all: "${members.map(m, m.name).join()}"}}]`).Using(""))
+	lift := x.Refuse("UPDATE", "configmaps", "true", x.Child("ConfigMap/team").DryLabel)
 	quarantined := func() bool { return meta.IsStatusConditionTrue(x.Status().Conditions, v1alpha1.ConditionQuarantined) }
-	x.Edit("quarantine: {reason: INC-3}").Fails(v1alpha1.ReasonTemplateInvalid, "members[0]").Revisit()
+	x.Edit("quarantine: {reason: INC-3}").Fails(v1alpha1.ReasonRequestFailed, "against the rules").Revisit()
 	require.False(t, quarantined())
-	x.Child("ConfigMap/team").Delete()
+	lift()
 	fixture.Eventually(t, func(c *assert.CollectT) { require.True(c, quarantined()) })
 }
 
@@ -218,4 +222,26 @@ func TestAMemberWhoKeepsScalingHoldsUpNoRevocation(t *testing.T) {
 	})
 	x.Edit(groups("developers", "developer"))
 	proxy.ComesToHave("metadata.annotations.groups", "developers")
+}
+
+func TestAMistypedNamePrunesNoGuardrailAndNoContent(t *testing.T) {
+	e := fixture.Shared(t)
+	guard := func(name, cidr string) fixture.Object {
+		return e.Template(t, `guardrail: true, objects: [{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: `+name+`},
+		  spec: {podSelector: {}, ingress: [{from: [{ipBlock: {cidr: `+cidr+`}}]}]}}]`)
+	}
+	first, notes := guard("corp", "10.0.0.0/8"), e.Template(t, "objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: notes}}]")
+	x := e.Tenant(t, fmt.Sprintf("templates: [{name: %s}, {name: %s}, {name: %s}]", first.Name, notes.Name, e.Template(t, roster).Name))
+	e.MustZoperator(t, "verify", x.Name)
+	policy := x.Child("NetworkPolicy/corp")
+	x.Edit("templates: [{name: mistyped}]").Fails(v1alpha1.ReasonTemplateInvalid, "does not exist")
+	rosterOf(x).Goes()
+	x.Revisit().Child("ConfigMap/notes").Get()
+	policy.Get()
+
+	x.Edit(guard("next", "bad").Using("")).Fails(v1alpha1.ReasonRequestFailed).Revisit()
+	policy.Get()
+	x.Edit(guard("next", "10.1.0.0/16").Using("")).Ready()
+	policy.Goes()
+	x.Child("ConfigMap/notes").Goes()
 }

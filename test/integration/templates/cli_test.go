@@ -36,9 +36,23 @@ func TestTheCLIShowsATemplatesObjectsFromFilesAlone(t *testing.T) {
 	require.Regexp(t, `templates\[argocd-project\].values.groupPrefix +spec +"oidc:"`, explained)
 	require.Regexp(t, `templates\[argocd-project\].values.account +template default +"deployer"`, explained)
 
-	rendered := e.MustZoperator(t, "template", "render", "pay", "-f", tenant("namespaces: [{name: dev}]"), "-f", ready, "--template", "argocd-project", "--set", "repos=[a]", "--set", "server=https://prod.example.com")
+	rendered := e.MustZoperator(t, "template", "render", "pay", "-f", tenant("namespaces: [{name: dev}]"), "-f", ready, "--template", "argocd-project", "--set", "repos=[a]", "--set", "groupPrefix=oidc:", "--set", "server=https://prod.example.com")
 	require.Contains(t, rendered, "defaultServiceAccount: pay-namespace:deployer\n    namespace: pay--dev\n    server: https://prod.example.com")
 	require.NotContains(t, rendered, "01cloud.io")
+
+	for fields, warning := range map[string]string{
+		"metadata: {name: c, namespace: shared}": "ConfigMap/shared/c: the tenant one wants it too",
+		"metadata: {name: c}":                    "metadata.namespace: is required in scope Tenant",
+		`metadata: {name: "${tenant.name}", namespace: shared}, data: {a: "${members[0].name}"}`: "must also render once members and tenant.namespaces are empty",
+	} {
+		input := `{apiVersion: myoperator.01cloud.io/v1alpha1, kind: TenantTemplate, metadata: {name: t}, spec: {scope: Tenant, objects: [{apiVersion: v1, kind: ConfigMap, ` + fields + "}]}}"
+		for _, name := range []string{"one", "two"} {
+			input += "\n---\n" + fixture.AsJSON(t, e.Named(t, name).Manifest("templates: [{name: t}]").Object)
+		}
+		out, _, exit := e.Zoperator(t, "---\n"+input, "plan", "-f", "-", "--strict")
+		require.Contains(t, out, warning)
+		require.NotZero(t, exit)
+	}
 
 	broken := `{apiVersion: myoperator.01cloud.io/v1alpha1, kind: TenantTemplate, metadata: {name: t}, spec: {objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: "${tenant.nmae}"}}]}}`
 	out, _, exit := e.Zoperator(t, broken, "plan", "-f", "-")
