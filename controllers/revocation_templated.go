@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"errors"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster"
@@ -53,5 +54,5 @@ func (r *revocationReconciler) revokeTemplated(ctx context.Context, tenant, name
 	if anyStale(results) {
 		return followUp{}, cluster.ErrStale
 	}
-	return followUp{retry: in.trouble != nil || failuresIn(results) != nil}, nil
+	return followUp{retry: errors.Join(in.trouble, failuresIn(results)) != nil}, nil
 }

@@ -66,6 +66,11 @@ func (p *Pass) send(ctx context.Context, request diff.Request) (stored object.Ob
 	if err != nil {
 		return nil, asStale(err)
 	}
+	return p.keep(ctx, request, answer)
+}
+
+// keep lays the answer to a write over the cache.
+func (p *Pass) keep(ctx context.Context, request diff.Request, answer wire.Object) (object.Object, error) {
 	stored, weight, err := p.memory.decode(request.Ref, answer)
 	if err != nil {
 		return nil, err

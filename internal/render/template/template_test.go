@@ -84,7 +84,7 @@ func TestAMistakeNamesItsPathAndItsCause(t *testing.T) {
 		holding("${1.map(a, a)}"):                         "only a list or a map",
 		holding("a ${members}"):                           "cannot stand inside text",
 		holding("a ${params.any.a}"):                      "cannot stand inside text",
-		holding("${members[0].nmae}"):                     "spec.objects[0].x: ${members[0].nmae}: no such key: nmae",
+		holding("${members[0].mail}"):                     "spec.objects[0].x: ${members[0].mail}: no such key: mail",
 		holding("${1.0 / 0.0}"):                           "which a manifest cannot hold",
 		holding("${duration('1s')}"):                      "convert it with string()",
 		holding("${{1: 2}}"):                              "a key that is no string",
