@@ -78,7 +78,9 @@ func (i installation) loadTenant(ctx context.Context, name string, from source, 
 		// Before the reads, or a write that ends in between would be in neither.
 		busy := i.remembered.busy(name)
 		in, err := b.Tenant(config, slices.AppendSeq(hinted, maps.Keys(busy))...)
-		in.Team.Busy = busy
+		if in.Team.Busy = busy; !i.fromOutside {
+			in.Team.Activity = i.cluster.Activity(config, in.Team.Quotas)
+		}
 		return in, err
 	})
 }

@@ -27,7 +27,7 @@ import (
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
 const (
-	// usedLag is how long status.budget.used may lag, so that a burst of pods is no burst of writes.
+	// usedLag is how long the use and the limits in status.budget may lag, so that a burst of pods is no burst of writes.
 	usedLag = 5 * time.Second
 	// countLag is how long a status may wait for quotas to be counted, which as a rule takes moments. An edit's status does not wait.
 	countLag = 2 * time.Second
@@ -37,7 +37,9 @@ const (
 func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant resolve.Tenant, all []namespaceResult) (followUp, error) {
 	team := status.Team{Config: in.Config, Tenant: tenant, Trouble: in.trouble, WillRetry: in.reads.WillRetry}
 	next, cleanedUp := followUp{recheck: in.reads.Recheck(), expiry: tenant.NextDeadline()}, true
-	next.add(r.nextSurvey(in, &tenant))
+	if next.add(r.nextSurvey(in, &tenant)); tenant.Budget != nil {
+		next.add(followUp{expiry: tenant.Budget.NextMove})
+	}
 	var departures []status.Event
 	for i, ns := range tenant.Namespaces() {
 		// The revocation queue goes first. This pass is for the warning.
@@ -99,11 +101,11 @@ func useDue(status *v1alpha1.UserConfigStatus) time.Time {
 }
 
 func onlyUseDiffers(before, after *v1alpha1.UserConfigStatus) bool {
-	if before.Budget == nil || after.Budget == nil || maps.Equal(before.Budget.Used, after.Budget.Used) {
+	if before.Budget == nil || after.Budget == nil || object.Equal(before.Budget, after.Budget) || !maps.Equal(before.Budget.Hard, after.Budget.Hard) {
 		return false
 	}
 	rest := *after
-	rest.Budget = &v1alpha1.BudgetStatus{Hard: after.Budget.Hard, Used: before.Budget.Used}
+	rest.Budget = before.Budget
 	return object.Equal(before, &rest)
 }
 

@@ -39,6 +39,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *cluster.Cluster, o
 		(&GraceReconciler{shared}).setup(mgr),
 		(&policyReconciler{installation: shared, tenants: queue}).setup(mgr),
 		(&routeReconciler{cluster: cluster}).setup(mgr),
+		(&poolReconciler{cluster: cluster, tenants: &queue.lateQueue}).setup(mgr),
 		(&templateReconciler{shared}).setup(mgr),
 		newRevocationReconciler(shared, &queue.lateQueue).setup(mgr),
 		builder.ControllerManagedBy(mgr).Named("userconfig").

@@ -132,6 +132,10 @@ const (
 	WarningSiblingUnknown = "SiblingUnknown"
 	// WarningShareBelowUse means that a namespace uses more than its share of the budget.
 	WarningShareBelowUse = "ShareBelowUse"
+	// WarningBudgetShort means that the budget has no room for all that runs, is reserved or was refused.
+	WarningBudgetShort = "BudgetShort"
+	// WarningCapDeferred means that a cap which an earlier release did not enforce holds only from the next edit of the spec.
+	WarningCapDeferred = "CapDeferred"
 	// WarningShareIsZero means that the other shares leave nothing of a key for a namespace that declares none.
 	WarningShareIsZero = "ShareIsZero"
 	// WarningDeletionDue means that a requested namespace has expired or its request was deleted, and that only a freeze, a pause or an entry keeps it.

@@ -120,6 +120,14 @@ const (
 	AnnotationObjects = Domain + "/objects"
 	// AnnotationShare holds, as JSON, the namespace's share of the budget, which it keeps until it is gone.
 	AnnotationShare = Domain + "/share"
+	// AnnotationBudget holds, as JSON, the tenant's budget and the namespace's reserve, for members to read.
+	AnnotationBudget = Domain + "/budget"
+	// AnnotationPodResources lists the caps that the baseline holds a pod with spec.resources to, such as limits.cpu or max.cpu=2.
+	AnnotationPodResources = Domain + "/pod-resources"
+	// AnnotationDeferred holds, as JSON, the caps that an upgrade would have been the first to enforce, and a digest of the spec of that time.
+	AnnotationDeferred = Domain + "/deferred"
+	// AnnotationNudged is set on a workload that lacks pods once its quota has room, so that its controller tries again at once.
+	AnnotationNudged = Domain + "/nudged"
 	// AnnotationQuarantined is "true" on a Namespace in quarantine. It stays if the UserConfig goes.
 	AnnotationQuarantined = Domain + "/quarantined"
 	// AnnotationQuarantine holds, as JSON, a quarantine that zoperator quarantine set, so that a UserConfig which is made anew gets it back.

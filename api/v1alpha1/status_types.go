@@ -192,6 +192,37 @@ type BudgetStatus struct {
 	// +kubebuilder:validation:MaxProperties=64
 	// +optional
 	Used map[string]string `json:"used,omitempty"`
+
+	// How much more the budget would need for what runs, for the reserves and shares, and in a pooled one for the pods that were refused.
+	// +kubebuilder:validation:MaxProperties=64
+	// +optional
+	Short map[string]string `json:"short,omitempty"`
+
+	// Each namespace's part. It may lag by five seconds, and is left out if the namespaces times the keys are above 1,024.
+	// +kubebuilder:validation:MaxItems=1024
+	// +listType=atomic
+	// +optional
+	Namespaces []ShareStatus `json:"namespaces,omitempty"`
+}
+
+// ShareStatus is one namespace's part of a budget.
+type ShareStatus struct {
+	// The namespace's name.
+	// +kubebuilder:validation:MaxLength=63
+	// +required
+	Namespace string `json:"namespace"`
+
+	// The limits that its quota enforces.
+	// +optional
+	Hard map[string]string `json:"hard,omitempty"`
+
+	// What its quota counts as used.
+	// +optional
+	Used map[string]string `json:"used,omitempty"`
+
+	// What is kept for it.
+	// +optional
+	Reserved map[string]string `json:"reserved,omitempty"`
 }
 
 // AddonStatus is how one add-on stands.

@@ -12,11 +12,15 @@ type Layer struct {
 	// +optional
 	Members []Member `json:"members,omitempty"`
 
-	// Hard limits here. The value for a key wins over earlier layers', and is the namespace's share of a budget.
+	// Hard limits here. The value for a key wins over earlier layers'. It is the namespace's share of a budget, or its ceiling in a pooled one.
 	// +optional
 	ResourceQuota Quota `json:"resourceQuota,omitempty"`
 
-	// Bounds and defaults for each container, in place of earlier layers'.
+	// The part of the budget that is kept for this namespace, and never lent. The value for a key wins over earlier layers'.
+	// +optional
+	Reserved Quota `json:"reserved,omitempty"`
+
+	// Bounds and defaults for each container, and bounds for each claim. Each of the two replaces earlier layers'.
 	// +optional
 	LimitRange *LimitRange `json:"limitRange,omitempty"`
 
@@ -198,16 +202,16 @@ func (u *UserConfig) KnownNamespaces() []string {
 
 // Layer returns the fields that the spec has in common with every layer. It names none, so that a new one cannot be forgotten.
 func (s *UserConfigSpec) Layer() Layer {
-	return Layer{s.Members, s.ResourceQuota, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates}
+	return Layer{s.Members, s.ResourceQuota, s.Reserved, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates}
 }
 
 // SetLayer is the inverse of Layer.
 func (s *UserConfigSpec) SetLayer(l Layer) {
-	s.Members, s.ResourceQuota, s.LimitRange, s.NetworkPolicy, s.Policy = l.Members, l.ResourceQuota, l.LimitRange, l.NetworkPolicy, l.Policy
+	s.Members, s.ResourceQuota, s.Reserved, s.LimitRange, s.NetworkPolicy, s.Policy = l.Members, l.ResourceQuota, l.Reserved, l.LimitRange, l.NetworkPolicy, l.Policy
 	s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates = l.PolicyWarn, l.Exceptions, l.ServiceAccounts, l.Copies, l.Addons, l.Templates
 }
 
 // Layer returns the fields that the profile has in common with every layer.
 func (s *TenantProfileSpec) Layer() Layer {
-	return Layer{s.Members, s.ResourceQuota, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates}
+	return Layer{s.Members, s.ResourceQuota, s.Reserved, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates}
 }

@@ -34,7 +34,11 @@ type TenantProfileSpec struct {
 	// +optional
 	ResourceQuota Quota `json:"resourceQuota,omitempty"`
 
-	// Bounds and defaults for each container. A tenant's own replaces it.
+	// The part of a tenant's budget that is kept for each of its namespaces. A tenant's own value for a key wins.
+	// +optional
+	Reserved Quota `json:"reserved,omitempty"`
+
+	// Bounds and defaults for each container, and bounds for each claim. A tenant's own limits or claims replace the profile's.
 	// +optional
 	LimitRange *LimitRange `json:"limitRange,omitempty"`
 

@@ -79,6 +79,10 @@ type UserConfigSpec struct {
 	// +optional
 	ResourceQuota Quota `json:"resourceQuota,omitempty"`
 
+	// The part of the budget that is kept for each namespace, and never lent.
+	// +optional
+	Reserved Quota `json:"reserved,omitempty"`
+
 	// Bounds and defaults for each container.
 	// +optional
 	LimitRange *LimitRange `json:"limitRange,omitempty"`
@@ -164,6 +168,10 @@ type UserConfigSpec struct {
 	// +optional
 	Budget Quota `json:"budget,omitempty"`
 
+	// Even, the default, divides the budget into fixed shares. Pooled lets each namespace use what the others leave idle.
+	// +optional
+	BudgetSharing BudgetSharing `json:"budgetSharing,omitempty"`
+
 	// Lets members ask for further namespaces themselves.
 	// +optional
 	SelfService *SelfService `json:"selfService,omitempty"`
@@ -185,6 +193,19 @@ type UserConfigSpec struct {
 	// +optional
 	DeletionGracePeriod Duration `json:"deletionGracePeriod,omitempty"`
 }
+
+// BudgetSharing says how a tenant's namespaces share its budget.
+// +kubebuilder:validation:Enum=Even;Pooled
+type BudgetSharing string
+
+// The ways to share a budget.
+const (
+	SharingEven   BudgetSharing = "Even"
+	SharingPooled BudgetSharing = "Pooled"
+)
+
+// Pooled reports whether the tenant has a budget whose idle room is lent.
+func (s *UserConfigSpec) Pooled() bool { return s.BudgetSharing == SharingPooled && len(s.Budget) > 0 }
 
 // DeletionPolicy says what becomes of a namespace when its UserConfig is deleted.
 // +kubebuilder:validation:Enum=Delete;Retain;Orphan

@@ -232,8 +232,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
               limitRange:
-                description: Bounds and defaults for each container. A tenant's own
-                  replaces it.
+                description: Bounds and defaults for each container, and bounds for
+                  each claim. A tenant's own limits or claims replace the profile's.
                 properties:
                   claims:
                     description: The size that each PersistentVolumeClaim may have.
@@ -1063,6 +1063,25 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                 type: object
+              reserved:
+                additionalProperties:
+                  description: Quantity is an amount such as 500m, 2Gi or 20, with
+                    no sign or exponent.
+                  maxLength: 32
+                  pattern: ^[0-9.,]* ?[A-Za-z]*$
+                  x-kubernetes-int-or-string: true
+                description: The part of a tenant's budget that is kept for each of
+                  its namespaces. A tenant's own value for a key wins.
+                maxProperties: 64
+                type: object
+                x-kubernetes-validations:
+                - message: every key must be a quota key
+                  messageExpression: self.filter(k, !(k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                    && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))))[0]
+                    + ' is not a quota key, such as requests.cpu, limits.memory, pods
+                    or count/jobs.batch'
+                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$')
+                    && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
               resourceQuota:
                 additionalProperties:
                   description: Quantity is an amount such as 500m, 2Gi or 20, with

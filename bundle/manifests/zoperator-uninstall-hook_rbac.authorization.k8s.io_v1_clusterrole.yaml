@@ -27,10 +27,9 @@ rules:
   - ""
   resources:
   - events
-  - pods
-  - replicationcontrollers
   verbs:
   - list
+  - watch
 - apiGroups:
   - ""
   resources:
@@ -42,6 +41,19 @@ rules:
   - patch
   - update
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - replicationcontrollers
+  verbs:
+  - list
+  - patch
 - apiGroups:
   - admissionregistration.k8s.io
   resourceNames:
@@ -114,6 +126,7 @@ rules:
   - replicasets
   verbs:
   - list
+  - patch
 - apiGroups:
   - authentication.k8s.io
   resources:

@@ -627,8 +627,8 @@ spec:
           up.
         displayName: Exceptions
         path: exceptions
-      - description: Bounds and defaults for each container. A tenant's own replaces
-          it.
+      - description: Bounds and defaults for each container, and bounds for each claim.
+          A tenant's own limits or claims replace the profile's.
         displayName: Limit Range
         path: limitRange
       - description: The size that each PersistentVolumeClaim may have.
@@ -897,6 +897,10 @@ spec:
           own node conditions are always allowed.
         displayName: Tolerations
         path: policyWarn.tolerations
+      - description: The part of a tenant's budget that is kept for each of its namespaces.
+          A tenant's own value for a key wins.
+        displayName: Reserved
+        path: reserved
       - description: Hard limits for each namespace. A tenant's own value for a key
           wins.
         displayName: Resource Quota
@@ -1210,6 +1214,10 @@ spec:
           key. They are divided into the namespaces' quotas.
         displayName: Budget
         path: budget
+      - description: Even, the default, divides the budget into fixed shares. Pooled
+          lets each namespace use what the others leave idle.
+        displayName: Budget Sharing
+        path: budgetSharing
       - description: The roles of the tenant's user, bound inside its namespaces only.
           An empty list means none.
         displayName: Cluster Roles
@@ -1449,7 +1457,8 @@ spec:
           layers lift.
         displayName: Exceptions
         path: namespaces[0].exceptions
-      - description: Bounds and defaults for each container, in place of earlier layers'.
+      - description: Bounds and defaults for each container, and bounds for each claim.
+          Each of the two replaces earlier layers'.
         displayName: Limit Range
         path: namespaces[0].limitRange
       - description: The size that each PersistentVolumeClaim may have.
@@ -1738,8 +1747,12 @@ spec:
           own node conditions are always allowed.
         displayName: Tolerations
         path: namespaces[0].policyWarn.tolerations
-      - description: Hard limits here. The value for a key wins over earlier layers',
-          and is the namespace's share of a budget.
+      - description: The part of the budget that is kept for this namespace, and never
+          lent. The value for a key wins over earlier layers'.
+        displayName: Reserved
+        path: namespaces[0].reserved
+      - description: Hard limits here. The value for a key wins over earlier layers'.
+          It is the namespace's share of a budget, or its ceiling in a pooled one.
         displayName: Resource Quota
         path: namespaces[0].resourceQuota
       - description: Secrets to deliver here. Those of the tenant's spec are in home
@@ -2193,6 +2206,10 @@ spec:
         path: quarantine.setByCommand
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: The part of the budget that is kept for each namespace, and never
+          lent.
+        displayName: Reserved
+        path: reserved
       - description: Hard limits for each namespace, by quota key, such as requests.cpu,
           pods or count/deployments.apps. A key that counts objects takes a whole
           number of at most 15 digits.
@@ -2449,7 +2466,8 @@ spec:
           layers lift.
         displayName: Exceptions
         path: selfService.template.exceptions
-      - description: Bounds and defaults for each container, in place of earlier layers'.
+      - description: Bounds and defaults for each container, and bounds for each claim.
+          Each of the two replaces earlier layers'.
         displayName: Limit Range
         path: selfService.template.limitRange
       - description: The size that each PersistentVolumeClaim may have.
@@ -2716,8 +2734,12 @@ spec:
           own node conditions are always allowed.
         displayName: Tolerations
         path: selfService.template.policyWarn.tolerations
-      - description: Hard limits here. The value for a key wins over earlier layers',
-          and is the namespace's share of a budget.
+      - description: The part of the budget that is kept for this namespace, and never
+          lent. The value for a key wins over earlier layers'.
+        displayName: Reserved
+        path: selfService.template.reserved
+      - description: Hard limits here. The value for a key wins over earlier layers'.
+          It is the namespace's share of a budget, or its ceiling in a pooled one.
         displayName: Resource Quota
         path: selfService.template.resourceQuota
       - description: Service accounts to keep here. Those of the tenant's spec are
@@ -2798,6 +2820,26 @@ spec:
       - description: The budget, by quota key.
         displayName: Hard
         path: budget.hard
+      - description: Each namespace's part. It may lag by five seconds, and is left
+          out if the namespaces times the keys are above 1,024.
+        displayName: Namespaces
+        path: budget.namespaces
+      - description: The limits that its quota enforces.
+        displayName: Hard
+        path: budget.namespaces[0].hard
+      - description: The namespace's name.
+        displayName: Namespace
+        path: budget.namespaces[0].namespace
+      - description: What is kept for it.
+        displayName: Reserved
+        path: budget.namespaces[0].reserved
+      - description: What its quota counts as used.
+        displayName: Used
+        path: budget.namespaces[0].used
+      - description: How much more the budget would need for what runs, for the reserves
+          and shares, and in a pooled one for the pods that were refused.
+        displayName: Short
+        path: budget.short
       - description: The sum of what the namespaces' quotas count as used. It may
           lag them by five seconds.
         displayName: Used
@@ -3024,10 +3066,9 @@ spec:
           - ""
           resources:
           - events
-          - pods
-          - replicationcontrollers
           verbs:
           - list
+          - watch
         - apiGroups:
           - ""
           resources:
@@ -3039,6 +3080,19 @@ spec:
           - patch
           - update
           - watch
+        - apiGroups:
+          - ""
+          resources:
+          - pods
+          verbs:
+          - list
+        - apiGroups:
+          - ""
+          resources:
+          - replicationcontrollers
+          verbs:
+          - list
+          - patch
         - apiGroups:
           - admissionregistration.k8s.io
           resourceNames:
@@ -3111,6 +3165,7 @@ spec:
           - replicasets
           verbs:
           - list
+          - patch
         - apiGroups:
           - authentication.k8s.io
           resources:

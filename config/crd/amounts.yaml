@@ -36,6 +36,8 @@ spec:
     expression: >-
       (variables.layers.filter(layer, has(layer.new.resourceQuota))
       .map(layer, {'field': dyn(layer.field + '.resourceQuota'), 'new': layer.new.resourceQuota, 'old': dyn(layer.old.?resourceQuota.orValue({}))}) +
+      variables.layers.filter(layer, has(layer.new.reserved))
+      .map(layer, {'field': dyn(layer.field + '.reserved'), 'new': layer.new.reserved, 'old': dyn(layer.old.?reserved.orValue({}))}) +
       (has(variables.spec.budget) ? [{'field': dyn('spec.budget'), 'new': variables.spec.budget, 'old': dyn(variables.oldSpec.?budget.orValue({}))}] : []))
       .map(quota, {'field': quota.field, 'amounts': quota.new, 'keys': dyn(quota.new.filter(k, quota.old[?k] != quota.new[?k]))})
   - name: limits

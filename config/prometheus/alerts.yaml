@@ -55,6 +55,7 @@ spec:
       expr: |
         max by (name, resource) (zoperator_tenant_quota{type="used"})
         / (max by (name, resource) (zoperator_tenant_quota{type="hard"}) > 0) >= 0.9
+        unless on (name, resource) zoperator_tenant_budget_pooled
       for: 15m
       labels: {severity: info}
       annotations:
@@ -64,6 +65,7 @@ spec:
       expr: |
         max by (name, tenant_namespace, resource) (zoperator_namespace_quota{type="used"})
         / (max by (name, tenant_namespace, resource) (zoperator_namespace_quota{type="hard"}) > 0) >= 0.9
+        unless on (name, resource) zoperator_tenant_budget_pooled
       for: 15m
       labels: {severity: info}
       annotations:
@@ -78,6 +80,13 @@ spec:
       annotations:
         summary: The tenant {{ $labels.name }} uses {{ $value | humanizePercentage }} of its budget for {{ $labels.resource }}.
         description: Moving shares between its namespaces gains little. Raise the budget, or remove workloads.
+    - alert: ZoperatorTenantBudgetShort
+      expr: max by (name, resource) (zoperator_tenant_budget{type="short"}) > 0
+      for: 15m
+      labels: {severity: info}
+      annotations:
+        summary: The budget of the tenant {{ $labels.name }} is short of {{ $value | humanize }} of {{ $labels.resource }}.
+        description: Pods wait, or a namespace lacks its reserve. zoperator usage {{ $labels.name }} shows who uses what.
     - alert: ZoperatorTenantOverBudget
       expr: |
         max by (name, resource) (zoperator_tenant_budget{type="used"})
@@ -86,7 +95,7 @@ spec:
       labels: {severity: warning}
       annotations:
         summary: The tenant {{ $labels.name }} uses more {{ $labels.resource }} than its budget.
-        description: A lowered quota evicts nothing. kubectl describe ucfg {{ $labels.name }} names the namespaces that are above their share.
+        description: A lowered quota evicts nothing. kubectl describe ucfg {{ $labels.name }} shows each namespace's use.
     - alert: ZoperatorDriftKeepsReturning
       expr: sum by (kind) (increase(zoperator_drift_corrections_total[10m])) > 5
       for: 15m

@@ -26,10 +26,9 @@ rules:
   - ""
   resources:
   - events
-  - pods
-  - replicationcontrollers
   verbs:
   - list
+  - watch
 - apiGroups:
   - ""
   resources:
@@ -41,6 +40,19 @@ rules:
   - patch
   - update
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - replicationcontrollers
+  verbs:
+  - list
+  - patch
 - apiGroups:
   - admissionregistration.k8s.io
   resourceNames:
@@ -113,6 +125,7 @@ rules:
   - replicasets
   verbs:
   - list
+  - patch
 - apiGroups:
   - authentication.k8s.io
   resources:

@@ -45,7 +45,8 @@ func BaselinePolicy(revision string, evicting []string) Denial {
 	tokens.Operations = []admissionv1.OperationType{admissionv1.Create}
 
 	v := objectVariables(revision)
-	var all []string
+	v.addPodResources()
+	all := []string{"variables.podResources"}
 	for _, r := range BaselineRules {
 		v.addBaselineRule(r, evicting)
 		all = append(all, "variables."+r.name)
@@ -56,9 +57,9 @@ func BaselinePolicy(revision string, evicting []string) Denial {
 	v.add("exempt", `variables.kind == 'TokenRequest' ? request.userInfo.username.startsWith('system:node:') ||
 			authorizer.group('').resource('serviceaccounts').subresource('token').check('create').allowed() :
 		variables.kind == 'PersistentVolumeClaim' && ['create', 'update'].exists(verb, authorizer.group('').resource('persistentvolumes').check(verb).allowed())`)
-	baseline := denial(Baseline.Name(), labelled(Baseline.Label(), append(matchingKinds(StoredKinds), tokens, Baseline.canaryRule())...), v, Baseline.canaryValidation()).exempting()
+	baseline := denial(Baseline.Name(), labelled(Baseline.Label(), append(matchingKinds(StoredKinds), tokens, matching("", "pods/resize"), Baseline.canaryRule())...), v, Baseline.canaryValidation()).exempting()
 	baseline.Policy.Spec.MatchConditions = []admissionv1.MatchCondition{{
-		Name: "may-break-a-rule", Expression: oneLine(mayBreak(Pod, evicting) + " && " + mayBreak(Secret, evicting) + " && " + mayBreak(RouteKinds[0], evicting)),
+		Name: "may-break-a-rule", Expression: oneLine(mayBreak(Pod, evicting) + " && " + mayBreak(Secret, evicting) + " && " + mayBreak(RouteKinds[0], evicting) + " || " + hasPodResources),
 	}}
 	return baseline
 }

@@ -81,6 +81,8 @@ type Survey struct {
 	Breaches []Breach
 	// Only has the exceptions that were looked for, and is nil if all were.
 	Only []v1alpha1.Exception
+	// PodResources says that a pod or a workload has spec.resources, or may have.
+	PodResources bool
 	// Err says why nothing is known.
 	Err error
 }

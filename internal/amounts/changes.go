@@ -12,10 +12,7 @@ import (
 
 // CheckChanges judges, as the admission policy does, only the amounts that the stored spec does not have already.
 func CheckChanges(stored, spec *v1alpha1.UserConfigSpec) []Problem {
-	layerOf := func(spec *v1alpha1.UserConfigSpec) v1alpha1.Layer {
-		return v1alpha1.Layer{ResourceQuota: spec.ResourceQuota, LimitRange: spec.LimitRange}
-	}
-	problems := checkLayer("spec", layerOf(stored), layerOf(spec))
+	problems := checkLayer("spec", stored.Layer(), spec.Layer())
 	for _, entry := range spec.Namespaces {
 		var old v1alpha1.Layer
 		if i := slices.IndexFunc(stored.Namespaces, func(other v1alpha1.NamespaceEntry) bool { return other.Name == entry.Name }); i >= 0 {
@@ -36,7 +33,7 @@ func checkLayer(path string, stored, layer v1alpha1.Layer) []Problem {
 	if equality.Semantic.DeepEqual(layer.LimitRange, stored.LimitRange) {
 		layer.LimitRange = nil
 	}
-	return CheckAt(path, changed(stored.ResourceQuota, layer.ResourceQuota), layer.LimitRange)
+	return append(CheckAt(path, changed(stored.ResourceQuota, layer.ResourceQuota), layer.LimitRange), CheckQuota(path+".reserved", changed(stored.Reserved, layer.Reserved))...)
 }
 
 func changed(stored, quota v1alpha1.Quota) v1alpha1.Quota {

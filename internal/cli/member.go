@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // member finds a tenant's namespaces for someone who may read neither its UserConfig nor the list of namespaces.
@@ -31,6 +32,7 @@ type visible struct {
 	// name is the short one. It is empty if the Namespace cannot be read, and its own name does not tell.
 	name, namespace string
 	guarded, locked bool
+	budget          *tenancy.Budget
 	// unread says that the Namespace cannot be read, so that only the caller's word or its name says whose it is.
 	unread bool
 }
@@ -94,7 +96,7 @@ func (m member) look(ctx context.Context, name string, trusted bool) (one visibl
 	}
 	labels := namespace.Labels
 	one = visible{name: labels[v1alpha1.LabelNamespace], namespace: name, guarded: labels[v1alpha1.LabelGuard] == "true", locked: labels[v1alpha1.LabelLocked] == "true"}
-	if namespace.Annotations[v1alpha1.AnnotationEntry] != "" {
+	if one.budget = tenancy.Read(&namespace).Budget; namespace.Annotations[v1alpha1.AnnotationEntry] != "" {
 		return one, []string{namespace.Annotations[v1alpha1.AnnotationHome]}, nil
 	}
 	one.name, leads = v1alpha1.HomeName, strings.Split(namespace.Annotations[v1alpha1.AnnotationNamespaces], ",")

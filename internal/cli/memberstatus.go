@@ -27,6 +27,7 @@ type memberStatus struct {
 	User     string `json:"user"`
 	// Namespaces has those in which the user has rights, home too.
 	Namespaces []memberNamespace `json:"namespaces"`
+	Budget     []memberBudget    `json:"budget,omitempty"`
 }
 
 type memberNamespace struct {
@@ -57,10 +58,12 @@ func (c connection) readMemberStatus(ctx context.Context, api client.Client, ten
 		return memberStatus{}, err
 	}
 	status := memberStatus{Name: tenant, AsMember: true, User: self.Status.UserInfo.Username, Namespaces: make([]memberNamespace, len(found))}
-	return status, parallel.Each(len(found), 8, func(i int) (err error) {
+	err = parallel.Each(len(found), 8, func(i int) (err error) {
 		status.Namespaces[i], err = m.describe(ctx, found[i])
 		return err
 	})
+	status.Budget = budgetSeenIn(found, status.Namespaces)
+	return status, err
 }
 
 func (m member) describe(ctx context.Context, one visible) (memberNamespace, error) {
@@ -121,6 +124,7 @@ func memberTree(s memberStatus) string {
 		}
 		return []string{one.Name, one.Namespace, note}
 	})
+	addSection(t, "Budget", s.Budget, memberBudget.cells)
 	for _, one := range s.Namespaces {
 		addSection(t, "Your access in "+one.Namespace, one.OwnAccess, func(right ownRight) []string {
 			if right.Role != "" {

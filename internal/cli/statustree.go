@@ -57,7 +57,16 @@ func statusTree(s tenantStatus) string {
 	}
 	if budget := s.Status.Budget; budget != nil {
 		addSection(t, "Budget", slices.Sorted(maps.Keys(budget.Hard)), func(key string) []string {
-			return []string{key, cmp.Or(budget.Used[key], "0") + " of " + budget.Hard[key]}
+			var notes []string
+			if short := budget.Short[key]; short != "" {
+				notes = append(notes, short+" short")
+			}
+			for _, share := range budget.Namespaces {
+				if reserved := share.Reserved[key]; reserved != "" {
+					notes = append(notes, reserved+" reserved for "+share.Namespace)
+				}
+			}
+			return []string{key, cmp.Or(budget.Used[key], "0") + " of " + budget.Hard[key], strings.Join(notes, ", ")}
 		})
 	}
 	addSection(t, "Objects", s.Status.Resources, func(resource v1alpha1.ResourceStatus) []string {

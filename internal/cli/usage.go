@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,6 +49,9 @@ func percentOf(use fleet.Use) string {
 
 func usageTable(uses []fleet.Use) string {
 	rows := [][]string{{"TENANT", "NAMESPACE", "RESOURCE", "USED", "HARD", "USE"}}
+	if slices.ContainsFunc(uses, func(use fleet.Use) bool { return use.Reserved != nil || use.Short != nil }) {
+		rows[0] = append(rows[0], "NOTE")
+	}
 	for _, use := range uses {
 		row := []string{use.Tenant, cmp.Or(use.Namespace, "(budget)"), cmp.Or(use.Resource, "(no quota)"), "", "", percentOf(use)}
 		for i, amount := range []*resource.Quantity{use.Used, use.Hard} {
@@ -58,15 +62,23 @@ func usageTable(uses []fleet.Use) string {
 		if row[5] != "" {
 			row[5] += "%"
 		}
+		if use.Reserved != nil {
+			row = append(row, use.Reserved.String()+" reserved")
+		} else if use.Short != nil {
+			row = append(row, use.Short.String()+" short")
+		}
 		rows = append(rows, row)
 	}
 	return asTable(rows)
 }
 
 func usageRecords(uses []fleet.Use) [][]string {
-	rows := [][]string{{"tenant", "scope", "namespace", "resource", "used", "hard", "percent"}}
+	rows := [][]string{{"tenant", "scope", "namespace", "resource", "used", "hard", "percent", "reserved", "short"}}
 	for _, use := range uses {
-		rows = append(rows, []string{textCell(use.Tenant), use.Scope, textCell(use.Namespace), textCell(use.Resource), plainNumber(use.Used), plainNumber(use.Hard), percentOf(use)})
+		rows = append(rows, []string{
+			textCell(use.Tenant), use.Scope, textCell(use.Namespace), textCell(use.Resource),
+			plainNumber(use.Used), plainNumber(use.Hard), percentOf(use), plainNumber(use.Reserved), plainNumber(use.Short),
+		})
 	}
 	return rows
 }

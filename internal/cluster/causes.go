@@ -25,10 +25,9 @@ var varying = regexp.MustCompile(`^\(combined from similar events\): |(pods) "[^
 // Events are not watched, so the pass asks to be made again.
 func (p *Pass) lastWarning(ctx context.Context, object types.UID, since time.Time) string {
 	p.recheck = true
-	events := wire.Resource{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Event"), Plural: "events", Namespace: p.namespace}
 	warnings := fields.SelectorFromSet(fields.Set{"type": corev1.EventTypeWarning, "involvedObject.uid": string(object)})
 	last := &corev1.Event{}
-	_ = p.cluster.scan(ctx, events, metav1.ListOptions{FieldSelector: warnings.String(), Limit: mostEvents}, func(item wire.Object) bool {
+	_ = p.cluster.scan(ctx, eventsIn(p.namespace), metav1.ListOptions{FieldSelector: warnings.String(), Limit: mostEvents}, func(item wire.Object) bool {
 		if event := (&corev1.Event{}); decodeListed(item, event) && !event.LastTimestamp.Time.Before(since) && later(event, last) {
 			last = event
 		}

@@ -74,6 +74,7 @@ type Cluster struct {
 	profileSnapshot   profileSnapshot
 	versionList       latestVersionList
 	countWaiters      countWaiters
+	activities        activities
 	listener          Listener
 
 	tenantReads   sync.Map

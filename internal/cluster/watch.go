@@ -55,6 +55,7 @@ func (c *Cluster) Watch(ctx context.Context, informers cache.Cache, listener Lis
 	c.objectWatches = objectWatches{ctx: ctx, looking: make(chan struct{}, lookingAtOnce), running: map[string]map[objectWatch]context.CancelFunc{}}
 	c.sources = sources{followed: map[render.Source]*followed{}, byUser: map[string][]render.Source{}, looking: make(chan struct{}, lookingAtOnce)}
 	c.exemptObjects = exemptObjects{following: map[*object.Kind]chan struct{}{}, inspections: map[inspected]*inspection{}}
+	c.activities = activities{byNamespace: map[string]*activity{}, unread: map[string]bool{}, wanted: make(chan struct{}, 1), wake: func(string) {}}
 	c.policies.attach(informers)
 	c.requests.restart(false)
 	watch := func(example client.Object, into *store, indexers toolscache.Indexers, handlers ...toolscache.ResourceEventHandler) (last toolscache.ResourceEventHandlerRegistration) {
@@ -72,7 +73,8 @@ func (c *Cluster) Watch(ctx context.Context, informers cache.Cache, listener Lis
 		return last
 	}
 	namespaces := watch(&corev1.Namespace{}, c.store(object.Namespace), toolscache.Indexers{namespacesByOwner: indexByOwner}, c.reporter(), onDelete(c.forgetNamespace), c.hostIndexer())
-	for _, kind := range []*object.Kind{object.ResourceQuota, object.LimitRange, object.NetworkPolicy} {
+	watch(object.ResourceQuota.New(), c.store(object.ResourceQuota), nil, c.reporter(), toolscache.ResourceEventHandlerFuncs{UpdateFunc: c.activities.quotaChanged})
+	for _, kind := range []*object.Kind{object.LimitRange, object.NetworkPolicy} {
 		watch(kind.New(), c.store(kind), nil, c.reporter())
 	}
 	for _, kind := range []*object.Kind{object.Role, object.RoleBinding} {
@@ -116,6 +118,7 @@ func onChange(changed func(name string)) toolscache.ResourceEventHandlerFuncs {
 
 func (c *Cluster) forgetNamespace(name string) {
 	c.withTrackedClaims.Delete(name)
+	c.activities.forget(name)
 	c.exemptObjects.forget(inspected{object.RoleBinding, name})
 	c.exemptObjects.forget(inspected{object.NetworkPolicy, name})
 }

@@ -3,8 +3,10 @@ package diff
 import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	quotamath "k8s.io/apiserver/pkg/quota/v1"
 
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // checkQuota amends the step for a ResourceQuota, which every grant needs.
@@ -22,12 +24,30 @@ func (b *builder) checkQuota(step Step) Step {
 	if (current == nil) != (share.Present == nil) || current != nil && !equality.Semantic.DeepEqual(current.Spec.Hard, share.Present.Spec.Hard) {
 		return Step{Ref: step.Ref, err: ErrStale}
 	}
+	if current != nil && share.Pooled {
+		// A lender's use must have been still up to the very write.
+		if kept, _ := quotamath.LessThanOrEqual(current.Spec.Hard, share.Hard); !kept && !quotamath.Equals(current.Status.Used, share.Present.Status.Used) {
+			return Step{Ref: step.Ref, err: ErrStale}
+		}
+		step.awaitsCount = !b.ns.RolledOut() || !onlyLimitsMove(current, step.Body.(*corev1.ResourceQuota), share)
+	}
 	if len(share.Uncapped) > 0 {
 		if step.health = new(object.Waiting("its share of %s waits for room in the budget", share.Uncapped[0])); current == nil {
 			step.Held = step.health.Message
 		}
 	}
 	return step
+}
+
+// onlyLimitsMove reports whether the quota is enforced as declared, but for the amounts of the budget's keys. Its former ones are within the budget too.
+func onlyLimitsMove(current, declared *corev1.ResourceQuota, share *resolve.Share) bool {
+	enforced := current.Status.Hard.DeepCopy()
+	for key := range enforced {
+		if amount, moves := share.Hard[key]; moves {
+			enforced[key] = amount
+		}
+	}
+	return quotamath.Equals(enforced, declared.Spec.Hard)
 }
 
 // isCounted reports whether the API server enforces the quota as its spec says. It goes by the status alone.

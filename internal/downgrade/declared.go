@@ -58,6 +58,8 @@ var advice = map[string]string{
 	"namespaces":          "0.1.0 would not serve these; set each entry's deletionPolicy to Orphan and apply that before you remove them, or their data may be deleted",
 	"selfService":         "0.1.0 would not serve requests; remove this once the requested namespaces have ended",
 	"budget":              "0.1.0 would not enforce it; replace it with a resourceQuota",
+	"budgetSharing":       "0.1.0 has no budget; remove this",
+	"reserved":            "0.1.0 has no budget; remove this",
 	"except":              "0.1.0 would allow the whole range; replace it with cidrs that leave these addresses out",
 	"siblings":            "0.1.0 would ignore these peers; name them in namespaces, or remove the whole rule",
 	"workloads":           "0.1.0 would ignore these peers; remove them, and remove the whole rule if it has no other peer",

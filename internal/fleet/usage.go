@@ -33,6 +33,9 @@ type Use struct {
 	// Used is nil while Kubernetes has not counted the key.
 	Used *resource.Quantity `json:"used,omitempty"`
 	Hard *resource.Quantity `json:"hard,omitempty"`
+	// Reserved is for a namespace, and Short for a budget. Both are as in the status.
+	Reserved *resource.Quantity `json:"reserved,omitempty"`
+	Short    *resource.Quantity `json:"short,omitempty"`
 }
 
 // Usage returns each tenant's budget, and then the quota of each of its namespaces.
@@ -64,15 +67,41 @@ func usageOf(tenant *v1alpha1.UserConfig, quotas map[string]*corev1.ResourceQuot
 			total = quotamath.Add(total, quota.Status.Used)
 		}
 	}
-	budget := corev1.ResourceList{}
-	if tenant.Status.Budget != nil {
-		for key, text := range tenant.Status.Budget.Hard {
-			if amount, err := resource.ParseQuantity(text); err == nil {
-				budget[corev1.ResourceName(key)] = amount
-			}
+	budget := tenant.Status.Budget
+	if budget == nil {
+		return uses
+	}
+	uses = append(rows(Use{Tenant: tenant.Name, Scope: ScopeBudget}, Amounts(budget.Hard), total), uses...)
+	reserves := map[string]map[string]string{}
+	for _, share := range budget.Namespaces {
+		reserves[share.Namespace] = share.Reserved
+	}
+	for i := range uses {
+		if use := &uses[i]; use.Scope == ScopeBudget {
+			use.Short = amountOf(budget.Short[use.Resource])
+		} else {
+			use.Reserved = amountOf(reserves[use.Namespace][use.Resource])
 		}
 	}
-	return append(rows(Use{Tenant: tenant.Name, Scope: ScopeBudget}, budget, total), uses...)
+	return uses
+}
+
+// Amounts parses what the manager has written.
+func Amounts[T ~string](texts map[string]T) corev1.ResourceList {
+	list := corev1.ResourceList{}
+	for key, text := range texts {
+		if amount := amountOf(string(text)); amount != nil {
+			list[corev1.ResourceName(key)] = *amount
+		}
+	}
+	return list
+}
+
+func amountOf(text string) *resource.Quantity {
+	if amount, err := resource.ParseQuantity(text); err == nil {
+		return &amount
+	}
+	return nil
 }
 
 // heldBy leaves out a namespace that is declared, but is someone else's or is yet to be made.

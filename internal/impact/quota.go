@@ -83,6 +83,7 @@ func byLimits(hard corev1.ResourceList, limits []corev1.LimitRangeItem) judge {
 		if object.pod == nil || object.admitted {
 			return ""
 		}
+		whole := cmp.Or(object.pod.Spec.Resources, &corev1.ResourceRequirements{})
 		for _, container := range slices.Concat(object.pod.Spec.InitContainers, object.pod.Spec.Containers) {
 			limit := of(corev1.LimitTypeContainer)
 			// A container's own limit is its request before any default is.
@@ -91,12 +92,21 @@ func byLimits(hard corev1.ResourceList, limits []corev1.LimitRangeItem) judge {
 				Requests: overlaid(limit.DefaultRequest, container.Resources.Limits, container.Resources.Requests),
 			}
 			why := cmp.Or(outside(limit, asked.Requests), outside(limit, asked.Limits), aboveOwnLimit(asked))
-			if why == "" && object.pod.Spec.Resources == nil {
-				why = unspecified(hard, asked)
+			if why == "" {
+				why = unspecified(hard, corev1.ResourceRequirements{Limits: overlaid(asked.Limits, whole.Limits), Requests: overlaid(asked.Requests, whole.Limits, whole.Requests)})
 			}
 			if why != "" {
 				return "the container " + container.Name + " " + why
 			}
+		}
+		together := corev1.LimitRangeItem{Max: of(corev1.LimitTypeContainer).Max.DeepCopy()}
+		sidecars := slices.DeleteFunc(slices.Clone(object.pod.Spec.InitContainers), func(one corev1.Container) bool { return one.RestartPolicy == nil })
+		for name, most := range together.Max {
+			most.Mul(int64(len(object.pod.Spec.Containers) + len(sidecars)))
+			together.Max[name] = most
+		}
+		if why := cmp.Or(outside(together, whole.Requests), outside(together, whole.Limits)); why != "" {
+			return "spec.resources " + why
 		}
 		return ""
 	}

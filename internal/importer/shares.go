@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
-	"github.com/zoperator/zoperator/internal/resolve"
 )
 
 // divide turns a pooled quota into a budget. Each namespace gets what it uses, and an even part of what is free.
@@ -34,7 +33,7 @@ func (d *draft) divide(where string, pool v1alpha1.Quota, quotas map[string][]re
 			d.differs(where, "%s is raised from %s to %s, which the namespaces use already", key, pool[key], total.String())
 			pool[key], free = asText(key, total), resource.Quantity{}
 		}
-		part := resolve.EvenShare(corev1.ResourceName(key), free, int64(len(used)), free.Format)
+		part := evenShare(corev1.ResourceName(key), free, int64(len(used)), free.Format)
 		for i, ns := range d.namespaces {
 			if used[i].Add(part); ns.share == nil {
 				ns.share = v1alpha1.Quota{}
@@ -68,4 +67,21 @@ func (d *draft) usesOf(key string, quotas map[string][]resourceQuota) (used []re
 func asText(key string, amount resource.Quantity) v1alpha1.Quantity {
 	_, text := amountOf(key, v1alpha1.Quantity(amount.String()))
 	return text
+}
+
+// evenShare rounds down: CPU to a thousandth, bytes that are written in Mi or above to a Mi, and all else to a whole number.
+func evenShare(key corev1.ResourceName, rest resource.Quantity, among int64, format resource.Format) resource.Quantity {
+	const mebi, mostInMilli = 1 << 20, 1 << 50
+	whole := rest.Value()
+	if resource.NewQuantity(whole, format).Cmp(rest) > 0 {
+		whole--
+	}
+	switch share := whole / among; {
+	case slices.Contains([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceRequestsCPU, corev1.ResourceLimitsCPU}, key) && whole < mostInMilli:
+		return *resource.NewMilliQuantity(rest.MilliValue()/among, resource.DecimalSI)
+	case format == resource.BinarySI && share >= mebi:
+		return *resource.NewQuantity(share-share%mebi, format)
+	default:
+		return *resource.NewQuantity(share, format)
+	}
 }

@@ -1,28 +1,33 @@
 package metrics
 
 import (
+	"cmp"
+
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/amounts"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 var (
 	quotaDesc = prometheus.NewDesc("zoperator_tenant_quota",
-		"The quota of a tenant's home namespace, and how much of it is used.", []string{"name", "resource", "type"}, nil)
+		"The quota of a tenant's home namespace, how much of it is used, and its reserve.", []string{"name", "resource", "type"}, nil)
 	// Prometheus gives the label "namespace" to the manager's own.
 	furtherQuotaDesc = prometheus.NewDesc("zoperator_namespace_quota",
-		"The quota of a tenant's further namespace, and how much of it is used.", []string{"name", "tenant_namespace", "resource", "type"}, nil)
+		"The quota of a tenant's further namespace, how much of it is used, and its reserve.", []string{"name", "tenant_namespace", "resource", "type"}, nil)
 	budgetDesc = prometheus.NewDesc("zoperator_tenant_budget",
-		"A tenant's budget, and how much of it all its namespaces use together.", []string{"name", "resource", "type"}, nil)
+		"A tenant's budget, how much of it all its namespaces use together, and how much more it would need.", []string{"name", "resource", "type"}, nil)
+	pooledDesc = prometheus.NewDesc("zoperator_tenant_budget_pooled", "1 for each key of a budget whose idle room is lent.", []string{"name", "resource"}, nil)
 )
 
 func (c *Collector) collectQuotas(out *scrape, tenant *v1alpha1.UserConfig) {
-	c.collectQuota(out, quotaDesc, tenant.Status.Namespace, tenant.Name)
+	c.collectQuota(out, quotaDesc, tenant, tenant.Status.Namespace, tenant.Name)
 	// A set, since one repeated series would fail the whole scrape.
 	further := sets.Set[string]{}
 	for _, listed := range tenant.Status.Namespaces {
@@ -32,12 +37,12 @@ func (c *Collector) collectQuotas(out *scrape, tenant *v1alpha1.UserConfig) {
 		}
 	}
 	for namespace := range further {
-		c.collectQuota(out, furtherQuotaDesc, namespace, tenant.Name, namespace)
+		c.collectQuota(out, furtherQuotaDesc, tenant, namespace, tenant.Name, namespace)
 	}
 }
 
 // collectQuota takes the labels that come before resource and type.
-func (c *Collector) collectQuota(out *scrape, desc *prometheus.Desc, namespace string, labels ...string) {
+func (c *Collector) collectQuota(out *scrape, desc *prometheus.Desc, tenant *v1alpha1.UserConfig, namespace string, labels ...string) {
 	quota, ok := c.cluster.Cached(object.ResourceQuota, namespace, render.GuardrailName).(*corev1.ResourceQuota)
 	if !ok {
 		return
@@ -47,6 +52,15 @@ func (c *Collector) collectQuota(out *scrape, desc *prometheus.Desc, namespace s
 			out.gauge(desc, amount.AsApproximateFloat64(), append(labels, string(key), kind)...)
 		}
 	}
+	if tenant.Status.Budget == nil {
+		return
+	}
+	live, _ := c.cluster.Cached(object.Namespace, "", namespace).(*corev1.Namespace)
+	for key, text := range cmp.Or(tenancy.Read(live).Budget, &tenancy.Budget{}).Reserved {
+		if amount, err := amounts.Parse("", key, text); err == nil {
+			out.gauge(desc, amount.AsApproximateFloat64(), append(labels, key, "reserved")...)
+		}
+	}
 }
 
 func collectBudget(out *scrape, tenant *v1alpha1.UserConfig) {
@@ -54,7 +68,12 @@ func collectBudget(out *scrape, tenant *v1alpha1.UserConfig) {
 	if budget == nil {
 		return
 	}
-	for kind, amounts := range map[string]map[string]string{"hard": budget.Hard, "used": budget.Used} {
+	for key := range budget.Hard {
+		if tenant.Spec.Pooled() {
+			out.gauge(pooledDesc, 1, tenant.Name, key)
+		}
+	}
+	for kind, amounts := range map[string]map[string]string{"hard": budget.Hard, "used": budget.Used, "short": budget.Short} {
 		for key, text := range amounts {
 			if amount, err := resource.ParseQuantity(text); err == nil {
 				out.gauge(budgetDesc, amount.AsApproximateFloat64(), tenant.Name, key, kind)

@@ -14,7 +14,7 @@ func divisionOf(tenant resolve.Tenant) (division []Division) {
 		return nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(budget.Hard)) {
-		one, selfService := Division{Resource: string(key), Hard: new(budget.Hard[key]).String()}, budget.SetAside[key].DeepCopy()
+		one, selfService := Division{Resource: string(key), Hard: new(budget.Hard[key]).String(), Pooled: budget.Pooled}, budget.SetAside[key].DeepCopy()
 		for _, ns := range tenant.Namespaces() {
 			switch share, has := ns.Share.Due[key]; {
 			case !has:
@@ -22,6 +22,13 @@ func divisionOf(tenant resolve.Tenant) (division []Division) {
 				selfService.Add(share)
 			default:
 				one.Shares = append(one.Shares, Share{Name: ns.Short, Namespace: ns.Name, Amount: share.String(), Dropped: ns.Dropped})
+				added := &one.Shares[len(one.Shares)-1]
+				if reserved, has := ns.Share.Reserved[key]; has {
+					added.Reserved = reserved.String()
+				}
+				if ceiling, has := ns.Share.Ceiling[key]; has && budget.Pooled {
+					added.Ceiling = ceiling.String()
+				}
 			}
 		}
 		if !selfService.IsZero() {

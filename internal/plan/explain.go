@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/amounts"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/resolve"
@@ -80,6 +81,10 @@ func explain(ns resolve.Namespace, templates map[string]*template.Template) Expl
 	setBy := map[[2]string][]string{}
 	for _, origin := range ns.Origins() {
 		explained.Layers = append(explained.Layers, origin.Name)
+		// A key stands in the merged spec as it is read, unless that is deferred.
+		for _, quota := range []*v1alpha1.Quota{&origin.Spec.ResourceQuota, &origin.Spec.Reserved} {
+			*quota = amounts.Respelt(*quota, func(key string) bool { return ns.Spec.ResourceQuota[key] != "" })
+		}
 		for _, value := range valuesOf(&origin.Spec) {
 			key := [2]string{value.Field, string(value.Value)}
 			setBy[key] = append(setBy[key], origin.Name)
@@ -112,7 +117,7 @@ func effective(ns resolve.Namespace) *v1alpha1.UserConfigSpec {
 	if ns.Share == nil {
 		return spec
 	}
-	for key, amount := range ns.Share.Due {
+	for key, amount := range ns.Share.Most() {
 		if spec.ResourceQuota == nil {
 			spec.ResourceQuota = v1alpha1.Quota{}
 		}
@@ -195,7 +200,8 @@ func valuesOf(spec *v1alpha1.UserConfigSpec) (values []Value) {
 		addEntry("members", member.Kind+" "+strings.TrimPrefix(member.Namespace+"/"+member.Name, "/"), member, "kind", "namespace", "name")
 	}
 	addEach("resourceQuota", spec.ResourceQuota)
-	add("limitRange", spec.LimitRange)
+	addEach("reserved", spec.Reserved)
+	addEach("limitRange", spec.LimitRange)
 	for _, rule := range spec.NetworkPolicy {
 		add("networkPolicy[]", rule)
 	}

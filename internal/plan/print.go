@@ -86,9 +86,17 @@ func (l *lines) addContent(indent string, objects []Object, rights []Access) {
 func (d Division) parts() string {
 	var parts []string
 	for _, share := range d.Shares {
-		if parts = append(parts, share.Name+" "+share.Amount); share.Dropped {
-			parts[len(parts)-1] += " (dropped)"
+		part := share.Name + " " + share.Amount
+		if share.Dropped {
+			part += " (dropped)"
 		}
+		if share.Reserved != "" {
+			part += " (" + share.Reserved + " reserved)"
+		}
+		if share.Ceiling != "" {
+			part += " (at most " + share.Ceiling + ")"
+		}
+		parts = append(parts, part)
 	}
 	if d.SelfService != "" {
 		parts = append(parts, "selfService "+d.SelfService)
@@ -111,7 +119,7 @@ func (t Tenant) lines(l *lines) {
 		l.addContent("    ", further.Objects, further.Access)
 	}
 	for _, division := range t.Budget {
-		l.add(' ', "  Budget of %s, %s: %s", division.Resource, division.Hard, division.parts())
+		l.add(' ', "  Budget of %s, %s%s: %s", division.Resource, division.Hard, map[bool]string{true: ", pooled, for now"}[division.Pooled], division.parts())
 	}
 	for _, warning := range t.Warnings {
 		l.add('!', "  %s: %s", warning.Code, warning.Message)

@@ -19,9 +19,13 @@ func compareSettings(old, next *v1alpha1.UserConfig) []Change {
 func settingsOf(tenant *v1alpha1.UserConfig) map[string]any {
 	spec := &tenant.Spec
 	all := map[string]any{"spec.profile": string(spec.Profile), "spec.frozen": spec.Frozen, "paused": tenant.Paused(), "spec.selfService": offerOf(tenant)}
-	addLayer := func(path string, policy v1alpha1.DeletionPolicy, grace v1alpha1.Duration, addons []v1alpha1.Addon) {
+	all["spec.budgetSharing"] = string(spec.BudgetSharing)
+	addLayer := func(path string, policy v1alpha1.DeletionPolicy, grace v1alpha1.Duration, layer v1alpha1.Layer) {
 		all[path+".deletionPolicy"], all[path+".deletionGracePeriod"] = string(policy), string(grace)
-		for _, addon := range addons {
+		for key, amount := range layer.Reserved {
+			all[path+".reserved."+key] = string(amount)
+		}
+		for _, addon := range layer.Addons {
 			all[path+".addons."+string(addon.Name)] = treeOf(addon)
 		}
 	}
@@ -31,9 +35,9 @@ func settingsOf(tenant *v1alpha1.UserConfig) map[string]any {
 	if len(spec.Profiles) > 0 {
 		all["spec.profiles"] = treeOf(spec.Profiles)
 	}
-	addLayer("spec", spec.DeletionPolicy, spec.DeletionGracePeriod, spec.Addons)
+	addLayer("spec", spec.DeletionPolicy, spec.DeletionGracePeriod, spec.Layer())
 	for _, entry := range spec.Namespaces {
-		addLayer("spec.namespaces["+entry.Name+"]", entry.DeletionPolicy, entry.DeletionGracePeriod, entry.Addons)
+		addLayer("spec.namespaces["+entry.Name+"]", entry.DeletionPolicy, entry.DeletionGracePeriod, entry.Layer)
 	}
 	for key, amount := range spec.Budget {
 		all["spec.budget."+key] = string(amount)

@@ -106,9 +106,11 @@ type Namespace struct {
 
 // Division is how one key of a budget is divided.
 type Division struct {
-	Resource string  `json:"resource"`
-	Hard     string  `json:"hard"`
-	Shares   []Share `json:"shares"`
+	Resource string `json:"resource"`
+	Hard     string `json:"hard"`
+	// Pooled says that the amounts are only the limits of the moment.
+	Pooled bool    `json:"pooled,omitempty"`
+	Shares []Share `json:"shares"`
 	// SelfService is for all requested namespaces together, whether or not they exist.
 	SelfService string `json:"selfService,omitempty"`
 }
@@ -119,6 +121,9 @@ type Share struct {
 	Namespace string `json:"namespace"`
 	Amount    string `json:"amount"`
 	Dropped   bool   `json:"dropped,omitempty"`
+	Reserved  string `json:"reserved,omitempty"`
+	// Ceiling is set only in a pooled budget.
+	Ceiling string `json:"ceiling,omitempty"`
 }
 
 // Deletion is what becomes of a namespace that its tenant leaves.

@@ -5,62 +5,72 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
+	quotamath "k8s.io/apiserver/pkg/quota/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/amounts"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Budget is a tenant's budget, divided.
 type Budget struct {
 	// Hard is the budget, and Used the sum of what the namespaces' quotas count.
 	Hard, Used corev1.ResourceList
+	// Short is how much more it would need for all that is used, reserved and refused.
+	Short corev1.ResourceList
 	// SetAside is kept for the requested namespaces that do not exist yet.
 	SetAside corev1.ResourceList
+	Pooled   bool
 	// Problem says why it cannot be divided. No quota is raised or made then.
-	Problem *object.Health
-
-	// even is the share of a namespace that declares none. A key that cannot be divided is not in it.
-	even corev1.ResourceList
+	Problem  *object.Health
+	Deferred []DeferredCap
+	// NextMove is when a share may change with no event, or zero.
+	NextMove time.Time
+	// declared is the spec's, with its keys read.
+	declared v1alpha1.Quota
+	// offer is the namespace that a request would get, and nil if none can be made.
+	offer *Namespace
 }
 
-// divideBudget needs no request that is yet to be accepted, since the set-aside stands for those.
-func (t *Tenant) divideBudget(in Input) {
-	declared := in.Config.Spec.Budget
+// checkBudget needs no request that is yet to be accepted, since the set-aside stands for those.
+func (t *Tenant) checkBudget(in Input) {
+	declared, deferredKeys := budgetOf(in)
 	if len(declared) == 0 {
 		return
 	}
-	budget := &Budget{Used: corev1.ResourceList{}, SetAside: corev1.ResourceList{}, even: corev1.ResourceList{}}
-	t.Budget, budget.Hard = budget, budget.parse("spec.budget", declared, declared)
-	shares := make([]corev1.ResourceList, 0, 1+len(t.Further))
+	b := &Budget{Used: corev1.ResourceList{}, Pooled: in.Config.Spec.Pooled(), declared: declared}
+	t.Budget, b.Hard = b, b.parse("spec.budget", declared)
 	for _, ns := range t.Namespaces() {
-		ns.Share = budget.declaredBy(in, ns)
-		shares = append(shares, ns.Share.Due)
+		ns.Share = b.declaredBy(in, ns)
 	}
-	budget.setAside(in, t.Further)
-	if budget.Problem != nil {
-		return
+	if offer := in.Config.Spec.SelfService; offer != nil && offer.MaxNamespaces > 0 {
+		b.offer = new(offered(in))
+		b.offer.Share = b.declaredBy(in, b.offer)
 	}
-	for _, key := range slices.Sorted(maps.Keys(budget.Hard)) {
-		fixed, splitting := budget.SetAside[key].DeepCopy(), int64(0)
-		for i, ns := range t.Namespaces() {
-			if share, has := shares[i][key]; has {
-				fixed.Add(share)
-			} else if !ns.keepsShare() {
-				splitting++
-			}
+	b.setAside(in, t.Further)
+
+	deferral := deferralOf(in.Config, in.Claim, t.Home.Previous)
+	deferral.Deferred = t.Home.Record.Deferred
+	for _, key := range deferredKeys {
+		if deferral.defers("budget." + key) {
+			b.Deferred = append(b.Deferred, readAs("budget", key))
 		}
-		rest := budget.Hard[key].DeepCopy()
-		if rest.Sub(fixed); rest.Sign() < 0 {
-			budget.fail(v1alpha1.ReasonBudgetExceeded, "spec.budget: the shares of %s come to %s, above the budget of %s, so no quota is raised or made. "+
-				"Raise the budget, or lower the shares: %s", key, &fixed, new(budget.Hard[key]), t.listShares(key, shares))
+	}
+	for _, key := range slices.Sorted(maps.Keys(b.Hard)) {
+		t.checkSum(key)
+		if zero := t.zeroedBy(key); zero == "" {
+			continue
+		} else if problem := fmt.Sprintf("no namespace can use the budget of %s for %s, since %s", new(b.Hard[key]), key, zero); deferral.defers("unusable " + string(key)) {
+			b.Deferred = append(b.Deferred, DeferredCap("it is an error that "+problem))
 		} else {
-			budget.even[key] = EvenShare(key, rest, max(splitting, 1), budget.Hard[key].Format)
+			b.fail(v1alpha1.ReasonSpecInvalid, "spec.budget: %s. Give a namespace more in its resourceQuota, or take the key out of the budget", problem)
 		}
 	}
+	t.Home.Record.Deferred = deferral.Deferred
 }
 
 func (b *Budget) fail(reason, format string, args ...any) {
@@ -69,25 +79,18 @@ func (b *Budget) fail(reason, format string, args ...any) {
 	}
 }
 
-// quotaAliases pairs the keys that mean the same to Kubernetes.
-var quotaAliases = map[string]string{
-	"cpu": "requests.cpu", "memory": "requests.memory", "ephemeral-storage": "requests.ephemeral-storage",
-	"requests.cpu": "cpu", "requests.memory": "memory", "requests.ephemeral-storage": "ephemeral-storage",
-}
-
 // parse returns a quota's amounts for the budget's keys, without those that are not valid.
-func (b *Budget) parse(field string, quota, budget v1alpha1.Quota) corev1.ResourceList {
+func (b *Budget) parse(field string, quota v1alpha1.Quota) corev1.ResourceList {
 	list := corev1.ResourceList{}
-	for _, key := range slices.Sorted(maps.Keys(budget)) {
-		spelling := key
-		if _, has := quota[key]; !has {
-			spelling = quotaAliases[key]
-		}
-		text, has := quota[spelling]
-		if !has {
+	if len(quota) == 0 {
+		return list
+	}
+	for _, key := range slices.Sorted(maps.Keys(b.declared)) {
+		spelling := spellingIn(quota, key)
+		if spelling == "" {
 			continue
 		}
-		if amount, err := amounts.Parse(field, spelling, text); err != nil {
+		if amount, err := amounts.Parse(field, spelling, quota[spelling]); err != nil {
 			b.fail(v1alpha1.ReasonSpecInvalid, "%v, so no quota is raised or made", err)
 		} else {
 			list[corev1.ResourceName(key)] = amount
@@ -97,70 +100,111 @@ func (b *Budget) parse(field string, quota, budget v1alpha1.Quota) corev1.Resour
 }
 
 func (b *Budget) setAside(in Input, further []Namespace) {
-	offer := in.Config.Spec.SelfService
-	if offer == nil || offer.MaxNamespaces == 0 {
+	if b.SetAside = (corev1.ResourceList{}); b.offer == nil {
 		return
 	}
-	own := templateLayer(offer.Template).over(beyondHome(&in.Config.Spec), "").into(&in.Config.Spec)
-	quota := stackOf(in.Config, in.Profiles, recordIfHeld(in.Claim, in.Namespace)).under(own, "").ResourceQuota
-	template, free := b.parse("spec.selfService.template.resourceQuota", quota, in.Config.Spec.Budget), int64(offer.MaxNamespaces)
+	free := int64(in.Config.Spec.SelfService.MaxNamespaces)
 	for _, ns := range further {
 		if ns.Record.Request != nil {
 			free = max(free-1, 0)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(b.Hard)) {
-		share, has := template[key]
-		if !has {
+		if _, has := b.offer.Share.Ceiling[key]; !has && !b.Pooled {
 			b.fail(v1alpha1.ReasonSpecInvalid, "spec.selfService.template.resourceQuota: needs a share of %s, which is in the budget, so no quota is raised or made", key)
 		}
-		share = share.DeepCopy()
+		share := b.offer.Share.promised[key].DeepCopy()
 		share.Mul(free) // It stays exact past 64 bits.
 		b.SetAside[key] = share
 	}
 }
 
-func (ns Namespace) quotaField() string { return ns.LastLayer() + ".resourceQuota" }
-
-// keepsShare reports whether the namespace goes by the share that it has, since no layer gives it one any more.
-func (ns Namespace) keepsShare() bool {
-	return ns.Dropped || ns.Record.Request != nil && (ns.TemplateUnknown || ns.Mode.Deletes() || ns.Terminating())
-}
-
-// listShares names the declared shares one by one, and sums up those of self-service.
-func (t *Tenant) listShares(key corev1.ResourceName, shares []corev1.ResourceList) string {
+// checkSum names the shares or the reserves one by one, and sums up those of self-service.
+func (t *Tenant) checkSum(key corev1.ResourceName) {
+	b, what := t.Budget, "shares"
+	if b.Pooled {
+		what = "reserves"
+	}
 	var parts []string
-	requested := t.Budget.SetAside[key].DeepCopy()
-	for i, ns := range t.Namespaces() {
-		switch share, has := shares[i][key]; {
-		case !has:
-		case ns.Record.Request != nil:
-			requested.Add(share)
+	sum, requested := b.SetAside[key].DeepCopy(), b.SetAside[key].DeepCopy()
+	for _, ns := range t.Namespaces() {
+		if share, has := ns.Share.promised[key]; has {
+			if sum.Add(share); ns.Record.Request != nil {
+				requested.Add(share)
+			}
+		}
+	}
+	if sum.Cmp(b.Hard[key]) <= 0 {
+		return
+	}
+	if !requested.IsZero() {
+		parts = append(parts, "selfService "+requested.String())
+	}
+	for _, ns := range t.Namespaces() {
+		switch share, has := ns.Share.promised[key]; {
+		case !has, ns.Record.Request != nil:
 		case ns.Dropped:
 			parts = append(parts, fmt.Sprintf("%s %s (dropped)", ns.Name, &share))
 		default:
 			parts = append(parts, fmt.Sprintf("%s %s", ns.Short, &share))
 		}
 	}
-	if !requested.IsZero() {
-		parts = append([]string{"selfService " + requested.String()}, parts...)
-	}
-	return strings.Join(parts, ", ")
+	b.fail(v1alpha1.ReasonBudgetExceeded, "spec.budget: the %s of %s come to %s, above the budget of %s, so no quota is raised or made. "+
+		"Raise the budget, or lower the %[1]s: %[5]s", what, key, &sum, new(b.Hard[key]), strings.Join(parts, ", "))
 }
 
-// EvenShare rounds down: CPU to a thousandth, bytes that are written in Mi or above to a Mi, and all else to a whole number.
-func EvenShare(key corev1.ResourceName, rest resource.Quantity, among int64, format resource.Format) resource.Quantity {
-	const mebi, mostInMilli = 1 << 20, 1 << 50
-	whole := rest.Value()
-	if resource.NewQuantity(whole, format).Cmp(rest) > 0 {
-		whole--
+// zeroedBy says which layers leave every namespace none of a key that the budget has some of. It is empty if one can use it.
+func (t *Tenant) zeroedBy(key corev1.ResourceName) string {
+	namespaces := slices.DeleteFunc(append(t.Namespaces(), t.Budget.offer), func(ns *Namespace) bool { return ns == nil || ns.keepsShare() })
+	if new(t.Budget.Hard[key]).IsZero() || slices.ContainsFunc(namespaces, func(ns *Namespace) bool {
+		ceiling, has := ns.Share.Ceiling[key]
+		return !has || !ceiling.IsZero()
+	}) {
+		return ""
 	}
-	switch share := whole / among; {
-	case slices.Contains([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceRequestsCPU, corev1.ResourceLimitsCPU}, key) && whole < mostInMilli:
-		return *resource.NewMilliQuantity(rest.MilliValue()/among, resource.DecimalSI)
-	case format == resource.BinarySI && share >= mebi:
-		return *resource.NewQuantity(share-share%mebi, format)
-	default:
-		return *resource.NewQuantity(share, format)
+	var layers []string
+	for _, ns := range namespaces {
+		var last string
+		for _, origin := range ns.Origins() {
+			if spellingIn(amounts.Respelt(origin.Spec.ResourceQuota, func(string) bool { return false }), string(key)) != "" {
+				last = origin.Name
+			}
+		}
+		if !slices.Contains(layers, last) {
+			layers = append(layers, last)
+		}
 	}
+	return "its resourceQuota is 0 in " + strings.Join(layers, " and in ")
+}
+
+// declaredBy returns a share that has what the namespace declares, or else keeps.
+func (b *Budget) declaredBy(in Input, ns *Namespace) *Share {
+	share := &Share{Budget: b.Hard, Pooled: b.Pooled, Hard: corev1.ResourceList{}, limited: ns.limitedTo(in)}
+	if share.held = share.limited; ns.Claim.Verdict != tenancy.Conflict && in.Team.Quotas[ns.Name] != nil {
+		share.Present = in.Team.Quotas[ns.Name]
+		share.held = quotamath.Max(share.limited, share.Present.Status.Used)
+	}
+	if ns.keepsShare() {
+		// What a namespace has borrowed is no mistake of the spec's.
+		if share.Due = quotamath.Mask(share.limited, quotamath.ResourceNames(b.Hard)); !b.Pooled {
+			share.promised = share.Due
+		}
+		return share
+	}
+	share.Ceiling, share.Reserved = b.parse(ns.LastLayer()+".resourceQuota", ns.Spec.ResourceQuota), b.parse(ns.LastLayer()+".reserved", ns.Spec.Reserved)
+	for _, key := range slices.Sorted(maps.Keys(share.Reserved)) {
+		if ceiling, has := share.Ceiling[key]; has && ceiling.Cmp(share.Reserved[key]) < 0 {
+			b.fail(v1alpha1.ReasonSpecInvalid, "%s.reserved: %s of %s is above the namespace's resourceQuota of %s, so no quota is raised or made. Lower the one, or raise the other",
+				ns.LastLayer(), new(share.Reserved[key]), key, &ceiling)
+		}
+	}
+	if share.promised = share.Reserved; !b.Pooled {
+		share.promised = quotamath.Max(share.Reserved, share.Ceiling)
+	}
+	return share
+}
+
+// keepsShare reports whether the namespace goes by the share that it has, since no layer gives it one any more.
+func (ns Namespace) keepsShare() bool {
+	return ns.Dropped || ns.Record.Request != nil && (ns.TemplateUnknown || ns.Mode.Deletes() || ns.Terminating())
 }

@@ -50,12 +50,13 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	}
 	record.Entry.Dropped, s.dropped, s.due = end.dropped, end.dropped, end.due && t.confirmed(in)
 	own := withDeletionOf(&in.Config.Spec, record.Entry, p.claim.Origin)
-	own.Namespace, own.Namespaces, own.Budget, own.SelfService = &v1alpha1.Namespace{Name: p.name}, nil, nil, nil
+	own.Namespace, own.Namespaces, own.Budget, own.BudgetSharing, own.SelfService = &v1alpha1.Namespace{Name: p.name}, nil, nil, "", nil
 	ns := namespaceOf(in, p, last.settling(userOf(in.Config, in.UsernamePrefix)).over(beyondHome(&in.Config.Spec), p.name).into(own), s)
-	if ns.last = last; len(ns.Spec.Templates) > 0 {
+	if len(ns.Spec.Templates) > 0 {
 		ns.HomeTemplated = recordIfHeld(in.Claim, in.Namespace).Templated
 	}
-	ns.Home, ns.Record.Further = in.Config.NamespaceName(), record
+	ns.Home, ns.Record.Further, ns.last = in.Config.NamespaceName(), record, last
+	ns.settleCaps(in)
 	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted && !end.dropped, end.held
 	ns.worthALook = ns.worthALook || end.worthALook && t.confirmed(in)
 	// A deadline of its own holds if it comes before its tenant's.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/amounts"
 )
 
 // layer is what a profile, a tenant's spec, an entry or a template says about one namespace.
@@ -24,8 +25,8 @@ type layer struct {
 func (l layer) over(earlier layer, namespace string) layer {
 	subject := func(member v1alpha1.Member) rbacv1.Subject { return subjectOf(member, namespace) }
 	l.Members = replacing(earlier.Members, l.Members, subject)
-	l.ResourceQuota = union(earlier.ResourceQuota, l.ResourceQuota)
-	l.LimitRange, l.permissions = cmp.Or(l.LimitRange, earlier.LimitRange), cmp.Or(l.permissions, earlier.permissions)
+	l.ResourceQuota, l.Reserved = amounts.Merge(earlier.ResourceQuota, l.ResourceQuota), amounts.Merge(earlier.Reserved, l.Reserved)
+	l.LimitRange, l.permissions = mergeLimitRanges(earlier.LimitRange, l.LimitRange), cmp.Or(l.permissions, earlier.permissions)
 	l.Policy, l.PolicyWarn = admissionpolicy.Merge(earlier.Policy, l.Policy), admissionpolicy.Merge(earlier.PolicyWarn, l.PolicyWarn)
 	l.Exceptions = replacing(earlier.Exceptions, l.Exceptions, func(exception v1alpha1.Exception) v1alpha1.Exception { return exception })
 	l.ServiceAccounts = mergeAccounts(earlier.ServiceAccounts, l.ServiceAccounts)
@@ -112,6 +113,18 @@ func templateLayer(template *v1alpha1.NamespaceTemplate) layer {
 		return layer{}
 	}
 	return layer{Layer: template.Layer, namespace: template.Namespace}
+}
+
+// mergeLimitRanges replaces limits and claims apart, and each whole: one layer's max with another's default may be no valid range.
+func mergeLimitRanges(earlier, later *v1alpha1.LimitRange) *v1alpha1.LimitRange {
+	if earlier == nil || later == nil {
+		return cmp.Or(later, earlier)
+	}
+	merged := &v1alpha1.LimitRange{Limits: later.Limits, Claims: cmp.Or(later.Claims, earlier.Claims)}
+	if merged.Limits == nil {
+		merged.Limits = earlier.Limits
+	}
+	return merged
 }
 
 // mergeAccounts lets a tenant annotate an account without losing the pull secrets that a profile gave it.

@@ -35,8 +35,9 @@ var layeredFields = map[string]struct {
 		"[{kind: User, name: a, role: admin}, {kind: User, name: b, role: admin}]", "[{kind: User, name: a, role: viewer}]",
 		"[{kind: User, name: b, role: admin}, {kind: User, name: a, role: viewer}]", everyLayer, false,
 	},
-	"resourceQuota": {"{pods: 1, cpu: 1}", "{pods: 2}", "{pods: 2, cpu: 1}", everyLayer, false},
-	"limitRange":    {"{limits: [{type: Container, max: {cpu: 1}}]}", "{claims: {max: 1Gi}}", "{claims: {max: 1Gi}}", everyLayer, false},
+	"resourceQuota": {"{pods: 1, cpu: 1, memory: 1Gi}", "{pods: 2, requests.cpu: 4}", "{pods: 2, requests.cpu: 4, memory: 1Gi}", everyLayer, false},
+	"reserved":      {"{pods: 1, cpu: 1, memory: 1Gi}", "{pods: 2, requests.cpu: 4}", "{pods: 2, requests.cpu: 4, memory: 1Gi}", everyLayer, false},
+	"limitRange":    {"{limits: [{type: Container, max: {cpu: 1}}]}", "{claims: {max: 1Gi}}", "{limits: [{type: Container, max: {cpu: 1}}], claims: {max: 1Gi}}", everyLayer, false},
 	"networkPolicy": {
 		"[allowTrafficFrom: {pods: [a: b]}]", "[allowTrafficTo: {pods: [c: d]}]",
 		"[allowTrafficFrom: {pods: [a: b]}, allowTrafficTo: {pods: [c: d]}]", everyLayer, false,

@@ -64,7 +64,8 @@ func (ns *Namespace) Part() Part {
 		part.inherited = fmt.Sprint(ns.Record.Inherited)
 	}
 	if ns.Share != nil {
-		part.share = &Share{Due: ns.Share.Due, Hard: ns.Share.Hard, Waiting: ns.Share.Waiting, Uncapped: ns.Share.Uncapped}
+		part.share = new(*ns.Share)
+		part.share.Present, part.share.limited, part.share.held = nil, nil, nil
 		if quota := ns.Share.Present; quota != nil {
 			part.Counted, part.Used = ns.inBudget(quota.Status.Hard), ns.inBudget(quota.Status.Used)
 		}
@@ -74,9 +75,9 @@ func (ns *Namespace) Part() Part {
 
 // inBudget sums up a list's amounts for the budget's keys.
 func (ns *Namespace) inBudget(list corev1.ResourceList) (summary string) {
-	for _, key := range slices.Sorted(maps.Keys(ns.Config.Spec.Budget)) {
-		if amount, has := list[corev1.ResourceName(key)]; has {
-			summary += key + "=" + amount.String() + ","
+	for _, key := range slices.Sorted(maps.Keys(ns.Share.Budget)) {
+		if amount, has := list[key]; has {
+			summary += string(key) + "=" + amount.String() + ","
 		}
 	}
 	return summary

@@ -126,6 +126,8 @@ type Namespace struct {
 	DeletionHeld string
 	// AwaitedBy says how another tenant waits for the namespace, if one does. It is not deleted meanwhile.
 	AwaitedBy string
+	// Deferred has the caps that only warn, since an earlier release did not enforce them.
+	Deferred []DeferredCap
 	// Share is nil unless the tenant has a budget.
 	Share    *Share
 	Siblings Siblings
@@ -166,7 +168,7 @@ func Outline(in Input) Tenant {
 	tenant.Clashes = clashes
 	waiting, taken := tenant.followRequests(in, places)
 	tenant.addFurther(in, places)
-	tenant.divideBudget(in)
+	tenant.checkBudget(in)
 	tenant.addFurther(in, tenant.acceptRequests(in, waiting, taken))
 	tenant.handOutShares(in)
 	tenant.introduceSiblings(in)
@@ -202,6 +204,7 @@ func homeOf(in Input) Namespace {
 	p := place{name: in.Config.NamespaceName(), short: v1alpha1.HomeName, live: in.Namespace, record: tenancy.Read(in.Namespace), claim: in.Claim}
 	p.listed.Origin = in.Config.Status.NamespaceOrigin
 	home := namespaceOf(in, p, &in.Config.Spec, standing{profiles: stackOf(in.Config, in.Profiles, recordIfHeld(in.Claim, in.Namespace))})
+	home.settleCaps(in)
 	if offer := in.Config.Spec.SelfService; offer != nil {
 		home.Spec = new(*home.Spec)
 		home.Spec.ResourceQuota = union(home.Spec.ResourceQuota, requestQuota(offer))

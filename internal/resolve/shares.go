@@ -3,6 +3,7 @@ package resolve
 import (
 	"maps"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -10,11 +11,17 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/resolve/division"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Share is one namespace's part of the budget.
 type Share struct {
+	// Budget is the tenant's.
+	Budget corev1.ResourceList
+	Pooled bool
+	// Ceiling is what its resourceQuota says of the budget's keys. Unless the budget is pooled, that is its share.
+	Ceiling, Reserved corev1.ResourceList
 	// Due is what the division gives it, and Hard what its quota may say now.
 	Due, Hard corev1.ResourceList
 	// Present is the quota that Hard was judged against, or nil for none.
@@ -25,12 +32,56 @@ type Share struct {
 	Uncapped []corev1.ResourceName
 	// Starved lists the keys that it declares no share of, and that the others leave nothing of.
 	Starved []corev1.ResourceName
-	// held is the most that the namespace may be using.
-	held corev1.ResourceList
+	// promised is what it must get, however little it uses.
+	promised corev1.ResourceList
+	// limited is the most that its quota may be admitting, and held that or its use.
+	limited, held corev1.ResourceList
 }
 
-// heldShare is the most that the namespace may be using by its quota, for each key that has a limit.
-func (ns Namespace) heldShare(in Input) corev1.ResourceList {
+// Most returns the highest limits that the namespace can come to have with no edit.
+func (s *Share) Most() corev1.ResourceList {
+	if !s.Pooled {
+		return s.Due
+	}
+	most := maps.Clone(s.Budget)
+	maps.Copy(most, s.Ceiling)
+	return most
+}
+
+// AwaitsRoom returns a key for which the namespace lacks what the spec gives it. Limits that follow the use make no tenant unready.
+func (ns Namespace) AwaitsRoom() (key corev1.ResourceName, waits bool) {
+	if ns.Share == nil {
+		return "", false
+	}
+	for _, key := range ns.Share.Waiting {
+		if hard, capped := ns.Share.Hard[key]; !capped || !ns.RolledOut() || hard.Cmp(ns.Share.promised[key]) < 0 {
+			return key, true
+		}
+	}
+	return "", false
+}
+
+// RolledOut reports whether the status says that the present spec is in place.
+func (ns Namespace) RolledOut() bool {
+	return ns.Config.Status.ObservedGeneration == ns.Config.Generation && ns.Config.Status.DeploymentStatus == v1alpha1.Success
+}
+
+// Activity is what a running manager has seen in a namespace of a tenant with a budget. The zero Activity is that of one at rest.
+type Activity struct {
+	// Restless says that its use changed a moment ago. A change to its quota could then leave Kubernetes' count too low.
+	Restless bool
+	// Overdue says that it has been so for too long to make it wait for more room.
+	Overdue bool
+	// Peak is the most that it has used in the last PeakWindow.
+	Peak corev1.ResourceList
+	division.Demand
+}
+
+// PeakWindow is how long a share that is above its even part keeps the room of a pod that has ended, for its replacement.
+const PeakWindow = time.Minute
+
+// limitedTo is the most that the namespace's quota may be admitting, for each key that has a limit.
+func (ns Namespace) limitedTo(in Input) corev1.ResourceList {
 	held := corev1.ResourceList{}
 	if ns.Claim.Verdict == tenancy.Conflict {
 		return held
@@ -73,8 +124,8 @@ func (t *Tenant) handOutShares(in Input) {
 	for key := range budget.Hard {
 		budget.Used[key] = used[key]
 	}
+	t.divide(in)
 	for _, ns := range t.Namespaces() {
-		budget.addEvenShares(ns)
 		t.handOut(in, ns, taken)
 		ns.takeShare()
 	}
@@ -87,31 +138,64 @@ func (ns *Namespace) takeShare() {
 	}
 	ns.Spec = new(*ns.Spec)
 	ns.Spec.ResourceQuota = maps.Clone(ns.Spec.ResourceQuota)
-	maps.DeleteFunc(ns.Spec.ResourceQuota, func(key string, _ v1alpha1.Quantity) bool { return ns.Config.Spec.Budget[key] != "" })
+	maps.DeleteFunc(ns.Spec.ResourceQuota, func(key string, _ v1alpha1.Quantity) bool {
+		_, inBudget := ns.Share.Budget[corev1.ResourceName(key)]
+		return inBudget
+	})
 }
 
-// declaredBy returns a share that has what the namespace declares, or else keeps.
-func (b *Budget) declaredBy(in Input, ns *Namespace) *Share {
-	share := &Share{Due: b.parse(ns.quotaField(), ns.Spec.ResourceQuota, in.Config.Spec.Budget), Hard: corev1.ResourceList{}, held: ns.heldShare(in)}
-	if ns.keepsShare() {
-		share.Due = quotamath.Mask(share.held, quotamath.ResourceNames(b.Hard))
+// divide sets what is due to each namespace. While the budget has a problem, that is only what a namespace declares.
+func (t *Tenant) divide(in Input) {
+	b, homeLast := t.Budget, slices.Concat(t.Namespaces()[1:], []*Namespace{&t.Home})
+	b.setAside(in, t.Further)
+	if b.Problem != nil {
+		for _, ns := range homeLast {
+			if !ns.keepsShare() {
+				ns.Share.Due = ns.Share.Ceiling
+			}
+		}
+		return
 	}
-	if ns.Claim.Verdict != tenancy.Conflict {
-		share.Present = in.Team.Quotas[ns.Name]
+	members := make([]division.Member, len(homeLast))
+	for i, ns := range homeLast {
+		members[i] = ns.member(in)
 	}
-	return share
+	var limits []corev1.ResourceList
+	limits, b.Short = division.Divide(division.Budget{Hard: b.Hard, SetAside: b.SetAside, Pooled: b.Pooled, Members: members})
+	for i, ns := range homeLast {
+		ns.Share.Due = limits[i]
+		for key, due := range limits[i] {
+			if _, declared := ns.Share.Ceiling[key]; declared || b.Pooled || members[i].Fixed {
+				continue
+			}
+			if peak := members[i].Peak[key]; due.IsZero() && !new(b.Hard[key]).IsZero() {
+				ns.Share.Starved = append(ns.Share.Starved, key)
+			} else if peak.Cmp(due) >= 0 && peak.Cmp(members[i].Used[key]) > 0 {
+				b.NextMove = in.Now.Add(PeakWindow / 4)
+			}
+		}
+	}
 }
 
-func (b *Budget) addEvenShares(ns *Namespace) {
-	share := ns.Share
-	for key, even := range b.even {
-		if _, declared := share.Due[key]; declared || ns.keepsShare() {
-			continue
-		}
-		if share.Due[key] = even; even.IsZero() && !new(b.Hard[key]).IsZero() {
-			share.Starved = append(share.Starved, key)
+func (ns Namespace) member(in Input) division.Member {
+	share, activity := ns.Share, in.Team.Activity[ns.Name]
+	member := division.Member{Reserved: share.promised, Ceiling: share.Ceiling, Limit: share.limited}
+	_, busy := in.Team.Busy[ns.Name]
+	member.Fixed = ns.keepsShare() || share.Pooled && ns.Live != nil && ns.Live.DeletionTimestamp != nil && len(share.limited) > 0
+	if share.Present != nil {
+		if member.Used = share.Present.Status.Used; !member.Fixed && !busy {
+			member.Limit = share.Present.Spec.Hard
 		}
 	}
+	switch writes := !busy && ns.Mode.Verdict(object.Guardrail) == Write; {
+	case !share.Pooled:
+		member.Peak = activity.Peak
+	case ns.Claim.Verdict == tenancy.Conflict:
+		member.Ceiling = quotamath.Max(quotamath.Subtract(share.Budget, share.Budget), share.Reserved)
+	default:
+		member.Lends, member.Borrows, member.Demand = writes && !activity.Restless, writes && (!activity.Restless || activity.Overdue), activity.Demand
+	}
+	return member
 }
 
 // handOut fills in the share, and adds to taken what the namespace's quota grows by.
@@ -123,7 +207,7 @@ func (t *Tenant) handOut(in Input, ns *Namespace, taken corev1.ResourceList) {
 	if share.Present != nil {
 		present = share.Present.Spec.Hard
 	}
-	for _, name := range slices.Sorted(maps.Keys(in.Config.Spec.Budget)) {
+	for _, name := range slices.Sorted(maps.Keys(t.Budget.declared)) {
 		key := corev1.ResourceName(name)
 		due, divided := share.Due[key]
 		now, capped := present[key]

@@ -23,6 +23,8 @@ type Team struct {
 	Requests *Requests
 	// Quotas has each namespace's ResourceQuota, home's too, for a tenant with a budget.
 	Quotas map[string]*corev1.ResourceQuota
+	// Activity is known only to a running manager.
+	Activity map[string]Activity
 	// Busy has the namespaces that an earlier pass is still writing to, each with the share that it may write.
 	Busy map[string]corev1.ResourceList
 	// Confirmed says that all of this, the UserConfig and home were just read from the API server.

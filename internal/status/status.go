@@ -244,6 +244,7 @@ func (p Pass) summarize() object.Health {
 func (p Pass) summarizeStaying(overall object.Health) object.Health {
 	broken := slices.IndexFunc(p.Desired.Addons, func(addon render.Addon) bool { return addon.Problem != nil })
 	templates := TemplateProblems(p.Desired)
+	awaited, waits := p.Home.AwaitsRoom()
 	switch problem, missing := p.Home.ProfileProblem, MissingClusterRoles(p.Home); {
 	case problem != nil:
 		return *problem
@@ -253,8 +254,8 @@ func (p Pass) summarizeStaying(overall object.Health) object.Health {
 		return templates[0]
 	case missing != nil && (overall.Status != v1alpha1.Failure || overall.Reason == missing.Reason):
 		return *missing
-	case overall.OK() && p.Home.Share != nil && len(p.Home.Share.Waiting) > 0:
-		return object.Waiting("its share of %s waits for room in the budget", p.Home.Share.Waiting[0])
+	case overall.OK() && waits:
+		return object.Waiting("its share of %s waits for room in the budget", awaited)
 	case overall.OK():
 		overall.Reason, overall.Message = v1alpha1.ReasonResourcesCreated, "Every object is in place and healthy"
 	case overall.Reason == v1alpha1.ReasonProgressing:

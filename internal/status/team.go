@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -46,14 +45,12 @@ func (t Team) Status() *v1alpha1.UserConfigStatus {
 		Conditions:      slices.Clone(before.Conditions),
 		Warnings:        t.Warnings(),
 		Namespaces:      t.entries(),
+		Budget:          budgetOf(t.Tenant),
 		Addons:          home.Addons,
 		Resources:       t.resources(),
 	}
 	if home.Held {
 		status.Namespace, status.NamespaceOrigin = t.Tenant.Home.Name, t.Tenant.Home.Claim.Origin
-	}
-	if budget := t.Tenant.Budget; budget != nil {
-		status.Budget = &v1alpha1.BudgetStatus{Hard: asText(budget.Hard), Used: asText(budget.Used)}
 	}
 	overall := t.summarize()
 	overall.Message = shorten(overall.Message, 2*longestMessage)
@@ -77,14 +74,6 @@ func (t Team) Status() *v1alpha1.UserConfigStatus {
 func (t Team) everywhere(holds func(Report) bool) bool {
 	return slices.ContainsFunc(t.Reports, func(report Report) bool { return report.Held }) &&
 		!slices.ContainsFunc(t.Reports, func(report Report) bool { return !holds(report) })
-}
-
-func asText(list corev1.ResourceList) map[string]string {
-	text := make(map[string]string, len(list))
-	for key, amount := range list {
-		text[string(key)] = amount.String()
-	}
-	return text
 }
 
 func (t Team) entries() []v1alpha1.NamespaceStatus {

@@ -82,36 +82,3 @@ func deadlineNote(ns resolve.Namespace) string {
 		return ""
 	}
 }
-
-// addShares names no amount in use, or each pod would change the status.
-func (w *warnings) addShares(tenant resolve.Tenant) {
-	if tenant.Budget == nil {
-		return
-	}
-	var below, uncapped, starved []string
-	for _, ns := range tenant.Namespaces() {
-		for _, key := range ns.Share.Starved {
-			starved = append(starved, fmt.Sprintf("%s (%s)", ns.Name, key))
-		}
-		for key := range tenant.Budget.Hard {
-			switch due, has := ns.Share.Due[key]; {
-			case !has && ns.Dropped && ns.Live.DeletionTimestamp == nil:
-				uncapped = append(uncapped, fmt.Sprintf("%s (%s)", ns.Name, key))
-			case has && ns.Share.Present != nil && due.Cmp(ns.Share.Present.Status.Used[key]) < 0:
-				below = append(below, fmt.Sprintf("%s (%s: %s)", ns.Name, key, &due))
-			}
-		}
-	}
-	if slices.Sort(below); len(below) > 0 {
-		w.add(v1alpha1.WarningShareBelowUse, "these namespaces use more than their share: %s. What runs there goes on, and nothing more is admitted. "+
-			"Raise the share, or remove workloads", list(below))
-	}
-	if slices.Sort(starved); len(starved) > 0 {
-		w.add(v1alpha1.WarningShareIsZero, "the other shares leave nothing of the budget for these namespaces: %s. "+
-			"Raise the budget, or lower a share. If none is what you want, say 0 in resourceQuota", list(starved))
-	}
-	if slices.Sort(uncapped); len(uncapped) > 0 {
-		w.add(v1alpha1.WarningBudgetNotEnforced, "these dropped namespaces have no quota for a key of the budget, so what runs there is not counted: %s. "+
-			"Declare it in an entry again, or delete the namespace", list(uncapped))
-	}
-}

@@ -31,6 +31,9 @@ func Forms(whole *v1alpha1.UserConfigStatus) iter.Seq[*v1alpha1.UserConfigStatus
 		for i := range brief.Namespaces {
 			brief.Namespaces[i].Message = ""
 		}
+		if brief.Budget != nil {
+			brief.Budget.Namespaces = nil
+		}
 		if !yield(brief) {
 			return
 		}

@@ -126,6 +126,7 @@ func (s *Surveyor) Add(kind admissionpolicy.Kind, obj client.Object) {
 	asWritten(obj)
 	breaches := Judge(kind, obj, s.Evicting)
 	if template := object.LiveTemplate(obj); template != nil {
+		s.PodResources = s.PodResources || template.Spec.Resources != nil
 		breaches = append(breaches, admissionpolicy.Breach{Exception: v1alpha1.ExceptionNoIsolation, Object: name})
 		if why := PodSecurityRefusal(baselineLevel, template); why != "" {
 			breaches = append(breaches, admissionpolicy.Breach{Exception: v1alpha1.ExceptionPodSecurity, What: why, Object: name})
@@ -138,6 +139,7 @@ func (s *Surveyor) Add(kind admissionpolicy.Kind, obj client.Object) {
 
 // AddUnread takes objects that could not be looked into to need every exception that their kind can.
 func (s *Surveyor) AddUnread(kind admissionpolicy.Kind) {
+	s.PodResources = s.PodResources || slices.Contains(admissionpolicy.PodKinds, kind)
 	for _, exception := range exceptionsOf(kind) {
 		s.keep(admissionpolicy.Breach{Exception: exception, What: "too large to read", Object: "some " + kind.Resource, Doubtful: true}, false)
 	}

@@ -39,6 +39,11 @@ type Record struct {
 	Further
 	// Share is the namespace's part of its tenant's budget, if that has one.
 	Share corev1.ResourceList
+	// Budget is nil if it has none.
+	Budget *Budget
+	// PodResources is the value of AnnotationPodResources.
+	PodResources string
+	Deferred     Deferred
 	// Baseline says that the baseline holds, and so that the namespace has inherited what it needs.
 	Baseline bool
 	// Inherited has, for each inherited exception, the objects that need it, or its end in RFC 3339 once they are gone.
@@ -98,9 +103,7 @@ func Read(namespace *corev1.Namespace) Record {
 		Recreated: annotations[v1alpha1.AnnotationRecreated],
 	}
 	record.AccountNamespaces, record.Templated = AccountNamespaces(namespace), readTemplated(annotations[v1alpha1.AnnotationTemplated])
-	if addons := annotations[v1alpha1.AnnotationAddons]; addons != "" {
-		_ = json.Unmarshal([]byte(addons), &record.Addons) // What is garbled is written anew.
-	}
+	decode(annotations[v1alpha1.AnnotationAddons], &record.Addons)
 	for entry := range strings.SplitSeq(annotations[v1alpha1.AnnotationInventory], ",") {
 		if ref, ok := object.ParseRef(entry); ok && ref.Kind != object.Namespace {
 			record.Inventory = append(record.Inventory, ref)
@@ -108,9 +111,10 @@ func Read(namespace *corev1.Namespace) Record {
 			record.Unknown = append(record.Unknown, entry)
 		}
 	}
-	if share := annotations[v1alpha1.AnnotationShare]; share != "" {
-		_ = json.Unmarshal([]byte(share), &record.Share)
-	}
+	decode(annotations[v1alpha1.AnnotationShare], &record.Share)
+	decode(annotations[v1alpha1.AnnotationBudget], &record.Budget)
+	decode(annotations[v1alpha1.AnnotationDeferred], &record.Deferred)
+	record.PodResources = annotations[v1alpha1.AnnotationPodResources]
 	record.Further = readFurther(namespace)
 	record.Guarded = annotations[v1alpha1.AnnotationGuarded] == "true" || namespace.Labels[v1alpha1.LabelGuard] == "true"
 	record.Baseline = annotations[v1alpha1.AnnotationBaseline] == "true" || namespace.Labels[v1alpha1.LabelBaseline] == "true"
@@ -128,9 +132,7 @@ func Read(namespace *corev1.Namespace) Record {
 
 // AccountNamespaces reads that part of the record alone.
 func AccountNamespaces(namespace *corev1.Namespace) (identities map[string]string) {
-	if accounts := namespace.Annotations[v1alpha1.AnnotationAccountNamespaces]; accounts != "" {
-		_ = json.Unmarshal([]byte(accounts), &identities)
-	}
+	decode(namespace.Annotations[v1alpha1.AnnotationAccountNamespaces], &identities)
 	return identities
 }
 
@@ -165,6 +167,11 @@ func (r Record) WriteTo(namespace metav1.Object) {
 		v1alpha1.AnnotationGracePeriod:       string(r.GracePeriod),
 		v1alpha1.AnnotationPostponed:         string(r.Postponed),
 		v1alpha1.AnnotationShare:             inJSON(r.Share),
+		v1alpha1.AnnotationBudget:            "",
+		v1alpha1.AnnotationPodResources:      r.PodResources,
+	}
+	if r.Budget != nil {
+		values[v1alpha1.AnnotationBudget] = encode(r.Budget)
 	}
 	r.addTo(values)
 	if !r.DeleteAfter.IsZero() {
@@ -175,9 +182,12 @@ func (r Record) WriteTo(namespace metav1.Object) {
 	r.WriteBaselineTo(namespace)
 }
 
-// WriteBaselineTo puts only the baseline and its inherited exceptions on a namespace.
+// WriteBaselineTo puts only the baseline, its inherited exceptions and the deferred caps on a namespace.
 func (r Record) WriteBaselineTo(namespace metav1.Object) {
-	values := map[string]string{v1alpha1.AnnotationBaseline: trueOrEmpty(r.Baseline)}
+	values := map[string]string{v1alpha1.AnnotationBaseline: trueOrEmpty(r.Baseline), v1alpha1.AnnotationDeferred: ""}
+	if len(r.Deferred.Caps) > 0 {
+		values[v1alpha1.AnnotationDeferred] = encode(r.Deferred)
+	}
 	for exception := range admissionpolicy.InheritedOn(namespace) {
 		values[v1alpha1.AnnotationPrefixInherited+string(exception)] = ""
 	}
@@ -215,6 +225,12 @@ func inJSON[K ~string, V any](entries map[K]V) string {
 		return ""
 	}
 	return encode(entries)
+}
+
+func decode[T any](encoded string, into *T) {
+	if encoded != "" {
+		_ = json.Unmarshal([]byte(encoded), into) // What is garbled is written anew.
+	}
 }
 
 func encode[T any](value T) string {

@@ -8,7 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -62,4 +64,57 @@ func TestAnUpgradeFromTheSecondReleaseLosesNothingAndEndsWhatItLeftOpen(t *testi
 	token.Get()
 	require.ErrorContains(t, company.DryDelete(), "default profile")
 	require.ErrorContains(t, calm.Space().DryDelete(), v1alpha1.AnnotationAllowDeletion)
+}
+
+func TestACapThatAnUpgradeWouldBeTheFirstToEnforceWaitsForAnEdit(t *testing.T) {
+	e := fixture.Dedicated(t)
+	runRelease(t, e, toolbox.SecondRelease)
+	profile := e.Profile(t, "resourceQuota: {requests.example.com/gpu: 4, requests.example.com/tpu: 0}, "+fixture.Limit("max: {memory: 1Gi}"))
+	spec := "profiles: [" + profile.Name + "]\nresourceQuota: {example.com/gpu: 1, limits.cpu: 1}\nlimitRange: {claims: {max: 5Gi}}\nnamespaces: [{name: dev}]\n" +
+		"budget: {count/deployments: 2, requests.example.com/tpu: 2}"
+	x := e.Tenant(t, spec)
+	pod := func(name, fields, limits string) *unstructured.Unstructured {
+		return x.Child("Pod/" + name).With("spec: {containers: [{name: c, image: none, resources: {limits: {" + limits + "}}}], " + fields + "}")
+	}
+	const tiny = "resources: {requests: {memory: 1Mi}}"
+	x.Child("ServiceAccount/default").Appears()
+	require.NoError(t, e.Client.Create(t.Context(), pod("running", tiny, "")))
+	probes := map[string]*unstructured.Unstructured{
+		"limited: requests.example.com/gpu=1": pod("a", "", "cpu: 1m, example.com/gpu: 4"),
+		"maximum memory usage":                pod("b", "", "cpu: 1m, memory: 2Gi"),
+		"the quota caps limits.cpu":           pod("c", "resources: {requests: {memory: 1Gi}}", ""),
+	}
+	e.Idle(t, 1)
+	e.Manager.Stop()
+	untouched := []func(){fixture.Untouched(x.Child("ResourceQuota/zoperator")), fixture.Untouched(x.Further("dev").Child("LimitRange/zoperator"))}
+
+	upgrade(t, e)
+	for _, saying := range []string{"example.com/gpu of resourceQuota", "limitRange.limits", "spec.resources", "count/deployments of budget", "no namespace can use"} {
+		x.Reaches(func(c *assert.CollectT, status *v1alpha1.UserConfigStatus) {
+			require.Contains(c, fmt.Sprint(status.Warnings), saying)
+		})
+	}
+	e.RestartManager(t)
+	x.Warns(v1alpha1.WarningCapDeferred).Ready().StaysQuiet()
+	for _, check := range untouched {
+		check()
+	}
+	for _, probe := range probes {
+		require.NoError(t, e.Client.Create(t.Context(), probe.DeepCopy(), client.DryRunAll))
+	}
+	require.ErrorContains(t, e.Client.Create(t.Context(), pod("d", "", "cpu: 1m, example.com/gpu: 5")), "exceeded quota", "the profile's cap holds as before")
+	require.Empty(t, x.PlanLive(spec).Objects)
+	require.Contains(t, fmt.Sprint(x.PlanLive(spec+"\ndeletionGracePeriod: 9d").Warnings), "no namespace can use")
+
+	x.Edit("budget: {requests.example.com/tpu: null}").Ready()
+	for refusal, probe := range probes {
+		fixture.Eventually(t, func(c *assert.CollectT) {
+			require.ErrorContains(c, e.Client.Create(t.Context(), probe.DeepCopy(), client.DryRunAll), refusal)
+		})
+	}
+	x.Child("ResourceQuota/zoperator").Becomes(func(c *assert.CollectT, quota *unstructured.Unstructured) {
+		require.Contains(c, fixture.Field(quota, "status.hard"), "count/deployments.apps:1")
+	})
+	require.NotContains(t, fmt.Sprint(x.Status().Warnings), v1alpha1.WarningCapDeferred)
+	x.Child("Pod/running").Patch("metadata: {labels: {still: editable}}")
 }

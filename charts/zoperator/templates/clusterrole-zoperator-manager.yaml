@@ -28,10 +28,9 @@ rules:
   - ""
   resources:
   - events
-  - pods
-  - replicationcontrollers
   verbs:
   - list
+  - watch
 - apiGroups:
   - ""
   resources:
@@ -43,6 +42,19 @@ rules:
   - patch
   - update
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - replicationcontrollers
+  verbs:
+  - list
+  - patch
 - apiGroups:
   - admissionregistration.k8s.io
   resourceNames:
@@ -115,6 +127,7 @@ rules:
   - replicasets
   verbs:
   - list
+  - patch
 - apiGroups:
   - authentication.k8s.io
   resources:

@@ -184,6 +184,12 @@ spec:
                 - message: every key must be a quota key
                   messageExpression: self.filter(k, !(k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))))[0] + ' is not a quota key, such as requests.cpu, limits.memory, pods or count/jobs.batch'
                   rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
+              budgetSharing:
+                description: Even, the default, divides the budget into fixed shares. Pooled lets each namespace use what the others leave idle.
+                enum:
+                - Even
+                - Pooled
+                type: string
               clusterRoles:
                 default:
                 - viewer
@@ -745,7 +751,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: set
                     limitRange:
-                      description: Bounds and defaults for each container, in place of earlier layers'.
+                      description: Bounds and defaults for each container, and bounds for each claim. Each of the two replaces earlier layers'.
                       properties:
                         claims:
                           description: The size that each PersistentVolumeClaim may have.
@@ -1539,13 +1545,26 @@ spec:
                           type: array
                           x-kubernetes-list-type: set
                       type: object
+                    reserved:
+                      additionalProperties:
+                        description: Quantity is an amount such as 500m, 2Gi or 20, with no sign or exponent.
+                        maxLength: 32
+                        pattern: ^[0-9.,]* ?[A-Za-z]*$
+                        x-kubernetes-int-or-string: true
+                      description: The part of the budget that is kept for this namespace, and never lent. The value for a key wins over earlier layers'.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                      - message: every key must be a quota key
+                        messageExpression: self.filter(k, !(k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))))[0] + ' is not a quota key, such as requests.cpu, limits.memory, pods or count/jobs.batch'
+                        rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
                     resourceQuota:
                       additionalProperties:
                         description: Quantity is an amount such as 500m, 2Gi or 20, with no sign or exponent.
                         maxLength: 32
                         pattern: ^[0-9.,]* ?[A-Za-z]*$
                         x-kubernetes-int-or-string: true
-                      description: Hard limits here. The value for a key wins over earlier layers', and is the namespace's share of a budget.
+                      description: Hard limits here. The value for a key wins over earlier layers'. It is the namespace's share of a budget, or its ceiling in a pooled one.
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
@@ -2621,6 +2640,19 @@ spec:
                 required:
                 - reason
                 type: object
+              reserved:
+                additionalProperties:
+                  description: Quantity is an amount such as 500m, 2Gi or 20, with no sign or exponent.
+                  maxLength: 32
+                  pattern: ^[0-9.,]* ?[A-Za-z]*$
+                  x-kubernetes-int-or-string: true
+                description: The part of the budget that is kept for each namespace, and never lent.
+                maxProperties: 64
+                type: object
+                x-kubernetes-validations:
+                - message: every key must be a quota key
+                  messageExpression: self.filter(k, !(k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))))[0] + ' is not a quota key, such as requests.cpu, limits.memory, pods or count/jobs.batch'
+                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
               resourceQuota:
                 additionalProperties:
                   description: Quantity is an amount such as 500m, 2Gi or 20, with no sign or exponent.
@@ -3136,7 +3168,7 @@ spec:
                         type: array
                         x-kubernetes-list-type: set
                       limitRange:
-                        description: Bounds and defaults for each container, in place of earlier layers'.
+                        description: Bounds and defaults for each container, and bounds for each claim. Each of the two replaces earlier layers'.
                         properties:
                           claims:
                             description: The size that each PersistentVolumeClaim may have.
@@ -3871,13 +3903,26 @@ spec:
                             type: array
                             x-kubernetes-list-type: set
                         type: object
+                      reserved:
+                        additionalProperties:
+                          description: Quantity is an amount such as 500m, 2Gi or 20, with no sign or exponent.
+                          maxLength: 32
+                          pattern: ^[0-9.,]* ?[A-Za-z]*$
+                          x-kubernetes-int-or-string: true
+                        description: The part of the budget that is kept for this namespace, and never lent. The value for a key wins over earlier layers'.
+                        maxProperties: 64
+                        type: object
+                        x-kubernetes-validations:
+                        - message: every key must be a quota key
+                          messageExpression: self.filter(k, !(k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$'))))[0] + ' is not a quota key, such as requests.cpu, limits.memory, pods or count/jobs.batch'
+                          rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253 && (k.contains('/') || k.matches('^((requests[.]|limits[.])?(cpu|memory|ephemeral-storage)|requests[.]storage|(requests[.])?hugepages-.+|pods|services|services[.](nodeports|loadbalancers)|secrets|configmaps|persistentvolumeclaims|replicationcontrollers|resourcequotas)$')))
                       resourceQuota:
                         additionalProperties:
                           description: Quantity is an amount such as 500m, 2Gi or 20, with no sign or exponent.
                           maxLength: 32
                           pattern: ^[0-9.,]* ?[A-Za-z]*$
                           x-kubernetes-int-or-string: true
-                        description: Hard limits here. The value for a key wins over earlier layers', and is the namespace's share of a budget.
+                        description: Hard limits here. The value for a key wins over earlier layers'. It is the namespace's share of a budget, or its ceiling in a pooled one.
                         maxProperties: 64
                         type: object
                         x-kubernetes-validations:
@@ -4072,6 +4117,42 @@ spec:
                     additionalProperties:
                       type: string
                     description: The budget, by quota key.
+                    maxProperties: 64
+                    type: object
+                  namespaces:
+                    description: Each namespace's part. It may lag by five seconds, and is left out if the namespaces times the keys are above 1,024.
+                    items:
+                      description: ShareStatus is one namespace's part of a budget.
+                      properties:
+                        hard:
+                          additionalProperties:
+                            type: string
+                          description: The limits that its quota enforces.
+                          type: object
+                        namespace:
+                          description: The namespace's name.
+                          maxLength: 63
+                          type: string
+                        reserved:
+                          additionalProperties:
+                            type: string
+                          description: What is kept for it.
+                          type: object
+                        used:
+                          additionalProperties:
+                            type: string
+                          description: What its quota counts as used.
+                          type: object
+                      required:
+                      - namespace
+                      type: object
+                    maxItems: 1024
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  short:
+                    additionalProperties:
+                      type: string
+                    description: How much more the budget would need for what runs, for the reserves and shares, and in a pooled one for the pods that were refused.
                     maxProperties: 64
                     type: object
                   used:

@@ -1,4 +1,4 @@
-// Package teams tests further namespaces, self-service and budgets.
+// Package teams tests further namespaces and self-service.
 package teams
 
 import (

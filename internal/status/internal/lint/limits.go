@@ -32,7 +32,7 @@ func hardLimitsOf(ns *resolve.Namespace) hardLimits {
 		}
 	}
 	if ns.Share != nil {
-		for key, amount := range ns.Share.Due {
+		for key, amount := range ns.Share.Most() {
 			hard[string(key)] = amount
 		}
 	}
@@ -65,7 +65,9 @@ func (h hardLimits) isZero(key string) bool {
 }
 
 func replacesLimits(ns *resolve.Namespace) bool {
-	return len(slices.DeleteFunc(ns.Origins(), func(origin resolve.Origin) bool { return origin.Spec.LimitRange == nil })) > 1
+	return len(slices.DeleteFunc(ns.Origins(), func(origin resolve.Origin) bool {
+		return origin.Spec.LimitRange == nil || origin.Spec.LimitRange.Limits == nil
+	})) > 1
 }
 
 // addDefaults follows a pod that asks for nothing: the API server fills in the first of these bounds that is set.

@@ -25,6 +25,7 @@ func Namespace(ns *resolve.Namespace, unserved []string) []v1alpha1.Warning {
 	spec := ns.Spec
 	found.addQuotaKeys("resourceQuota", spec.ResourceQuota)
 	found.addUnservedKeys(unserved)
+	found.addDeferred(ns.Deferred)
 	found.addQuotaUnits("resourceQuota", spec.ResourceQuota)
 	found.addLimitUnits(spec.LimitRange)
 	found.addLimits(ns)
@@ -43,6 +44,9 @@ func Tenant(config *v1alpha1.UserConfig, tenant *resolve.Tenant) []v1alpha1.Warn
 	var found findings
 	found.addQuotaKeys("budget", config.Spec.Budget)
 	found.addQuotaUnits("budget", config.Spec.Budget)
+	if found.addReserves(&config.Spec); tenant.Budget != nil {
+		found.addDeferred(tenant.Budget.Deferred)
+	}
 	found.addGroups(tenant)
 	found.addSelfService(tenant)
 	found.addRequestedSiblings(config, tenant)

@@ -46,19 +46,9 @@ var ciphertext = base64.StdEncoding.EncodeToString(append([]byte{2, 0}, make([]b
 func TestEachKindOfMistakeDrawsOneWarning(t *testing.T) {
 	for reason, specs := range map[string]map[string]string{
 		v1alpha1.WarningQuotaKeyUnused: {
-			"resourceQuota: {nvidia.com/gpu: 1}":                    "Write requests.nvidia.com/gpu",
-			"resourceQuota: {count/ingress: 1}":                     "Write count/ingresses.networking.k8s.io",
-			"resourceQuota: {count/ingresses.extensions: 1}":        "Write count/ingresses.networking.k8s.io",
-			"resourceQuota: {count/NetworkPolicy: 1}":               "Write count/networkpolicies.networking.k8s.io",
-			"resourceQuota: {count/jobs.apps: 1}":                   "Write count/jobs.batch",
-			"resourceQuota: {count/deployments.v1.apps: 1}":         "Write count/deployments.apps",
-			"resourceQuota: {count/pods.core: 1}":                   "Write count/pods",
-			"resourceQuota: {count/nodes: 1}":                       "kubectl api-resources",
-			"resourceQuota: {count/Certificate.cert-manager.io: 1}": "lower case",
-			"resourceQuota: {counts/pods: 1}":                       "count/<plural>",
-			"resourceQuota: {requests/cpu: 1}":                      "Write requests.cpu",
-			"resourceQuota: {requests.kubernetes.io/gpu: 1}":        "remove it",
-			"resourceQuota: {a.deviceclass.resource.k8s.io/gpu: 1}": "/devices",
+			"resourceQuota: {count/nodes: 1}":                "kubectl api-resources",
+			"resourceQuota: {counts/pods: 1}":                "count/<plural>",
+			"resourceQuota: {requests.kubernetes.io/gpu: 1}": "remove it",
 		},
 		v1alpha1.WarningQuotaKeyShadowed: {"resourceQuota: {requests.cpu: 8, limits.cpu: 4}, " + limit("default: {cpu: 1}"): "since limits.cpu is 4"},
 		v1alpha1.WarningDefaultAboveQuota: {
@@ -107,6 +97,8 @@ func TestEachKindOfMistakeDrawsOneWarning(t *testing.T) {
 			"identity: {groups: [admin]}":                                                           "put it in clusterRoles",
 			"namespace: {podSecurity: restricted, podSecurityWarn: baseline}":                       "looser",
 			"namespace: {annotations: {pod-security.kubernetes.io/enforce: restricted}}":            "only as a label",
+			"budgetSharing: Pooled":                                                                 "there is no budget",
+			"budget: {pods: 4}, reserved: {services: 1}":                                            "not in the budget",
 			"policy: {storageClasses: [a]}, policyWarn: {storageClasses: [a, b]}":                   "still refuses",
 			"deletionPolicy: Orphan, deletionGracePeriod: 7d":                                       "never deleted",
 			"namespaces: [{name: a, deletionPolicy: Orphan, deletionGracePeriod: 7d}]":              "namespaces[a].deletionGracePeriod",
@@ -141,6 +133,7 @@ func TestWhatIsSoundDrawsNone(t *testing.T) {
 	for _, spec := range []string{
 		"",
 		"resourceQuota: {requests.nvidia.com/gpu: 1, count/services.serving.knative.dev: 2, count/jobs.batch: 1k, openshift.io/imagestreams: 5, pods: 0, requests.cpu: 4000}",
+		"resourceQuota: {nvidia.com/gpu: 1, count/ingress: 1}, budget: {count/jobs: 4}, reserved: {count/jobs.batch: 1}",
 		"resourceQuota: {fast.storageclass.storage.k8s.io/requests.storage: 0, fast.storageclass.storage.k8s.io/persistentvolumeclaims: 3, requests.example.com/memory: 8, hugepages-2Mi: 1Gi}",
 		"resourceQuota: {cpu: 2, requests.cpu: 2000m, limits.cpu: 200}, " + limit("max: {cpu: 128, memory: '0.5Gi'}, defaultRequest: {cpu: 1}, min: {memory: 1Ki}"),
 		from("cidrs: [10.20.0.0/16, 192.168.0.0/16]"), from("cidrs: [0.0.0.0/0], except: [10.0.0.0/8]"), to("cidrs: [0.0.0.0/0], ports: [{port: 443}]"), from("pods: [{a: b}]"),
@@ -158,7 +151,7 @@ func TestWhatIsSoundDrawsNone(t *testing.T) {
 }
 
 func TestManyMistakesOfOneKindLeaveRoomForTheOthers(t *testing.T) {
-	found := warningsOf(t, "spec: {resourceQuota: {a.io/a: 1, a.io/b: 1, a.io/c: 1, a.io/d: 1, a.io/e: 1, a.io/f: 1}, "+user("*")+"}")
+	found := warningsOf(t, "spec: {resourceQuota: {a/a: 1, a/b: 1, a/c: 1, a/d: 1, a/e: 1, a/f: 1}, "+user("*")+"}")
 	require.Len(t, found, mostOfAReason+1)
 	require.Contains(t, found[mostOfAReason-1].Message, "(and 2 more like it)")
 }

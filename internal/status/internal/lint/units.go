@@ -35,11 +35,12 @@ func splitUnit(text v1alpha1.Quantity) (number, unit string) {
 func (f *findings) addQuotaUnits(field string, quota v1alpha1.Quota) {
 	for _, key := range slices.Sorted(maps.Keys(quota)) {
 		name := strings.TrimPrefix(strings.TrimPrefix(key[strings.LastIndex(key, "/")+1:], "requests."), "limits.")
+		read, remedy := amounts.Read(key)
 		switch _, unit := splitUnit(quota[key]); {
-		case remedyForKey(key) != "":
+		case remedy != "":
 		case name == "cpu":
 			f.addCores(field+"."+key, quota[key], 0)
-		case strings.HasPrefix(key, "requests.") && strings.Contains(key, "/"): // Only its vendor knows the unit of an extended resource.
+		case strings.HasPrefix(read, "requests.") && strings.Contains(read, "/"): // Only its vendor knows the unit of an extended resource.
 		case name == "memory", name == "ephemeral-storage", name == "storage", strings.HasPrefix(name, "hugepages-"):
 			f.addBytes(field+"."+key, quota[key])
 		case unit != "" && unit != "k":

@@ -1,4 +1,4 @@
-package teams
+package budgets
 
 import (
 	"fmt"
@@ -35,8 +35,8 @@ func TestABudgetIsDividedIntoQuotas(t *testing.T) {
 	dev, staging, prod := x.Further("dev"), x.Further("staging"), x.Further("prod")
 	untouched := fixture.Untouched(dev.Child("ResourceQuota/zoperator"))
 	request := x.Ask("pr-1", "lifetime: 1d").Ready()
-	require.Equal(t, []string{"1333m", "1333m", "1333m", "6", "200m"}, shares("requests.cpu", x, dev, staging, prod, request.For))
-	require.Equal(t, []string{"4778Mi", "4778Mi", "4778Mi", "24Gi", "1Gi"}, shares("requests.memory", x, dev, staging, prod, request.For))
+	require.Equal(t, []string{"1333m", "1334m", "1333m", "6", "200m"}, shares("requests.cpu", x, dev, staging, prod, request.For))
+	require.Equal(t, []string{"4778Mi", "4779Mi", "4779Mi", "24Gi", "1Gi"}, shares("requests.memory", x, dev, staging, prod, request.For))
 	require.Equal(t, []string{"7", "7"}, shares("pods", dev, request.For))
 
 	pod := "spec: {containers: [{name: c, image: none, resources: {requests: {cpu: 150m, memory: 1Mi}}}]}"
@@ -46,9 +46,8 @@ func TestABudgetIsDividedIntoQuotas(t *testing.T) {
 	}
 	require.ErrorContains(t, x.API.Create(t.Context(), request.For.Child("Pod/b").With(pod)), "exceeded quota")
 	x.Reaches(func(c *assert.CollectT, status *v1alpha1.UserConfigStatus) {
-		require.Equal(c, &v1alpha1.BudgetStatus{
-			Hard: map[string]string{"requests.cpu": "12", "requests.memory": "48Gi"}, Used: map[string]string{"requests.cpu": "300m", "requests.memory": "2Mi"},
-		}, status.Budget)
+		require.Equal(c, map[string]string{"requests.cpu": "12", "requests.memory": "48Gi"}, status.Budget.Hard)
+		require.Equal(c, map[string]string{"requests.cpu": "300m", "requests.memory": "2Mi"}, status.Budget.Used)
 	})
 
 	// No member's wish moves a share, and a dropped namespace keeps its own.
@@ -61,7 +60,7 @@ func TestABudgetIsDividedIntoQuotas(t *testing.T) {
 	prod.IsListed(v1alpha1.NamespaceTerminating).Revisit().Ready()
 	untouched()
 	prod.Child("Pod/a").Patch("metadata: {finalizers: null}")
-	dev.Child("ResourceQuota/zoperator").ComesToHave("status.hard", "map[pods:7 requests.cpu:3333m requests.memory:12970Mi]")
+	dev.Child("ResourceQuota/zoperator").ComesToHave("status.hard", "map[pods:7 requests.cpu:3334m requests.memory:12971Mi]")
 }
 
 func TestSharesAboveTheBudgetRaiseAndMakeNothing(t *testing.T) {
@@ -79,7 +78,7 @@ func TestSharesAboveTheBudgetRaiseAndMakeNothing(t *testing.T) {
 	x.Revisit()
 	require.Equal(t, []string{"2", "3"}, shares("pods", x, a))
 	c.Child("ResourceQuota/zoperator").IsAbsent()
-	c.Developer().MayNot(look).In(a).May(deploy)
+	c.Developer().MayNot("list pods").In(a).May("create deployments.apps")
 	dataSurvives()
 
 	x.Edit("budget: {pods: 17}").Ready()
@@ -106,7 +105,9 @@ func TestAQuotaGrowsOnlyOnceTheOtherHasShrunk(t *testing.T) {
 	require.Equal(t, "2", fixture.Field(x.Child("ResourceQuota/zoperator").Get(), "spec.hard.pods"))
 	lift()
 	x.Ready().Warns(v1alpha1.WarningShareBelowUse, a.NS)
-	require.Equal(t, []string{"9", "1"}, shares("pods", x, a))
+	require.Equal(t, []string{"8", "1"}, shares("pods", x, a), "what runs beyond a share is not free")
+	a.Child("Pod/b").Delete()
+	x.Child("ResourceQuota/zoperator").ComesToHave("status.hard.pods", "9")
 }
 
 func TestADroppedNamespaceWithNoShareIsPointedOut(t *testing.T) {
