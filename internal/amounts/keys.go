@@ -33,14 +33,20 @@ const (
 // The schema admits only good keys among those with no slash.
 func Read(key string) (read, remedy string) {
 	prefix, name, qualified := strings.Cut(key, "/")
+	if first, rest, dotted := strings.Cut(prefix, "."); qualified && (first == "request" || first == "limit") && (!dotted || strings.Contains(rest, ".")) {
+		if read, remedy = Read(first + "s" + key[len(first):]); remedy != "" {
+			read = key
+		}
+		return read, remedy
+	}
 	switch class, _, namesClass := strings.Cut(prefix, ".storageclass"); {
 	case !qualified, prefix == "openshift.io", prefix == "requests.deviceclass.resource.kubernetes.io":
 		return key, ""
 	case prefix == "count":
 		return readCount(key, strings.ToLower(name))
-	case namesClass && (name == "requests.storage" || name == "storage"):
-		return class + storageClassSuffix + "/requests.storage", ""
-	case namesClass && name == "persistentvolumeclaims":
+	case namesClass && name == "storage":
+		return strings.TrimPrefix(class, "requests.") + storageClassSuffix + "/requests.storage", ""
+	case namesClass && (name == "requests.storage" || name == "persistentvolumeclaims"):
 		return class + storageClassSuffix + "/" + name, ""
 	case namesClass:
 		return key, "Write " + class + storageClassSuffix + "/requests.storage or " + class + storageClassSuffix + "/persistentvolumeclaims"
@@ -134,7 +140,7 @@ func Merge(earlier, later v1alpha1.Quota) v1alpha1.Quota {
 	return merged
 }
 
-// Respelt returns the quota with each key as it is read, but for those that are to stay. One that is written rightly wins over the same one misspelt.
+// Respelt returns the quota with each key as it is read, but for those that are to stay. Of two that are read alike the lower holds, as in Kubernetes.
 func Respelt(quota v1alpha1.Quota, stays func(key string) bool) v1alpha1.Quota {
 	var misspelt []string
 	for key := range quota {
@@ -146,7 +152,7 @@ func Respelt(quota v1alpha1.Quota, stays func(key string) bool) v1alpha1.Quota {
 		quota = maps.Clone(quota)
 	}
 	for _, key := range slices.DeleteFunc(misspelt, stays) {
-		if read, _ := Read(key); quota[read] == "" {
+		if read, _ := Read(key); quota[read] == "" || wellFormed.MatchString(string(quota[read])) && wellFormed.MatchString(string(quota[key])) && above(quota[read], quota[key]) {
 			quota[read] = quota[key]
 		}
 		delete(quota, key)

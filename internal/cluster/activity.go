@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// stillFor is how long a namespace's use must have been unchanged for its pooled limits to move. One that never is may borrow after overdueAfter.
-	stillFor, overdueAfter = time.Second, 3 * time.Second
+	// stillFor is how long a namespace's use must have been unchanged for its pooled limits to move. One that never is may borrow after overdueAfter, and lend after churningAfter.
+	stillFor, overdueAfter, churningAfter = time.Second, 3 * time.Second, 10 * time.Second
 	// peakSpan is the time that one sample of a namespace's use stands for.
 	peakSpan = resolve.PeakWindow / 6
 )
@@ -68,28 +68,32 @@ func (c *Cluster) Activity(tenant *v1alpha1.UserConfig, quotas map[string]*corev
 	found := make(map[string]resolve.Activity, len(quotas))
 	for namespace, quota := range quotas {
 		a := all.byNamespace[namespace]
-		if a == nil {
+		if a == nil || a.tenant != tenant.Name {
+			if !c.heldBy(tenant, namespace) {
+				continue
+			}
 			a = &activity{used: quota.Status.Used, hard: quota.Status.Hard}
 			all.byNamespace[namespace] = a
 		}
-		// Two tenants can name one namespace.
-		if a.tenant != tenant.Name && a.tenant != "" && tenancy.Read(c.CachedNamespace(namespace)).Owner != tenant.Name {
-			continue
-		}
-		joins := tenant.Spec.Pooled() && (!a.pooled || a.tenant != tenant.Name)
+		joins := tenant.Spec.Pooled() && !a.pooled
 		a.tenant, a.pooled = tenant.Name, tenant.Spec.Pooled()
 		// The watch may be yet to report what the pass has read.
 		if changed := a.note(quota, now); joins || changed && a.pooled {
 			signal(all.wanted)
 			all.wake(a.tenant)
 		}
-		one := resolve.Activity{Restless: a.restless(now), Overdue: a.overdue(now), Demand: a.demand}
+		one := resolve.Activity{Restless: a.restless(now), Overdue: a.overdue(now), Churning: now.Sub(a.restlessSince) >= churningAfter, Demand: a.demand}
 		for _, sample := range a.recentPeaks(now) {
 			one.Peak = quotamath.Max(one.Peak, sample.most)
 		}
 		found[namespace] = one
 	}
 	return found
+}
+
+// heldBy is needed since a tenant can name another's namespace.
+func (c *Cluster) heldBy(tenant *v1alpha1.UserConfig, namespace string) bool {
+	return tenancy.Read(c.CachedNamespace(namespace)).Owner == tenant.Name
 }
 
 func (all *activities) quotaChanged(_, item any) {

@@ -14,8 +14,11 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/amounts"
 	"github.com/zoperator/zoperator/internal/cluster/internal/refusal"
 	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve/division"
 )
 
@@ -30,8 +33,8 @@ func eventsIn(namespace string) wire.Resource {
 }
 
 // readDemand goes by the Events for what one object needs, and by the workloads for how many are missing.
-func (c *Cluster) readDemand(ctx context.Context, namespace string, seen activity, mayNudge bool) (division.Demand, error) {
-	var found refusal.Finder
+func (c *Cluster) readDemand(ctx context.Context, tenant *v1alpha1.UserConfig, namespace string, seen activity) (division.Demand, error) {
+	found, mayNudge := c.finderFor(tenant, namespace), !tenant.Paused() && !tenant.Quarantined()
 	err := c.scan(ctx, eventsIn(namespace), metav1.ListOptions{FieldSelector: "type=Warning"}, func(item wire.Object) bool {
 		event := &corev1.Event{}
 		if (bytes.Contains(item.Data, []byte(refusal.Marker)) || bytes.Contains(item.Data, []byte(refusal.FailedCreate))) && decodeListed(item, event) {
@@ -65,6 +68,18 @@ func (c *Cluster) readDemand(ctx context.Context, namespace string, seen activit
 		return division.Demand{}, fmt.Errorf("in the namespace %s: %w", namespace, err)
 	}
 	return found.Demand(seen.used, seen.changedAt, time.Now()), nil
+}
+
+func (c *Cluster) finderFor(tenant *v1alpha1.UserConfig, namespace string) *refusal.Finder {
+	found := &refusal.Finder{}
+	for key := range tenant.Spec.Budget {
+		read, _ := amounts.Read(key)
+		found.Keys = append(found.Keys, corev1.ResourceName(read))
+	}
+	if limits, cached := c.Cached(object.LimitRange, namespace, render.GuardrailName).(*corev1.LimitRange); cached && len(limits.Spec.Limits) > 0 {
+		found.Defaults = limits.Spec.Limits[0] // That of claims, which comes second, has none.
+	}
+	return found
 }
 
 // nudge ends a controller's back-off. One that cannot be nudged tries again by itself.

@@ -76,10 +76,10 @@ func (c *Cluster) TendPool(ctx context.Context, tenant *v1alpha1.UserConfig) (ne
 	for _, namespace := range append(c.FurtherNamespaces(tenant), tenant.NamespaceName()) {
 		seen, due, again := all.take(tenant.Name, namespace)
 		news, next = news || seen.untold, resolve.Earlier(next, again)
-		if !due {
+		if !due || !c.heldBy(tenant, namespace) {
 			continue
 		}
-		demand, err := c.readDemand(ctx, namespace, seen, !tenant.Paused() && !tenant.Quarantined())
+		demand, err := c.readDemand(ctx, tenant, namespace, seen)
 		all.mu.Lock()
 		if a := all.byNamespace[namespace]; a != nil && err != nil {
 			all.unread[namespace], a.raised = true, a.raised || seen.raised

@@ -69,6 +69,7 @@ func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []St
 	b.revokeTemplated()
 	b.namespace()
 	b.closeOthers()
+	b.lend()
 	if ns.Mode.Compared() {
 		b.provePolicies()
 		b.guardrails = append(b.guardrails, b.applyAll(object.Guardrail)...)

@@ -6,6 +6,7 @@ import (
 	quotamath "k8s.io/apiserver/pkg/quota/v1"
 
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
 )
 
@@ -25,8 +26,7 @@ func (b *builder) checkQuota(step Step) Step {
 		return Step{Ref: step.Ref, err: ErrStale}
 	}
 	if current != nil && share.Pooled {
-		// A lender's use must have been still up to the very write.
-		if kept, _ := quotamath.LessThanOrEqual(current.Spec.Hard, share.Hard); !kept && !quotamath.Equals(current.Status.Used, share.Present.Status.Used) {
+		if lendsWhileUsed(current, share) {
 			return Step{Ref: step.Ref, err: ErrStale}
 		}
 		step.awaitsCount = !b.ns.RolledOut() || !onlyLimitsMove(current, step.Body.(*corev1.ResourceQuota), share)
@@ -37,6 +37,34 @@ func (b *builder) checkQuota(step Step) Step {
 		}
 	}
 	return step
+}
+
+// lend lowers the quota of a dropped namespace, so that what it has borrowed comes back.
+func (b *builder) lend() {
+	ref := object.Ref{Kind: object.ResourceQuota, Name: render.GuardrailName}
+	current, found := b.observed.Ours(ref).(*corev1.ResourceQuota)
+	if !found || !b.ns.OnlyLends() {
+		return
+	}
+	share := b.ns.Share
+	step := Change(ref, func(obj object.Object) {
+		hard := obj.(*corev1.ResourceQuota).Spec.Hard
+		for key, amount := range share.Hard {
+			if amount.Cmp(hard[key]) < 0 {
+				hard[key] = amount
+			}
+		}
+	})
+	if step.incidental = true; lendsWhileUsed(current, share) {
+		step.err = ErrStale
+	}
+	b.add(step)
+}
+
+// lendsWhileUsed reports whether a limit is to be lowered though the use has changed since that was decided.
+func lendsWhileUsed(current *corev1.ResourceQuota, share *resolve.Share) bool {
+	kept, _ := quotamath.LessThanOrEqual(current.Spec.Hard, share.Hard)
+	return !kept && !quotamath.Equals(current.Status.Used, share.Present.Status.Used)
 }
 
 // onlyLimitsMove reports whether the quota is enforced as declared, but for the amounts of the budget's keys. Its former ones are within the budget too.

@@ -5,25 +5,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	helpers "k8s.io/component-helpers/resource"
+	quotamath "k8s.io/apiserver/pkg/quota/v1"
+
+	"github.com/zoperator/zoperator/internal/amounts"
 )
 
-func (c *content) usePod(pod *corev1.Pod) {
-	c.count("pods")
-	for name, amount := range helpers.PodRequests(pod, helpers.PodResourcesOptions{}) {
-		if c.use("requests."+string(name), amount); !strings.Contains(string(name), "/") {
-			c.use(string(name), amount)
-		}
-	}
-	for name, amount := range helpers.PodLimits(pod, helpers.PodResourcesOptions{}) {
-		if !strings.Contains(string(name), "/") {
-			c.use("limits."+string(name), amount)
-		}
-	}
-}
+func (c *content) usePod(pod *corev1.Pod) { c.used = quotamath.Add(c.used, amounts.OfPod(pod)) }
 
 func (c *content) addService(service *corev1.Service) {
 	c.addOther("Service", service)
@@ -86,14 +75,10 @@ func byLimits(hard corev1.ResourceList, limits []corev1.LimitRangeItem) judge {
 		whole := cmp.Or(object.pod.Spec.Resources, &corev1.ResourceRequirements{})
 		for _, container := range slices.Concat(object.pod.Spec.InitContainers, object.pod.Spec.Containers) {
 			limit := of(corev1.LimitTypeContainer)
-			// A container's own limit is its request before any default is.
-			asked := corev1.ResourceRequirements{
-				Limits:   overlaid(limit.Default, container.Resources.Limits),
-				Requests: overlaid(limit.DefaultRequest, container.Resources.Limits, container.Resources.Requests),
-			}
+			asked := amounts.WithDefaults(container.Resources, limit)
 			why := cmp.Or(outside(limit, asked.Requests), outside(limit, asked.Limits), aboveOwnLimit(asked))
 			if why == "" {
-				why = unspecified(hard, corev1.ResourceRequirements{Limits: overlaid(asked.Limits, whole.Limits), Requests: overlaid(asked.Requests, whole.Limits, whole.Requests)})
+				why = unspecified(hard, corev1.ResourceRequirements{Limits: amounts.Overlaid(asked.Limits, whole.Limits), Requests: amounts.Overlaid(asked.Requests, whole.Limits, whole.Requests)})
 			}
 			if why != "" {
 				return "the container " + container.Name + " " + why
@@ -112,17 +97,9 @@ func byLimits(hard corev1.ResourceList, limits []corev1.LimitRangeItem) judge {
 	}
 }
 
-func overlaid(lists ...corev1.ResourceList) corev1.ResourceList {
-	all := corev1.ResourceList{}
-	for _, list := range lists {
-		maps.Copy(all, list)
-	}
-	return all
-}
-
-func outside(limit corev1.LimitRangeItem, amounts corev1.ResourceList) string {
-	for _, name := range slices.Sorted(maps.Keys(amounts)) {
-		amount := amounts[name]
+func outside(limit corev1.LimitRangeItem, asked corev1.ResourceList) string {
+	for _, name := range slices.Sorted(maps.Keys(asked)) {
+		amount := asked[name]
 		if most, set := limit.Max[name]; set && amount.Cmp(most) > 0 {
 			return fmt.Sprintf("has %s %s, above the max of %s", name, &amount, &most)
 		}

@@ -130,6 +130,8 @@ func impliedBy(ns resolve.Namespace, field string) string {
 	switch {
 	case field == "resourceQuota."+string(resolve.RequestQuotaKey):
 		return "selfService"
+	case strings.HasPrefix(field, "resourceQuota.") && ns.Config.Spec.Pooled():
+		return "pooled budget, at most"
 	case strings.HasPrefix(field, "resourceQuota."):
 		return "budget"
 	case strings.HasPrefix(field, "templates["):

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
 	quotamath "k8s.io/apiserver/pkg/quota/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -61,16 +63,24 @@ func (t *Tenant) checkBudget(in Input) {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(b.Hard)) {
-		t.checkSum(key)
-		if zero := t.zeroedBy(key); zero == "" {
-			continue
-		} else if problem := fmt.Sprintf("no namespace can use the budget of %s for %s, since %s", new(b.Hard[key]), key, zero); deferral.defers("unusable " + string(key)) {
+		// An earlier release took another of two spellings for the share, and so may have found that all adds up.
+		if problem := t.excessOf(key); problem != "" && !wasExceeded(in.Config) && deferral.defers("sum of "+string(key)) {
 			b.Deferred = append(b.Deferred, DeferredCap("it is an error that "+problem))
-		} else {
+		} else if problem != "" {
+			b.fail(v1alpha1.ReasonBudgetExceeded, "spec.budget: %s. So no quota is raised or made. Raise the budget, or lower one of these", problem)
+		}
+		if problem := t.uselessFor(key); problem != "" && deferral.defers("unusable "+string(key)) {
+			b.Deferred = append(b.Deferred, DeferredCap("it is an error that "+problem))
+		} else if problem != "" {
 			b.fail(v1alpha1.ReasonSpecInvalid, "spec.budget: %s. Give a namespace more in its resourceQuota, or take the key out of the budget", problem)
 		}
 	}
 	t.Home.Record.Deferred = deferral.Deferred
+}
+
+func wasExceeded(config *v1alpha1.UserConfig) bool {
+	ready := meta.FindStatusCondition(config.Status.Conditions, v1alpha1.ConditionReady)
+	return ready != nil && ready.Reason == v1alpha1.ReasonBudgetExceeded
 }
 
 func (b *Budget) fail(reason, format string, args ...any) {
@@ -119,24 +129,31 @@ func (b *Budget) setAside(in Input, further []Namespace) {
 	}
 }
 
-// checkSum names the shares or the reserves one by one, and sums up those of self-service.
-func (t *Tenant) checkSum(key corev1.ResourceName) {
+// promised is the sum of the declared shares or the reserves, with what is set aside.
+func (t *Tenant) promised(key corev1.ResourceName) resource.Quantity {
+	sum := t.Budget.SetAside[key].DeepCopy()
+	for _, ns := range t.Namespaces() {
+		sum.Add(ns.Share.promised[key])
+	}
+	return sum
+}
+
+// excessOf is empty if the shares or the reserves fit. It names them one by one, and sums up those of self-service.
+func (t *Tenant) excessOf(key corev1.ResourceName) string {
 	b, what := t.Budget, "shares"
 	if b.Pooled {
 		what = "reserves"
 	}
-	var parts []string
-	sum, requested := b.SetAside[key].DeepCopy(), b.SetAside[key].DeepCopy()
-	for _, ns := range t.Namespaces() {
-		if share, has := ns.Share.promised[key]; has {
-			if sum.Add(share); ns.Record.Request != nil {
-				requested.Add(share)
-			}
+	sum, requested := t.promised(key), b.SetAside[key].DeepCopy()
+	if sum.Cmp(b.Hard[key]) <= 0 {
+		return ""
+	}
+	for _, ns := range t.Further {
+		if ns.Record.Request != nil {
+			requested.Add(ns.Share.promised[key])
 		}
 	}
-	if sum.Cmp(b.Hard[key]) <= 0 {
-		return
-	}
+	var parts []string
 	if !requested.IsZero() {
 		parts = append(parts, "selfService "+requested.String())
 	}
@@ -149,12 +166,11 @@ func (t *Tenant) checkSum(key corev1.ResourceName) {
 			parts = append(parts, fmt.Sprintf("%s %s", ns.Short, &share))
 		}
 	}
-	b.fail(v1alpha1.ReasonBudgetExceeded, "spec.budget: the %s of %s come to %s, above the budget of %s, so no quota is raised or made. "+
-		"Raise the budget, or lower the %[1]s: %[5]s", what, key, &sum, new(b.Hard[key]), strings.Join(parts, ", "))
+	return fmt.Sprintf("the %s of %s come to %s, above the budget of %s: %s", what, key, &sum, new(b.Hard[key]), strings.Join(parts, ", "))
 }
 
-// zeroedBy says which layers leave every namespace none of a key that the budget has some of. It is empty if one can use it.
-func (t *Tenant) zeroedBy(key corev1.ResourceName) string {
+// uselessFor says which layers leave every namespace none of a key that the budget has some of. It is empty if one can use it.
+func (t *Tenant) uselessFor(key corev1.ResourceName) string {
 	namespaces := slices.DeleteFunc(append(t.Namespaces(), t.Budget.offer), func(ns *Namespace) bool { return ns == nil || ns.keepsShare() })
 	if new(t.Budget.Hard[key]).IsZero() || slices.ContainsFunc(namespaces, func(ns *Namespace) bool {
 		ceiling, has := ns.Share.Ceiling[key]
@@ -174,7 +190,7 @@ func (t *Tenant) zeroedBy(key corev1.ResourceName) string {
 			layers = append(layers, last)
 		}
 	}
-	return "its resourceQuota is 0 in " + strings.Join(layers, " and in ")
+	return fmt.Sprintf("no namespace can use the budget of %s for %s, since its resourceQuota is 0 in %s", new(t.Budget.Hard[key]), key, strings.Join(layers, " and in "))
 }
 
 // declaredBy returns a share that has what the namespace declares, or else keeps.

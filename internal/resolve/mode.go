@@ -63,6 +63,8 @@ type row struct {
 	verdicts
 	// defers says that the spec is compared with what exists, though its edits wait.
 	defers bool
+	// lends says that a pooled budget may lower the quota, though guardrails are held.
+	lends bool
 	// lacksSpec says that what the namespace is to have is not known in full.
 	lacksSpec bool
 	// waitsFor is what ends the mode, where an admin can end it, and reason that of a tenant with a write that is held.
@@ -82,7 +84,7 @@ var table = map[Mode]row{
 	Retaining:   {verdicts: verdicts{Write, Tighten, Remove, Tighten, Remove, Hold}},
 	LeftBehind:  {verdicts: verdicts{Tighten, Hold, Hold, Hold, Remove, Hold}},
 	Deleting:    {verdicts: verdicts{Remove, Hold, Remove, Hold, Hold, Hold}},
-	Dropped:     {verdicts: verdicts{Write, Hold, Remove, Hold, Remove, Hold}},
+	Dropped:     {verdicts: verdicts{Write, Hold, Remove, Hold, Remove, Hold}, lends: true},
 	Quarantined: {verdicts: verdicts{Write, Tighten, Write, Hold, Remove, Remove}, waitsFor: "the quarantine to be lifted", reason: v1alpha1.ReasonQuarantined},
 	Contained:   {verdicts: verdicts{Write, Hold, Write, Hold, Remove, Remove}},
 }
@@ -130,6 +132,9 @@ func (m Mode) Closes() bool { return table[m].traffic == Remove }
 
 // Defers reports whether edits wait, as in a pause.
 func (m Mode) Defers() bool { return table[m].defers }
+
+// Lends reports whether a pooled budget may lower a quota that is otherwise held.
+func (m Mode) Lends() bool { return table[m].lends }
 
 // LacksSpec reports whether what the namespace is to have is not known in full.
 func (m Mode) LacksSpec() bool { return table[m].lacksSpec }

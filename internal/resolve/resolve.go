@@ -268,7 +268,9 @@ func (ns Namespace) InFull(in Input) Namespace {
 		ns.Accounts, ns.Record.AccountNamespaces = ns.judgeAccounts(in)
 	}
 	if ns.Dropped {
-		ns.Record.AccountNamespaces, ns.Record.Share = ns.Previous.AccountNamespaces, ns.Previous.Share
+		if ns.Record.AccountNamespaces = ns.Previous.AccountNamespaces; !ns.OnlyLends() {
+			ns.Record.Share = ns.Previous.Share
+		}
 	}
 	if ns.declared = ns.grantsOf(ns.Spec); ns.givesAccess() && ns.Mode.Verdict(object.Access) != Remove {
 		ns.Grants = ns.inForce(ns.declared)

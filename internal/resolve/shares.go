@@ -61,6 +61,11 @@ func (ns Namespace) AwaitsRoom() (key corev1.ResourceName, waits bool) {
 	return "", false
 }
 
+// OnlyLends reports whether the namespace's pooled limits may be lowered, though nothing else of its guardrails is written.
+func (ns Namespace) OnlyLends() bool {
+	return ns.Share != nil && ns.Share.Pooled && ns.Share.Present != nil && ns.Mode.Lends() && ns.Staying()
+}
+
 // RolledOut reports whether the status says that the present spec is in place.
 func (ns Namespace) RolledOut() bool {
 	return ns.Config.Status.ObservedGeneration == ns.Config.Generation && ns.Config.Status.DeploymentStatus == v1alpha1.Success
@@ -70,8 +75,8 @@ func (ns Namespace) RolledOut() bool {
 type Activity struct {
 	// Restless says that its use changed a moment ago. A change to its quota could then leave Kubernetes' count too low.
 	Restless bool
-	// Overdue says that it has been so for too long to make it wait for more room.
-	Overdue bool
+	// Overdue says that it has been so for too long to make it wait for more room, and Churning to make a sibling's refused pods wait.
+	Overdue, Churning bool
 	// Peak is the most that it has used in the last PeakWindow.
 	Peak corev1.ResourceList
 	division.Demand
@@ -133,7 +138,7 @@ func (t *Tenant) handOutShares(in Input) {
 
 // takeShare records the share, and removes the budget's keys from the spec: rendering takes those from the share.
 func (ns *Namespace) takeShare() {
-	if ns.Record.Share = ns.Previous.Share; ns.Mode.Verdict(object.Guardrail) == Write {
+	if ns.Record.Share = ns.Previous.Share; ns.Mode.Verdict(object.Guardrail) == Write || ns.OnlyLends() {
 		ns.Record.Share = ns.Share.Hard
 	}
 	ns.Spec = new(*ns.Spec)
@@ -157,45 +162,63 @@ func (t *Tenant) divide(in Input) {
 		return
 	}
 	members := make([]division.Member, len(homeLast))
+	refused := slices.ContainsFunc(homeLast, func(ns *Namespace) bool { return len(in.Team.Activity[ns.Name].Refusals) > 0 })
 	for i, ns := range homeLast {
-		members[i] = ns.member(in)
+		members[i] = ns.member(in, refused)
 	}
 	var limits []corev1.ResourceList
 	limits, b.Short = division.Divide(division.Budget{Hard: b.Hard, SetAside: b.SetAside, Pooled: b.Pooled, Members: members})
 	for i, ns := range homeLast {
-		ns.Share.Due = limits[i]
+		if ns.Share.Due = limits[i]; ns.keepsShare() {
+			ns.Share.Due = quotamath.Mask(limits[i], quotamath.ResourceNames(ns.Share.limited))
+		}
 		for key, due := range limits[i] {
-			if _, declared := ns.Share.Ceiling[key]; declared || b.Pooled || members[i].Fixed {
+			if _, declared := ns.Share.Ceiling[key]; declared || ns.keepsShare() || members[i].Fixed {
 				continue
 			}
-			if peak := members[i].Peak[key]; due.IsZero() && !new(b.Hard[key]).IsZero() {
+			// In a pool, only reserves leave nothing for good.
+			if peak := members[i].Peak[key]; due.IsZero() && !new(b.Hard[key]).IsZero() && (!b.Pooled || new(t.promised(key)).Cmp(b.Hard[key]) >= 0) {
 				ns.Share.Starved = append(ns.Share.Starved, key)
-			} else if peak.Cmp(due) >= 0 && peak.Cmp(members[i].Used[key]) > 0 {
+			} else if !b.Pooled && peak.Cmp(due) >= 0 && peak.Cmp(members[i].Used[key]) > 0 {
 				b.NextMove = in.Now.Add(PeakWindow / 4)
 			}
 		}
 	}
 }
 
-func (ns Namespace) member(in Input) division.Member {
+// member is told whether any namespace of the team has been refused something.
+func (ns Namespace) member(in Input, refused bool) division.Member {
 	share, activity := ns.Share, in.Team.Activity[ns.Name]
 	member := division.Member{Reserved: share.promised, Ceiling: share.Ceiling, Limit: share.limited}
 	_, busy := in.Team.Busy[ns.Name]
-	member.Fixed = ns.keepsShare() || share.Pooled && ns.Live != nil && ns.Live.DeletionTimestamp != nil && len(share.limited) > 0
+	member.Fixed = ns.keepsShare() && !ns.OnlyLends() || share.Pooled && ns.Live != nil && ns.Live.DeletionTimestamp != nil && len(share.limited) > 0
 	if share.Present != nil {
 		if member.Used = share.Present.Status.Used; !member.Fixed && !busy {
 			member.Limit = share.Present.Spec.Hard
 		}
 	}
-	switch writes := !busy && ns.Mode.Verdict(object.Guardrail) == Write; {
-	case !share.Pooled:
+	churns := activity.Restless && activity.Churning && refused
+	if !share.Pooled || churns {
 		member.Peak = activity.Peak
+	}
+	lends := !busy && (!activity.Restless || churns)
+	switch {
+	case !share.Pooled:
 	case ns.Claim.Verdict == tenancy.Conflict:
-		member.Ceiling = quotamath.Max(quotamath.Subtract(share.Budget, share.Budget), share.Reserved)
+		member.Ceiling = share.atLeastNone(share.Reserved)
+	case ns.OnlyLends():
+		member.Lends, member.Ceiling = lends, share.atLeastNone(member.Limit)
+	case ns.Mode.Verdict(object.Guardrail) == Write:
+		member.Lends, member.Borrows, member.Demand = lends, !busy && (!activity.Restless || activity.Overdue), activity.Demand
 	default:
-		member.Lends, member.Borrows, member.Demand = writes && !activity.Restless, writes && (!activity.Restless || activity.Overdue), activity.Demand
+		member.Demand = activity.Demand
 	}
 	return member
+}
+
+// atLeastNone returns the list with a zero for each key of the budget that it lacks.
+func (s *Share) atLeastNone(list corev1.ResourceList) corev1.ResourceList {
+	return quotamath.Max(quotamath.Subtract(s.Budget, s.Budget), list)
 }
 
 // handOut fills in the share, and adds to taken what the namespace's quota grows by.

@@ -72,7 +72,7 @@ func TestHowABudgetIsDivided(t *testing.T) {
 		{"requests.cpu", "12", "budgetSharing: Pooled, namespaces: [{name: b, reserved: {cpu: 6}}, {name: c, resourceQuota: {cpu: 1}}]", "5 6 1"},
 		{"pods", "10", "budgetSharing: Pooled, selfService: {maxNamespaces: 9}, namespaces: [{name: b}]", "5 5"},
 		{"pods", "10", "budgetSharing: Pooled, selfService: {maxNamespaces: 2, template: {reserved: {pods: 3}}}", "4"},
-		{"pods", "10", "budgetSharing: Pooled, reserved: {pods: 4}, " + three, "BudgetExceeded: lower the reserves: home 4, b 4, c 4"},
+		{"pods", "10", "budgetSharing: Pooled, reserved: {pods: 4}, " + three, "BudgetExceeded: the reserves of pods come to 12, above the budget of 10: home 4, b 4, c 4"},
 		{"pods", "10", "budgetSharing: Pooled, namespaces: [{name: b, reserved: {pods: 3}, resourceQuota: {pods: 2}}]", "SpecInvalid: spec.namespaces[b].reserved: 3 of pods is above"},
 		{"pods", "10", three, "3 4 3"},
 		{"pods", "2", three, "0 1 1"},

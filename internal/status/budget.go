@@ -70,8 +70,8 @@ func (w *warnings) addShares(tenant resolve.Tenant) {
 			"Raise the share, or remove workloads", list(below))
 	}
 	if short := slices.Sorted(maps.Keys(asText(tenant.Budget.Short))); len(short) > 0 {
-		w.add(v1alpha1.WarningBudgetShort, "the budget has too little %s for all that runs, is promised to a namespace or waits for room; status.budget.short says how much. "+
-			"Nothing is evicted. Raise the budget, or remove workloads", list(short))
+		w.add(v1alpha1.WarningBudgetShort, "the budget for %s does not cover all that runs, is promised to a namespace or waits for room; zoperator usage shows who holds it. "+
+			"Nothing is evicted. Raise the budget, scale workloads down, or delete a dropped namespace", list(short))
 	}
 	if slices.Sort(starved); len(starved) > 0 {
 		w.add(v1alpha1.WarningShareIsZero, "the other shares leave nothing of the budget for these namespaces: %s. "+

@@ -73,6 +73,7 @@ func TestACapThatAnUpgradeWouldBeTheFirstToEnforceWaitsForAnEdit(t *testing.T) {
 	spec := "profiles: [" + profile.Name + "]\nresourceQuota: {example.com/gpu: 1, limits.cpu: 1}\nlimitRange: {claims: {max: 5Gi}}\nnamespaces: [{name: dev}]\n" +
 		"budget: {count/deployments: 2, requests.example.com/tpu: 2}"
 	x := e.Tenant(t, spec)
+	mixed := e.Tenant(t, "{budget: {cpu: 6}, resourceQuota: {cpu: 2}, namespaces: [{name: b, resourceQuota: {requests.cpu: 4}}, {name: c}]}")
 	pod := func(name, fields, limits string) *unstructured.Unstructured {
 		return x.Child("Pod/" + name).With("spec: {containers: [{name: c, image: none, resources: {limits: {" + limits + "}}}], " + fields + "}")
 	}
@@ -94,6 +95,7 @@ func TestACapThatAnUpgradeWouldBeTheFirstToEnforceWaitsForAnEdit(t *testing.T) {
 			require.Contains(c, fmt.Sprint(status.Warnings), saying)
 		})
 	}
+	mixed.Warns(v1alpha1.WarningCapDeferred, "come to 8").Ready()
 	e.RestartManager(t)
 	x.Warns(v1alpha1.WarningCapDeferred).Ready().StaysQuiet()
 	for _, check := range untouched {

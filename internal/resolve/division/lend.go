@@ -53,7 +53,7 @@ func noteUnmet(unmet []loan, pools map[corev1.ResourceName]*pool) {
 			if p := asked[key]; count > 0 {
 				s := &p.shares[one.member]
 				s.wanted = plus(s.wanted, times(count, p.number(each)))
-				pools[key].unmet, s.need = plus(pools[key].unmet, max(s.wanted-s.taken(), 0)), max(s.need, s.wanted)
+				pools[key].unmet, s.need = plus(pools[key].unmet, max(s.wanted-max(s.taken(), s.reserve), 0)), max(s.need, s.wanted)
 			}
 		}
 	}

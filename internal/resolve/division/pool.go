@@ -20,8 +20,8 @@ type pool struct {
 }
 
 type share struct {
-	limit, used, ceiling int64
-	limited              bool
+	limit, used, reserve, ceiling int64
+	limited                       bool
 	// need is the least limit that it gets.
 	need int64
 	// held is what it takes of the budget in any case: its use, or a limit that may not be lowered now.
@@ -35,7 +35,6 @@ type share struct {
 func newPool(b Budget, key corev1.ResourceName) *pool {
 	p := &pool{scale: scaleOf(key, b.Hard[key], len(b.Members)), shares: make([]share, len(b.Members))}
 	p.left = minus(p.number(b.Hard[key]), p.number(b.SetAside[key]))
-	reserves := make([]int64, len(b.Members))
 	for i, member := range b.Members {
 		s := &p.shares[i]
 		s.limit, s.used, s.ceiling, s.wanted = p.number(member.Limit[key]), p.number(member.Used[key]), math.MaxInt64, p.number(member.Base[key])
@@ -43,11 +42,16 @@ func newPool(b Budget, key corev1.ResourceName) *pool {
 			s.ceiling = p.number(ceiling)
 		}
 		_, s.limited = member.Limit[key]
-		reserves[i] = min(p.number(member.Reserved[key]), s.ceiling)
-		s.need = min(s.limit, s.ceiling, max(s.used, p.number(member.Peak[key]), reserves[i]))
-		if member.Fixed {
-			s.need, s.ceiling, reserves[i] = s.limit, s.limit, 0
+		if s.reserve = min(p.number(member.Reserved[key]), s.ceiling); member.Fixed {
+			s.reserve, s.ceiling = s.limit, s.limit
 		}
+	}
+	if b.Pooled {
+		p.recall()
+	}
+	for i, member := range b.Members {
+		s := &p.shares[i]
+		s.need = min(s.limit, s.ceiling, max(s.used, p.number(member.Peak[key]), s.reserve))
 		p.left = minus(p.left, s.need)
 	}
 	// A limit follows the use up only as far as the budget goes.
@@ -59,10 +63,34 @@ func newPool(b Budget, key corev1.ResourceName) *pool {
 	}
 	for i := range p.shares {
 		s := &p.shares[i]
-		p.raise(s, reserves[i])
-		p.unmet = plus(p.unmet, max(reserves[i]-s.taken(), 0))
+		p.raise(s, s.reserve)
+		p.unmet = plus(p.unmet, max(s.reserve-s.taken(), 0))
 	}
 	return p
+}
+
+// recall caps the largest loans below their use, if the use and the reserves do not fit. Those then come back as pods end.
+func (p *pool) recall() {
+	fits := func(most int64) bool {
+		var sum int64
+		for _, s := range p.shares {
+			sum = plus(sum, max(min(s.used, s.ceiling, most), s.reserve))
+		}
+		return sum <= p.left
+	}
+	if fits(math.MaxInt64) {
+		return
+	}
+	most := max(p.highestLevel(p.left, func(level int64) bool { return fits(level * p.step) }), 0) * p.step
+	for i := range p.shares {
+		s := &p.shares[i]
+		s.ceiling = min(s.ceiling, max(most, s.reserve))
+	}
+}
+
+// highestLevel returns the most steps, up to an amount, that fit. It is -1 if not even none does.
+func (p *pool) highestLevel(upTo int64, fits func(level int64) bool) int64 {
+	return int64(sort.Search(int(min(max(upTo, 0)/p.step, math.MaxInt-1))+1, func(level int) bool { return !fits(int64(level)) })) - 1
 }
 
 func (p *pool) clone() *pool {
@@ -125,7 +153,7 @@ func (p *pool) spread(pooled bool) []int64 {
 	for i := range p.shares {
 		limits[i], highest = p.shares[i].need, max(highest, plus(p.shares[i].taken(), max(p.left, 0)))
 	}
-	level := int64(sort.Search(int(min(highest/p.step, math.MaxInt-1))+1, func(level int) bool { return cost(int64(level)) > p.left })) - 1
+	level := p.highestLevel(highest, func(level int64) bool { return cost(level) <= p.left })
 	if level < 0 {
 		return limits
 	}
@@ -153,7 +181,10 @@ func (p *pool) leastMove(targets []int64) []int64 {
 	for i := range p.shares {
 		s := &p.shares[i]
 		free := max(next[i]-s.used, 0)
-		if nearlyGone := times(free, 4) < targets[i]-s.used && plenty-free >= 2*p.step; !s.limited || next[i] < s.need || nearlyGone {
+		nearlyGone := times(free, 4) < targets[i]-s.used && plenty-free >= 2*p.step
+		// A loan that has come back is spread again, for the pods that are created directly.
+		returned := next[i]-targets[i] > max(targets[i]-s.used, p.step)
+		if !s.limited || next[i] < s.need || nearlyGone || returned {
 			next[i] = targets[i]
 		}
 		spare = minus(spare, max(next[i]-s.taken(), 0))

@@ -150,7 +150,28 @@ tests:
     - exp_labels: {severity: warning, name: cut, resource: pods}
       exp_annotations:
         summary: The tenant cut uses more pods than its budget.
-        description: A lowered quota evicts nothing. kubectl describe ucfg cut names the namespaces that are above their share.
+        description: A lowered quota evicts nothing. kubectl describe ucfg cut shows each namespace's use.
+
+- name: a pooled limit that is reached is no alarm, and a lasting shortage is
+  interval: 1m
+  input_series:
+  - {series: 'zoperator_tenant_budget_pooled{name="pool", resource="pods"}', values: 1x20}
+  - {series: 'zoperator_tenant_budget{name="pool", resource="pods", type="short"}', values: 3x20}
+  - {series: 'zoperator_tenant_quota{name="pool", resource="pods", type="hard"}', values: 5x20}
+  - {series: 'zoperator_tenant_quota{name="pool", resource="pods", type="used"}', values: 5x20}
+  - {series: 'zoperator_namespace_quota{name="pool", tenant_namespace="pool--dev", resource="pods", type="hard"}', values: 5x20}
+  - {series: 'zoperator_namespace_quota{name="pool", tenant_namespace="pool--dev", resource="pods", type="used"}', values: 5x20}
+  alert_rule_test:
+  - {eval_time: 16m, alertname: ZoperatorTenantQuotaAlmostFull}
+  - {eval_time: 16m, alertname: ZoperatorNamespaceQuotaAlmostFull}
+  - {eval_time: 14m, alertname: ZoperatorTenantBudgetShort}
+  - eval_time: 16m
+    alertname: ZoperatorTenantBudgetShort
+    exp_alerts:
+    - exp_labels: {severity: info, name: pool, resource: pods}
+      exp_annotations:
+        summary: The budget of the tenant pool is short of 3 of pods.
+        description: Pods wait, or a namespace lacks its reserve. zoperator usage pool shows who uses what.
 
 - name: one burst of repairs is no fight
   interval: 1m

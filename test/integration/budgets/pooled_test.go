@@ -78,7 +78,7 @@ func TestARollingUpdateGetsItsReserveWhileDevHasTakenAllElse(t *testing.T) {
 		require.Equal(c, cpu("14"), status.Budget.Short)
 	})
 	require.Regexp(t, `(?s)\(budget\) +requests.cpu +11 +12 +92% +14 short.*--prod +requests.cpu +4 +5 +80% +5 reserved`, x.Env.MustZoperator(t, "usage", x.Name))
-	require.Regexp(t, `requests.cpu +11 of 12 +1 left in the pool, 5 reserved for `+prod.NS+`\n`, x.Env.MustZoperator(t, "status", x.Name, "--as=dana", "--as-group=developers"))
+	require.Regexp(t, `requests.cpu +11 of 12 +0 left in the pool, 5 reserved for `+prod.NS+`\n`, x.Env.MustZoperator(t, "status", x.Name, "--as=dana", "--as-group=developers"))
 	fixture.Reports(t, x.Env.Manager, `name="`+x.Name+`".*(reserved|short)`,
 		fmt.Sprintf(`zoperator_namespace_quota{name=%q,resource="requests.cpu",tenant_namespace=%q,type="reserved"} 5`, x.Name, prod.NS),
 		fmt.Sprintf(`zoperator_tenant_budget{name=%q,resource="requests.cpu",type="short"} 14`, x.Name))
@@ -167,4 +167,65 @@ func TestForgedEventsAndScalingMoveOnlyTheirOwnTeamsLimitsAndOnlySoOften(t *test
 	require.Less(t, float64(quotaWrites(x)-own), 8*(time.Since(began).Seconds()+1))
 	require.Equal(t, "4", hard(x.Further("prod"), "pods"))
 	require.Equal(t, others, quotaWrites(other))
+}
+
+func TestTwoJobsThatWereRefusedDifferentKeysDoNotTakeTheRoomFromEachOther(t *testing.T) {
+	e := fixture.Dedicated(t).RunManager(t)
+	x := e.Tenant(t, pooled+"budget: {example.com/gpu: 1, requests.cpu: 12}\nnamespaces: [{name: dev}, {name: prod}]")
+	e.Manager.Kill()
+	for name, cpu := range map[string]int{"dev": 8, "prod": 3} {
+		x.Further(name).Child("Job/train").Create(fmt.Sprintf(
+			"spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: none, resources: {limits: {example.com/gpu: 1, cpu: %d}}}]}}}", cpu))
+		fixture.Eventually(t, func(c *assert.CollectT) {
+			require.Contains(c, e.MustKubectl(t, "get", "events", "-n", x.Further(name).NS), "exceeded quota")
+		})
+	}
+	e.RunManager(t)
+	isShort(x, map[string]string{gpu: "1"})
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		require.Len(c, append(podsIn(c, x.Further("dev")), podsIn(c, x.Further("prod"))...), 1)
+	})
+}
+
+func TestADroppedNamespaceAndOneThatIsNeverStillLendWhatTheyDoNotUse(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, pooled+"budget: {pods: 12}\nnamespaces: [{name: ci}, {name: old}]")
+	ci, old := x.Further("ci"), x.Further("old")
+	kept := deploy(old, 8, "")
+	comesToRun(old, 8)
+	x.Edit("namespaces: [{name: ci}]")
+	old.IsListed(v1alpha1.NamespaceDropped)
+	scale(old.Child(kept.Kind+"/"+kept.Name), 2)
+	comesToRun(old, 2)
+
+	churn := func(c *assert.CollectT) {
+		pod := ci.Child("Pod/build")
+		if x.API.Create(t.Context(), pod.With("spec: {containers: [{name: c, image: none}]}")) != nil {
+			require.NoError(c, client.IgnoreNotFound(x.API.Delete(t.Context(), pod.Blank())))
+		}
+	}
+	ci.Child("ServiceAccount/default").Appears()
+	deploy(x, 0, "")
+	rounds := 0
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		churn(c)
+		if rounds++; rounds == 5 {
+			scale(x.Child("Deployment/web"), 9)
+		}
+		require.Len(c, podsIn(c, x), 9)
+	})
+	require.Equal(t, "2", hard(old, "pods"))
+	x.Ready()
+}
+
+func TestANewReserveGetsItsRoomAsTheBorrowersPodsEnd(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, pooled+"budget: {pods: 10}")
+	deploy(x, 10, "")
+	comesToRun(x, 10)
+	prod := x.Edit("namespaces: [{name: prod, reserved: {pods: 4}}]").Warns(v1alpha1.WarningBudgetShort).Ready().Further("prod")
+	deploy(prod, 4, "")
+	require.Len(t, podsIn(t, x), 10, "nothing is evicted")
+	require.NoError(t, x.API.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace(x.NS)))
+	comesToRun(prod, 4)
+	comesToRun(x, 6)
+	x.Edit("budget: {pods: 4}").Warns(v1alpha1.WarningShareIsZero, x.NS)
 }

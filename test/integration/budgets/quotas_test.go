@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/test/internal/fixture"
@@ -47,6 +48,19 @@ func TestAMisspeltKeyLimitsWhatItMeans(t *testing.T) {
 	second.SetResourceVersion("")
 	require.ErrorContains(t, x.API.Create(t.Context(), second), "limited: count/deployments.apps=1")
 	require.Regexp(t, `resourceQuota.requests.example.com/gpu +spec +"1"`, x.Env.MustZoperator(t, "explain", x.Name))
+}
+
+func TestEachReadingIsAKeyThatKubernetesCounts(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, "resourceQuota: {limits.example.com/gpu: 1, count/deployment.apps: 0, fast.storageclass.storage.k8s.io/storage: 1Gi}").HasNoWarning()
+	for kind, fields := range map[string]string{
+		"Pod":                   "spec: {containers: [{name: c, image: none, resources: {limits: {example.com/gpu: 4}}}]}",
+		"Deployment":            "spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: none}]}}}",
+		"PersistentVolumeClaim": "spec: {storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 4Gi}}}",
+	} {
+		fixture.Eventually(t, func(c *assert.CollectT) {
+			require.ErrorContains(c, x.API.Create(t.Context(), x.Child(kind+"/probe").With(fields), client.DryRunAll), "exceeded quota")
+		})
+	}
 }
 
 func TestPodLevelResourcesGetRoundNoQuotaAndNoMax(t *testing.T) {

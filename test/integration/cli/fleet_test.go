@@ -21,12 +21,12 @@ func TestUsageShowsEachQuotaAndTheBudget(t *testing.T) {
 		createPod(where, "web", "")
 	}
 	fixture.Eventually(t, func(c *assert.CollectT) {
-		require.Equal(c, strings.ReplaceAll(`tenant,scope,namespace,resource,used,hard,percent
-NAME,budget,,requests.cpu,0.5,2,25
-NAME,quota,NAME-namespace,requests.cpu,0.25,1,25
-NAME,quota,NAME-namespace,requests.memory,67108864,1073741824,6
-NAME,quota,NAME--dev,requests.cpu,0.25,1,25
-NAME,quota,NAME--dev,requests.memory,67108864,1073741824,6
+		require.Equal(c, strings.ReplaceAll(`tenant,scope,namespace,resource,used,hard,percent,reserved,short
+NAME,budget,,requests.cpu,0.5,2,25,,
+NAME,quota,NAME-namespace,requests.cpu,0.25,1,25,,
+NAME,quota,NAME-namespace,requests.memory,67108864,1073741824,6,,
+NAME,quota,NAME--dev,requests.cpu,0.25,1,25,,
+NAME,quota,NAME--dev,requests.memory,67108864,1073741824,6,,
 `, "NAME", x.Name), e.MustZoperator(t, "usage", x.Name, "-o", "csv"))
 	})
 	table := e.MustZoperator(t, "usage")
@@ -44,7 +44,7 @@ func createPod(x *fixture.Tenant, name, container string) {
 
 func TestTheFleetShowsWhoIsFrozenPausedOrWarnedAndWhatIsKept(t *testing.T) {
 	e := fixture.Shared(t)
-	frozen, paused := e.Tenant(t, "frozen: true\nresourceQuota: {count/jobs: 1}"), e.Tenant(t, "").Pause()
+	frozen, paused := e.Tenant(t, "frozen: true\nresourceQuota: {count/widgets: 1}"), e.Tenant(t, "").Pause()
 	orphaned, waiting := e.Tenant(t, "deletionPolicy: Orphan"), e.Tenant(t, "deletionGracePeriod: 3d")
 	dropping := e.Tenant(t, "namespaces: [{name: old}]").Edit("namespaces: null").Warns(v1alpha1.WarningNamespaceDropped)
 	for _, x := range []*fixture.Tenant{orphaned, waiting} {

@@ -109,6 +109,9 @@ func metricsCoverATeam(t *testing.T, e *fixture.Env) {
 	fixture.Reports(t, e.Manager, `zoperator_namespace_quota.*"services".*"hard"`,
 		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="team--dev",type="hard"} 2`,
 		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="shop",type="hard"} 5`)
+
+	e.Named(t, "pool").Apply("{budget: {pods: 4}, budgetSharing: Pooled}").Ready()
+	fixture.Reports(t, e.Manager, `budget_pooled`, `zoperator_tenant_budget_pooled{name="pool",resource="pods"} 1`)
 }
 
 // metricsCoverAGracePeriod leaves the namespace in place too.

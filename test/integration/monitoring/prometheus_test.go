@@ -61,7 +61,7 @@ var (
 	// In a query, labels stand in braces, or in brackets after by or on.
 	promLabels = regexp.MustCompile(`\{[^}]*\}|\b(by|on) \([^)]*\)`)
 	// What is left without these are names: strings, ranges, functions and keywords.
-	promSyntax = regexp.MustCompile(`"[^"]*"|\[\w+\]|\w+\(|\b(sum|max|by|on|unless)\b`)
+	promSyntax = regexp.MustCompile(`"[^"]*"|\[\w+\]|\w+\(|\b(sum|max|by|on|and|unless)\b`)
 	promName   = regexp.MustCompile(`\b[a-z_]\w*`)
 )
 

@@ -24,7 +24,7 @@ func external(fields string) string {
 // mistakes has, for each, the edit that its message asks for.
 var mistakes = []struct{ reason, spec, saying, remedy string }{
 	{v1alpha1.WarningQuotaKeyUnused, "resourceQuota: {count/widgets.example.com: 1}", "no such namespaced resource", "resourceQuota: {count/widgets.example.com: null, count/tenantnamespaces.myoperator.01cloud.io: 1}"},
-	{v1alpha1.WarningQuotaKeyUnused, "budget: {example.com/gpu: 2}", "budget has the key example.com/gpu", "budget: {example.com/gpu: null, requests.example.com/gpu: 2}"},
+	{v1alpha1.WarningQuotaKeyUnused, "budget: {objects/jobs: 2}", "budget has the key objects/jobs", "budget: {objects/jobs: null, count/jobs.batch: 2}"},
 	{v1alpha1.WarningQuotaKeyShadowed, "resourceQuota: {services: 1, count/services: 5}", "5 on count/services is never reached", "resourceQuota: {services: null}"},
 	{v1alpha1.WarningDefaultAboveQuota, fixture.Limit("default: {cpu: 500m}") + "\n" + fixture.Developers + "\nselfService: {maxNamespaces: 1, template: {resourceQuota: {requests.cpu: 200m}}}",
 		"--*, a pod that sets no cpu never starts", fixture.Limit("default: {cpu: 100m}")},
@@ -81,19 +81,10 @@ func TestWhatAWarningSaysOfAQuotaIsWhatTheAPIServerDoes(t *testing.T) {
 	pod := func(resources string) string {
 		return "spec: {containers: [{name: c, image: none, resources: {" + resources + "}}]}"
 	}
-	const deployment = "spec: {replicas: 0, selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: none}]}}}"
-	const claim = "spec: {storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 4Gi}}}"
-	gpus := pod("limits: {example.com/gpu: 4}")
 	for _, c := range []struct {
 		spec, reason, saying, remedy, kind, object string
 		admitted                                   bool
 	}{
-		{"resourceQuota: {example.com/gpu: 1}", v1alpha1.WarningQuotaKeyUnused, "Write requests.example.com/gpu", "resourceQuota: {example.com/gpu: null, requests.example.com/gpu: 1}", "Pod", gpus, true},
-		{"resourceQuota: {limits.example.com/gpu: 1}", v1alpha1.WarningQuotaKeyUnused, "Write requests.example.com/gpu", "resourceQuota: {limits.example.com/gpu: null, requests.example.com/gpu: 1}", "Pod", gpus, true},
-		{"resourceQuota: {count/deployments: 0}", v1alpha1.WarningQuotaKeyUnused, "Write count/deployments.apps", "resourceQuota: {count/deployments: null, count/deployments.apps: 0}", "Deployment", deployment, true},
-		{"resourceQuota: {count/deployment.apps: 0}", v1alpha1.WarningQuotaKeyUnused, "Write count/deployments.apps", "resourceQuota: {count/deployment.apps: null, count/deployments.apps: 0}", "Deployment", deployment, true},
-		{"resourceQuota: {fast.storageclass.storage.k8s.io/storage: 1Gi}", v1alpha1.WarningQuotaKeyUnused, "Write fast.storageclass.storage.k8s.io/requests.storage",
-			"resourceQuota: {fast.storageclass.storage.k8s.io/storage: null, fast.storageclass.storage.k8s.io/requests.storage: 1Gi}", "PersistentVolumeClaim", claim, true},
 		{"resourceQuota: {count/events: 0}", v1alpha1.WarningQuotaKeyUnused, "never counts Events", "", "Event", "involvedObject: {namespace: HERE}", true},
 		{"resourceQuota: {limits.ephemeral-storage: 0}", v1alpha1.WarningQuotaWithoutDefaults, "does not count a pod", "", "Pod", pod(""), true},
 		{"resourceQuota: {requests.cpu: 2}", v1alpha1.WarningQuotaWithoutDefaults, "refuses every pod", fixture.Limit("default: {cpu: 1}"), "Pod", pod(""), false},

@@ -72,8 +72,8 @@ func (k *tally) see(t *testing.T, m fixture.Moment, gone bool) {
 		limit := max(amount("spec", "hard"), amount("status", "hard"))
 		before, sum := k.limits[namespace], 0
 		k.limits[namespace], k.ownUse[namespace] = limit, amount("status", "used")
-		for _, limit := range k.limits {
-			sum += limit
+		for name, limit := range k.limits {
+			sum += max(limit, k.ownUse[name])
 		}
 		if before > 0 && limit > before {
 			k.raises++

@@ -32,7 +32,12 @@ const (
 )
 
 // Finder takes a namespace's Events, and then its workloads.
-type Finder struct{ latest map[types.UID]*refused }
+type Finder struct {
+	// Keys are the budget's, and Defaults the namespace's for a container.
+	Keys     []corev1.ResourceName
+	Defaults corev1.LimitRangeItem
+	latest   map[types.UID]*refused
+}
 
 // refused is an object's latest refusal.
 type refused struct {
@@ -92,13 +97,28 @@ func (f *Finder) Names(kind string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(f.latest)), func(one *refused) bool { return one.kind == kind && one.each != nil })
 }
 
-// AddWorkload returns what one of its pods was refused, if that is known.
+// AddWorkload returns what one of its pods needs, if it was refused for quota. It may change the workload.
 func (f *Finder) AddWorkload(workload object.Object) (each corev1.ResourceList, lacksPods bool) {
 	missing := missingPods(workload)
-	if one := f.latest[workload.GetUID()]; one != nil {
+	if one := f.latest[workload.GetUID()]; one != nil && one.each != nil && missing > 0 {
+		// A refusal names only the keys that had no room. Two workloads would take the others from each other for ever.
+		one.each = amounts.Overlaid(f.podOf(workload), one.each)
 		each, one.missing = one.each, missing
 	}
 	return each, missing > 0
+}
+
+func (f *Finder) podOf(workload object.Object) corev1.ResourceList {
+	template := object.LiveTemplate(workload)
+	if template == nil {
+		return nil
+	}
+	for _, containers := range [][]corev1.Container{template.Spec.InitContainers, template.Spec.Containers} {
+		for i := range containers {
+			containers[i].Resources = amounts.WithDefaults(containers[i].Resources, f.Defaults)
+		}
+	}
+	return quotamath.RemoveZeros(quotamath.Mask(amounts.OfPod(&corev1.Pod{Spec: template.Spec}), f.Keys))
 }
 
 // Demand has the refusals in an order that lasts. The use changed last at that time, which may have been the refused object's creation.

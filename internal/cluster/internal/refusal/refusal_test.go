@@ -34,7 +34,7 @@ func TestHowManyPodsAWorkloadLacks(t *testing.T) {
 	}{
 		{&appsv1.ReplicaSet{}, "spec: {replicas: 5}, status: {replicas: 2}", 3},
 		{&corev1.ReplicationController{}, "spec: {replicas: 5}, status: {replicas: 2}", 3},
-		{&appsv1.StatefulSet{}, "spec: {replicas: 5}, status: {replicas: 2, readyReplicas: 1}", 0},
+		{&appsv1.StatefulSet{}, "spec: {replicas: 5}, status: {replicas: 2, readyReplicas: 1}", 1},
 		{&appsv1.StatefulSet{}, "spec: {replicas: 5, podManagementPolicy: Parallel}, status: {replicas: 2}", 3},
 		{&appsv1.DaemonSet{}, "status: {desiredNumberScheduled: 3, currentNumberScheduled: 3, updatedNumberScheduled: 0}", 1},
 		{&batchv1.Job{}, "spec: {parallelism: 4, completions: 9}, status: {succeeded: 6, active: 1}", 2},

@@ -27,10 +27,12 @@ func missingPods(workload object.Object) int32 {
 	case *corev1.ReplicationController:
 		return ptr.Deref(w.Spec.Replicas, 1) - w.Status.Replicas
 	case *appsv1.StatefulSet:
+		missing := ptr.Deref(w.Spec.Replicas, 1) - w.Status.Replicas
+		// It goes no further than a pod that is not ready, but may lack one before that.
 		if w.Spec.PodManagementPolicy != appsv1.ParallelPodManagement && w.Status.ReadyReplicas < w.Status.Replicas {
-			return 0
+			return min(missing, 1)
 		}
-		return ptr.Deref(w.Spec.Replicas, 1) - w.Status.Replicas
+		return missing
 	case *appsv1.DaemonSet:
 		// A rollout may need one beside the old.
 		return max(w.Status.DesiredNumberScheduled-w.Status.CurrentNumberScheduled, min(w.Status.DesiredNumberScheduled-w.Status.UpdatedNumberScheduled, 1))
