@@ -55,7 +55,7 @@ spec:
       expr: |
         max by (name, resource) (zoperator_tenant_quota{type="used"})
         / (max by (name, resource) (zoperator_tenant_quota{type="hard"}) > 0) >= 0.9
-        unless on (name, resource) zoperator_tenant_budget_pooled
+        unless on (name, resource) zoperator_tenant_budget{type="pooled"}
       for: 15m
       labels: {severity: info}
       annotations:
@@ -65,7 +65,7 @@ spec:
       expr: |
         max by (name, tenant_namespace, resource) (zoperator_namespace_quota{type="used"})
         / (max by (name, tenant_namespace, resource) (zoperator_namespace_quota{type="hard"}) > 0) >= 0.9
-        unless on (name, resource) zoperator_tenant_budget_pooled
+        unless on (name, resource) zoperator_tenant_budget{type="pooled"}
       for: 15m
       labels: {severity: info}
       annotations:

@@ -77,7 +77,7 @@ func (c *Collector) Describe(out chan<- *prometheus.Desc) {
 	c.drift.Describe(out)
 	c.timeToReady.Describe(out)
 	for _, desc := range []*prometheus.Desc{
-		buildDesc, stateDesc, conditionDesc, warningDesc, quotaDesc, furtherQuotaDesc, budgetDesc, pooledDesc, keptDesc, deletionDesc, objectsDesc, addonsDesc, renderingsDesc,
+		buildDesc, stateDesc, conditionDesc, warningDesc, quotaDesc, furtherQuotaDesc, budgetDesc, keptDesc, deletionDesc, objectsDesc, addonsDesc, renderingsDesc,
 	} {
 		out <- desc
 	}

@@ -23,7 +23,6 @@ var (
 		"The quota of a tenant's further namespace, how much of it is used, and its reserve.", []string{"name", "tenant_namespace", "resource", "type"}, nil)
 	budgetDesc = prometheus.NewDesc("zoperator_tenant_budget",
 		"A tenant's budget, how much of it all its namespaces use together, and how much more it would need.", []string{"name", "resource", "type"}, nil)
-	pooledDesc = prometheus.NewDesc("zoperator_tenant_budget_pooled", "1 for each key of a budget whose idle room is lent.", []string{"name", "resource"}, nil)
 )
 
 func (c *Collector) collectQuotas(out *scrape, tenant *v1alpha1.UserConfig) {
@@ -68,12 +67,11 @@ func collectBudget(out *scrape, tenant *v1alpha1.UserConfig) {
 	if budget == nil {
 		return
 	}
-	for key := range budget.Hard {
-		if tenant.Spec.Pooled() {
-			out.gauge(pooledDesc, 1, tenant.Name, key)
-		}
+	byType := map[string]map[string]string{"hard": budget.Hard, "used": budget.Used, "short": budget.Short}
+	if tenant.Spec.Pooled() {
+		byType["pooled"] = budget.Hard
 	}
-	for kind, amounts := range map[string]map[string]string{"hard": budget.Hard, "used": budget.Used, "short": budget.Short} {
+	for kind, amounts := range byType {
 		for key, text := range amounts {
 			if amount, err := resource.ParseQuantity(text); err == nil {
 				out.gauge(budgetDesc, amount.AsApproximateFloat64(), tenant.Name, key, kind)

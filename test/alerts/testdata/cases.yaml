@@ -155,7 +155,7 @@ tests:
 - name: a pooled limit that is reached is no alarm, and a lasting shortage is
   interval: 1m
   input_series:
-  - {series: 'zoperator_tenant_budget_pooled{name="pool", resource="pods"}', values: 1x20}
+  - {series: 'zoperator_tenant_budget{name="pool", resource="pods", type="pooled"}', values: 10x20}
   - {series: 'zoperator_tenant_budget{name="pool", resource="pods", type="short"}', values: 3x20}
   - {series: 'zoperator_tenant_quota{name="pool", resource="pods", type="hard"}', values: 5x20}
   - {series: 'zoperator_tenant_quota{name="pool", resource="pods", type="used"}', values: 5x20}

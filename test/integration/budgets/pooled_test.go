@@ -188,7 +188,7 @@ func TestTwoJobsThatWereRefusedDifferentKeysDoNotTakeTheRoomFromEachOther(t *tes
 }
 
 func TestADroppedNamespaceAndOneThatIsNeverStillLendWhatTheyDoNotUse(t *testing.T) {
-	x := fixture.Shared(t).Tenant(t, pooled+"budget: {pods: 12}\nnamespaces: [{name: ci}, {name: old}]")
+	x := fixture.Shared(t).Tenant(t, pooled+"budget: {pods: 12}\nresourceQuota: {configmaps: 9999}\nnamespaces: [{name: ci}, {name: old}]")
 	ci, old := x.Further("ci"), x.Further("old")
 	kept := deploy(old, 8, "")
 	comesToRun(old, 8)
@@ -197,21 +197,14 @@ func TestADroppedNamespaceAndOneThatIsNeverStillLendWhatTheyDoNotUse(t *testing.
 	scale(old.Child(kept.Kind+"/"+kept.Name), 2)
 	comesToRun(old, 2)
 
-	churn := func(c *assert.CollectT) {
-		pod := ci.Child("Pod/build")
-		if x.API.Create(t.Context(), pod.With("spec: {containers: [{name: c, image: none}]}")) != nil {
-			require.NoError(c, client.IgnoreNotFound(x.API.Delete(t.Context(), pod.Blank())))
-		}
-	}
-	ci.Child("ServiceAccount/default").Appears()
 	deploy(x, 0, "")
 	rounds := 0
 	fixture.Eventually(t, func(c *assert.CollectT) {
-		churn(c)
+		ci.Child(fmt.Sprint("ConfigMap/build-", rounds)).Create("{}")
 		if rounds++; rounds == 5 {
-			scale(x.Child("Deployment/web"), 9)
+			scale(x.Child("Deployment/web"), 10)
 		}
-		require.Len(c, podsIn(c, x), 9)
+		require.Equal(c, 10, len(podsIn(c, x)))
 	})
 	require.Equal(t, "2", hard(old, "pods"))
 	x.Ready()

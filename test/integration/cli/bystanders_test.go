@@ -12,7 +12,7 @@ import (
 
 func TestAPlanSpeaksOfOtherTenantsOnlyIfTheFilesTouchThem(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t)
-	const careless, team = "resourceQuota: {count/jobs: 1}", "deletionGracePeriod: 0s\nnamespaces: [{name: dev}]"
+	const careless, team = "resourceQuota: {objects/jobs: 1}", "deletionGracePeriod: 0s\nnamespaces: [{name: dev}]"
 	warned, leaving, paused := e.Tenant(t, careless).Warns(v1alpha1.WarningQuotaKeyUnused), e.Tenant(t, team), e.Tenant(t, "").Pause()
 	paused.Edit("clusterRoles: [admin]").Is(v1alpha1.Deploying, v1alpha1.ReasonPaused)
 	defer leaving.HoldWithPod()()

@@ -111,7 +111,7 @@ func metricsCoverATeam(t *testing.T, e *fixture.Env) {
 		`zoperator_namespace_quota{name="team",resource="services",tenant_namespace="shop",type="hard"} 5`)
 
 	e.Named(t, "pool").Apply("{budget: {pods: 4}, budgetSharing: Pooled}").Ready()
-	fixture.Reports(t, e.Manager, `budget_pooled`, `zoperator_tenant_budget_pooled{name="pool",resource="pods"} 1`)
+	fixture.Reports(t, e.Manager, `"pooled"`, `zoperator_tenant_budget{name="pool",resource="pods",type="pooled"} 4`)
 }
 
 // metricsCoverAGracePeriod leaves the namespace in place too.

@@ -61,8 +61,10 @@ var (
 	// In a query, labels stand in braces, or in brackets after by or on.
 	promLabels = regexp.MustCompile(`\{[^}]*\}|\b(by|on) \([^)]*\)`)
 	// What is left without these are names: strings, ranges, functions and keywords.
-	promSyntax = regexp.MustCompile(`"[^"]*"|\[\w+\]|\w+\(|\b(sum|max|by|on|and|unless)\b`)
-	promName   = regexp.MustCompile(`\b[a-z_]\w*`)
+	promSyntax = regexp.MustCompile(`"[^"]*"|\[\w+\]|\w+\(|\b(sum|max|by|on)\b`)
+	// Each side of these has labels of its own.
+	promSetOperator = regexp.MustCompile(`\b(and|unless)\b`)
+	promName        = regexp.MustCompile(`\b[a-z_]\w*`)
 )
 
 func namesIn(query string) []string {
@@ -76,11 +78,13 @@ func shippedQueriesAskForWhatIsExported(t *testing.T, e *fixture.Env) {
 	var rules []map[string]string
 	for _, query := range shippedQueries(t) {
 		rules = append(rules, map[string]string{"record": "query", "expr": query})
-		metrics := namesIn(promLabels.ReplaceAllString(query, " "))
-		require.NotEmpty(t, metrics, query)
-		for _, metric := range metrics {
-			require.Contains(t, exported, metric, query)
-			require.Subset(t, exported[metric], namesIn(strings.Join(promLabels.FindAllString(query, -1), " ")), query)
+		for _, side := range promSetOperator.Split(query, -1) {
+			metrics := namesIn(promLabels.ReplaceAllString(side, " "))
+			require.NotEmpty(t, metrics, query)
+			for _, metric := range metrics {
+				require.Contains(t, exported, metric, query)
+				require.Subset(t, exported[metric], namesIn(strings.Join(promLabels.FindAllString(side, -1), " ")), query)
+			}
 		}
 	}
 

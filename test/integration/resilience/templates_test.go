@@ -7,11 +7,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
 func TestNoCrashLetsATemplateTakeChangeOrPruneAForeignObject(t *testing.T) {
-	e := fixture.Dedicated(t).RunManager(t, "--max-concurrent-reconciles=300")
+	e := fixture.Dedicated(t, harness.SealedSecretsCRDs).RunManager(t, "--max-concurrent-reconciles=300")
 	template := e.Template(t, `scope: Tenant, objects: [
 	  {apiVersion: v1, kind: ConfigMap, metadata: {name: ours, namespace: "${tenant.home}"}, data: {a: b}},
 	  {apiVersion: v1, kind: ConfigMap, metadata: {name: theirs, namespace: "${tenant.home}"}, data: {a: b}},
