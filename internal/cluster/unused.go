@@ -50,7 +50,8 @@ func isDeclared(kind *object.Kind, obj metav1.Object, inventory []object.Ref) bo
 	}
 	delivered := kind == object.Secret && obj.GetAnnotations()[v1alpha1.AnnotationDelivered] == obj.GetNamespace()+"/"+obj.GetName()
 	applied := object.AppliedKind(kind.GroupKind())
-	return listed(kind) && kind.Marked(obj) || listed(applied) && applied.Marked(obj) || delivered && (listed(object.SealedSecret) || listed(object.ExternalSecret))
+	return listed(kind) && kind.Marked(obj) || listed(applied) && applied.Marked(obj) && obj.GetLabels()[v1alpha1.LabelApplied] == "true" ||
+		delivered && (listed(object.SealedSecret) || listed(object.ExternalSecret))
 }
 
 // isEverywhere knows the CA bundles of Kubernetes and OpenShift, and the pull secret that OpenShift gives each service account.
