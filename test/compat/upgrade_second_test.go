@@ -87,7 +87,10 @@ func TestACapThatAnUpgradeWouldBeTheFirstToEnforceWaitsForAnEdit(t *testing.T) {
 	}
 	e.Idle(t, 1)
 	e.Manager.Stop()
-	untouched := []func(){fixture.Untouched(x.Child("ResourceQuota/zoperator")), fixture.Untouched(x.Further("dev").Child("LimitRange/zoperator"))}
+	guardrails := func() []string {
+		return []string{fixture.Field(x.Child("ResourceQuota/zoperator").Get(), "spec"), fixture.Field(x.Further("dev").Child("LimitRange/zoperator").Get(), "spec")}
+	}
+	before := guardrails()
 
 	upgrade(t, e)
 	for _, saying := range []string{"example.com/gpu of resourceQuota", "limitRange.limits", "spec.resources", "count/deployments of budget", "no namespace can use"} {
@@ -96,11 +99,12 @@ func TestACapThatAnUpgradeWouldBeTheFirstToEnforceWaitsForAnEdit(t *testing.T) {
 		})
 	}
 	mixed.Warns(v1alpha1.WarningCapDeferred, "come to 8").Ready()
+	e.Idle(t, 2)
+	written := x.ChildWrites()
 	e.RestartManager(t)
-	x.Warns(v1alpha1.WarningCapDeferred).Ready().StaysQuiet()
-	for _, check := range untouched {
-		check()
-	}
+	e.Idle(t, 2)
+	require.Equal(t, written, x.Warns(v1alpha1.WarningCapDeferred).Ready().ChildWrites())
+	require.Equal(t, before, guardrails())
 	for _, probe := range probes {
 		require.NoError(t, e.Client.Create(t.Context(), probe.DeepCopy(), client.DryRunAll))
 	}

@@ -133,6 +133,7 @@ func unmigrated(found *unstructured.Unstructured) map[string]any {
 	if found.GetKind() == "Namespace" {
 		unstructured.RemoveNestedField(found.Object, "metadata", "annotations", v1alpha1.AnnotationLabels)
 		unstructured.RemoveNestedField(found.Object, "metadata", "annotations", v1alpha1.AnnotationBaseline)
+		unstructured.RemoveNestedField(found.Object, "metadata", "annotations", v1alpha1.AnnotationPodResources)
 		for _, key := range []string{v1alpha1.LabelTenant, v1alpha1.LabelNamespace, v1alpha1.LabelBaseline} {
 			unstructured.RemoveNestedField(found.Object, "metadata", "labels", key)
 		}
