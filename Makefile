@@ -54,7 +54,7 @@ test-compat: ## Test against the earlier releases, the real Argo CD, Flux and He
 	@KUBERNETES_VERSION=$(OLDEST_KUBERNETES) $(TOOL) -fetch kube-apiserver >/dev/null
 	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy roles templates) $(ARGS)
 	@KUBERNETES_VERSION=$(NEWEST_KUBERNETES) $(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd >/dev/null
-	KUBERNETES_VERSION=$(NEWEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,policy templates) $(ARGS)
+	KUBERNETES_VERSION=$(NEWEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,policy templates budgets) $(ARGS)
 
 test-e2e: ## Run the tests with real pods and OLM: as root on a one-node cluster, or on KUBECONFIG's if E2E_REGISTRY is set.
 	@go mod download && go build -o bin/ ./hack/onenode
