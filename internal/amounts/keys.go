@@ -44,12 +44,8 @@ func Read(key string) (read, remedy string) {
 		return key, ""
 	case prefix == "count":
 		return readCount(key, strings.ToLower(name))
-	case namesClass && name == "storage":
-		return strings.TrimPrefix(class, "requests.") + storageClassSuffix + "/requests.storage", ""
-	case namesClass && (name == "requests.storage" || name == "persistentvolumeclaims"):
-		return class + storageClassSuffix + "/" + name, ""
 	case namesClass:
-		return key, "Write " + class + storageClassSuffix + "/requests.storage or " + class + storageClassSuffix + "/persistentvolumeclaims"
+		return readStorageClass(key, class, name)
 	case strings.HasSuffix(prefix, deviceClassSuffix):
 		return prefix + "/devices", ""
 	case (prefix == "requests" || prefix == "limits") && slices.Contains(compute, name), key == "requests/storage":
@@ -67,6 +63,17 @@ func Read(key string) (read, remedy string) {
 	default:
 		// A device's request is its limit.
 		return "requests." + strings.TrimPrefix(key, "limits."), ""
+	}
+}
+
+func readStorageClass(key, class, name string) (read, remedy string) {
+	switch name {
+	case "storage":
+		return strings.TrimPrefix(class, "requests.") + storageClassSuffix + "/requests.storage", ""
+	case "requests.storage", "persistentvolumeclaims":
+		return class + storageClassSuffix + "/" + name, ""
+	default:
+		return key, "Write " + class + storageClassSuffix + "/requests.storage or " + class + storageClassSuffix + "/persistentvolumeclaims"
 	}
 }
 

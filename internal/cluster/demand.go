@@ -32,6 +32,14 @@ func eventsIn(namespace string) wire.Resource {
 	return wire.Resource{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Event"), Plural: "events", Namespace: namespace}
 }
 
+// hasRoomFor takes nil for a pod whose needs are not known, for which any raise may be enough.
+func (a activity) hasRoomFor(pod corev1.ResourceList) bool {
+	if pod == nil {
+		return a.raised
+	}
+	return refusal.Fits(pod, a.used, a.hard)
+}
+
 // readDemand goes by the Events for what one object needs, and by the workloads for how many are missing.
 func (c *Cluster) readDemand(ctx context.Context, tenant *v1alpha1.UserConfig, namespace string, seen activity) (division.Demand, error) {
 	found, mayNudge := c.finderFor(tenant, namespace), !tenant.Paused() && !tenant.Quarantined()
@@ -53,8 +61,7 @@ func (c *Cluster) readDemand(ctx context.Context, tenant *v1alpha1.UserConfig, n
 		err = c.scan(ctx, resource, metav1.ListOptions{}, func(item wire.Object) bool {
 			if workload := blankOf(kind); decodeListed(item, workload) {
 				each, lacksPods := found.AddWorkload(workload)
-				hasRoom := each == nil && seen.raised || each != nil && refusal.Fits(each, seen.used, seen.hard)
-				if lacksPods && hasRoom && mayNudge && nudged < mostNudged && workload.GetAnnotations()[v1alpha1.AnnotationNudged] != seen.version {
+				if lacksPods && seen.hasRoomFor(each) && mayNudge && nudged < mostNudged && workload.GetAnnotations()[v1alpha1.AnnotationNudged] != seen.version {
 					waiting, nudged = append(waiting, workload.GetName()), nudged+1
 				}
 			}
