@@ -38,6 +38,7 @@ linters:
           - "**/internal/status/**"
           - "**/internal/admissionpolicy/**"
           - "**/internal/hosts/**"
+          - "**/internal/directory/**"
           - "**/internal/snapshot/**"
           - "!$test"
           deny:

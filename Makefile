@@ -81,11 +81,12 @@ build: ## Write bin/manager and bin/zoperator.
 generate: ## Generate the API's DeepCopy methods.
 	$(TOOL) controller-gen object paths=./api/...
 
-manifests: ## Generate the CRDs, the manager's ClusterRole, the packed add-ons, the templates' rights and the API reference.
+manifests: ## Generate the CRDs, the manager's ClusterRole, the packed add-ons, the templates' rights, Kustomize's schema and the API reference.
 	$(TOOL) controller-gen crd paths=./api/... output:crd:dir=config/crd/bases
 	$(TOOL) controller-gen rbac:roleName=zoperator-manager paths='{./controllers/...,./internal/cluster,./internal/object,./cmd/...}'
 	go run ./cmd/zoperator addon pack config/addons/coredns >config/addons/coredns.yaml
 	for folder in config/templates/*/; do go run ./cmd/zoperator template rbac $${folder}template.yaml >$${folder}rbac.yaml || exit; done
+	go run ./hack/kustomizeschema >config/kustomize/schema.json
 	go run ./hack/apidoc >docs/api.md
 
 chart: manifests ## Generate the Helm chart in charts/, for an image under REGISTRY.

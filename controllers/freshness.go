@@ -144,7 +144,7 @@ func (f *freshness) creates() bool { return !f.wrote && f.ns.Live == nil }
 
 func sameInputs(a, b *v1alpha1.UserConfig) bool {
 	// A deletion raises the generation too.
-	return a.UID == b.UID && a.Generation == b.Generation && a.Paused() == b.Paused() && (hasFinalizer(a) || !hasFinalizer(b))
+	return a.UID == b.UID && a.Generation == b.Generation && a.Paused() == b.Paused() && a.Status.SameTakeovers(&b.Status) && (hasFinalizer(a) || !hasFinalizer(b))
 }
 
 func (f *freshness) sameNamespace(present *corev1.Namespace) bool {

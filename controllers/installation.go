@@ -3,6 +3,7 @@ package controllers
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -31,12 +32,15 @@ type installation struct {
 	dependents  dependents
 	deletions   *deletions
 	uptime      uptime
+	// directoryErrs has, by tenant, why its entry in the directory could not be written.
+	directoryErrs  *sync.Map
+	directoryQueue *lateQueue
 }
 
 func newInstallation(cluster *cluster.Cluster, options Options) installation {
 	return installation{
 		cluster: cluster, options: options, remembered: &remembered{byTenant: map[string]*tenantMemory{}}, templates: &template.Cache{},
-		dependents: newDependents(), deletions: newDeletions(), uptime: newUptime(),
+		dependents: newDependents(), deletions: newDeletions(), uptime: newUptime(), directoryErrs: &sync.Map{}, directoryQueue: &lateQueue{},
 	}
 }
 

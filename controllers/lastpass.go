@@ -37,7 +37,7 @@ func summarize(in inputs, ns resolve.Namespace) string {
 }
 
 func summarizeSpec(in inputs) string {
-	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Labels, in.Config.Annotations[object.ArgoTrackingID])
+	summary := fmt.Sprintln(in.Config.UID, in.Config.Generation, in.Config.Labels, in.Config.Status.TakenOver, in.Config.Status.TakesBackFrom, in.Config.Annotations[object.ArgoTrackingID])
 	for _, profile := range in.Profiles.Of(in.Config) {
 		summary += fmt.Sprint(profile.UID, profile.Generation)
 	}

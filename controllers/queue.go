@@ -134,6 +134,11 @@ func (q *tenantQueue) changed(namespace string, concernsTenant bool) {
 			q.add(name, priorityNormal, 0)
 		}
 	}
+	if concernsTenant {
+		for _, name := range q.cluster.Successors(namespace) {
+			q.add(name, priorityNormal, 0)
+		}
+	}
 }
 
 func (q *tenantQueue) EverythingChanged() {
@@ -157,7 +162,12 @@ var membersChanged = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool 
 // usesProfile takes every tenant for a default profile, and those that may still go by a deleted one of that name.
 func usesProfile(tenant *v1alpha1.UserConfig, shared client.Object) bool {
 	return shared.(*v1alpha1.TenantProfile).Spec.Default || slices.Contains(tenant.NamedProfiles(), shared.GetName()) ||
-		missesProfile(tenant)
+		missesProfile(tenant) || goesByRecordedTemplate(tenant)
+}
+
+// goesByRecordedTemplate holds for a tenant whose requested namespaces have outlasted its selfService.
+func goesByRecordedTemplate(tenant *v1alpha1.UserConfig) bool {
+	return tenant.Spec.SelfService == nil && slices.ContainsFunc(tenant.Status.Namespaces, func(listed v1alpha1.NamespaceStatus) bool { return listed.Requested })
 }
 
 // missesProfile goes by the status, since only the namespaces record which default profiles the tenant had.
@@ -195,7 +205,7 @@ func anyLayer(tenant *v1alpha1.UserConfig, matches func(v1alpha1.Layer) bool) bo
 		return true
 	}
 	if spec.SelfService == nil {
-		return slices.ContainsFunc(tenant.Status.Namespaces, func(listed v1alpha1.NamespaceStatus) bool { return listed.Requested })
+		return goesByRecordedTemplate(tenant)
 	}
 	return spec.SelfService.Template != nil && matches(spec.SelfService.Template.Layer)
 }

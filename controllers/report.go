@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/utils/ptr"
-
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -31,6 +31,8 @@ const (
 	usedLag = 5 * time.Second
 	// countLag is how long a status may wait for quotas to be counted, which as a rule takes moments. An edit's status does not wait.
 	countLag = 2 * time.Second
+	// directoryTimeout is how long a status waits for the tenant's entry in the directory.
+	directoryTimeout = 2 * time.Second
 )
 
 // report ends a pass with the one write to the UserConfig: its status, its release or its deletion. Then it answers the requests.
@@ -60,7 +62,10 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant res
 	}
 	next.add(followUp{failures: team.Trouble, retry: team.Trouble != nil || tenant.DeletionAction == resolve.Release})
 	var err error
-	whole := team.Status()
+	whole := r.statusOf(ctx, team)
+	if ready := meta.FindStatusCondition(whole.Conditions, v1alpha1.ConditionReady); ready.Reason == v1alpha1.ReasonTakeoverPending {
+		next.add(followUp{expiry: status.TakeoverDue(whole)})
+	}
 	if due := r.statusDue(in.Config, whole); due.After(time.Now()) {
 		next.add(followUp{expiry: due})
 	} else if written, failure := r.writeStatus(ctx, in.Config, whole); failure == nil {
@@ -72,6 +77,25 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant res
 		return next, err
 	}
 	return next, errors.Join(err, reply(ctx, in.reads, team.Replies()))
+}
+
+// statusOf writes the tenant's entry in the directory ahead of a status that tells of an edit, so that whoever waits for that finds it.
+func (r *UserConfigReconciler) statusOf(ctx context.Context, team status.Team) *v1alpha1.UserConfigStatus {
+	config, failure := team.Config, r.directoryErr(team.Config.Name)
+	team.DirectoryErr, team.LeftBehind = failure, r.cluster.LeftBehind(config)
+	whole, before := team.Status(), &config.Status
+	if r.fromOutside || before.ObservedGeneration == whole.ObservedGeneration && before.DeploymentStatus == whole.DeploymentStatus && len(before.Namespaces) == len(whole.Namespaces) {
+		return whole
+	}
+	ctx, cancel := context.WithTimeout(ctx, directoryTimeout)
+	defer cancel()
+	if err := r.keepInDirectory(ctx, config.Name, config); err != nil {
+		r.directoryQueue.add(config.Name, priorityNormal, creationLag)
+	}
+	if team.DirectoryErr = r.directoryErr(config.Name); !errors.Is(team.DirectoryErr, failure) {
+		return team.Status()
+	}
+	return whole
 }
 
 // statusDue returns the time until which the status can be put off, or zero.

@@ -40,6 +40,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *cluster.Cluster, o
 		(&policyReconciler{installation: shared, tenants: queue}).setup(mgr),
 		(&routeReconciler{cluster: cluster}).setup(mgr),
 		(&poolReconciler{cluster: cluster, tenants: &queue.lateQueue}).setup(mgr),
+		(&directoryReconciler{shared, &queue.lateQueue}).setup(mgr),
 		(&templateReconciler{shared}).setup(mgr),
 		newRevocationReconciler(shared, &queue.lateQueue).setup(mgr),
 		builder.ControllerManagedBy(mgr).Named("userconfig").

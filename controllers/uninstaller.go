@@ -138,12 +138,12 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 	return errors.Join(ctx.Err(), failures)
 }
 
-// RemovePolicies ends an uninstall. A manager that had yet to hear of it may have put the safeguards back. The other admission policies stay with the orphans.
+// RemovePolicies ends an uninstall. A manager that had yet to hear of it may have put the safeguards back. The other admission policies and the directory stay with the orphans.
 func (u *Uninstaller) RemovePolicies(ctx context.Context) error {
 	if err := u.tenants.cluster.RemoveSafeguards(ctx); err != nil || u.tenants.options.UninstallPolicy != uninstall.Clean {
 		return err
 	}
-	return u.tenants.cluster.RemoveUnusedPolicies(ctx)
+	return errors.Join(u.tenants.cluster.RemoveUnusedPolicies(ctx), u.tenants.cluster.RemoveDirectory(ctx))
 }
 
 // round takes the steps that are still pending, and returns those.

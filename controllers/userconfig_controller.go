@@ -19,6 +19,7 @@ import (
 	"github.com/zoperator/zoperator/internal/render/addon"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/status"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // +kubebuilder:rbac:groups=myoperator.01cloud.io,resources=userconfigs,verbs=get;list;watch;create;update;patch;delete
@@ -137,6 +138,9 @@ func logFailure(ctx context.Context, err error) {
 // reconcileTenant does what spans a tenant's namespaces: the finalizer, the requests, the budget and the status.
 func (r *UserConfigReconciler) reconcileTenant(ctx context.Context, in inputs) (followUp, error) {
 	in.reads.WillRetry = r.retries.NumRequeues(requestFor(in.Config.Name)) < retriesBeforeError
+	if err := r.settleNames(ctx, in.Config); err != nil {
+		return followUp{}, err
+	}
 	tenant := resolve.Outline(in.Input)
 	var err error
 	if !hasFinalizer(in.Config) && tenant.DeletionAction == resolve.Keep {
@@ -183,6 +187,21 @@ func (r *UserConfigReconciler) reconcileTenant(ctx context.Context, in inputs) (
 	}
 	r.assign(in, outdated, reports != nil)
 	return next, err
+}
+
+// settleNames returns ErrStale once it has written status.takenOver, from which all else gets the names of the tenant's namespaces.
+func (r *UserConfigReconciler) settleNames(ctx context.Context, config *v1alpha1.UserConfig) error {
+	if r.fromOutside {
+		return nil
+	}
+	settled := tenancy.WithTakeovers(config, r.cluster.Records)
+	if settled.SameTakeovers(&config.Status) {
+		return nil
+	}
+	if _, err := r.cluster.WriteStatus(ctx, config, &settled); err != nil {
+		return fmt.Errorf("listing the namespaces to take over in the status: %w", err)
+	}
+	return cluster.ErrStale
 }
 
 // reconcileAtOnce makes the namespaces' passes within the tenant's.

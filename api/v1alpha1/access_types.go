@@ -146,7 +146,7 @@ type Member struct {
 	// +optional
 	ClusterRole string `json:"clusterRole,omitempty"`
 
-	// When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then.
+	// When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then. Until then it adds to the subject's standing role.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=35
 	// +kubebuilder:validation:Pattern=`^2[0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$`

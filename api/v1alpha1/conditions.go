@@ -34,6 +34,8 @@ const (
 	ReasonReleased = "Released"
 	// ReasonNamespaceConflict means that the namespace is reserved or belongs to someone else.
 	ReasonNamespaceConflict = "NamespaceConflict"
+	// ReasonTakeoverPending means that a tenant of takesOverFrom has yet to let go of a namespace. If that lasts, it becomes a NamespaceConflict.
+	ReasonTakeoverPending = "TakeoverPending"
 	// ReasonAdoptionBlocked means that the defaults for an adopted namespace would stop what runs in it, and that the spec does not say what to do.
 	ReasonAdoptionBlocked = "AdoptionBlocked"
 	// ReasonNamespaceTerminating means that the namespace is being deleted.
@@ -152,6 +154,14 @@ const (
 	WarningEgressWidened = "EgressWidened"
 	// WarningExceptUnused means that a range in a network rule's except lies outside all of that rule's cidrs.
 	WarningExceptUnused = "ExceptUnused"
+	// WarningDefaultClassRefused means that a policy's list leaves out the cluster's default StorageClass or IngressClass.
+	WarningDefaultClassRefused = "DefaultClassRefused"
+	// WarningNamespaceLeftBehind means that a former tenant has let go of a namespace which nobody takes over.
+	WarningNamespaceLeftBehind = "NamespaceLeftBehind"
+	// WarningTemplateProfileMissing means that selfService.template names a profile which does not exist, so that every request will fail.
+	WarningTemplateProfileMissing = "TemplateProfileMissing"
+	// WarningDirectoryUnavailable means that the tenant's entry in the directory cannot be written, so that members must name it.
+	WarningDirectoryUnavailable = "DirectoryUnavailable"
 	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.
 	WarningStatusTruncated = "StatusTruncated"
 )

@@ -10,6 +10,11 @@ const (
 	// TenantNamespaceCRD is the name of the TenantNamespace CustomResourceDefinition.
 	TenantNamespaceCRD = "tenantnamespaces.myoperator.01cloud.io"
 
+	// DirectoryNamespace is where a member's SelfSubjectRulesReview names its tenants' namespaces.
+	DirectoryNamespace = "zoperator-directory"
+	// DirectoryGroup is the API group of those rules. Nothing serves it, so they allow nothing.
+	DirectoryGroup = "directory.myoperator.01cloud.io"
+
 	// Finalizer holds a UserConfig until its deletion policy has been carried out.
 	Finalizer = Domain + "/finalizer"
 )
@@ -79,6 +84,8 @@ const (
 	AnnotationContact = Domain + "/contact"
 	// AnnotationOrigin is a NamespaceOrigin.
 	AnnotationOrigin = Domain + "/origin"
+	// AnnotationTakenFrom lists, between commas and the latest first, the tenants that had the namespace before it was taken over, each as name/username.
+	AnnotationTakenFrom = Domain + "/taken-from"
 	// AnnotationInventory lists, as Kind/name, the objects that the manager may have made inside.
 	AnnotationInventory = Domain + "/inventory"
 	// AnnotationProfile holds, as JSON, the profile as last applied, to go by while it is missing.

@@ -21,23 +21,35 @@ type Policy struct {
 	// +optional
 	Hostnames []string `json:"hostnames,omitzero"`
 
-	// The StorageClasses of claims. A claim that ends up with no class is refused.
+	// The StorageClasses of claims. A claim that ends up with no class needs the entry "".
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=set
 	// +optional
 	StorageClasses []ClassName `json:"storageClasses,omitzero"`
 
-	// The IngressClasses of Ingresses. An Ingress that ends up with no class is refused.
+	// The IngressClasses of Ingresses. An Ingress that ends up with no class needs the entry "".
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=set
 	// +optional
 	IngressClasses []ClassName `json:"ingressClasses,omitzero"`
 
-	// The PriorityClasses of pods. A pod with none is allowed, but a cluster's default class must be listed.
+	// The PriorityClasses of pods. A pod with none, or with the cluster's default class, is always allowed.
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=set
 	// +optional
 	PriorityClasses []ClassName `json:"priorityClasses,omitzero"`
+
+	// The RuntimeClasses of pods. A pod with no class needs the entry "", or an empty list.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=set
+	// +optional
+	RuntimeClasses []ClassName `json:"runtimeClasses,omitzero"`
+
+	// The DeviceClasses of ResourceClaims and their templates.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=set
+	// +optional
+	DeviceClasses []ClassName `json:"deviceClasses,omitzero"`
 
 	// The types of Services.
 	// +kubebuilder:validation:MaxItems=4
@@ -62,9 +74,9 @@ type Policy struct {
 	Tolerations []string `json:"tolerations,omitzero"`
 }
 
-// ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+// ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
 // +kubebuilder:validation:MaxLength=253
-// +kubebuilder:validation:Pattern=`^([-a-z0-9.]|[{](tenant|namespace)[}])+$`
+// +kubebuilder:validation:Pattern=`^([-a-z0-9.]|[{](tenant|namespace)[}])*$`
 type ClassName string
 
 // NodeLabelValue is the value of a node's label. It may end in {tenant} or {namespace}, after at most ten characters.

@@ -37,6 +37,17 @@ type UserConfigStatus struct {
 	// +optional
 	NamespaceOrigin NamespaceOrigin `json:"namespaceOrigin,omitempty"`
 
+	// The namespaces that home and the entries have, or wait for, through takesOverFrom, by their short names.
+	// +kubebuilder:validation:MaxProperties=65
+	// +optional
+	TakenOver map[string]string `json:"takenOver,omitempty"`
+
+	// The tenants that took over namespaces which this one declares again, as after a revert. It takes those back.
+	// +kubebuilder:validation:MaxItems=65
+	// +listType=atomic
+	// +optional
+	TakesBackFrom []string `json:"takesBackFrom,omitempty"`
+
 	// Ready, and while they are true Reconciling, Stalled, Paused, Frozen and Quarantined.
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=map

@@ -6,7 +6,7 @@ import "slices"
 
 // Layer holds what an entry of namespaces and selfService.template can both lay over the tenant's spec.
 type Layer struct {
-	// Members here. An entry replaces all that earlier layers give the same subject.
+	// Members here. An entry replaces the standing roles that earlier layers give the same subject. One with expiresAt adds to those.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic
 	// +optional
@@ -74,7 +74,7 @@ type Layer struct {
 
 // NamespaceEntry declares a namespace beside the home namespace.
 type NamespaceEntry struct {
-	// The short name, such as dev. The namespace is <UserConfig name>--<name>, unless namespace.name is set.
+	// The short name, such as dev. The namespace is <UserConfig name>--<name>, unless namespace.name is set or it is taken over.
 	// +kubebuilder:validation:MaxLength=60
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]+(-[a-z0-9]+)*$')",message="must be lower-case letters and digits with single hyphens between them, such as dev or pr-42"
 	// +kubebuilder:validation:XValidation:rule="!(self in ['home', 'requested', 'namespace']) && !self.endsWith('-namespace')",message="must not be home, requested or namespace, or end in -namespace"
@@ -82,6 +82,12 @@ type NamespaceEntry struct {
 	Name string `json:"name"`
 
 	Layer `json:",inline"`
+
+	// TenantProfiles for this namespace alone. They win over the tenant's spec, each over those before it, and this entry wins over them.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=atomic
+	// +optional
+	Profiles []ObjectName `json:"profiles,omitempty"`
 
 	// The roles of the tenant's user here, in place of the spec's. An empty list means none.
 	// +kubebuilder:validation:MaxItems=5
@@ -151,6 +157,12 @@ type SelfService struct {
 type NamespaceTemplate struct {
 	Layer `json:",inline"`
 
+	// TenantProfiles for each requested namespace. They win over the tenant's spec, each over those before it, and this template wins over them.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=atomic
+	// +optional
+	Profiles []ObjectName `json:"profiles,omitempty"`
+
 	// Metadata and the Pod Security level for each requested namespace.
 	// +optional
 	Namespace *NamespaceSettings `json:"namespace,omitempty"`
@@ -176,6 +188,9 @@ func (u *UserConfig) DerivedNamespace(short string) string { return u.Name + "--
 func (u *UserConfig) NamespaceOf(entry *NamespaceEntry) string {
 	if entry.Namespace != nil && entry.Namespace.Name != "" {
 		return entry.Namespace.Name
+	}
+	if taken := u.Status.TakenOver[entry.Name]; taken != "" {
+		return taken
 	}
 	return u.DerivedNamespace(entry.Name)
 }

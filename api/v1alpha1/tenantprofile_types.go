@@ -62,7 +62,7 @@ type TenantProfileSpec struct {
 	// +optional
 	Exceptions []Exception `json:"exceptions,omitempty"`
 
-	// Members of every tenant. A tenant's own entry for the same subject wins.
+	// Members of every tenant. A tenant's own entry for the same subject wins, but a grant with expiresAt adds to a standing role.
 	// +kubebuilder:validation:MaxItems=256
 	// +listType=atomic
 	// +optional
@@ -98,6 +98,8 @@ type TenantProfileSpec struct {
 	// Metadata and the Pod Security level for each namespace. A tenant's own values win.
 	// +optional
 	Namespace *NamespaceSettings `json:"namespace,omitempty"`
+
+	CommonMetadata `json:",inline"`
 
 	// Retain or Orphan keeps a tenant's namespaces when its UserConfig is deleted. A tenant's own policy wins.
 	// +kubebuilder:validation:XValidation:rule="self != 'Delete'",message="a profile can only say Retain or Orphan; set Delete on the UserConfig"

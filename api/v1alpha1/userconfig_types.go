@@ -1,6 +1,11 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // UserConfig gives one tenant its namespaces, with access, quota, limits, network
 // isolation, service accounts, secrets and add-ons, and keeps them as declared.
@@ -18,6 +23,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Quarantined",type=string,JSONPath=`.status.conditions[?(@.type=="Quarantined")].status`
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 53 && !self.metadata.name.contains('.')",message="metadata.name must be a DNS label (no dots) of at most 53 characters"
 // +kubebuilder:validation:XValidation:rule="!has(self.spec.namespaces) || self.spec.namespaces.all(n, self.metadata.name.size() + n.name.size() <= 61)",message="each name must fit in 63 characters as <UserConfig name>--<name>",fieldPath=".spec.namespaces"
+// +kubebuilder:validation:XValidation:rule="(has(self.spec.__namespace__) && has(self.spec.__namespace__.name) ? self.spec.__namespace__.name : '-') == (has(oldSelf.spec.__namespace__) && has(oldSelf.spec.__namespace__.name) ? oldSelf.spec.__namespace__.name : '-') || has(oldSelf.status) && (has(oldSelf.status.namespaceOrigin) ? has(oldSelf.status.takenOver) && 'home' in oldSelf.status.takenOver && has(self.spec.__namespace__) && has(self.spec.__namespace__.name) && self.spec.__namespace__.name == oldSelf.status.takenOver['home'] : has(oldSelf.spec.takesOverFrom) && oldSelf.status.?observedGeneration.orValue(0) > 0)",message="cannot be added, changed or removed once the UserConfig exists",fieldPath=".spec.namespace.name"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.takesOverFrom) || !(self.metadata.name in self.spec.takesOverFrom)",message="must name other tenants than this one",fieldPath=".spec.takesOverFrom"
 type UserConfig struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -41,7 +48,6 @@ type UserConfigList struct {
 }
 
 // UserConfigSpec declares a tenant. Only identity is required.
-// +kubebuilder:validation:XValidation:rule="(has(self.__namespace__) && has(self.__namespace__.name) ? self.__namespace__.name : '-') == (has(oldSelf.__namespace__) && has(oldSelf.__namespace__.name) ? oldSelf.__namespace__.name : '-')",message="cannot be added, changed or removed once the UserConfig exists",fieldPath=".namespace.name"
 type UserConfigSpec struct {
 	// Who the tenant is.
 	// +required
@@ -157,6 +163,17 @@ type UserConfigSpec struct {
 	// +optional
 	Namespace *Namespace `json:"namespace,omitempty"`
 
+	CommonMetadata `json:",inline"`
+
+	// Former tenants whose namespaces this one takes, once they have dropped them or are gone. Home and each
+	// entry take the namespace of the same short name, unless they name another. Requested namespaces go with home.
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:items:MaxLength=53
+	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +listType=set
+	// +optional
+	TakesOverFrom []string `json:"takesOverFrom,omitempty"`
+
 	// Further namespaces, beside the home namespace. Dropping an entry ends all access to its namespace, and keeps the data.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=map
@@ -229,15 +246,44 @@ func (u *UserConfig) NamespaceName() string {
 	if u.Spec.Namespace != nil && u.Spec.Namespace.Name != "" {
 		return u.Spec.Namespace.Name
 	}
+	if taken := u.Status.TakenOver[HomeName]; taken != "" {
+		return taken
+	}
 	return u.Name + "-namespace"
 }
 
-// NamedProfiles returns profile, and then profiles.
-func (u *UserConfig) NamedProfiles() (names []string) {
+// FormerTenants names those that the tenant takes namespaces over or back from.
+func (u *UserConfig) FormerTenants() []string {
+	return slices.Concat(u.Spec.TakesOverFrom, u.Status.TakesBackFrom)
+}
+
+// SameTakeovers reports whether two statuses agree in takenOver and takesBackFrom.
+func (s *UserConfigStatus) SameTakeovers(other *UserConfigStatus) bool {
+	return maps.Equal(s.TakenOver, other.TakenOver) && slices.Equal(s.TakesBackFrom, other.TakesBackFrom)
+}
+
+// SpecProfiles returns profile, and then profiles.
+func (u *UserConfig) SpecProfiles() (names []string) {
 	if u.Spec.Profile != "" {
 		names = append(names, string(u.Spec.Profile))
 	}
-	for _, name := range u.Spec.Profiles {
+	return appendNames(names, u.Spec.Profiles)
+}
+
+// NamedProfiles returns those that any layer names, the spec's first.
+func (u *UserConfig) NamedProfiles() []string {
+	names := u.SpecProfiles()
+	for i := range u.Spec.Namespaces {
+		names = appendNames(names, u.Spec.Namespaces[i].Profiles)
+	}
+	if offer := u.Spec.SelfService; offer != nil && offer.Template != nil {
+		names = appendNames(names, offer.Template.Profiles)
+	}
+	return names
+}
+
+func appendNames(names []string, more []ObjectName) []string {
+	for _, name := range more {
 		names = append(names, string(name))
 	}
 	return names

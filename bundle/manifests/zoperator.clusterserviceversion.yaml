@@ -592,6 +592,14 @@ spec:
       - description: The version to stay at.
         displayName: Version
         path: addons[0].version
+      - description: Annotations for every Namespace of the tenant. Those of namespace.annotations
+          win.
+        displayName: Common Annotations
+        path: commonAnnotations
+      - description: Labels for every Namespace of the tenant, such as a cost center.
+          Those of namespace.labels win.
+        displayName: Common Labels
+        path: commonLabels
       - description: Secrets and ConfigMaps to copy into each namespace. A tenant's
           own copy of the same kind and name wins.
         displayName: Copies
@@ -661,7 +669,7 @@ spec:
         displayName: Type
         path: limitRange.limits[0].type
       - description: Members of every tenant. A tenant's own entry for the same subject
-          wins.
+          wins, but a grant with expiresAt adds to a standing role.
         displayName: Members
         path: members
       - description: Any ClusterRole, in place of role. It is bound in the tenant's
@@ -669,7 +677,7 @@ spec:
         displayName: Cluster Role
         path: members[0].clusterRole
       - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
-          is needed then.
+          is needed then. Until then it adds to the subject's standing role.
         displayName: Expires At
         path: members[0].expiresAt
       - description: The kind of subject.
@@ -830,32 +838,39 @@ spec:
           field replaces the profile's.
         displayName: Policy
         path: policy
+      - description: The DeviceClasses of ResourceClaims and their templates.
+        displayName: Device Classes
+        path: policy.deviceClasses
       - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
           A leading wildcard allows every name below its domain, at any depth, but
           not the domain itself.
         displayName: Hostnames
         path: policy.hostnames
       - description: The IngressClasses of Ingresses. An Ingress that ends up with
-          no class is refused.
+          no class needs the entry "".
         displayName: Ingress Classes
         path: policy.ingressClasses
       - description: Labels that every pod's nodeSelector must have. Where the API
           server has MutatingAdmissionPolicy, it adds those that a pod lacks.
         displayName: Node Selector
         path: policy.nodeSelector
-      - description: The PriorityClasses of pods. A pod with none is allowed, but
-          a cluster's default class must be listed.
+      - description: The PriorityClasses of pods. A pod with none, or with the cluster's
+          default class, is always allowed.
         displayName: Priority Classes
         path: policy.priorityClasses
       - description: 'Where images may come from: a registry, a path in one, or one
           image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
         displayName: Registries
         path: policy.registries
+      - description: The RuntimeClasses of pods. A pod with no class needs the entry
+          "", or an empty list.
+        displayName: Runtime Classes
+        path: policy.runtimeClasses
       - description: The types of Services.
         displayName: Service Types
         path: policy.serviceTypes
       - description: The StorageClasses of claims. A claim that ends up with no class
-          is refused.
+          needs the entry "".
         displayName: Storage Classes
         path: policy.storageClasses
       - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
@@ -865,32 +880,39 @@ spec:
       - description: As policy, but the API server only warns.
         displayName: Policy Warn
         path: policyWarn
+      - description: The DeviceClasses of ResourceClaims and their templates.
+        displayName: Device Classes
+        path: policyWarn.deviceClasses
       - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
           A leading wildcard allows every name below its domain, at any depth, but
           not the domain itself.
         displayName: Hostnames
         path: policyWarn.hostnames
       - description: The IngressClasses of Ingresses. An Ingress that ends up with
-          no class is refused.
+          no class needs the entry "".
         displayName: Ingress Classes
         path: policyWarn.ingressClasses
       - description: Labels that every pod's nodeSelector must have. Where the API
           server has MutatingAdmissionPolicy, it adds those that a pod lacks.
         displayName: Node Selector
         path: policyWarn.nodeSelector
-      - description: The PriorityClasses of pods. A pod with none is allowed, but
-          a cluster's default class must be listed.
+      - description: The PriorityClasses of pods. A pod with none, or with the cluster's
+          default class, is always allowed.
         displayName: Priority Classes
         path: policyWarn.priorityClasses
       - description: 'Where images may come from: a registry, a path in one, or one
           image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
         displayName: Registries
         path: policyWarn.registries
+      - description: The RuntimeClasses of pods. A pod with no class needs the entry
+          "", or an empty list.
+        displayName: Runtime Classes
+        path: policyWarn.runtimeClasses
       - description: The types of Services.
         displayName: Service Types
         path: policyWarn.serviceTypes
       - description: The StorageClasses of claims. A claim that ends up with no class
-          is refused.
+          needs the entry "".
         displayName: Storage Classes
         path: policyWarn.storageClasses
       - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
@@ -1222,6 +1244,14 @@ spec:
           An empty list means none.
         displayName: Cluster Roles
         path: clusterRoles
+      - description: Annotations for every Namespace of the tenant. Those of namespace.annotations
+          win.
+        displayName: Common Annotations
+        path: commonAnnotations
+      - description: Labels for every Namespace of the tenant, such as a cost center.
+          Those of namespace.labels win.
+        displayName: Common Labels
+        path: commonLabels
       - description: Secrets and ConfigMaps to copy into the home namespace. A change
           to a source reaches its copy.
         displayName: Copies
@@ -1331,7 +1361,7 @@ spec:
         displayName: Cluster Role
         path: members[0].clusterRole
       - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
-          is needed then.
+          is needed then. Until then it adds to the subject's standing role.
         displayName: Expires At
         path: members[0].expiresAt
       - description: The kind of subject.
@@ -1363,7 +1393,8 @@ spec:
         displayName: Labels
         path: namespace.labels
       - description: The namespace's name. The default is <UserConfig name>-namespace.
-          It cannot be added, changed or removed later.
+          It cannot be added, changed or removed later, except while the tenant waits
+          to take over its first home, or to name the home that it took over.
         displayName: Name
         path: namespace.name
       - description: The Pod Security level to enforce. The default is baseline; an
@@ -1490,8 +1521,8 @@ spec:
       - description: What the limit applies to.
         displayName: Type
         path: namespaces[0].limitRange.limits[0].type
-      - description: Members here. An entry replaces all that earlier layers give
-          the same subject.
+      - description: Members here. An entry replaces the standing roles that earlier
+          layers give the same subject. One with expiresAt adds to those.
         displayName: Members
         path: namespaces[0].members
       - description: Any ClusterRole, in place of role. It is bound in the tenant's
@@ -1499,7 +1530,7 @@ spec:
         displayName: Cluster Role
         path: namespaces[0].members[0].clusterRole
       - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
-          is needed then.
+          is needed then. Until then it adds to the subject's standing role.
         displayName: Expires At
         path: namespaces[0].members[0].expiresAt
       - description: The kind of subject.
@@ -1520,7 +1551,7 @@ spec:
         displayName: Role
         path: namespaces[0].members[0].role
       - description: The short name, such as dev. The namespace is <UserConfig name>--<name>,
-          unless namespace.name is set.
+          unless namespace.name is set or it is taken over.
         displayName: Name
         path: namespaces[0].name
       - description: The namespace's name, metadata and Pod Security level.
@@ -1680,32 +1711,39 @@ spec:
       - description: What may run and be exposed here. A field replaces earlier layers'.
         displayName: Policy
         path: namespaces[0].policy
+      - description: The DeviceClasses of ResourceClaims and their templates.
+        displayName: Device Classes
+        path: namespaces[0].policy.deviceClasses
       - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
           A leading wildcard allows every name below its domain, at any depth, but
           not the domain itself.
         displayName: Hostnames
         path: namespaces[0].policy.hostnames
       - description: The IngressClasses of Ingresses. An Ingress that ends up with
-          no class is refused.
+          no class needs the entry "".
         displayName: Ingress Classes
         path: namespaces[0].policy.ingressClasses
       - description: Labels that every pod's nodeSelector must have. Where the API
           server has MutatingAdmissionPolicy, it adds those that a pod lacks.
         displayName: Node Selector
         path: namespaces[0].policy.nodeSelector
-      - description: The PriorityClasses of pods. A pod with none is allowed, but
-          a cluster's default class must be listed.
+      - description: The PriorityClasses of pods. A pod with none, or with the cluster's
+          default class, is always allowed.
         displayName: Priority Classes
         path: namespaces[0].policy.priorityClasses
       - description: 'Where images may come from: a registry, a path in one, or one
           image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
         displayName: Registries
         path: namespaces[0].policy.registries
+      - description: The RuntimeClasses of pods. A pod with no class needs the entry
+          "", or an empty list.
+        displayName: Runtime Classes
+        path: namespaces[0].policy.runtimeClasses
       - description: The types of Services.
         displayName: Service Types
         path: namespaces[0].policy.serviceTypes
       - description: The StorageClasses of claims. A claim that ends up with no class
-          is refused.
+          needs the entry "".
         displayName: Storage Classes
         path: namespaces[0].policy.storageClasses
       - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
@@ -1715,38 +1753,49 @@ spec:
       - description: As policy, but the API server only warns.
         displayName: Policy Warn
         path: namespaces[0].policyWarn
+      - description: The DeviceClasses of ResourceClaims and their templates.
+        displayName: Device Classes
+        path: namespaces[0].policyWarn.deviceClasses
       - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
           A leading wildcard allows every name below its domain, at any depth, but
           not the domain itself.
         displayName: Hostnames
         path: namespaces[0].policyWarn.hostnames
       - description: The IngressClasses of Ingresses. An Ingress that ends up with
-          no class is refused.
+          no class needs the entry "".
         displayName: Ingress Classes
         path: namespaces[0].policyWarn.ingressClasses
       - description: Labels that every pod's nodeSelector must have. Where the API
           server has MutatingAdmissionPolicy, it adds those that a pod lacks.
         displayName: Node Selector
         path: namespaces[0].policyWarn.nodeSelector
-      - description: The PriorityClasses of pods. A pod with none is allowed, but
-          a cluster's default class must be listed.
+      - description: The PriorityClasses of pods. A pod with none, or with the cluster's
+          default class, is always allowed.
         displayName: Priority Classes
         path: namespaces[0].policyWarn.priorityClasses
       - description: 'Where images may come from: a registry, a path in one, or one
           image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
         displayName: Registries
         path: namespaces[0].policyWarn.registries
+      - description: The RuntimeClasses of pods. A pod with no class needs the entry
+          "", or an empty list.
+        displayName: Runtime Classes
+        path: namespaces[0].policyWarn.runtimeClasses
       - description: The types of Services.
         displayName: Service Types
         path: namespaces[0].policyWarn.serviceTypes
       - description: The StorageClasses of claims. A claim that ends up with no class
-          is refused.
+          needs the entry "".
         displayName: Storage Classes
         path: namespaces[0].policyWarn.storageClasses
       - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
           own node conditions are always allowed.
         displayName: Tolerations
         path: namespaces[0].policyWarn.tolerations
+      - description: TenantProfiles for this namespace alone. They win over the tenant's
+          spec, each over those before it, and this entry wins over them.
+        displayName: Profiles
+        path: namespaces[0].profiles
       - description: The part of the budget that is kept for this namespace, and never
           lent. The value for a key wins over earlier layers'.
         displayName: Reserved
@@ -2088,32 +2137,39 @@ spec:
           refuses all else.
         displayName: Policy
         path: policy
+      - description: The DeviceClasses of ResourceClaims and their templates.
+        displayName: Device Classes
+        path: policy.deviceClasses
       - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
           A leading wildcard allows every name below its domain, at any depth, but
           not the domain itself.
         displayName: Hostnames
         path: policy.hostnames
       - description: The IngressClasses of Ingresses. An Ingress that ends up with
-          no class is refused.
+          no class needs the entry "".
         displayName: Ingress Classes
         path: policy.ingressClasses
       - description: Labels that every pod's nodeSelector must have. Where the API
           server has MutatingAdmissionPolicy, it adds those that a pod lacks.
         displayName: Node Selector
         path: policy.nodeSelector
-      - description: The PriorityClasses of pods. A pod with none is allowed, but
-          a cluster's default class must be listed.
+      - description: The PriorityClasses of pods. A pod with none, or with the cluster's
+          default class, is always allowed.
         displayName: Priority Classes
         path: policy.priorityClasses
       - description: 'Where images may come from: a registry, a path in one, or one
           image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
         displayName: Registries
         path: policy.registries
+      - description: The RuntimeClasses of pods. A pod with no class needs the entry
+          "", or an empty list.
+        displayName: Runtime Classes
+        path: policy.runtimeClasses
       - description: The types of Services.
         displayName: Service Types
         path: policy.serviceTypes
       - description: The StorageClasses of claims. A claim that ends up with no class
-          is refused.
+          needs the entry "".
         displayName: Storage Classes
         path: policy.storageClasses
       - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
@@ -2124,32 +2180,39 @@ spec:
           be tried first.
         displayName: Policy Warn
         path: policyWarn
+      - description: The DeviceClasses of ResourceClaims and their templates.
+        displayName: Device Classes
+        path: policyWarn.deviceClasses
       - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
           A leading wildcard allows every name below its domain, at any depth, but
           not the domain itself.
         displayName: Hostnames
         path: policyWarn.hostnames
       - description: The IngressClasses of Ingresses. An Ingress that ends up with
-          no class is refused.
+          no class needs the entry "".
         displayName: Ingress Classes
         path: policyWarn.ingressClasses
       - description: Labels that every pod's nodeSelector must have. Where the API
           server has MutatingAdmissionPolicy, it adds those that a pod lacks.
         displayName: Node Selector
         path: policyWarn.nodeSelector
-      - description: The PriorityClasses of pods. A pod with none is allowed, but
-          a cluster's default class must be listed.
+      - description: The PriorityClasses of pods. A pod with none, or with the cluster's
+          default class, is always allowed.
         displayName: Priority Classes
         path: policyWarn.priorityClasses
       - description: 'Where images may come from: a registry, a path in one, or one
           image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
         displayName: Registries
         path: policyWarn.registries
+      - description: The RuntimeClasses of pods. A pod with no class needs the entry
+          "", or an empty list.
+        displayName: Runtime Classes
+        path: policyWarn.runtimeClasses
       - description: The types of Services.
         displayName: Service Types
         path: policyWarn.serviceTypes
       - description: The StorageClasses of claims. A claim that ends up with no class
-          is refused.
+          needs the entry "".
         displayName: Storage Classes
         path: policyWarn.storageClasses
       - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
@@ -2180,7 +2243,7 @@ spec:
         displayName: Cluster Role
         path: quarantine.responders[0].clusterRole
       - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
-          is needed then.
+          is needed then. Until then it adds to the subject's standing role.
         displayName: Expires At
         path: quarantine.responders[0].expiresAt
       - description: The kind of subject.
@@ -2499,8 +2562,8 @@ spec:
       - description: What the limit applies to.
         displayName: Type
         path: selfService.template.limitRange.limits[0].type
-      - description: Members here. An entry replaces all that earlier layers give
-          the same subject.
+      - description: Members here. An entry replaces the standing roles that earlier
+          layers give the same subject. One with expiresAt adds to those.
         displayName: Members
         path: selfService.template.members
       - description: Any ClusterRole, in place of role. It is bound in the tenant's
@@ -2508,7 +2571,7 @@ spec:
         displayName: Cluster Role
         path: selfService.template.members[0].clusterRole
       - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
-          is needed then.
+          is needed then. Until then it adds to the subject's standing role.
         displayName: Expires At
         path: selfService.template.members[0].expiresAt
       - description: The kind of subject.
@@ -2667,32 +2730,39 @@ spec:
       - description: What may run and be exposed here. A field replaces earlier layers'.
         displayName: Policy
         path: selfService.template.policy
+      - description: The DeviceClasses of ResourceClaims and their templates.
+        displayName: Device Classes
+        path: selfService.template.policy.deviceClasses
       - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
           A leading wildcard allows every name below its domain, at any depth, but
           not the domain itself.
         displayName: Hostnames
         path: selfService.template.policy.hostnames
       - description: The IngressClasses of Ingresses. An Ingress that ends up with
-          no class is refused.
+          no class needs the entry "".
         displayName: Ingress Classes
         path: selfService.template.policy.ingressClasses
       - description: Labels that every pod's nodeSelector must have. Where the API
           server has MutatingAdmissionPolicy, it adds those that a pod lacks.
         displayName: Node Selector
         path: selfService.template.policy.nodeSelector
-      - description: The PriorityClasses of pods. A pod with none is allowed, but
-          a cluster's default class must be listed.
+      - description: The PriorityClasses of pods. A pod with none, or with the cluster's
+          default class, is always allowed.
         displayName: Priority Classes
         path: selfService.template.policy.priorityClasses
       - description: 'Where images may come from: a registry, a path in one, or one
           image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
         displayName: Registries
         path: selfService.template.policy.registries
+      - description: The RuntimeClasses of pods. A pod with no class needs the entry
+          "", or an empty list.
+        displayName: Runtime Classes
+        path: selfService.template.policy.runtimeClasses
       - description: The types of Services.
         displayName: Service Types
         path: selfService.template.policy.serviceTypes
       - description: The StorageClasses of claims. A claim that ends up with no class
-          is refused.
+          needs the entry "".
         displayName: Storage Classes
         path: selfService.template.policy.storageClasses
       - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
@@ -2702,38 +2772,49 @@ spec:
       - description: As policy, but the API server only warns.
         displayName: Policy Warn
         path: selfService.template.policyWarn
+      - description: The DeviceClasses of ResourceClaims and their templates.
+        displayName: Device Classes
+        path: selfService.template.policyWarn.deviceClasses
       - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
           A leading wildcard allows every name below its domain, at any depth, but
           not the domain itself.
         displayName: Hostnames
         path: selfService.template.policyWarn.hostnames
       - description: The IngressClasses of Ingresses. An Ingress that ends up with
-          no class is refused.
+          no class needs the entry "".
         displayName: Ingress Classes
         path: selfService.template.policyWarn.ingressClasses
       - description: Labels that every pod's nodeSelector must have. Where the API
           server has MutatingAdmissionPolicy, it adds those that a pod lacks.
         displayName: Node Selector
         path: selfService.template.policyWarn.nodeSelector
-      - description: The PriorityClasses of pods. A pod with none is allowed, but
-          a cluster's default class must be listed.
+      - description: The PriorityClasses of pods. A pod with none, or with the cluster's
+          default class, is always allowed.
         displayName: Priority Classes
         path: selfService.template.policyWarn.priorityClasses
       - description: 'Where images may come from: a registry, a path in one, or one
           image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
         displayName: Registries
         path: selfService.template.policyWarn.registries
+      - description: The RuntimeClasses of pods. A pod with no class needs the entry
+          "", or an empty list.
+        displayName: Runtime Classes
+        path: selfService.template.policyWarn.runtimeClasses
       - description: The types of Services.
         displayName: Service Types
         path: selfService.template.policyWarn.serviceTypes
       - description: The StorageClasses of claims. A claim that ends up with no class
-          is refused.
+          needs the entry "".
         displayName: Storage Classes
         path: selfService.template.policyWarn.storageClasses
       - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
           own node conditions are always allowed.
         displayName: Tolerations
         path: selfService.template.policyWarn.tolerations
+      - description: TenantProfiles for each requested namespace. They win over the
+          tenant's spec, each over those before it, and this template wins over them.
+        displayName: Profiles
+        path: selfService.template.profiles
       - description: The part of the budget that is kept for this namespace, and never
           lent. The value for a key wins over earlier layers'.
         displayName: Reserved
@@ -2786,6 +2867,12 @@ spec:
           is never deleted.
         displayName: Name
         path: serviceAccounts[0].name
+      - description: Former tenants whose namespaces this one takes, once they have
+          dropped them or are gone. Home and each entry take the namespace of the
+          same short name, unless they name another. Requested namespaces go with
+          home.
+        displayName: Takes Over From
+        path: takesOverFrom
       - description: TenantTemplates whose objects every namespace of the tenant gets.
           The tenant is ready only once they are.
         displayName: Templates
@@ -2990,6 +3077,14 @@ spec:
         path: state
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes.phase
+      - description: The namespaces that home and the entries have, or wait for, through
+          takesOverFrom, by their short names.
+        displayName: Taken Over
+        path: takenOver
+      - description: The tenants that took over namespaces which this one declares
+          again, as after a revert. It takes those back.
+        displayName: Takes Back From
+        path: takesBackFrom
       - description: What is accepted but does nothing, or may surprise. A warning
           never makes a tenant unready.
         displayName: Warnings
@@ -3310,6 +3405,13 @@ spec:
         - apiGroups:
           - networking.k8s.io
           resources:
+          - ingressclasses
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - networking.k8s.io
+          resources:
           - ingresses
           - networkpolicies
           verbs:
@@ -3386,6 +3488,8 @@ spec:
           - storageclasses
           verbs:
           - get
+          - list
+          - watch
         - apiGroups:
           - rbac.authorization.k8s.io
           resourceNames:

@@ -21,6 +21,9 @@ data:
         health = "Degraded"
       elseif ready.status == "True" then
         health = "Healthy"
+      elseif ready.reason == "TakeoverPending" then
+        -- It waits for a prune or an edit that Argo CD may hold back until all else is healthy. After ten minutes it is Stalled.
+        health = "Healthy"
       elseif conditions.Paused or conditions.Quarantined then
         health = "Suspended"
       end

@@ -270,6 +270,13 @@ rules:
 - apiGroups:
   - networking.k8s.io
   resources:
+  - ingressclasses
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - networking.k8s.io
+  resources:
   - ingresses
   - networkpolicies
   verbs:
@@ -346,3 +353,5 @@ rules:
   - storageclasses
   verbs:
   - get
+  - list
+  - watch

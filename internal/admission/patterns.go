@@ -18,7 +18,7 @@ var patterns = map[string]string{
 	`^[0-9.,]* ?[A-Za-z]*$`:                                             "an amount such as 20, 500m, 8G or 8Gi",
 	`^\S.*@[^\s<>]+$`:                                                   "an email address",
 	`^https?://[^\s/?#@]+(/[^\s?#]*)?$`:                                 "a URL such as https://vault.example.com, with no user, query or fragment",
-	`^([-a-z0-9.]|[{](tenant|namespace)[}])+$`:                          "a class's name, of lower-case letters, digits, dashes, dots, {tenant} and {namespace}",
+	`^([-a-z0-9.]|[{](tenant|namespace)[}])*$`:                          "a class's name, of lower-case letters, digits, dashes, dots, {tenant} and {namespace}",
 	`^([-a-z0-9.]+/)?([-A-Za-z0-9_.]|[{](tenant|namespace)[}])+$`:       "a taint's key such as example.com/team, which may hold {tenant} or {namespace}",
 
 	`^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,9})?[{](tenant|namespace)[}])?$`:      "a label value, or {tenant} or {namespace} after at most 10 characters of one",

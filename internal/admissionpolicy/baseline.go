@@ -8,36 +8,10 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
 )
 
 // BaselineRefusal begins each of the baseline's refusals.
 const BaselineRefusal = "the tenants' baseline refuses this: "
-
-// SystemClasses are the priority classes that every cluster has.
-var SystemClasses = []string{"system-cluster-critical", "system-node-critical"}
-
-// Evicting names, sorted, the priority classes whose pods can evict those that name none.
-func Evicting(classes []schedulingv1.PriorityClass) (names []string) {
-	var defaults []int32
-	for _, class := range classes {
-		if class.GlobalDefault {
-			defaults = append(defaults, class.Value)
-		}
-	}
-	if defaults == nil {
-		defaults = []int32{0}
-	}
-	for _, class := range classes {
-		// Of several defaults, Kubernetes takes the lowest.
-		if class.Value > slices.Min(defaults) && (class.PreemptionPolicy == nil || *class.PreemptionPolicy != corev1.PreemptNever) {
-			names = append(names, class.Name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
 
 // BaselinePolicy returns the rules that hold in every tenant's namespace. Evicting gives the names.
 func BaselinePolicy(revision string, evicting []string) Denial {

@@ -64,12 +64,12 @@ func (d Denial) exempting() Denial {
 // Enforcer returns the level's admission policy and its binding, as the API server stores them. The canary's
 // reply holds the revision, so that a version which was repaired cannot pass for the present one.
 // mutating says that the cluster has the Mutator.
-func (l Level) Enforcer(revision string, mutating bool) (*admissionv1.ValidatingAdmissionPolicy, *admissionv1.ValidatingAdmissionPolicyBinding) {
+func (l Level) Enforcer(revision string, mutating bool, defaultPriority string) (*admissionv1.ValidatingAdmissionPolicy, *admissionv1.ValidatingAdmissionPolicyBinding) {
 	enforcer := &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: objectMeta(l.Name()), Spec: admissionv1.ValidatingAdmissionPolicySpec{
 		FailurePolicy: new(admissionv1.Fail),
 		MatchConstraints: labelled(l.Label(), append(matchingKinds(slices.Concat(PodKinds, RouteKinds, []Kind{Service, Claim})),
-			matching("", "pods/ephemeralcontainers"), l.canaryRule())...),
-		Variables: l.variables(revision, mutating),
+			matching("", "pods/ephemeralcontainers"), matching("resource.k8s.io", "resourceclaims", "resourceclaimtemplates"), l.canaryRule())...),
+		Variables: l.variables(revision, mutating, defaultPriority),
 		// The API server shows only the first validation that fails, so one names every problem.
 		Validations: []admissionv1.Validation{{
 			Expression:        "variables.problems == []",
@@ -110,7 +110,7 @@ func labelled(label string, rules ...admissionv1.NamedRuleWithOperations) *admis
 }
 
 // variables are evaluated only when they are used, so an object pays for the rules of its own kind.
-func (l Level) variables(revision string, mutating bool) variables {
+func (l Level) variables(revision string, mutating bool, defaultPriority string) variables {
 	v := objectVariables(revision)
 	addedLater := "false"
 	if mutating && l.Warns {
@@ -118,9 +118,11 @@ func (l Level) variables(revision string, mutating bool) variables {
 	} else if mutating {
 		addedLater = "$kind != 'Pod'"
 	}
-	for _, r := range []rule{registries, hostnames, storageClasses, ingressClasses, priorityClasses, serviceTypes, tolerations, nodeSelector(addedLater)} {
+	for _, r := range []rule{
+		registries, hostnames, storageClasses, ingressClasses, priorityClasses(defaultPriority), runtimeClasses, deviceClasses, serviceTypes, tolerations, nodeSelector(addedLater),
+	} {
 		text := fmt.Sprintf("variables.annotations['%s']", l.annotation(r.field))
-		v.add(r.field+"Allowed", "%s == '' ? [] : %[1]s.split(',')", text)
+		v.add(r.field+"Allowed", "%s == '' ? [] : %[1]s.split(',')%s", text, r.entries)
 		v.addRule(r.field, r, wording{
 			applies: fmt.Sprintf("'%s' in variables.annotations", l.annotation(r.field)),
 			verdict: fmt.Sprintf("' is not allowed by %s.%s, which allows ' + (%s == '' ? 'none' : 'only ' + %s.replace(',', ', '))", l.Field, r.field, text, shortened(text)),
@@ -140,7 +142,8 @@ func (l Level) variables(revision string, mutating bool) variables {
 		variables.kind == 'PersistentVolumeClaim' ? variables.storageClasses :
 		variables.kind == 'Ingress' ? variables.hostnames + variables.ingressClasses :
 		variables.kind.endsWith('Route') ? variables.hostnames :
-		variables.registries + variables.nodeSelector + variables.tolerations + variables.priorityClasses + variables.nodeName + variables.storageClasses`,
+		variables.kind.startsWith('ResourceClaim') ? variables.deviceClasses :
+		variables.registries + variables.nodeSelector + variables.tolerations + variables.priorityClasses + variables.runtimeClasses + variables.nodeName + variables.storageClasses`,
 		l.CanaryReply("' + variables.revision + '"))
 	return v
 }

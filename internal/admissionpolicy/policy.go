@@ -72,6 +72,8 @@ func Merge(earlier, later *v1alpha1.Policy) *v1alpha1.Policy {
 		StorageClasses:  either(earlier.StorageClasses, later.StorageClasses),
 		IngressClasses:  either(earlier.IngressClasses, later.IngressClasses),
 		PriorityClasses: either(earlier.PriorityClasses, later.PriorityClasses),
+		RuntimeClasses:  either(earlier.RuntimeClasses, later.RuntimeClasses),
+		DeviceClasses:   either(earlier.DeviceClasses, later.DeviceClasses),
 		ServiceTypes:    either(earlier.ServiceTypes, later.ServiceTypes),
 		Tolerations:     either(earlier.Tolerations, later.Tolerations),
 		NodeSelector:    later.NodeSelector,
@@ -89,6 +91,12 @@ func either[T any](earlier, later []T) []T {
 	return later
 }
 
+// NoClass stands for the entry "" in a list, which would otherwise be lost between commas.
+const NoClass = "<none>"
+
+// hubAliases are Docker Hub's names beside docker.io.
+var hubAliases = []string{"index.docker.io", "registry-1.docker.io", "registry.hub.docker.com"}
+
 // Lists returns the fields that are set, by name, with the tenant's name and the namespace's short name filled in.
 // A nodeSelector's entries are key=value.
 func Lists(policy *v1alpha1.Policy, tenant, short string) map[string][]string {
@@ -102,6 +110,8 @@ func Lists(policy *v1alpha1.Policy, tenant, short string) map[string][]string {
 	addList(lists, "storageClasses", policy.StorageClasses, fill)
 	addList(lists, "ingressClasses", policy.IngressClasses, fill)
 	addList(lists, "priorityClasses", policy.PriorityClasses, fill)
+	addList(lists, "runtimeClasses", policy.RuntimeClasses, fill)
+	addList(lists, "deviceClasses", policy.DeviceClasses, fill)
 	addList(lists, "serviceTypes", policy.ServiceTypes, fill)
 	addList(lists, "tolerations", policy.Tolerations, fill)
 	var selector []string
@@ -110,8 +120,8 @@ func Lists(policy *v1alpha1.Policy, tenant, short string) map[string][]string {
 	}
 	addList(lists, "nodeSelector", selector, fill)
 	for i, registry := range lists["registries"] {
-		if strings.HasPrefix(registry+"/", "index.docker.io/") {
-			lists["registries"][i] = strings.TrimPrefix(registry, "index.")
+		if host, _, _ := strings.Cut(registry, "/"); slices.Contains(hubAliases, host) {
+			lists["registries"][i] = "docker.io" + strings.TrimPrefix(registry, host)
 		}
 		// docker.io/nginx is both an organisation and a way to write the image docker.io/library/nginx.
 		if name, onHub := strings.CutPrefix(lists["registries"][i], "docker.io/"); onHub && name != "library" && !strings.Contains(name, "/") {
@@ -127,7 +137,7 @@ func addList[T ~string](lists map[string][]string, field string, entries []T, fi
 	}
 	lists[field] = make([]string, len(entries))
 	for i, entry := range entries {
-		lists[field][i] = fill.Replace(string(entry))
+		lists[field][i] = cmp.Or(fill.Replace(string(entry)), NoClass)
 	}
 }
 

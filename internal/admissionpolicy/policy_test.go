@@ -21,9 +21,9 @@ func parsed(t *testing.T, text string) (policy *v1alpha1.Policy) {
 }
 
 const (
-	full = `{registries: [index.docker.io/a], hostnames: ["*.{tenant}.io"], storageClasses: [a], ingressClasses: [b], priorityClasses: [c], serviceTypes: [ClusterIP],
+	full = `{registries: [index.docker.io/a], hostnames: ["*.{tenant}.io"], storageClasses: [a], ingressClasses: [b], priorityClasses: [c], runtimeClasses: [r], deviceClasses: [g], serviceTypes: [ClusterIP],
   nodeSelector: {z: "{tenant}", a: ""}, tolerations: [d]}`
-	empty = "{registries: [], hostnames: [], storageClasses: [], ingressClasses: [], priorityClasses: [], serviceTypes: [], nodeSelector: {}, tolerations: []}"
+	empty = "{registries: [], hostnames: [], storageClasses: [], ingressClasses: [], priorityClasses: [], runtimeClasses: [], deviceClasses: [], serviceTypes: [], nodeSelector: {}, tolerations: []}"
 )
 
 func TestALaterLayerReplacesEachFieldThatItSets(t *testing.T) {
@@ -42,7 +42,7 @@ func TestEveryFieldBecomesAListThatTheAdmissionPolicyReads(t *testing.T) {
 	require.Equal(t, []string{"*.pay.io"}, lists["hostnames"])
 	require.Equal(t, []string{"a=", "z=pay"}, lists["nodeSelector"])
 	for _, level := range Levels {
-		enforcer, _ := level.Enforcer("A", false)
+		enforcer, _ := level.Enforcer("A", false, "")
 		for field := range lists {
 			require.Contains(t, fmt.Sprint(enforcer.Spec.Variables), level.annotation(field))
 		}

@@ -21,6 +21,8 @@ type rule struct {
 	counted string
 	// prepare holds further macros, which leave strings of the values that are judged.
 	prepare string
+	// entries holds macros for the list's own entries.
+	entries string
 	// allows judges the value v. $list stands for the list.
 	allows string
 	// names words the value v for a refusal.
@@ -28,8 +30,9 @@ type rule struct {
 }
 
 const (
-	inList  = "v in $list"
-	covered = `$list.exists(name, v == name || name.startsWith('*.') && v.endsWith(name.substring(1)))`
+	inList      = "v in $list"
+	classInList = "(v == '' ? '" + NoClass + "' : v) in $list"
+	covered     = `$list.exists(name, v == name || name.startsWith('*.') && v.endsWith(name.substring(1)))`
 )
 
 // mostValues bounds what one rule loops over. The API server's time grows with the square of a loop's length.
@@ -43,6 +46,8 @@ func sizes(lists ...string) string {
 	return strings.Join(lists, ".orValue([]).size() + ") + ".orValue([]).size()"
 }
 
+var asDockerIO = `.map(v, v.find('^[^/]*') in ` + listOf(hubAliases) + ` ? 'docker.io' + v.find('/.*') : v)`
+
 var registries = rule{
 	field: "registries",
 	values: `($pod.?containers.orValue([]) + $pod.?initContainers.orValue([]) + $pod.?ephemeralContainers.orValue([])).map(c, c.name + '=' + c.?image.orValue('')) +
@@ -52,8 +57,9 @@ var registries = rule{
 	counted: "containers and volumes",
 	// As container runtimes complete a name. The first part is a host only if it could be no repository's.
 	prepare: untagged + `.map(v, v.matches('^([^/]*[.:A-Z][^/]*|localhost)/') ? v : 'docker.io/' + v)
-		.map(v, v.startsWith('index.docker.io/') ? v.substring(6) : v)
-		.map(v, v.matches('^docker[.]io/[^/]*$') ? 'docker.io/library/' + v.substring(10) : v)`,
+		` + asDockerIO + `.map(v, v.matches('^docker[.]io/[^/]*$') ? 'docker.io/library/' + v.substring(10) : v)`,
+	// A paused or orphaned namespace keeps the list as an earlier release wrote it.
+	entries: asDockerIO,
 	// An image ID would run whatever a node has pulled for others. After a bare host, a colon begins another port.
 	allows: `!v.matches('/[.]|^docker[.]io/library/(sha256:|[a-f0-9]{64}$)') &&
 		$list.exists(prefix, v.startsWith(prefix) && v.substring(prefix.size()).matches('^(/|$|[:@][^/]*$)') && (prefix.contains('/') || v.startsWith(prefix + '/')))`,
@@ -91,7 +97,7 @@ var storageClasses = rule{
 	source:  `[$object.spec.?volumeClaimTemplates, $pod.?volumes, $object.spec.?storageClassName, $object.metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']]`,
 	count:   sizes("$object.spec.?volumeClaimTemplates", "$pod.?volumes"),
 	counted: "volumes",
-	allows:  inList,
+	allows:  classInList,
 	names:   `v == '' ? 'a claim with no storage class' : 'the storage class "' + v + '"'`,
 }
 
@@ -99,15 +105,36 @@ var ingressClasses = rule{
 	field: "ingressClasses",
 	values: `[[$object.spec.?ingressClassName, $object.metadata.?annotations[?'kubernetes.io/ingress.class']].filter(class, class.hasValue()).map(class, class.value())]
 		.map(classes, classes == [] ? [''] : classes)[0]`,
-	allows: inList,
+	allows: classInList,
 	names:  `v == '' ? 'an Ingress with no class' : 'the ingress class "' + v + '"'`,
 }
 
-var priorityClasses = rule{
-	field:  "priorityClasses",
-	values: `[$pod.?priorityClassName.orValue('')]`,
-	allows: `v == '' || ` + inList,
-	names:  `'the priority class "' + v + '"'`,
+// priorityClasses allows the default class, which Kubernetes has given to a pod that names none before a policy sees it.
+func priorityClasses(defaultClass string) rule {
+	return rule{
+		field:  "priorityClasses",
+		values: `[$pod.?priorityClassName.orValue('')]`,
+		allows: `v in ` + listOf([]string{"", defaultClass}) + ` || ` + inList,
+		names:  `'the priority class "' + v + '"'`,
+	}
+}
+
+// An empty list allows the default runtime, or no pod could start.
+var runtimeClasses = rule{
+	field:  "runtimeClasses",
+	values: `has($pod.containers) ? [$pod.?runtimeClassName.orValue('')] : []`,
+	allows: classInList + ` || v == '' && $list == []`,
+	names:  `v == '' ? 'a pod with no runtimeClassName' : 'the runtime class "' + v + '"'`,
+}
+
+// Before v1beta2 of the API, a request had its class at the top. A claim has at most 32 requests of 8 alternatives.
+var deviceClasses = rule{
+	field: "deviceClasses",
+	values: `($kind == 'ResourceClaim' ? $object.spec : $object.spec.spec).?devices.?requests.orValue([])
+		.map(r, ([r, r.?exactly.orValue({})] + r.?firstAvailable.orValue([])).map(one, string(one.?deviceClassName.orValue(''))).join(','))
+		.join(',').split(',').filter(class, class != '')`,
+	allows: inList,
+	names:  `'the device class "' + v + '"'`,
 }
 
 var serviceTypes = rule{

@@ -75,7 +75,7 @@ func (v *variables) addRule(name string, r rule, w wording) {
 		name, passes, shortened("v"), r.names, w.verdict)
 }
 
-// shortened keeps the six sentences that a pod can draw within the 5 KiB that a message may have.
+// shortened keeps the seven sentences that a pod can draw within the 5 KiB that a message may have.
 func shortened(text string) string {
 	return fmt.Sprintf("(%s.size() > 350 ? %[1]s.substring(0, 350) + '...' : %[1]s)", text)
 }

@@ -18,7 +18,8 @@ import (
 // connection finds the cluster as kubectl does, once a command asks for it.
 type connection struct {
 	clientcmd.ClientConfig
-	rules *clientcmd.ClientConfigLoadingRules
+	rules     *clientcmd.ClientConfigLoadingRules
+	overrides *clientcmd.ConfigOverrides
 }
 
 // largestKubeconfig leaves room for thousands of clusters with their certificates.
@@ -31,7 +32,7 @@ func newConnection(flags *pflag.FlagSet) connection {
 	flags.StringVar(&overrides.AuthInfo.Impersonate, "as", "", "The user to impersonate")
 	flags.StringArrayVar(&overrides.AuthInfo.ImpersonateGroups, "as-group", nil, "A group to impersonate; may be repeated")
 	flags.StringVar(&overrides.Timeout, "request-timeout", "30s", "How long to wait for one request")
-	return connection{clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides), rules}
+	return connection{clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides), rules, overrides}
 }
 
 func (c connection) config() (*rest.Config, error) {

@@ -33,13 +33,15 @@ type kubeconfigCommand struct {
 func newKubeconfigCommand(connection connection) *cobra.Command {
 	k := &kubeconfigCommand{connection: connection}
 	cmd := &cobra.Command{
-		Use:   "kubeconfig NAME --service-account ACCOUNT",
-		Short: "Print a short-lived kubeconfig for one of a tenant's service accounts",
-		Long: `The token is requested with your own rights, and is stored nowhere.
+		Use:   "kubeconfig [NAME] [--service-account ACCOUNT]",
+		Short: "Print a kubeconfig with a context for each of your namespaces, or a short-lived one for a service account",
+		Long: `With no account, the kubeconfig has your own login, and a context for each namespace of all your tenants, or of NAME.
+
+For an account, the token is requested with your own rights, and is stored nowhere.
 The account may do only what it has been granted, for instance as one of the tenant's members.
 There is a context for each of the tenant's namespaces, and that of the account is the current one.
 A member who may not read the UserConfig gets contexts for the namespaces that are open to it.`,
-		Args:              cobra.ExactArgs(1),
+		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: connection.completeTenant,
 		RunE:              k.run,
 	}
@@ -47,12 +49,20 @@ A member who may not read the UserConfig gets contexts for the namespaces that a
 	cmd.Flags().StringVarP(&k.namespace, "namespace", "n", "", "The account's namespace, if that is not the tenant's home; for a member, also a home that is not NAME-namespace")
 	cmd.Flags().DurationVar(&k.lifetime, "duration", time.Hour, "How long the token is valid: at least 10m, and for a member at most 1h")
 	k.output = outputFlag(cmd, "yaml", "json")
-	cobra.CheckErr(cmd.MarkFlagRequired("service-account"))
 	return cmd
 }
 
 func (k *kubeconfigCommand) run(cmd *cobra.Command, args []string) error {
-	if k.lifetime < 10*time.Minute {
+	switch {
+	case k.account == "" && cmd.Flags().Changed("service-account"):
+		return errors.New("--service-account is empty")
+	case k.account == "" && cmd.Flags().Changed("duration"):
+		return errors.New("--duration is for a --service-account; your own login lasts as long as it does now")
+	case k.account == "":
+		return k.withOwnLogin(cmd, args)
+	case len(args) == 0:
+		return errors.New("--service-account needs the tenant's NAME; zoperator status lists yours")
+	case k.lifetime < 10*time.Minute:
 		return errors.New("--duration must be at least 10m")
 	}
 	tenant := args[0]

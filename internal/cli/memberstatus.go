@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -53,12 +52,12 @@ func (c connection) readMemberStatus(ctx context.Context, api client.Client, ten
 	if err != nil {
 		return memberStatus{}, err
 	}
-	self := &authenticationv1.SelfSubjectReview{}
-	if err := api.Create(ctx, self); err != nil {
+	user, err := whoAmI(ctx, api)
+	if err != nil {
 		return memberStatus{}, err
 	}
-	status := memberStatus{Name: tenant, AsMember: true, User: self.Status.UserInfo.Username, Namespaces: make([]memberNamespace, len(found))}
-	err = parallel.Each(len(found), 8, func(i int) (err error) {
+	status := memberStatus{Name: tenant, AsMember: true, User: user, Namespaces: make([]memberNamespace, len(found))}
+	err = parallel.Each(len(found), lookAtOnce, func(i int) (err error) {
 		status.Namespaces[i], err = m.describe(ctx, found[i])
 		return err
 	})

@@ -121,6 +121,8 @@ func (p *planCommand) run(cmd *cobra.Command, _ []string) error {
 		return err
 	case !result.Valid:
 		return errors.New("the manifests are not valid")
+	case p.strict && slices.ContainsFunc(objections, plan.IsError):
+		return fmt.Errorf("--strict does not allow %s", strings.Join(objections, ", "))
 	case p.strict && len(objections) > 0:
 		return fmt.Errorf("--strict does not allow %s. If you mean a warning, name it in --allow", strings.Join(objections, ", "))
 	case p.exitCode && result.HasChanges():

@@ -86,11 +86,7 @@ func (s *sealCommand) run(cmd *cobra.Command, args []string) error {
 		warn(cmd, doubt)
 	}
 	if assumed && s.scope.value != "cluster-wide" {
-		setting := "the tenant sets spec.namespace.name"
-		if s.entry != "" {
-			setting = "the entry sets namespace.name"
-		}
-		cmd.PrintErrf("Sealed for the namespace %s. If %s, pass that as --namespace.\n", namespace, setting)
+		cmd.PrintErrf("Sealed for the namespace %s. If namespace.name or takesOverFrom gives it another, pass that as --namespace.\n", namespace)
 	}
 	return encode(cmd.OutOrStdout(), s.output, []v1alpha1.Secret{entry})
 }

@@ -56,8 +56,8 @@ func newStatusCommand(connection connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [NAME]",
 		Short: "Show all tenants as a table, or one with its health, namespaces, access, budget and quota use",
-		Long: `A member who may not read the UserConfig can give its NAME too, and then sees
-the namespaces that are open to it, with its access and the quota in each.`,
+		Long: `A member who may not read UserConfigs sees the namespaces that are open to it:
+with no NAME those of all its tenants, and with one also its access and the quota in each.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: connection.completeTenant,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -71,7 +71,7 @@ the namespaces that are open to it, with its access and the quota in each.`,
 				kept, err := fleet.Kept(cmd.Context(), api, name)
 				return show(cmd, output, kept, keptTable, err)
 			case len(args) == 0:
-				return showFleet(cmd, api, output)
+				return connection.showFleet(cmd, api, output)
 			}
 			var tenant v1alpha1.UserConfig
 			switch err := api.Get(cmd.Context(), client.ObjectKey{Name: name}, &tenant); {
@@ -93,10 +93,11 @@ the namespaces that are open to it, with its access and the quota in each.`,
 	return cmd
 }
 
-func showFleet(cmd *cobra.Command, api client.Reader, output *choice) error {
+func (c connection) showFleet(cmd *cobra.Command, api client.Client, output *choice) error {
 	all, err := listStatuses(cmd.Context(), api)
 	if apierrors.IsForbidden(err) {
-		err = fmt.Errorf("%w; as a member, name your tenant: zoperator status NAME", err)
+		own, err := c.readOwnNamespaces(cmd.Context(), api)
+		return show(cmd, output, own, ownNamespacesTable, err)
 	}
 	if err = show(cmd, output, all, statusTable, err); err != nil || output.value != "text" {
 		return err

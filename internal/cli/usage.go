@@ -2,12 +2,14 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/zoperator/zoperator/internal/fleet"
 )
@@ -16,12 +18,18 @@ func newUsageCommand(connection connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "usage [NAME]",
 		Short:             "Show what tenants use of their budgets, and each namespace of its quota",
-		Example:           "  zoperator usage payments\n  zoperator usage -l tier=gold -o csv",
+		Example:           "  zoperator usage payments\n  zoperator usage -l tier=gold --label cost-center -o csv",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: connection.completeTenant,
 	}
 	selection, output := selectorFlag(cmd), outputFlag(cmd, "text", "csv", "json", "yaml")
+	labels := cmd.Flags().StringSlice("label", nil, "The key of a Namespace's label to show as a column; may be repeated")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		for _, key := range *labels {
+			if len(validation.IsQualifiedName(key)) > 0 {
+				return fmt.Errorf("--label: %q is not the key of a label, such as cost-center; to choose tenants by a label, use --selector", key)
+			}
+		}
 		selected, err := selection(args)
 		if err != nil {
 			return err
@@ -30,11 +38,11 @@ func newUsageCommand(connection connection) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		uses, err := fleet.Usage(cmd.Context(), api, selected)
+		uses, err := fleet.Usage(cmd.Context(), api, selected, *labels)
 		if err == nil && output.value == "csv" {
-			return writeCSV(cmd.OutOrStdout(), usageRecords(uses))
+			return writeCSV(cmd.OutOrStdout(), usageRecords(uses, *labels))
 		}
-		return show(cmd, output, uses, usageTable, err)
+		return show(cmd, output, uses, func(uses []fleet.Use) string { return usageTable(uses, *labels) }, err)
 	}
 	return cmd
 }
@@ -47,8 +55,11 @@ func percentOf(use fleet.Use) string {
 	return strconv.FormatFloat(100*use.Used.AsApproximateFloat64()/use.Hard.AsApproximateFloat64(), 'f', 0, 64)
 }
 
-func usageTable(uses []fleet.Use) string {
+func usageTable(uses []fleet.Use, labels []string) string {
 	rows := [][]string{{"TENANT", "NAMESPACE", "RESOURCE", "USED", "HARD", "USE"}}
+	for _, key := range labels {
+		rows[0] = append(rows[0], strings.ToUpper(key))
+	}
 	if slices.ContainsFunc(uses, func(use fleet.Use) bool { return use.Reserved != nil || use.Short != nil }) {
 		rows[0] = append(rows[0], "NOTE")
 	}
@@ -62,6 +73,9 @@ func usageTable(uses []fleet.Use) string {
 		if row[5] != "" {
 			row[5] += "%"
 		}
+		for _, key := range labels {
+			row = append(row, use.Labels[key])
+		}
 		if use.Reserved != nil {
 			row = append(row, use.Reserved.String()+" reserved")
 		} else if use.Short != nil {
@@ -72,13 +86,17 @@ func usageTable(uses []fleet.Use) string {
 	return asTable(rows)
 }
 
-func usageRecords(uses []fleet.Use) [][]string {
-	rows := [][]string{{"tenant", "scope", "namespace", "resource", "used", "hard", "percent", "reserved", "short"}}
+func usageRecords(uses []fleet.Use, labels []string) [][]string {
+	rows := [][]string{append([]string{"tenant", "scope", "namespace", "resource", "used", "hard", "percent", "reserved", "short"}, labels...)}
 	for _, use := range uses {
-		rows = append(rows, []string{
+		row := []string{
 			textCell(use.Tenant), use.Scope, textCell(use.Namespace), textCell(use.Resource),
 			plainNumber(use.Used), plainNumber(use.Hard), percentOf(use), plainNumber(use.Reserved), plainNumber(use.Short),
-		})
+		}
+		for _, key := range labels {
+			row = append(row, textCell(use.Labels[key]))
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }

@@ -77,14 +77,15 @@ type Cluster struct {
 	activities        activities
 	listener          Listener
 
-	tenantReads   sync.Map
-	profileLists  sharedRead[profileList]
-	templateLists sharedRead[specVersions]
-	policies      policies
-	hosts         admissionpolicy.HostIndex
-	hostsChanged  chan struct{}
-	heldHosts     atomic.Pointer[heldHosts]
-	routes        routes
+	tenantReads        sync.Map
+	profileLists       sharedRead[profileList]
+	templateLists      sharedRead[specVersions]
+	policies           policies
+	hosts              admissionpolicy.HostIndex
+	hostsChanged       chan struct{}
+	heldHosts          atomic.Pointer[heldHosts]
+	routes             routes
+	lastDefaultClasses atomic.Pointer[[]admissionpolicy.DefaultClass]
 	// absent says, for each kind of route that has been asked for, whether the cluster lacked it.
 	absent sync.Map
 }

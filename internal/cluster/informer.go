@@ -87,7 +87,7 @@ func (c *Cluster) filter(kind *object.Kind, item wire.Object) (entry *packed, ke
 		}
 	}
 	switch ref := (object.Ref{Kind: kind, Name: obj.GetName()}); {
-	case kind.Marked(obj) && (slices.Contains(fixedRefs, ref) || c.mayBeCustomAccess(obj.GetNamespace(), ref) || c.inventoryLists(obj.GetNamespace(), ref)):
+	case kind.Marked(obj) && (slices.Contains(fixedRefs, ref) || obj.GetNamespace() == v1alpha1.DirectoryNamespace || c.mayBeCustomAccess(obj.GetNamespace(), ref) || c.inventoryLists(obj.GetNamespace(), ref)):
 		if !whole {
 			return standIn(kind, obj, weight), true, nil
 		}

@@ -34,6 +34,9 @@ func (p *Pass) Observe(ctx context.Context, ns resolve.Namespace, desired render
 	observed.MissingRoles = missingRoles(desired.Objects, ns.ClusterRoles)
 	observed.Overlaps = p.cluster.overlaps(desired.Namespace.Body)
 	observed.Hosts, observed.UnwatchedRoutes = p.cluster.held(ctx).findings[ns.Name], p.cluster.routes.unwatched()
+	if ns.Spec != nil && ns.Spec.Policy != nil {
+		observed.DefaultClasses = p.cluster.defaultClasses(ctx)
+	}
 	if p.Empty = ns.Live == nil; !p.Empty {
 		observed.Objects[object.Ref{Kind: object.Namespace, Name: ns.Name}] = diff.Found{Object: ns.Live}
 		if ns.Live.DeletionTimestamp != nil {

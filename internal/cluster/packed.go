@@ -5,6 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/tenancy"
@@ -23,8 +24,11 @@ type packed struct {
 	object object.Object
 	// weight is set for an object that is too heavy to cache. An *object.Unread stands in for it.
 	weight int
-	// owner is the tenant that a further Namespace's record names.
-	owner string
+	// owner is the tenant that a Namespace's record names, and further says that it is no home.
+	owner   string
+	further bool
+	// takenOver says that the record has former tenants.
+	takenOver bool
 	// listedBy is the namespace whose record lists an object of an applied kind.
 	listedBy string
 }
@@ -50,7 +54,8 @@ func bookmark(metadata metav1.Object) *packed {
 func pack(kind *object.Kind, obj object.Object) (entry *packed, err error) {
 	obj.SetManagedFields(nil)
 	if entry = named(kind, obj); kind == object.Namespace {
-		entry.owner = tenancy.FurtherOwner(obj)
+		entry.owner, entry.further = obj.GetAnnotations()[v1alpha1.AnnotationOwner], tenancy.FurtherOwner(obj) != ""
+		entry.takenOver = tenancy.TakenFrom(obj) != nil
 	}
 	if kind.Component == "" {
 		entry.data, err = obj.(wire.Message).Marshal()

@@ -83,9 +83,8 @@ func (p *policies) attach(cache client.Reader) {
 
 // declaredPolicies has what the levels' objects follow from, and the objects, to compare the cache's with.
 type declaredPolicies struct {
-	// evicting names the priority classes that the baseline refuses.
-	evicting []string
-	objects  map[admissionpolicy.Level][]*unstructured.Unstructured
+	priorities admissionpolicy.Priorities
+	objects    map[admissionpolicy.Level][]*unstructured.Unstructured
 	// matched has, for each of the objects, the last resource version that was as declared.
 	matched sync.Map
 }
@@ -104,13 +103,13 @@ func (d *declaredPolicies) match(stored, declared *unstructured.Unstructured) bo
 
 // declare goes by the priority classes as they are now.
 func (p *policies) declare(ctx context.Context) (*declaredPolicies, error) {
-	evicting, err := survey.ReadEvicting(ctx, p.cache)
+	priorities, err := survey.ReadPriorities(ctx, p.cache)
 	if err != nil {
 		return nil, fmt.Errorf("reading the PriorityClasses: %w", err)
 	}
-	declared := &declaredPolicies{evicting: evicting, objects: map[admissionpolicy.Level][]*unstructured.Unstructured{}}
+	declared := &declaredPolicies{priorities: priorities, objects: map[admissionpolicy.Level][]*unstructured.Unstructured{}}
 	for _, level := range admissionpolicy.Kept {
-		declared.objects[level] = p.ofLevel(level, rand.Text(), evicting)
+		declared.objects[level] = p.ofLevel(level, rand.Text(), priorities)
 	}
 	return declared, nil
 }
@@ -142,10 +141,10 @@ func untyped(object client.Object, version, kind string) *unstructured.Unstructu
 }
 
 // ofLevel puts the level's ValidatingAdmissionPolicy first.
-func (p *policies) ofLevel(level admissionpolicy.Level, revision string, evicting []string) []*unstructured.Unstructured {
+func (p *policies) ofLevel(level admissionpolicy.Level, revision string, priorities admissionpolicy.Priorities) []*unstructured.Unstructured {
 	switch level {
 	case admissionpolicy.Baseline:
-		return ofDenials(admissionpolicy.BaselinePolicy(revision, evicting))
+		return ofDenials(admissionpolicy.BaselinePolicy(revision, priorities.Evicting))
 	case admissionpolicy.Quarantine:
 		return ofDenials(admissionpolicy.QuarantinePolicy(revision))
 	case admissionpolicy.Applied:
@@ -158,7 +157,7 @@ func (p *policies) ofLevel(level admissionpolicy.Level, revision string, evictin
 		}
 		return objects
 	}
-	enforcer, binding := level.Enforcer(revision, p.mutatorVersion != "")
+	enforcer, binding := level.Enforcer(revision, p.mutatorVersion != "", priorities.Default)
 	objects := ofDenials(admissionpolicy.Denial{Policy: enforcer, Binding: binding})
 	if p.mutatorVersion == "" || level.Warns {
 		return objects
@@ -187,7 +186,7 @@ func ofAmounts() (objects []*unstructured.Unstructured) {
 func (c *Cluster) AdmissionPolicies() []*unstructured.Unstructured {
 	objects := append(ofAmounts(), ofDenials(append(admissionpolicy.Safeguards(), admissionpolicy.HostsPolicy(nil))...)...)
 	for _, level := range admissionpolicy.Kept {
-		objects = append(objects, c.policies.ofLevel(level, rand.Text(), nil)...)
+		objects = append(objects, c.policies.ofLevel(level, rand.Text(), admissionpolicy.Priorities{})...)
 	}
 	return objects
 }
@@ -337,7 +336,7 @@ func (c *Cluster) RemoveUnusedPolicies(ctx context.Context) error {
 		if used, err := c.inUse(ctx, level); err != nil {
 			return err
 		} else if !used {
-			unused = append(unused, c.policies.ofLevel(level, "", nil)...)
+			unused = append(unused, c.policies.ofLevel(level, "", admissionpolicy.Priorities{})...)
 		}
 	}
 	return c.removePolicies(ctx, unused)

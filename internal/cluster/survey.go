@@ -20,7 +20,7 @@ func (c *Cluster) Survey(ctx context.Context, namespace string, only []v1alpha1.
 	if err != nil {
 		return admissionpolicy.Survey{Err: err}
 	}
-	surveyor := survey.Surveyor{Survey: admissionpolicy.Survey{Only: only}, Evicting: declared.evicting}
+	surveyor := survey.Surveyor{Survey: admissionpolicy.Survey{Only: only}, Evicting: declared.priorities.Evicting}
 	for _, kind := range survey.Kinds(only) {
 		resource, options := wire.Resource{Namespace: namespace, JSON: kind.Optional}, metav1.ListOptions{}
 		if kind == admissionpolicy.Secret {

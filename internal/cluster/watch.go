@@ -7,8 +7,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -44,7 +46,7 @@ func (c *Cluster) CacheOptions() cache.Options {
 		// Foreign namespaces matter too: they are conflicts, or wait for adoption.
 		ByObject: map[client.Object]cache.ByObject{
 			&v1alpha1.UserConfig{}: all, &v1alpha1.TenantProfile{}: all, &v1alpha1.TenantAddon{}: all, &v1alpha1.TenantTemplate{}: all, &corev1.Namespace{}: all,
-			CRDMetadata(): all, &rbacv1.ClusterRole{}: all, &schedulingv1.PriorityClass{}: all,
+			CRDMetadata(): all, &rbacv1.ClusterRole{}: all, &schedulingv1.PriorityClass{}: all, &storagev1.StorageClass{}: all, &networkingv1.IngressClass{}: all,
 		},
 	}
 }
@@ -72,7 +74,7 @@ func (c *Cluster) Watch(ctx context.Context, informers cache.Cache, listener Lis
 		}
 		return last
 	}
-	namespaces := watch(&corev1.Namespace{}, c.store(object.Namespace), toolscache.Indexers{namespacesByOwner: indexByOwner}, c.reporter(), onDelete(c.forgetNamespace), c.hostIndexer())
+	namespaces := watch(&corev1.Namespace{}, c.store(object.Namespace), toolscache.Indexers{namespacesByOwner: indexByOwner, namespacesByFormer: indexByTakenFrom}, c.reporter(), onDelete(c.forgetNamespace), c.hostIndexer())
 	watch(object.ResourceQuota.New(), c.store(object.ResourceQuota), nil, c.reporter(), toolscache.ResourceEventHandlerFuncs{UpdateFunc: c.activities.quotaChanged})
 	for _, kind := range []*object.Kind{object.LimitRange, object.NetworkPolicy} {
 		watch(kind.New(), c.store(kind), nil, c.reporter())
@@ -81,12 +83,14 @@ func (c *Cluster) Watch(ctx context.Context, informers cache.Cache, listener Lis
 		watch(kind.New(), c.store(kind), customIndex(kind), c.reporter())
 	}
 	watch(&corev1.ServiceAccount{}, &c.managerAccounts, nil, c.reporter())
-	watch(&v1alpha1.UserConfig{}, &c.tenants, toolscache.Indexers{tenantsByNamespace: indexByKnownNamespace, tenantsByOutside: indexByOutsideNamespace}, c.tenantHandler())
+	watch(&v1alpha1.UserConfig{}, &c.tenants, toolscache.Indexers{tenantsByNamespace: indexByKnownNamespace, tenantsByOutside: indexByOutsideNamespace, tenantsByFormer: indexByFormer}, c.tenantHandler())
 	watch(&v1alpha1.TenantProfile{}, &c.profiles, nil)
 	watch(&v1alpha1.TenantAddon{}, &c.addons, nil)
 	watch(&v1alpha1.TenantTemplate{}, &c.templates, nil)
 	watch(&rbacv1.ClusterRole{}, &c.clusterRoles.store, nil)
 	watch(&schedulingv1.PriorityClass{}, &store{}, nil)
+	watch(&storagev1.StorageClass{}, &store{}, nil, onChange(c.classChanged))
+	watch(&networkingv1.IngressClass{}, &store{}, nil, onChange(c.classChanged))
 	if watch(CRDMetadata(), &c.crds, nil, onChange(c.crdChanged), onChange(c.discoverCRD)); err != nil {
 		return err
 	}
@@ -171,7 +175,7 @@ func (c *Cluster) tenantHandler() toolscache.ResourceEventHandler {
 		}
 	}, UpdateFunc: func(old, item any) {
 		before, after := old.(*v1alpha1.UserConfig), item.(*v1alpha1.UserConfig)
-		if before.Generation == after.Generation {
+		if before.Generation == after.Generation && before.Status.SameTakeovers(&after.Status) {
 			return
 		}
 		// Another tenant's requested namespace may have been kept for this one's sake.

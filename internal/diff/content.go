@@ -15,6 +15,26 @@ import (
 
 const unsealRetryInterval = 20 * time.Second
 
+// preparePulls tries the service accounts and their pull secrets ahead of the first grants, which do not need them to succeed.
+// A pod gets its account's pull secrets only when it is made.
+func (b *builder) preparePulls() {
+	if len(b.present.List) > 0 {
+		return
+	}
+	pulled := map[string]bool{}
+	for _, account := range b.ns.Spec.ServiceAccounts {
+		for _, name := range account.ImagePullSecrets {
+			pulled[string(name)] = true
+		}
+	}
+	for _, obj := range b.desired.Objects {
+		needed := obj.Kind == object.ServiceAccount || pulled[obj.Name] && (obj.Kind == object.Secret || obj.DeliversSecret)
+		if needed && obj.Addon == "" && len(obj.After) == 0 {
+			b.apply(obj)
+		}
+	}
+}
+
 // checkSecrets amends the step for an object that reads or delivers a Secret.
 func (b *builder) checkSecrets(step Step, want render.Object) Step {
 	step, first := CheckSecrets(step, want, b.observed, b.ns.Now)

@@ -78,6 +78,9 @@ func Steps(ns resolve.Namespace, desired render.Desired, observed Observed) []St
 	if b.ns.Mode.Closes() {
 		b.guardrails = b.guardrailsOfResponders()
 	}
+	if ns.Mode.Compared() {
+		b.preparePulls()
+	}
 	if ns.Mode.Compared() || b.verdict(object.Access) == resolve.Write {
 		b.grant()
 	}
@@ -120,7 +123,7 @@ func (b *builder) heldUnless(allowed bool) string {
 // applyAll adds a step for each declared guardrail or content object.
 func (b *builder) applyAll(group object.WriteGroup) (added []int) {
 	for _, obj := range b.desired.Objects {
-		if obj.Kind.WriteGroup == group && !obj.Guardrail {
+		if _, applied := b.stepFor[obj.Ref]; obj.Kind.WriteGroup == group && !obj.Guardrail && (group != object.Content || !applied) {
 			added = append(added, b.apply(obj))
 		}
 	}

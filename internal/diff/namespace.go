@@ -24,6 +24,8 @@ func (b *builder) terminating() bool { return b.ns.Live != nil && b.ns.Live.Dele
 
 func (b *builder) reportUnmanaged() {
 	switch {
+	case b.ns.Claim.Reason == v1alpha1.ReasonTakeoverPending:
+		b.speak(report(b.namespaceRef(), object.Health{Status: v1alpha1.Deploying, Reason: b.ns.Claim.Reason, Message: b.ns.Claim.Objection}))
 	case b.ns.Claim.Verdict == tenancy.Conflict:
 		b.speak(report(b.namespaceRef(), object.Failed(b.ns.Claim.Reason, "%s", b.ns.Claim.Objection)))
 	case b.terminating():

@@ -30,6 +30,8 @@ type Observed struct {
 	MissingRoles []string
 	// Overlaps lists the host names of the policy that other namespaces may use too.
 	Overlaps []admissionpolicy.Overlap
+	// DefaultClasses is read only for a namespace with a policy.
+	DefaultClasses []admissionpolicy.DefaultClass
 	// Hosts is what there is to say of the host names that the namespace serves.
 	Hosts hosts.Findings
 	// UnwatchedRoutes names the resources of routes that the manager keeps failing to list.

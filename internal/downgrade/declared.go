@@ -69,6 +69,9 @@ var advice = map[string]string{
 	"name":                "0.1.0 knows no named ports; give the port's number, since a rule with no ports allows all of them",
 	"policy":              "0.1.0 would not enforce it; enforce these limits in another way before you remove it",
 	"templates":           "0.1.0 would neither keep their objects nor revoke the access that those give; remove this, which deletes them",
+	"takesOverFrom":       "0.1.0 takes nothing over; remove this once the tenant is ready",
+	"commonLabels":        "0.1.0 would take them off the Namespace; move them to namespace.labels",
+	"commonAnnotations":   "0.1.0 would take them off the Namespace; move them to namespace.annotations",
 	"exceptions":          "0.1.0 has no baseline; remove this",
 	"quarantine":          "0.1.0 would lift it; go back only when the incident is over",
 	"default":             "0.1.0 would not apply this profile; copy its settings into each tenant's spec or spec.profile before you remove this",
@@ -100,6 +103,9 @@ func inStatuses(ctx context.Context, api client.Reader, tenants []*v1alpha1.User
 		}
 		if !profiles.Has(string(tenant.Spec.Profile)) {
 			add("spec.profile", "the profile is missing, and 0.1.0 could misread the copy that the namespace keeps of it; restore the profile, or remove this field")
+		}
+		if home := tenant.Status.TakenOver[v1alpha1.HomeName]; home != "" {
+			add("status.takenOver", "0.1.0 would give this tenant a new, empty home; orphan it, and create it again with spec.namespace.name: "+home)
 		}
 		if tenant.Status.ObservedGeneration != tenant.Generation {
 			add("status.observedGeneration", "the manager has not seen the latest edit, so what that removed may still be in force; wait for the manager")

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -36,10 +37,12 @@ type Use struct {
 	// Reserved is for a namespace, and Short for a budget. Both are as in the status.
 	Reserved *resource.Quantity `json:"reserved,omitempty"`
 	Short    *resource.Quantity `json:"short,omitempty"`
+	// Labels has those of the Namespace that were asked for. A budget has home's.
+	Labels map[string]string `json:"labels,omitempty"`
 }
 
 // Usage returns each tenant's budget, and then the quota of each of its namespaces.
-func Usage(ctx context.Context, api client.Reader, selection Selection) ([]Use, error) {
+func Usage(ctx context.Context, api client.Reader, selection Selection, labelKeys []string) ([]Use, error) {
 	tenants, err := Tenants(ctx, api, selection)
 	if err != nil {
 		return nil, err
@@ -50,11 +53,31 @@ func Usage(ctx context.Context, api client.Reader, selection Selection) ([]Use, 
 	}, client.MatchingFields{"metadata.name": render.GuardrailName}); err != nil {
 		return nil, err
 	}
+	labels, err := namespaceLabels(ctx, api, labelKeys)
+	if err != nil {
+		return nil, err
+	}
 	uses := []Use{}
 	for _, tenant := range tenants {
-		uses = append(uses, usageOf(tenant, quotas)...)
+		for _, use := range usageOf(tenant, quotas) {
+			use.Labels = labels[cmp.Or(use.Namespace, tenant.Status.Namespace)]
+			uses = append(uses, use)
+		}
 	}
 	return uses, nil
+}
+
+// namespaceLabels returns those labels of each Namespace.
+func namespaceLabels(ctx context.Context, api client.Reader, keys []string) (map[string]map[string]string, error) {
+	labels := map[string]map[string]string{}
+	if len(keys) == 0 {
+		return labels, nil
+	}
+	err := paging.Each(ctx, api, &corev1.NamespaceList{}, func(namespace *corev1.Namespace) {
+		maps.DeleteFunc(namespace.Labels, func(key, _ string) bool { return !slices.Contains(keys, key) })
+		labels[namespace.Name] = namespace.Labels
+	})
+	return labels, err
 }
 
 func usageOf(tenant *v1alpha1.UserConfig, quotas map[string]*corev1.ResourceQuota) (uses []Use) {

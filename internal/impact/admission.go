@@ -24,7 +24,7 @@ func byPodSecurity(namespace *corev1.Namespace) judge {
 	}
 }
 
-func byPolicy(namespace *corev1.Namespace, addsNodeSelectors bool) judge {
+func byPolicy(namespace *corev1.Namespace, cluster Cluster) judge {
 	return func(object running) string {
 		if namespace.Labels[admissionpolicy.Deny.Label()] != "true" {
 			return ""
@@ -42,6 +42,6 @@ func byPolicy(namespace *corev1.Namespace, addsNodeSelectors bool) judge {
 			}
 			kind, judged = "ReplicationController", &corev1.ReplicationController{Spec: corev1.ReplicationControllerSpec{Template: &template}}
 		}
-		return PolicyRefusal(namespace, kind, judged, addsNodeSelectors)
+		return PolicyRefusal(namespace, kind, judged, cluster)
 	}
 }

@@ -36,14 +36,14 @@ type Change struct {
 // Hit is one way in which a change bears on what runs.
 type Hit struct{ Namespace, Code, Message string }
 
-// Find returns the hits. addsNodeSelectors says that the cluster has MutatingAdmissionPolicy.
-func Find(ctx context.Context, api client.Reader, changes []Change, addsNodeSelectors bool) ([]Hit, error) {
+// Find returns the hits.
+func Find(ctx context.Context, api client.Reader, changes []Change, cluster Cluster) ([]Hit, error) {
 	contents, err := read(ctx, api, changes)
 	if err != nil {
 		return nil, err
 	}
 	hits := slices.Concat(parallel.Map(changes, func(change Change) ([]Hit, bool) {
-		return change.hits(contents[change.After.Name], addsNodeSelectors), true
+		return change.hits(contents[change.After.Name], cluster), true
 	})...)
 	more, err := findByBaseline(ctx, api, changes)
 	return append(hits, more...), err
@@ -52,7 +52,7 @@ func Find(ctx context.Context, api client.Reader, changes []Change, addsNodeSele
 // judge says why admission refuses an object in a namespace, and is empty if it does not.
 type judge func(object running) string
 
-func (c Change) hits(in *content, addsNodeSelectors bool) (hits []Hit) {
+func (c Change) hits(in *content, cluster Cluster) (hits []Hit) {
 	if over := c.overuse(in); over != nil {
 		hits = append(hits, Hit{c.After.Name, QuotaBelowUse, "the quota is below what is in use: " + strings.Join(over, ", ") +
 			". What runs goes on, but nothing that counts is admitted, not even a pod's replacement, until the use has fallen"})
@@ -63,7 +63,7 @@ func (c Change) hits(in *content, addsNodeSelectors bool) (hits []Hit) {
 	}{
 		{"the quota and limitRange refuse", byLimits(in.hard, in.limits), byLimits(c.Hard, c.Limits)},
 		{"Pod Security refuses", byPodSecurity(c.Before), byPodSecurity(c.After)},
-		{"policy refuses", byPolicy(c.Before, addsNodeSelectors), byPolicy(c.After, addsNodeSelectors)},
+		{"policy refuses", byPolicy(c.Before, cluster), byPolicy(c.After, cluster)},
 	} {
 		var refused []string
 		named := map[string]bool{}

@@ -16,15 +16,24 @@ import (
 	"github.com/zoperator/zoperator/internal/survey"
 )
 
-// programs has the variables of the admission policy that the manager keeps, for a cluster with and without the mutator.
-var programs = map[bool]func() map[string]cel.Program{
-	true:  sync.OnceValue(func() map[string]cel.Program { return compile(true) }),
-	false: sync.OnceValue(func() map[string]cel.Program { return compile(false) }),
+// Cluster is what the admission policy that the manager keeps depends on.
+type Cluster struct {
+	// AddsNodeSelectors says that it has MutatingAdmissionPolicy.
+	AddsNodeSelectors bool
+	DefaultPriority   string
 }
 
-func compile(mutating bool) map[string]cel.Program {
+// programs has, for each Cluster, a function that returns that policy's variables.
+var programs sync.Map
+
+func (c Cluster) programs() map[string]cel.Program {
+	once, _ := programs.LoadOrStore(c, sync.OnceValue(c.compile))
+	return once.(func() map[string]cel.Program)()
+}
+
+func (c Cluster) compile() map[string]cel.Program {
 	compile, compiled := survey.Compiler("object", "oldObject", "request", "namespaceObject", "variables"), map[string]cel.Program{}
-	enforcer, _ := admissionpolicy.Deny.Enforcer("", mutating)
+	enforcer, _ := admissionpolicy.Deny.Enforcer("", c.AddsNodeSelectors, c.DefaultPriority)
 	for _, variable := range enforcer.Spec.Variables {
 		compiled[variable.Name] = compile(variable.Expression)
 	}
@@ -32,7 +41,7 @@ func compile(mutating bool) map[string]cel.Program {
 }
 
 // PolicyRefusal returns what the API server would say to the object's creation under the namespace's policy, and is empty if it passes.
-func PolicyRefusal(namespace *corev1.Namespace, kind string, object runtime.Object, addsNodeSelectors bool) string {
+func PolicyRefusal(namespace *corev1.Namespace, kind string, object runtime.Object, cluster Cluster) string {
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 	if err != nil {
 		return "it cannot be judged: " + err.Error()
@@ -43,7 +52,7 @@ func PolicyRefusal(namespace *corev1.Namespace, kind string, object runtime.Obje
 		"request":         map[string]any{"kind": map[string]any{"kind": kind}},
 		"namespaceObject": map[string]any{"metadata": map[string]any{"annotations": namespace.Annotations}},
 	}
-	for name, program := range programs[addsNodeSelectors]() {
+	for name, program := range cluster.programs() {
 		variables.Append(name, func(*lazy.MapValue) ref.Val {
 			value, _, err := program.Eval(inputs)
 			if err != nil {

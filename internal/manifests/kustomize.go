@@ -13,6 +13,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
 )
 
 const (
@@ -80,6 +81,8 @@ func build(dir string) (input Input) {
 	if err != nil {
 		return refused(Place{File: dir}, err)
 	}
+	// A kustomization's own schema is global in Kustomize, and would change how the next build and the add-ons are patched.
+	defer openapi.ResetOpenAPI()
 	disk := newScreenedDisk()
 	defer disk.closeNetwork()()
 	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(disk, root)

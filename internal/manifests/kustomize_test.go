@@ -99,3 +99,18 @@ func TestABuildRefusesWhatIsRemoteOrPastALimit(t *testing.T) {
 		require.NotContains(t, built.Problems[0].Error(), "hunter2")
 	}
 }
+
+func TestOneBuildsSchemaDoesNotReachTheNext(t *testing.T) {
+	schema, err := os.ReadFile("../../config/kustomize/schema.json")
+	require.NoError(t, err)
+	const patched = "resources: [a.yaml]\npatches: [{patch: '{apiVersion: myoperator.01cloud.io/v1alpha1, kind: UserConfig, metadata: {name: a}, spec: {namespaces: [{name: prod}]}}'}]\n"
+	keepsDev := func(kustomization string) bool {
+		input := Build(folderOf(t, map[string]string{
+			"kustomization.yaml": kustomization, "schema.json": string(schema), "a.yaml": strings.Replace(tenantNamed("a"), "spec: {", "spec: {namespaces: [{name: dev}], ", 1),
+		}))
+		require.Empty(t, input.Problems)
+		return strings.Contains(string(input.Manifests[0].JSON), `"dev"`)
+	}
+	require.True(t, keepsDev(patched+"openapi: {path: schema.json}"))
+	require.False(t, keepsDev(patched), "Kustomize itself would drop it")
+}

@@ -139,7 +139,7 @@ func (c candidate) admit(ctx context.Context) (client.Object, []manifests.Proble
 		if err != nil {
 			return failed(err)
 		}
-		old = &unstructured.Unstructured{Object: map[string]any{"spec": spec}}
+		old = &unstructured.Unstructured{Object: map[string]any{"spec": spec, "status": homeStatus(c.old)}}
 		old.SetGroupVersionKind(object.GroupVersionKind())
 		old.SetName(c.old.Name)
 	}
@@ -179,6 +179,18 @@ func (c candidate) admit(ctx context.Context) (client.Object, []manifests.Proble
 		return nil, problems
 	}
 	return typed, nil
+}
+
+// homeStatus is what the rule about namespace.name reads. A file does not show which home a tenant has taken over, so it counts as still waiting.
+func homeStatus(tenant *v1alpha1.UserConfig) map[string]any {
+	status := map[string]any{"observedGeneration": int64(1)}
+	if origin := tenant.Status.NamespaceOrigin; origin != "" {
+		status["namespaceOrigin"] = string(origin)
+	}
+	if home := tenant.Status.TakenOver[v1alpha1.HomeName]; home != "" {
+		status["takenOver"] = map[string]any{v1alpha1.HomeName: home}
+	}
+	return status
 }
 
 // checkAmounts stands in for the admission policy, which sees only what the schema has passed.

@@ -26,6 +26,11 @@ func (p *planner) indexHolders() {
 		for _, namespace := range tenant.DeclaredNamespaces() {
 			p.declarers[namespace] = append(p.declarers[namespace], name)
 		}
+		for _, namespace := range p.before.listed.Recorded(tenant) {
+			if requested := p.before.Namespaces[namespace]; tenancy.FollowsHome(tenant, requested) && p.after.Tenants[tenancy.Read(requested).Owner] == nil {
+				p.declarers[namespace] = append(p.declarers[namespace], name)
+			}
+		}
 	}
 	for _, s := range []*side{&p.before, &p.after} {
 		names := slices.Sorted(maps.Keys(s.Tenants))

@@ -41,7 +41,8 @@ func (w *warnings) addFailures(will state) {
 }
 
 // addRefusals foretells the objects that the API server will not take: for want of their kind, or by the tenant's own policy.
-func (w *warnings) addRefusals(will state, cluster *served) {
+func (w *warnings) addRefusals(will state, before World) {
+	cluster := before.served
 	namespace, rendered := will.desired.Namespace.Body.(*corev1.Namespace)
 	for _, obj := range will.desired.Objects {
 		switch kind := obj.Kind; {
@@ -53,7 +54,7 @@ func (w *warnings) addRefusals(will state, cluster *served) {
 		case cluster.lacks(kind):
 			w.add(v1alpha1.ReasonComponentMissing, "%s: the cluster does not serve %s %s; install %s", obj.Ref, kind.GroupVersion(), kind.Resource, kind.Component)
 		case rendered && will.spec().Policy != nil && slices.Contains([]*object.Kind{object.Deployment, object.StatefulSet, object.DaemonSet, object.Job, object.CronJob}, kind):
-			if refusal := impact.PolicyRefusal(namespace, kind.Name(), obj.Body, cluster.addsNodeSelectors()); refusal != "" {
+			if refusal := impact.PolicyRefusal(namespace, kind.Name(), obj.Body, before.admission()); refusal != "" {
 				w.add(v1alpha1.ReasonRequestFailed, "%s of an add-on cannot be made: %s", obj.Ref, refusal)
 			}
 		}

@@ -4,10 +4,16 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/diff"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 )
+
+// worthShowing leaves out the tenant's name, which changes on every object in a takeover.
+func worthShowing(change Change) bool {
+	return change.Path != "metadata.labels."+v1alpha1.LabelName || change.From == "" || change.To == ""
+}
 
 // compareObjects words the manager's steps. Those that a pause holds are shown, with a warning.
 func (p *planner) compareObjects(was, will state, observed diff.Observed) (objects []Object) {
@@ -44,7 +50,7 @@ func (p *planner) compareObjects(was, will state, observed diff.Observed) (objec
 		}
 		if old.Body == nil {
 			planned.Changes = confinement(obj)
-		} else if planned.Action, planned.Changes = Update, compareBodies(old, next); len(planned.Changes) == 0 {
+		} else if planned.Action, planned.Changes = Update, compareBodies(old, next); !slices.ContainsFunc(planned.Changes, worthShowing) {
 			continue
 		}
 		if p.Manifests {

@@ -18,6 +18,7 @@ import (
 	"github.com/zoperator/zoperator/internal/render/addon"
 	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/snapshot"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Options are the manager's settings, and what to plan with.
@@ -37,7 +38,8 @@ type side struct {
 }
 
 func newPlanner(before, after World, options Options) *planner {
-	p := &planner{Options: options, before: side{World: before}, after: side{World: after}}
+	records := before.records()
+	p := &planner{Options: options, records: records, before: side{World: before}, after: side{World: withTakeovers(before, after, records)}}
 	for _, s := range []*side{&p.before, &p.after} {
 		s.listed, s.templates = s.Listed(), s.CompiledTemplates()
 	}
@@ -48,6 +50,7 @@ func newPlanner(before, after World, options Options) *planner {
 type planner struct {
 	Options
 	before, after side
+	records       tenancy.Records
 	// holders has each namespace that a tenant declares.
 	holders map[string]holder
 	// declarers names, by namespace, the tenants that declare it after the plan.

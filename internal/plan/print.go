@@ -40,6 +40,8 @@ func (l *lines) addChanges(indent string, changes []Change) {
 func (l *lines) addDeletion(indent string, deletion *Deletion) {
 	switch {
 	case deletion == nil:
+	case deletion.TakenBy != "":
+		l.add(' ', "%sThe tenant %s takes the namespace over, with all in it.", indent, deletion.TakenBy)
 	case deletion.KeptWhile != "":
 		l.add(' ', "%sAccess ends at once. The namespace is not deleted while %s.", indent, deletion.KeptWhile)
 	case deletion.EndsAccess:

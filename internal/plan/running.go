@@ -43,7 +43,7 @@ func (p *Plan) AddImpact(ctx context.Context, api client.Reader, cluster World) 
 			changes, owners[change.After.Name] = append(changes, change), &p.Tenants[i]
 		}
 	}
-	hits, err := impact.Find(ctx, api, changes, cluster.served.addsNodeSelectors())
+	hits, err := impact.Find(ctx, api, changes, cluster.admission())
 	for _, hit := range hits {
 		tenant := owners[hit.Namespace]
 		if hit.Namespace != tenant.Namespace {

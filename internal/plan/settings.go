@@ -35,9 +35,15 @@ func settingsOf(tenant *v1alpha1.UserConfig) map[string]any {
 	if len(spec.Profiles) > 0 {
 		all["spec.profiles"] = treeOf(spec.Profiles)
 	}
+	if len(spec.TakesOverFrom) > 0 {
+		all["spec.takesOverFrom"] = treeOf(spec.TakesOverFrom)
+	}
 	addLayer("spec", spec.DeletionPolicy, spec.DeletionGracePeriod, spec.Layer())
 	for _, entry := range spec.Namespaces {
 		addLayer("spec.namespaces["+entry.Name+"]", entry.DeletionPolicy, entry.DeletionGracePeriod, entry.Layer)
+		if len(entry.Profiles) > 0 {
+			all["spec.namespaces["+entry.Name+"].profiles"] = treeOf(entry.Profiles)
+		}
 	}
 	for key, amount := range spec.Budget {
 		all["spec.budget."+key] = string(amount)

@@ -51,11 +51,14 @@ func (s *source) apply(former resolve.Tenant, stateOf func(*side, resolve.Namesp
 	return listed
 }
 
-// takeOutDeleted removes the namespaces that are deleted at once, so that the budget is divided as it is when they have gone.
-func (s *source) takeOutDeleted(outcome resolve.Tenant) (gone []move) {
+// takeOutGone removes the namespaces that are taken over, or deleted at once, so that the budget is divided as it is when they have gone.
+func (s *source) takeOutGone(outcome resolve.Tenant) (gone []move) {
 	for _, ns := range outcome.Further {
 		m := s.moves[ns.Name]
-		if m.will = (state{Namespace: ns}); ns.Mode.Deletes() && m.deletes() {
+		if m.will = (state{Namespace: ns}); ns.Dropped {
+			m.takenBy = s.planner.takerOf(ns.Name, s.tenant)
+		}
+		if m.takenBy != "" || outcome.Budget != nil && ns.Mode.Deletes() && m.deletes() {
 			s.applied[ns.Name], gone = nil, append(gone, m)
 		}
 	}

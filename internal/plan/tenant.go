@@ -93,6 +93,10 @@ func (p *planner) namespace(m move) Namespace {
 	if will.Claim.Verdict == tenancy.Conflict || m.leaves && !will.Claim.Held() {
 		return planned
 	}
+	if m.takenBy != "" {
+		planned.Action, planned.Deletion = Release, &Deletion{TakenBy: m.takenBy}
+		return planned
+	}
 	planned.Access, planned.Guarded = p.access(m), will.Record.Guarded && !m.deletes()
 	planned.GuardBegins = planned.Guarded && !will.Previous.Guarded
 	switch {

@@ -13,6 +13,7 @@ import (
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // transition takes one tenant from before the plan to after it.
@@ -33,6 +34,8 @@ type move struct {
 	observed diff.Observed
 	// leaves says that the plan deletes its tenant.
 	leaves bool
+	// takenBy names the tenant that takes it over, whose plan shows what changes in it.
+	takenBy string
 }
 
 var quotaRef = object.Ref{Kind: object.ResourceQuota, Name: render.GuardrailName}
@@ -40,32 +43,31 @@ var quotaRef = object.Ref{Kind: object.ResourceQuota, Name: render.GuardrailName
 // follow resolves the former tenant, takes that to be applied, and resolves the next one against the result.
 func (p *planner) follow(name string, stateOf func(*side, resolve.Namespace) state) transition {
 	c := transition{old: p.before.Tenants[name], next: p.after.Tenants[name]}
-	moves := map[string]move{}
-	source := &source{Listed: p.before.listed, planner: p, side: &p.before, tenant: name, moves: moves, applied: map[string]*corev1.Namespace{}}
-	config := new(*cmp.Or(c.old, c.next))
-	if c.old != nil {
-		config.UID = uidOf(c.old)
-		listed := source.apply(source.resolve(config), stateOf)
-		config.Generation, config.Status.Namespaces = c.old.Status.ObservedGeneration, slices.Concat(listed, c.old.Status.Namespaces)
-	}
+	source, config := p.applyFormer(name, stateOf)
 	if source.declarers = p.declarers; c.next == nil {
 		config.DeletionTimestamp, config.Finalizers = new(metav1.NewTime(p.Now)), []string{v1alpha1.Finalizer}
 		stateOf = unrendered
 	} else {
+		source.addTakenOver(c.next, stateOf)
 		next := *c.next
 		next.UID, next.Generation, next.Status.Namespaces = config.UID, next.Status.ObservedGeneration, config.Status.Namespaces
 		source.Listed, source.side, config = p.after.listed, &p.after, &next
 	}
 	c.outcome = source.resolve(config)
 	var gone []move
-	if c.next != nil && c.outcome.Budget != nil {
-		if gone = source.takeOutDeleted(c.outcome); gone != nil {
+	if c.next != nil {
+		if gone = source.takeOutGone(c.outcome); gone != nil {
 			c.outcome = source.resolve(config)
 		}
 	}
 	for _, ns := range c.outcome.Namespaces() {
-		m := moves[ns.Name]
-		m.leaves = c.next == nil
+		m := source.moves[ns.Name]
+		if ns.Claim.Verdict == tenancy.Conflict && m.was.Config != nil && m.was.Config.Name != name {
+			m = move{}
+		}
+		if m.leaves = c.next == nil; m.leaves {
+			m.takenBy = p.takerOf(ns.Name, name)
+		}
 		if m.will = stateOf(source.side, *ns); ns.Share != nil && ns.Share.Present != nil && m.observed.Ours(quotaRef) == nil {
 			m.observed = m.withQuota(ns.Share.Present)
 		}
@@ -73,6 +75,19 @@ func (p *planner) follow(name string, stateOf func(*side, resolve.Namespace) sta
 	}
 	c.moves = append(c.moves, gone...)
 	return c
+}
+
+// applyFormer returns the cluster and the tenant as they are once its former spec has been applied. A new tenant has none.
+func (p *planner) applyFormer(name string, stateOf func(*side, resolve.Namespace) state) (*source, *v1alpha1.UserConfig) {
+	s := &source{Listed: p.before.listed, planner: p, side: &p.before, tenant: name, moves: map[string]move{}, applied: map[string]*corev1.Namespace{}}
+	old := p.before.Tenants[name]
+	config := new(*cmp.Or(old, p.after.Tenants[name]))
+	if old != nil {
+		config.UID = uidOf(old)
+		listed := s.apply(s.resolve(config), stateOf)
+		config.Generation, config.Status.Namespaces = old.Status.ObservedGeneration, slices.Concat(listed, old.Status.Namespaces)
+	}
+	return s, config
 }
 
 // withQuota adds a quota that the former tenant did not declare, since a share is written only over the quota that it was judged against.

@@ -136,6 +136,8 @@ type Deletion struct {
 	EndsAccess bool `json:"endsAccess,omitempty"`
 	// KeptWhile says what keeps a namespace that would be deleted.
 	KeptWhile string `json:"keptWhile,omitempty"`
+	// TakenBy names the tenant that takes the namespace over, whose part of the plan shows what changes in it.
+	TakenBy string `json:"takenBy,omitempty"`
 	// UnlessAdopted says that the files cannot tell: a namespace that was adopted stays.
 	UnlessAdopted bool `json:"unlessAdopted,omitempty"`
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -19,7 +20,7 @@ func (p *planner) lender(namespace string) actors {
 	if holder, held := p.holders[namespace]; held && p.before.Tenants[tenant] == nil {
 		tenant = holder.Name
 	}
-	if p.before.Tenants[tenant] == nil && p.after.Tenants[tenant] == nil {
+	if tenant = cmp.Or(p.takerOf(namespace, tenant), tenant); p.before.Tenants[tenant] == nil && p.after.Tenants[tenant] == nil {
 		return actors{}
 	}
 	all, _ := p.lenders.LoadOrStore(tenant, sync.OnceValue(func() map[string]actors {

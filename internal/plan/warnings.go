@@ -62,6 +62,7 @@ func (p *planner) warnings(c transition, changes bool) (found warnings) {
 	if budget := c.outcome.Budget; budget != nil && budget.Problem != nil {
 		found.add(budget.Problem.Reason, "%s%s", budget.Problem.Message, uncapped(c.outcome))
 	}
+	found.addUnknownFormers(p, c)
 	found.addExceptions("in requested namespaces, ", offeredExceptions(c.old), offeredExceptions(c.next))
 	if offersPrivileged(c.next) && !offersPrivileged(c.old) {
 		found.add(PrivilegedPods, "selfService.template makes Pod Security privileged, so whoever can ask for a namespace can take over a node")
@@ -94,15 +95,19 @@ func (p *planner) warningsOf(c transition, m move) (found warnings) {
 		return nil
 	}
 	found.addFailures(will)
-	found.addRefusals(will, p.before.served)
-	found.addBreaches(will, p.before.evicting)
+	found.addRefusals(will, p.before.World)
+	found.addBreaches(will, p.before.priorities.Evicting)
 	hasPods := will.Claim.Verdict != tenancy.Create
 	if hasPods && render.RestrictsEgress(will.spec().NetworkPolicy) && !render.RestrictsEgress(was.spec().NetworkPolicy) && !was.Dropped {
 		found.add(EgressClosed, "%s closes egress, which was open: pods will reach only the listed peers, their own namespace and DNS", egressCloser(will))
 	}
-	if was.Dropped {
+	switch {
+	case will.Claim.TakesOver:
+		found.add(ExistingNamespace, "this tenant's %s gets all the data that %s has there", will.Short, will.Claim.FormerOwner)
+		found.addUnsafeTakeover(was, p.after.Tenants[will.Claim.FormerOwner] != nil)
+	case was.Dropped:
 		found.add(ExistingNamespace, "the dropped namespace is restored, with all in it")
-	} else if hasPods && will.Claim.Verdict != tenancy.Keep {
+	case hasPods && will.Claim.Verdict != tenancy.Keep:
 		found.add(ExistingNamespace, "the namespace %s exists, and becomes this tenant's with all in it", will.Name)
 	}
 	if privileged(will.spec()) && !privileged(was.spec()) {
@@ -129,11 +134,12 @@ func offeredExceptions(tenant *v1alpha1.UserConfig) []v1alpha1.Exception {
 
 // statusWarnings returns those that the tenant's status would have.
 func (p *planner) statusWarnings(c transition) []v1alpha1.Warning {
-	team := status.Team{Config: c.next, Tenant: c.outcome}
+	team := status.Team{Config: c.next, Tenant: c.outcome, LeftBehind: p.leftBehind(c.next)}
 	for _, m := range c.moves {
 		if body := m.will.desired.Namespace.Body; body != nil {
 			m.observed.Overlaps = p.hosts.Overlaps(m.will.Name, c.next.Name, admissionpolicy.Hostnames(body))
 		}
+		m.observed.DefaultClasses = p.before.defaultClasses
 		team.Reports = append(team.Reports, status.Report{
 			Entry:    v1alpha1.NamespaceStatus{Namespace: m.will.Name},
 			Warnings: append(status.Warnings(m.will.Namespace, m.will.Live, m.observed), status.AddonWarnings(m.will.desired, m.observed)...),

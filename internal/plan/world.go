@@ -15,6 +15,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/apply"
+	"github.com/zoperator/zoperator/internal/impact"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/paging"
 	"github.com/zoperator/zoperator/internal/render"
@@ -50,8 +51,9 @@ type World struct {
 	applying apply.Options
 	present  map[string]present
 	served   *served
-	// evicting is nil unless the cluster's priority classes were read.
-	evicting []string
+	// priorities and defaultClasses are empty unless the cluster's classes were read.
+	priorities     admissionpolicy.Priorities
+	defaultClasses []admissionpolicy.DefaultClass
 }
 
 // NewWorld returns an empty world.
@@ -211,6 +213,10 @@ func (w *World) ReadSources(ctx context.Context, api client.Reader, next World, 
 	return nil
 }
 
+func (w World) admission() impact.Cluster {
+	return impact.Cluster{AddsNodeSelectors: w.served.addsNodeSelectors(), DefaultPriority: w.priorities.Default}
+}
+
 // HasBudget reports whether any tenant has one.
 func (w World) HasBudget() bool {
 	for _, tenant := range w.Tenants {
@@ -231,7 +237,7 @@ func (w *World) ReadQuotas(ctx context.Context, api client.Reader) error {
 // ReadSurveys looks into the namespaces that an earlier release has left, and those that the tenants of next may adopt.
 func (w *World) ReadSurveys(ctx context.Context, api client.Reader, next World) (err error) {
 	var names []string
-	for name, tenant := range next.Tenants {
+	for name, tenant := range withTakeovers(*w, next, w.records()).Tenants {
 		for _, declared := range tenant.DeclaredNamespaces() {
 			if namespace := w.Namespaces[declared]; namespace != nil && tenancy.Read(namespace).Owner != name {
 				names = append(names, declared)
@@ -243,8 +249,9 @@ func (w *World) ReadSurveys(ctx context.Context, api client.Reader, next World) 
 			names = append(names, name)
 		}
 	}
-	// Only add-ons are judged by these, so a plan goes on without them.
-	w.evicting, _ = survey.ReadEvicting(ctx, api)
+	// Only warnings rest on these, so a plan goes on without them.
+	w.priorities, _ = survey.ReadPriorities(ctx, api)
+	w.defaultClasses, _ = survey.ReadDefaultClasses(ctx, api)
 	w.Surveys, err = survey.Read(ctx, api, names)
 	return err
 }

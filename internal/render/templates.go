@@ -86,7 +86,7 @@ func (in input) template(entry v1alpha1.Template, access access) (rendered Templ
 	rendered.Guardrail, rendered.Problem = compiled.Spec.Guardrail, compiled.Problem
 	switch rendered.InHome = compiled.OncePerTenant() && !in.IsHome(); {
 	case rendered.InHome && in.NamesTemplate(entry.Name):
-		rendered.Problem = fmt.Errorf("%s.templates: its scope is Tenant, so only spec.templates or a profile can name it", in.LastLayer())
+		rendered.Problem = fmt.Errorf("%s.templates: its scope is Tenant, so only spec.templates or a profile of the whole tenant can name it", in.LastLayer())
 	case rendered.InHome:
 		if rendered.Guardrail && rendered.Problem == nil {
 			_, rendered.Problem = in.objectsOf(compiled, entry, access)

@@ -53,27 +53,27 @@ const (
 func AccountNamespaces(in Input) []string {
 	recorded := tenancy.Read(in.Namespace)
 	home := stackOf(in.Config, in.Profiles, recorded)
-	lists := [][]v1alpha1.Member{watchedMembers(home.under(&in.Config.Spec, in.Config.NamespaceName()))}
+	lists := [][]v1alpha1.Member{watchedMembers(home.merge(ofHome(&in.Config.Spec), in.Config.NamespaceName()), in.Profiles)}
 	if !hasTeam(in) {
 		return accountNamespaces(lists[0], in.Config.NamespaceName())
 	}
 	for _, entry := range in.Config.Spec.Namespaces {
-		lists = append(lists, entry.Members)
+		lists = append(lists, entry.Members, in.Profiles.membersOf(entry.Profiles))
 	}
 	for _, namespace := range in.Team.Namespaces {
 		// Without a profile, each namespace goes by its own record of it.
 		if home.problem != nil {
-			lists = append(lists, watchedMembers(stackOf(in.Config, in.Profiles, tenancy.Read(namespace)).under(&in.Config.Spec, in.Config.NamespaceName())))
+			lists = append(lists, stackOf(in.Config, in.Profiles, tenancy.Read(namespace)).merge(ofHome(&in.Config.Spec), in.Config.NamespaceName()).Members)
 		}
 	}
 	return accountNamespaces(slices.Concat(lists...), "")
 }
 
 // watchedMembers adds the responders, and the template's members, which home remembers for the namespaces to come.
-func watchedMembers(spec *v1alpha1.UserConfigSpec) []v1alpha1.Member {
+func watchedMembers(spec *v1alpha1.UserConfigSpec, profiles *Profiles) []v1alpha1.Member {
 	members := slices.Clip(spec.Members)
-	if offer := spec.SelfService; offer != nil {
-		members = append(members, templateLayer(offer.Template).Members...)
+	if offer := spec.SelfService; offer != nil && offer.Template != nil {
+		members = slices.Concat(members, offer.Template.Members, profiles.membersOf(offer.Template.Profiles))
 	}
 	if spec.Quarantine != nil {
 		members = append(members, spec.Quarantine.Responders...)
@@ -98,22 +98,21 @@ func (ns Namespace) judgeAccounts(in Input) (accounts []Account, identities map[
 		return nil, ns.Previous.AccountNamespaces
 	}
 	identities = map[string]string{}
-	for _, name := range accountNamespaces(watchedMembers(ns.Spec), ns.Name) {
+	for _, name := range accountNamespaces(watchedMembers(ns.Spec, in.Profiles), ns.Name) {
 		neighbour, known := in.Neighbours[name], cmp.Or(ns.Previous.AccountNamespaces[name], ns.homeAccounts[name])
-		present := identityOf(neighbour.Namespace)
 		switch {
 		case neighbour.Namespace == nil && known == "":
 			accounts = append(accounts, Account{name, NeverSeen})
 		case neighbour.Namespace == nil:
 			accounts, identities[name] = append(accounts, Account{name, Gone}), known
-		case known != "" && !continues(known, present):
+		case known != "" && !continues(known, neighbour.Namespace):
 			accounts, identities[name] = append(accounts, Account{name, Replaced}), known
 		case tenancy.Read(neighbour.Namespace).Request != nil:
 			if accounts = append(accounts, Account{name, Requested}); known != "" {
 				identities[name] = known
 			}
 		case tenancy.Read(neighbour.Namespace).Owner != "":
-			if identities[name] = present; neighbour.leaving(in) {
+			if identities[name] = identityOf(neighbour.Namespace); neighbour.leaving(in) {
 				accounts = append(accounts, Account{name, Leaving})
 			} else if neighbour.quarantined() {
 				accounts = append(accounts, Account{name, InQuarantine})
@@ -131,19 +130,24 @@ func (ns Namespace) AccountsBy(in Input) []Account {
 
 // identityOf digests the tenant's name twice: with the namespace's UID, and with the username.
 func identityOf(namespace *corev1.Namespace) string {
-	if namespace == nil {
-		return ""
-	}
 	record := tenancy.Read(namespace)
-	uid, tenant := sha256.Sum256([]byte(record.Owner+"/"+string(namespace.UID))), sha256.Sum256([]byte(record.Owner+"/"+record.Username))
-	return fmt.Sprintf("%x-%x", uid[:8], tenant[:8])
+	return digestWith(record.Owner, string(namespace.UID)) + "-" + digestWith(record.Owner, record.Username)
 }
 
-// continues holds for a tenant that has changed its username, or its namespace as in a restore, but not for a handover.
-func continues(former, present string) bool {
-	formerUID, formerTenant, _ := strings.Cut(former, "-")
-	uid, tenant, _ := strings.Cut(present, "-")
-	return formerUID == uid || formerTenant == tenant
+func digestWith(tenant, detail string) string {
+	sum := sha256.Sum256([]byte(tenant + "/" + detail))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// continues holds for a tenant that has changed its username, or its namespace as in a restore, and for one that took the namespace over.
+// It does not hold for a handover by annotation.
+func continues(known string, namespace *corev1.Namespace) bool {
+	record := tenancy.Read(namespace)
+	withUID, withUsername, _ := strings.Cut(known, "-")
+	return withUsername == digestWith(record.Owner, record.Username) ||
+		slices.ContainsFunc(append(record.TakenFrom, tenancy.Former{Tenant: record.Owner}), func(had tenancy.Former) bool {
+			return withUID == digestWith(had.Tenant, string(namespace.UID))
+		})
 }
 
 func (n Neighbour) quarantined() bool {
@@ -162,7 +166,7 @@ func (n Neighbour) leaving(in Input) bool {
 	if name := n.Namespace.Name; record.Entry.Name != "" && name != owner.NamespaceName() {
 		entry := record.Entry
 		if declared := tenancy.EntryFor(owner, name, entry.Name); declared != nil {
-			entry = recordOf(spec, declared)
+			entry = recordOf(spec, declared, stackOf(owner, in.Profiles, record, declared.Profiles...))
 		}
 		spec = withDeletionOf(spec, entry, record.Origin)
 	}

@@ -10,7 +10,7 @@ func (ns Namespace) certainGrants(in Input) *Grants {
 		return &Grants{} // What was lost may be a responder's expiry.
 	}
 	if ns.ProfileProblem != nil {
-		declared = ns.grantsOf(ns.profiles.certain().under(ns.own, ns.Name))
+		declared = ns.grantsOf(ns.profiles.certain().merge(ns.own, ns.Name))
 	} else if len(in.Neighbours) == 0 {
 		return nil
 	}

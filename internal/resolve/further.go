@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/lenient"
 	"github.com/zoperator/zoperator/internal/tenancy"
@@ -35,10 +37,11 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	profiles := p.profiles(in)
 	switch {
 	case p.entry != nil:
-		last, record.Entry = entryLayer(p.entry), recordOf(profiles.withDeletion(&in.Config.Spec), p.entry)
+		last, record.Entry = entryLayer(p.entry), recordOf(&in.Config.Spec, p.entry, profiles)
 	case p.accepted != nil:
 		last, record.Template, s = templateFor(in.Config, p)
-		record.Entry.DeletionGracePeriod = p.templatePeriod(in.Config)
+		record.Entry.DeletionPolicy, _ = profiles.upperDeletion()
+		record.Entry.DeletionGracePeriod = p.templatePeriod(in.Config, profiles)
 		end = p.endOfRequest(in, profiles)
 	default:
 		record.Entry = p.record.Entry
@@ -48,14 +51,14 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 	if s.profiles = profiles; in.Claim.Held() {
 		s.homeAccounts = tenancy.AccountNamespaces(in.Namespace)
 	}
-	record.Entry.Dropped, s.dropped, s.due = end.dropped, end.dropped, end.due && t.confirmed(in)
-	own := withDeletionOf(&in.Config.Spec, record.Entry, p.claim.Origin)
-	own.Namespace, own.Namespaces, own.Budget, own.BudgetSharing, own.SelfService = &v1alpha1.Namespace{Name: p.name}, nil, nil, "", nil
-	ns := namespaceOf(in, p, last.settling(userOf(in.Config, in.UsernamePrefix)).over(beyondHome(&in.Config.Spec), p.name).into(own), s)
+	record.Entry.Dropped, s.dropped, s.due = end.dropped, end.dropped, end.due && p.claim.Held() && t.confirmed(in)
+	base := withDeletionOf(&in.Config.Spec, record.Entry, p.claim.Origin)
+	base.Namespace, base.Namespaces, base.Budget, base.BudgetSharing, base.SelfService = &v1alpha1.Namespace{Name: p.name}, nil, nil, "", nil
+	ns := namespaceOf(in, p, ownLayers{base: base, tenant: beyondHome(&in.Config.Spec), last: last, further: true, user: UserOf(in.Config, in.UsernamePrefix)}, s)
 	if len(ns.Spec.Templates) > 0 {
 		ns.HomeTemplated = recordIfHeld(in.Claim, in.Namespace).Templated
 	}
-	ns.Home, ns.Record.Further, ns.last = in.Config.NamespaceName(), record, last
+	ns.Home, ns.Record.Further = in.Config.NamespaceName(), record
 	ns.settleCaps(in)
 	ns.EntryPolicy, ns.RequestMissing, ns.DeletionHeld = ns.entryPolicy(), p.requestMissing && !p.requestDeleted && !end.dropped, end.held
 	ns.worthALook = ns.worthALook || end.worthALook && t.confirmed(in)
@@ -68,10 +71,39 @@ func (t *Tenant) resolveFurther(in Input, p place) Namespace {
 
 // profiles goes by the namespace's own record. One that is new to the tenant gets the deleted default profiles that home keeps.
 func (p place) profiles(in Input) stack {
+	record := p.record
 	if !p.claim.Held() {
-		return stackOf(in.Config, in.Profiles, deletedDefaults(recordIfHeld(in.Claim, in.Namespace), in.Profiles))
+		record = deletedDefaults(recordIfHeld(in.Claim, in.Namespace), in.Profiles)
 	}
-	return stackOf(in.Config, in.Profiles, p.record)
+	profiles := stackOf(in.Config, in.Profiles, record, p.upperProfiles(in.Config)...)
+	if _, upper := profiles.split(); p.entry == nil && in.Config.Spec.SelfService == nil {
+		for i := range upper {
+			upper[i].onlyLimits = true // As the members of the template that named it do.
+		}
+	}
+	return profiles
+}
+
+// upperProfiles names those of the place's last layer.
+func (p place) upperProfiles(config *v1alpha1.UserConfig) []v1alpha1.ObjectName {
+	switch {
+	case p.entry != nil:
+		return p.entry.Profiles
+	case p.accepted != nil:
+		template, _ := p.template(config)
+		return template.Profiles
+	default:
+		return nil
+	}
+}
+
+// template goes by the record once selfService is off.
+func (p place) template(config *v1alpha1.UserConfig) (template v1alpha1.NamespaceTemplate, known bool) {
+	if offer := config.Spec.SelfService; offer != nil {
+		return ptr.Deref(offer.Template, template), true
+	}
+	known = p.record.Template == "" || json.Unmarshal([]byte(p.record.Template), &template) == nil
+	return template, known
 }
 
 // entryPolicy does not vouch for a Delete whose grace period the record lacks, and cannot be given now.
@@ -109,9 +141,8 @@ func templateFor(config *v1alpha1.UserConfig, p place) (last layer, recorded str
 		}
 		return templateLayer(offer.Template), recorded, s
 	}
-	var template v1alpha1.NamespaceTemplate
-	s.templateUnknown = recorded != "" && json.Unmarshal([]byte(recorded), &template) != nil
-	s.ceiling, template.Members = template.Members, nil
+	template, known := p.template(config)
+	s.templateUnknown, s.ceiling, template.Members = !known, template.Members, nil
 	return templateLayer(&template), recorded, s
 }
 

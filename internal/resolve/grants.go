@@ -88,8 +88,8 @@ func (ns Namespace) grantsOf(spec *v1alpha1.UserConfigSpec) Grants {
 	return ns.ClusterRoles.extend(grants)
 }
 
-// userOf returns the subject that gets clusterRoles and permissions.
-func userOf(config *v1alpha1.UserConfig, usernamePrefix string) rbacv1.Subject {
+// UserOf returns the subject that gets clusterRoles and permissions.
+func UserOf(config *v1alpha1.UserConfig, usernamePrefix string) rbacv1.Subject {
 	if subject := config.Spec.Identity.Subject; subject != nil {
 		return rbacv1.Subject{APIGroup: rbacv1.GroupName, Kind: subject.Kind, Name: subject.Name}
 	}

@@ -21,10 +21,19 @@ type layer struct {
 	namespace    *v1alpha1.NamespaceSettings
 }
 
+// memberKey is what a later layer's member replaces. A grant that expires leaves the standing role alone, and the other way round.
+type memberKey struct {
+	rbacv1.Subject
+	expires bool
+}
+
+func keyOf(member v1alpha1.Member, namespace string) memberKey {
+	return memberKey{subjectOf(member, namespace), member.ExpiresAt != nil}
+}
+
 // over is the one function that merges layers. The namespace is the one at hand.
 func (l layer) over(earlier layer, namespace string) layer {
-	subject := func(member v1alpha1.Member) rbacv1.Subject { return subjectOf(member, namespace) }
-	l.Members = replacing(earlier.Members, l.Members, subject)
+	l.Members = replacing(earlier.Members, l.Members, func(member v1alpha1.Member) memberKey { return keyOf(member, namespace) })
 	l.ResourceQuota, l.Reserved = amounts.Merge(earlier.ResourceQuota, l.ResourceQuota), amounts.Merge(earlier.Reserved, l.Reserved)
 	l.LimitRange, l.permissions = mergeLimitRanges(earlier.LimitRange, l.LimitRange), cmp.Or(l.permissions, earlier.permissions)
 	l.Policy, l.PolicyWarn = admissionpolicy.Merge(earlier.Policy, l.Policy), admissionpolicy.Merge(earlier.PolicyWarn, l.PolicyWarn)
@@ -41,18 +50,13 @@ func (l layer) over(earlier layer, namespace string) layer {
 		// Never nil: an empty list declares a policy for an adopted namespace.
 		l.NetworkPolicy = append(append([]v1alpha1.NetworkRule{}, earlier.NetworkPolicy...), l.NetworkPolicy...)
 	}
-	if earlier.namespace != nil {
-		own := *cmp.Or(l.namespace, &v1alpha1.NamespaceSettings{})
-		own.Labels, own.Annotations = union(earlier.namespace.Labels, own.Labels), union(earlier.namespace.Annotations, own.Annotations)
-		own.PodSecurity, own.PodSecurityWarn = cmp.Or(own.PodSecurity, earlier.namespace.PodSecurity), cmp.Or(own.PodSecurityWarn, earlier.namespace.PodSecurityWarn)
-		l.namespace = &own
-	}
+	l.namespace = mergeSettings(earlier.namespace, l.namespace)
 	return l
 }
 
-// settling makes a layer whose members name the tenant's own user replace that user's clusterRoles and permissions too.
+// settling makes a layer whose members give the tenant's own user a standing role replace that user's clusterRoles and permissions too.
 func (l layer) settling(user rbacv1.Subject) layer {
-	if !slices.ContainsFunc(l.Members, func(member v1alpha1.Member) bool { return subjectOf(member, "") == user }) {
+	if !slices.ContainsFunc(l.Members, func(member v1alpha1.Member) bool { return keyOf(member, "") == memberKey{Subject: user} }) {
 		return l
 	}
 	if l.permissions = cmp.Or(l.permissions, &v1alpha1.Permissions{}); l.clusterRoles == nil {
@@ -65,7 +69,7 @@ func (l layer) settling(user rbacv1.Subject) layer {
 func (l layer) into(base *v1alpha1.UserConfigSpec) *v1alpha1.UserConfigSpec {
 	spec := new(*base)
 	spec.SetLayer(l.Layer)
-	spec.ClusterRoles, spec.Permissions, spec.Secrets = l.clusterRoles, l.permissions, l.secrets
+	spec.ClusterRoles, spec.Permissions, spec.Secrets, spec.CommonMetadata = l.clusterRoles, l.permissions, l.secrets, v1alpha1.CommonMetadata{}
 	if l.namespace != nil {
 		spec.Namespace = &v1alpha1.Namespace{Name: cmp.Or(spec.Namespace, &v1alpha1.Namespace{}).Name, NamespaceSettings: *l.namespace}
 	}
@@ -73,7 +77,25 @@ func (l layer) into(base *v1alpha1.UserConfigSpec) *v1alpha1.UserConfigSpec {
 }
 
 func profileLayer(spec *v1alpha1.TenantProfileSpec) layer {
-	return layer{Layer: spec.Layer(), namespace: spec.Namespace}
+	return layer{Layer: spec.Layer(), namespace: overCommon(spec.Namespace, spec.CommonMetadata)}
+}
+
+// overCommon lays one layer's settings for a namespace, which may be nil, over those that it has for all.
+func overCommon(settings *v1alpha1.NamespaceSettings, common v1alpha1.CommonMetadata) *v1alpha1.NamespaceSettings {
+	if len(common.CommonLabels)+len(common.CommonAnnotations) == 0 {
+		return settings
+	}
+	return mergeSettings(&v1alpha1.NamespaceSettings{Labels: common.CommonLabels, Annotations: common.CommonAnnotations}, settings)
+}
+
+func mergeSettings(earlier, later *v1alpha1.NamespaceSettings) *v1alpha1.NamespaceSettings {
+	if earlier == nil || later == nil {
+		return cmp.Or(later, earlier)
+	}
+	return &v1alpha1.NamespaceSettings{
+		Labels: union(earlier.Labels, later.Labels), Annotations: union(earlier.Annotations, later.Annotations),
+		PodSecurity: cmp.Or(later.PodSecurity, earlier.PodSecurity), PodSecurityWarn: cmp.Or(later.PodSecurityWarn, earlier.PodSecurityWarn),
+	}
 }
 
 func specLayer(spec *v1alpha1.UserConfigSpec) layer {
@@ -81,6 +103,7 @@ func specLayer(spec *v1alpha1.UserConfigSpec) layer {
 	if spec.Namespace != nil {
 		l.namespace = &spec.Namespace.NamespaceSettings
 	}
+	l.namespace = overCommon(l.namespace, spec.CommonMetadata)
 	return l
 }
 
@@ -97,6 +120,7 @@ func beyondHome(spec *v1alpha1.UserConfigSpec) layer {
 	if spec.Namespace != nil && spec.Namespace.PodSecurity == "restricted" {
 		l.namespace = &v1alpha1.NamespaceSettings{PodSecurity: spec.Namespace.PodSecurity}
 	}
+	l.namespace = overCommon(l.namespace, spec.CommonMetadata)
 	return l
 }
 

@@ -19,9 +19,10 @@ import (
 // The layers, the lowest first. The profiles' names are in the opposite order wherever a name must not decide.
 var (
 	profileLayers = []string{"default-a", "default-b", "z-profile", "y-first", "x-second"}
-	everyLayer    = append(slices.Clone(profileLayers), "spec", "entry", "template")
+	upperProfiles = []string{"w-first-of-entry", "v-second-of-entry", "u-of-template"}
+	everyLayer    = slices.Concat(profileLayers, []string{"spec"}, upperProfiles[:2], []string{"entry"}, upperProfiles[2:], []string{"template"})
 	specAndEntry  = []string{"spec", "entry"}
-	butTemplate   = everyLayer[:len(everyLayer)-1]
+	butTemplate   = everyLayer[:len(everyLayer)-2]
 )
 
 // layeredFields has, for each field, two values and what they come to.
@@ -72,13 +73,14 @@ var layeredFields = map[string]struct {
 // layered returns the merged specs of home, of an entry's namespace and of a requested one, by the last layer that each can have.
 func layered(t *testing.T, says map[string]string) map[string]string {
 	var profiles []*v1alpha1.TenantProfile
-	for _, name := range profileLayers {
+	for _, name := range slices.Concat(profileLayers, upperProfiles) {
 		spec := decoded[v1alpha1.TenantProfileSpec](t, "{"+says[name]+"}")
 		spec.Default = strings.HasPrefix(name, "default")
 		profiles = append(profiles, &v1alpha1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec})
 	}
 	config := &v1alpha1.UserConfig{ObjectMeta: metav1.ObjectMeta{Name: "a"}, Spec: decoded[v1alpha1.UserConfigSpec](t, fmt.Sprintf(
-		"{profile: z-profile, profiles: [y-first, x-second], namespaces: [{name: b, %s}], selfService: {maxNamespaces: 1, template: {%s}}, %s}", says["entry"], says["template"], says["spec"]))}
+		"{profile: z-profile, profiles: [y-first, x-second], namespaces: [{name: b, profiles: [w-first-of-entry, v-second-of-entry], %s}], "+
+			"selfService: {maxNamespaces: 1, template: {profiles: [u-of-template], %s}}, %s}", says["entry"], says["template"], says["spec"]))}
 	in := Input{Config: config, Profiles: NewProfiles(profiles...), Claim: tenancy.Decide(config, nil, ""), Team: Team{Eventual: true}, Now: now}
 	tenant := Config(in)
 	return map[string]string{"spec": layerPart(*tenant.Home.Spec), "entry": layerPart(*tenant.Further[0].Spec), "template": layerPart(*offered(in).Spec)}
@@ -104,7 +106,7 @@ func TestEachFieldInEachLayer(t *testing.T) {
 			return layerPart(decoded[v1alpha1.UserConfigSpec](t, name+": "+value))
 		}
 		reaches := func(layer, last string) bool {
-			return layer == last || slices.Contains(profileLayers, layer) || layer == "spec" && !field.homeAlone
+			return strings.HasSuffix(layer, last) || slices.Contains(profileLayers, layer) || layer == "spec" && !field.homeAlone
 		}
 		for i, lower := range field.layers {
 			for last, got := range layered(t, map[string]string{lower: name + ": " + field.earlier}) {
@@ -126,11 +128,37 @@ func TestTheTableHasEveryFieldThatALayerCanHold(t *testing.T) {
 	} {
 		var held []string
 		for _, field := range reflect.VisibleFields(shape) {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "name" && name != "default" {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !slices.Contains([]string{"", "name", "default", "profiles", "commonLabels", "commonAnnotations"}, name) {
 				held = append(held, name)
 			}
 		}
 		listed := slices.DeleteFunc(slices.Collect(maps.Keys(layeredFields)), func(name string) bool { return !slices.Contains(layeredFields[name].layers, layer) })
 		require.ElementsMatch(t, held, listed, layer)
+	}
+}
+
+func TestCommonMetadataLiesJustBelowItsOwnLayersNamespace(t *testing.T) {
+	got := layered(t, map[string]string{
+		"z-profile":        "commonLabels: {a: profile, b: profile, c: profile}, commonAnnotations: {a: profile}",
+		"spec":             "commonLabels: {b: spec, c: spec, d: spec}, namespace: {labels: {c: home}}",
+		"w-first-of-entry": "commonLabels: {c: upper, d: upper}",
+		"entry":            "namespace: {labels: {d: entry}}",
+	})
+	for last, labels := range map[string]string{"spec": "c: home, d: spec", "entry": "c: upper, d: entry", "template": "c: spec, d: spec"} {
+		want := decoded[v1alpha1.UserConfigSpec](t, "namespace: {annotations: {a: profile}, labels: {a: profile, b: spec, "+labels+"}}")
+		require.Equal(t, layerPart(want), got[last], last)
+	}
+}
+
+func TestAGrantThatExpiresAndAStandingRoleNeverReplaceEachOther(t *testing.T) {
+	const standing, expiring = "{kind: User, name: a, role: viewer}", `{kind: User, name: a, role: admin, expiresAt: "2999-01-01T00:00:00Z"}`
+	for _, pair := range [][2]string{{standing, expiring}, {expiring, standing}} {
+		want := layerPart(decoded[v1alpha1.UserConfigSpec](t, "members: ["+pair[0]+", "+pair[1]+"]"))
+		layers := everyLayer[:slices.Index(everyLayer, "entry")+1]
+		for i, lower := range layers {
+			for _, upper := range layers[i+1:] {
+				require.Equal(t, want, layered(t, map[string]string{lower: "members: [" + pair[0] + "]", upper: "members: [" + pair[1] + "]"})["entry"], "%s under %s", lower, upper)
+			}
+		}
 	}
 }

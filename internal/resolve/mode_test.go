@@ -178,7 +178,7 @@ func TestEachClusterRoleAllowsAllThatTheOneBelowDoes(t *testing.T) {
 		require.True(t, covers(rules[role], rules[ladder[i]]), role)
 		require.False(t, covers(rules[ladder[i]], rules[role]), role)
 		require.Equal(t, role == v1alpha1.RoleAdmin || role == v1alpha1.RoleOwner, covers(rules[role], frozenAdminRules), role)
-		require.Equal(t, role == v1alpha1.RoleOwner, covers(rules[role], frozenOwnerRules), role)
+		require.Equal(t, role == v1alpha1.RoleOwner, covers(rules[role], frozenOwnerRules()), role)
 	}
 }
 

@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
@@ -19,24 +21,36 @@ func (ns Namespace) Origins() (origins []Origin) {
 		spec.DeletionPolicy, spec.DeletionGracePeriod = policy, grace
 		origins = append(origins, Origin{name, spec})
 	}
-	for _, one := range ns.profiles.profiles {
-		name := "profile " + one.name
-		if one.spec.Default {
-			name = "default " + name
+	addProfiles := func(profiles []stacked, user rbacv1.Subject) {
+		for _, one := range profiles {
+			name := "profile " + one.name
+			if one.spec.Default {
+				name = "default " + name
+			}
+			if one.recorded {
+				name += ", as last applied"
+			}
+			add(name, one.layer(user), one.spec.DeletionPolicy, one.spec.DeletionGracePeriod)
 		}
-		if one.recorded {
-			name += ", as last applied"
-		}
-		add(name, one.layer(), one.spec.DeletionPolicy, one.spec.DeletionGracePeriod)
 	}
-	tenant := &ns.Config.Spec
-	if ns.IsHome() {
-		add("spec", specLayer(tenant), tenant.DeletionPolicy, tenant.DeletionGracePeriod)
+	lower, upper := ns.profiles.split()
+	addProfiles(lower, rbacv1.Subject{})
+	if add("spec", ns.own.tenant, ns.Config.Spec.DeletionPolicy, ns.Config.Spec.DeletionGracePeriod); ns.IsHome() {
 		return origins
 	}
-	add("spec", beyondHome(tenant), tenant.DeletionPolicy, tenant.DeletionGracePeriod)
-	add(ns.LastLayer(), ns.last, ns.Record.Entry.DeletionPolicy, ns.Record.Entry.DeletionGracePeriod)
+	addProfiles(upper, ns.user)
+	// The record has the upper profiles' deletion settings as the entry's own.
+	entry := ns.Record.Entry
+	policy, grace := ns.profiles.upperDeletion()
+	add(ns.LastLayer(), ns.own.last, unless(entry.DeletionPolicy, policy), unless(entry.DeletionGracePeriod, grace))
 	return origins
+}
+
+func unless[T ~string](value, same T) T {
+	if value == same {
+		return ""
+	}
+	return value
 }
 
 // offered resolves the namespace that a request would get. Its name ends in the short name requested.

@@ -34,9 +34,10 @@ func (p place) endOfEntry(in Input, entry tenancy.Entry, profiles stack) placeEn
 }
 
 // templatePeriod goes by the record once selfService is off.
-func (p place) templatePeriod(config *v1alpha1.UserConfig) v1alpha1.Duration {
+func (p place) templatePeriod(config *v1alpha1.UserConfig, profiles stack) v1alpha1.Duration {
 	if offer := config.Spec.SelfService; offer != nil {
-		return cmp.Or(offer.Template, &v1alpha1.NamespaceTemplate{}).DeletionGracePeriod
+		_, ofProfiles := profiles.upperDeletion()
+		return cmp.Or(cmp.Or(offer.Template, &v1alpha1.NamespaceTemplate{}).DeletionGracePeriod, ofProfiles)
 	}
 	return p.record.Entry.DeletionGracePeriod
 }
@@ -59,9 +60,9 @@ func (p place) endOfRequest(in Input, profiles stack) placeEnd {
 // requestPeriod is empty for the default.
 func (p place) requestPeriod(in Input, profiles stack) v1alpha1.Duration {
 	if !p.accepted.Deadline.IsZero() {
-		return cmp.Or(p.templatePeriod(in.Config), noGracePeriod)
+		return cmp.Or(p.templatePeriod(in.Config, profiles), noGracePeriod)
 	}
-	return cmp.Or(p.templatePeriod(in.Config), profiles.withDeletion(&in.Config.Spec).DeletionGracePeriod)
+	return cmp.Or(p.templatePeriod(in.Config, profiles), profiles.withDeletion(&in.Config.Spec).DeletionGracePeriod)
 }
 
 // afterPeriod counts the grace period from when the end is first recorded. With none, there is no deadline to record.
@@ -71,7 +72,7 @@ func (p place) afterPeriod(in Input, declared v1alpha1.Duration, profiles stack)
 	length, err := period.Parse()
 	// The record of a pause is not written, and a profile that was never applied may have a longer period.
 	unsure := err != nil || in.Config.Paused() || in.Config.Quarantined() || undecodable(in.Config, profiles) != "" ||
-		profiles.incomplete && (p.accepted == nil || p.accepted.Deadline.IsZero())
+		profiles.incomplete && (p.accepted == nil || p.accepted.Deadline.IsZero() || len(p.upperProfiles(in.Config)) > 0)
 	switch {
 	case p.record.Entry.Dropped && p.record.Scheduled():
 		end.Departure = p.record.Departure

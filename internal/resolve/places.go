@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -75,6 +76,8 @@ func placeOf(in Input, name string) (p place, ofTenant bool) {
 	requested := p.claim.Held() && p.record.Request != nil
 	retained := p.claim.Held() && (tenancy.Retains(in.Config, p.record) || p.listed.UID == p.live.UID)
 	switch {
+	case p.entry == nil && p.claim.TakesOver && in.Claim.Held() && tenancy.FollowsHome(in.Config, p.live):
+		p.short, p.accepted, p.claim.Origin = p.record.Entry.Name, p.record.Request, v1alpha1.OriginCreated
 	case p.entry == nil && !retained:
 		return place{}, false
 	// Dropping it voids the request, and frees it for the other tenant.
@@ -96,9 +99,7 @@ func newPlace(in Input, name string) place {
 	p := place{name: name, live: in.Team.Namespaces[name], listed: tenancy.Listed(in.Config, name)}
 	p.record = tenancy.Read(p.live)
 	p.claim = tenancy.DecideAt(in.Config, p.listed, p.live, p.record, in.Team.OperatorNamespace)
-	if former := p.claim.FormerOwner; former != "" && tenancy.BarsHandover(in.Team.FormerOwners[former], p.live) {
-		p.claim = tenancy.StillOwned(former)
-	}
+	p.claim = p.claim.Beside(in.Team.Others[name], p.live)
 	if p.claim.Held() && p.record.Entry.Name == "" && p.listed.UID == p.live.UID {
 		p.record.Further, p.recordWiped = recordFromStatus(p.listed), true
 	}
@@ -120,12 +121,18 @@ func recordFromStatus(listed v1alpha1.NamespaceStatus) tenancy.Further {
 	return further
 }
 
-func recordOf(spec *v1alpha1.UserConfigSpec, entry *v1alpha1.NamespaceEntry) tenancy.Entry {
-	record := tenancy.Entry{Name: entry.Name, DeletionPolicy: entry.DeletionPolicy, DeletionGracePeriod: entry.DeletionGracePeriod}
-	if entry.DeletionPolicy == v1alpha1.DeletionPolicyDelete && entry.DeletionGracePeriod == "" {
-		record.TenantGracePeriod = spec.DeletionGracePeriod
+func recordOf(spec *v1alpha1.UserConfigSpec, entry *v1alpha1.NamespaceEntry, profiles stack) tenancy.Entry {
+	policy, grace := profiles.upperDeletion()
+	record := tenancy.Entry{Name: entry.Name, DeletionPolicy: cmp.Or(entry.DeletionPolicy, policy), DeletionGracePeriod: cmp.Or(entry.DeletionGracePeriod, grace)}
+	if record.DeletionPolicy == v1alpha1.DeletionPolicyDelete && record.DeletionGracePeriod == "" {
+		record.TenantGracePeriod = profiles.withDeletion(spec).DeletionGracePeriod
 	}
 	return record
 }
 
 func (p place) terminating() bool { return p.live != nil && p.live.DeletionTimestamp != nil }
+
+// answersRequest holds if the place has the name that its request gave it, under this tenant or a former one.
+func (p place) answersRequest(config *v1alpha1.UserConfig) bool {
+	return p.name == config.DerivedNamespace(p.short) || p.claim.TakesOver || p.record.TakenFrom != nil
+}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/lenient"
@@ -37,25 +36,32 @@ type stacked struct {
 	encoded string
 	// recorded says that the spec is the record's, and so has only the names of its add-ons.
 	recorded bool
-	// missing says that the profile does not exist, so that its members only limit what the others give.
-	missing bool
+	// onlyLimits says that the profile, or the template that named it, does not exist, so that its members only limit what the others give.
+	onlyLimits bool
+	// upper says that an entry or the template names it, so that it lies above the tenant's spec.
+	upper bool
 	// single says that it belongs in the annotation of spec.profile.
 	single bool
 }
 
 // stackOf takes a profile as last applied in place of one that is unavailable, so that its guardrails and content stay.
-func stackOf(config *v1alpha1.UserConfig, known *Profiles, previous tenancy.Record) stack {
+// The upper ones are those of a further namespace's last layer.
+func stackOf(config *v1alpha1.UserConfig, known *Profiles, previous tenancy.Record, upper ...v1alpha1.ObjectName) stack {
 	// As a rule the record says just what the profiles do, and need not be decoded.
-	s := stackOver(config, known, recordedProfiles{})
+	s := stackOver(config, known, recordedProfiles{}, upper)
 	if single, others := s.record(); previous.Profile == "" && previous.Profiles == "" ||
 		s.problem == nil && !s.incomplete && single == previous.Profile && others == previous.Profiles {
 		return s
 	}
-	return stackOver(config, known, readProfiles(previous))
+	return stackOver(config, known, readProfiles(previous), upper)
 }
 
-func stackOver(config *v1alpha1.UserConfig, known *Profiles, recorded recordedProfiles) (s stack) {
-	named := lastOfEach(config.NamedProfiles())
+func stackOver(config *v1alpha1.UserConfig, known *Profiles, recorded recordedProfiles, upper []v1alpha1.ObjectName) (s stack) {
+	named := config.SpecProfiles()
+	for _, name := range upper {
+		named = append(named, string(name))
+	}
+	named = lastOfEach(named)
 	if s.incomplete = known != nil && known.unread; len(named)+len(recorded.all)+len(known.Defaults()) == 0 {
 		return s
 	}
@@ -80,6 +86,7 @@ func stackOver(config *v1alpha1.UserConfig, known *Profiles, recorded recordedPr
 		s.add(config, known, name, recorded.find(name), room)
 		if top := len(s.profiles) - 1; top >= 0 && s.profiles[top].name == name {
 			room, s.profiles[top].single = room-len(s.profiles[top].encoded), name == string(config.Spec.Profile)
+			s.profiles[top].upper = slices.Contains(upper, v1alpha1.ObjectName(name))
 		}
 		if i < len(defaults) {
 			lowestNamed = len(s.profiles)
@@ -106,7 +113,7 @@ func (s *stack) add(config *v1alpha1.UserConfig, known *Profiles, name string, l
 		s.addUnavailable(name, last, asRecorded(last), "could not be read", "what it gave stays as it was", "Check the API server")
 	default:
 		one, remedy := asRecorded(last), "Create it again: as it was to restore it, or with default: false to withdraw it"
-		if one.missing = true; slices.Contains(config.NamedProfiles(), name) {
+		if one.onlyLimits = true; slices.Contains(config.NamedProfiles(), name) {
 			remedy = "Create it, or change " + fieldOf(config, name)
 		}
 		s.addUnavailable(name, last, one, "does not exist", "its members have lost their access, and all else that it gave stays", remedy)
@@ -124,10 +131,35 @@ func lastOfEach(names []string) (distinct []string) {
 }
 
 func fieldOf(config *v1alpha1.UserConfig, name string) string {
-	if name == string(config.Spec.Profile) {
+	switch entry := slices.IndexFunc(config.Spec.Namespaces, func(entry v1alpha1.NamespaceEntry) bool {
+		return slices.Contains(entry.Profiles, v1alpha1.ObjectName(name))
+	}); {
+	case name == string(config.Spec.Profile):
 		return "spec.profile"
+	case slices.Contains(config.SpecProfiles(), name):
+		return "spec.profiles"
+	case entry >= 0:
+		return "spec.namespaces[" + config.Spec.Namespaces[entry].Name + "].profiles"
+	default:
+		return "spec.selfService.template.profiles"
 	}
-	return "spec.profiles"
+}
+
+// split returns the profiles below the tenant's spec, and those above it.
+func (s stack) split() (lower, upper []stacked) {
+	if first := slices.IndexFunc(s.profiles, func(one stacked) bool { return one.upper }); first >= 0 {
+		return s.profiles[:first], s.profiles[first:]
+	}
+	return s.profiles, nil
+}
+
+// upperDeletion returns the deletion settings of the upper profiles, which count as the last layer's own.
+func (s stack) upperDeletion() (policy v1alpha1.DeletionPolicy, grace v1alpha1.Duration) {
+	_, upper := s.split()
+	for _, one := range upper {
+		policy, grace = cmp.Or(one.spec.DeletionPolicy, policy), cmp.Or(one.spec.DeletionGracePeriod, grace)
+	}
+	return policy, grace
 }
 
 func asRecorded(last snapshot) stacked {
@@ -203,64 +235,6 @@ func (s stack) record() (single, others string) {
 	return single, others
 }
 
-// under returns a namespace's spec with the profiles merged in.
-func (s stack) under(spec *v1alpha1.UserConfigSpec, namespace string) *v1alpha1.UserConfigSpec {
-	if len(s.profiles) == 0 {
-		return spec
-	}
-	var merged layer
-	for _, one := range s.profiles {
-		merged = one.layer().over(merged, namespace)
-	}
-	for _, one := range s.profiles {
-		if one.missing {
-			merged.Members = noMoreThan(one.spec.Members, merged.Members, namespace)
-		}
-	}
-	merged = specLayer(spec).over(merged, namespace)
-	held := s.heldAddons(spec)
-	merged.Addons = slices.DeleteFunc(slices.Clone(merged.Addons), func(entry v1alpha1.Addon) bool { return slices.Contains(held, addonName(entry)) })
-	return s.withDeletion(merged.into(spec))
-}
-
-func (one stacked) layer() layer {
-	l := profileLayer(one.spec)
-	if one.missing {
-		l.Members = nil
-	}
-	return l
-}
-
-// noMoreThan keeps the loss of a profile from giving its members the larger roles of other profiles, which it had replaced.
-func noMoreThan(lost, members []v1alpha1.Member, namespace string) (limited []v1alpha1.Member) {
-	had := map[rbacv1.Subject][]v1alpha1.Member{}
-	for _, member := range lost {
-		// Release 0.2.0 recorded no roles for a profile that was deleted.
-		if subject := subjectOf(member, namespace); member.Role != "" || member.ClusterRole != "" {
-			had[subject] = append(had[subject], member)
-		}
-	}
-	for _, member := range members {
-		limits, listed := had[subjectOf(member, namespace)]
-		if !listed {
-			limited = append(limited, member)
-		}
-		for _, limit := range limits {
-			common := member
-			if slices.Index(ladder, limit.Role) < slices.Index(ladder, member.Role) {
-				common.Role = limit.Role
-			}
-			if limit.ExpiresAt != nil && (member.ExpiresAt == nil || limit.ExpiresAt.Before(member.ExpiresAt)) {
-				common.ExpiresAt = limit.ExpiresAt
-			}
-			if limit.ClusterRole == member.ClusterRole {
-				limited = append(limited, common)
-			}
-		}
-	}
-	return limited
-}
-
 // withDeletion returns the spec with the profiles' deletion settings where it has none of its own.
 func (s stack) withDeletion(own *v1alpha1.UserConfigSpec) *v1alpha1.UserConfigSpec {
 	policy, grace := s.atLeast.DeletionPolicy, v1alpha1.Duration("")
@@ -273,23 +247,9 @@ func (s stack) withDeletion(own *v1alpha1.UserConfigSpec) *v1alpha1.UserConfigSp
 	return spec
 }
 
-// heldAddons names the add-ons whose last word is a recorded profile's, which has only their names.
-func (s stack) heldAddons(spec *v1alpha1.UserConfigSpec) (names []string) {
-	later := spec.Addons
-	for _, one := range slices.Backward(s.profiles) {
-		if one.recorded {
-			for _, entry := range without(one.spec.Addons, later, addonName) {
-				names = append(names, addonName(entry))
-			}
-		}
-		later = slices.Concat(later, one.spec.Addons)
-	}
-	return names
-}
-
 // certain leaves out the profiles that exist, or may, but are known only from the record.
 func (s stack) certain() stack {
-	return stack{profiles: slices.DeleteFunc(slices.Clone(s.profiles), func(one stacked) bool { return one.recorded && !one.missing })}
+	return stack{profiles: slices.DeleteFunc(slices.Clone(s.profiles), func(one stacked) bool { return one.recorded && !one.onlyLimits })}
 }
 
 // deletedDefaults returns the part of a record that a new namespace of the tenant must go by too, since no profile says so any more.

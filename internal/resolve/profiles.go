@@ -95,6 +95,15 @@ func (p *Profiles) Of(config *v1alpha1.UserConfig) (found []*v1alpha1.TenantProf
 	return found
 }
 
+func (p *Profiles) membersOf(names []v1alpha1.ObjectName) (members []v1alpha1.Member) {
+	for _, name := range names {
+		if profile := p.Get(string(name)); profile != nil {
+			members = append(members, profile.Spec.Members...)
+		}
+	}
+	return members
+}
+
 // snapshot is a profile as the namespace records it. Of its add-ons it keeps only the names.
 type snapshot struct {
 	Name v1alpha1.ObjectName        `json:"name"`

@@ -63,7 +63,7 @@ func (t *Tenant) followRequests(in Input, places []place) (waiting map[string]Re
 	for i := range places {
 		if p := &places[i]; p.accepted != nil {
 			taken++
-			if request, found := waiting[p.short]; in.Team.Requests != nil && t.Home.Staying() && p.name == in.Config.DerivedNamespace(p.short) {
+			if request, found := waiting[p.short]; in.Team.Requests != nil && t.Home.Staying() && p.answersRequest(in.Config) {
 				t.follow(in, p, request, found)
 				delete(waiting, p.short)
 			} else if in.Team.Eventual {

@@ -132,10 +132,9 @@ type Namespace struct {
 	Share    *Share
 	Siblings Siblings
 
-	// profiles lie under own, which is the tenant's spec with the namespace's last layer.
+	// profiles and own are what Spec was merged from.
 	profiles stack
-	own      *v1alpha1.UserConfigSpec
-	last     layer
+	own      ownLayers
 
 	user           rbacv1.Subject
 	deletionAction DeletionAction
@@ -172,6 +171,10 @@ func Outline(in Input) Tenant {
 	tenant.addFurther(in, tenant.acceptRequests(in, waiting, taken))
 	tenant.handOutShares(in)
 	tenant.introduceSiblings(in)
+	// Home holds the requests, without which an undo or a rename would lose their namespaces.
+	if slices.ContainsFunc(tenant.Further, func(ns Namespace) bool { return ns.Record.Request != nil && !ns.Mode.Deletes() && !ns.Terminating() }) {
+		tenant.Home.worthALook = false
+	}
 	if tenant.DeletionAction = tenant.deletionAction(); in.Config.Spec.SelfService != nil {
 		tenant.Offer = new(offered(in).InFull(in))
 	}
@@ -203,7 +206,7 @@ func (t *Tenant) outlineOf(in Input, name string) (ns Namespace, ofTenant bool) 
 func homeOf(in Input) Namespace {
 	p := place{name: in.Config.NamespaceName(), short: v1alpha1.HomeName, live: in.Namespace, record: tenancy.Read(in.Namespace), claim: in.Claim}
 	p.listed.Origin = in.Config.Status.NamespaceOrigin
-	home := namespaceOf(in, p, &in.Config.Spec, standing{profiles: stackOf(in.Config, in.Profiles, recordIfHeld(in.Claim, in.Namespace))})
+	home := namespaceOf(in, p, ofHome(&in.Config.Spec), standing{profiles: stackOf(in.Config, in.Profiles, recordIfHeld(in.Claim, in.Namespace))})
 	home.settleCaps(in)
 	if offer := in.Config.Spec.SelfService; offer != nil {
 		home.Spec = new(*home.Spec)
@@ -226,9 +229,9 @@ type standing struct {
 	homeAccounts map[string]string
 }
 
-// namespaceOf lays the namespace's own spec over its profiles, and finds its mode and its record.
-func namespaceOf(in Input, p place, own *v1alpha1.UserConfigSpec, s standing) Namespace {
-	previous, spec := p.record, s.profiles.under(own, p.name)
+// namespaceOf merges the namespace's layers, and finds its mode and its record.
+func namespaceOf(in Input, p place, own ownLayers, s standing) Namespace {
+	previous, spec := p.record, s.profiles.merge(own, p.name)
 	if p.recordWiped {
 		previous.Further = tenancy.Read(p.live).Further
 	}
@@ -237,7 +240,7 @@ func namespaceOf(in Input, p place, own *v1alpha1.UserConfigSpec, s standing) Na
 	ns := Namespace{
 		Name: p.name, Short: p.short, Config: in.Config, Spec: spec, KnownOrigin: p.listed.Origin, Claim: p.claim, Live: p.live, Previous: previous, Now: in.Now,
 		ClusterRoles: in.ClusterRoles, ProfileProblem: s.profiles.problem, HeldAddons: s.profiles.heldAddons(own),
-		Undecodable: undecodable(in.Config, s.profiles), profiles: s.profiles, own: own, user: userOf(in.Config, in.UsernamePrefix),
+		Undecodable: undecodable(in.Config, s.profiles), profiles: s.profiles, own: own, user: UserOf(in.Config, in.UsernamePrefix),
 		AwaitedBy: awaitedBy(in, p.live), Dropped: s.dropped, TemplateUnknown: s.templateUnknown, ceiling: s.ceiling, homeAccounts: s.homeAccounts,
 	}
 	ns.Claim = ns.claimAfter(in.Surveys)
@@ -254,6 +257,7 @@ func namespaceOf(in Input, p place, own *v1alpha1.UserConfigSpec, s standing) Na
 	ns.Owned = ns.Linked && ownable(in.Config, spec, ns.Claim.Origin)
 
 	ns.Record = tenancy.Record{Recreated: previous.Recreated, Guarded: previous.Guarded, Unknown: previous.Unknown, Departure: outcome.Departure}.HeldBy(in.Config, ns.Claim.Origin)
+	ns.Record.TakenFrom = previous.TakenFromAfter(ns.Claim, in.Config, p.short)
 	ns.Record.Profile, ns.Record.Profiles = s.profiles.record()
 	ns.recordQuarantine(in.Nonce)
 	if ns.Claim.Verdict == tenancy.Create && ns.KnownOrigin != "" {

@@ -32,10 +32,11 @@ var ladder = []v1alpha1.TenantRole{v1alpha1.RoleViewer, v1alpha1.RoleTester, v1a
 
 var frozenAdminRules = []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"secrets", "serviceaccounts"}, Verbs: readVerbs}}
 
-var frozenOwnerRules = []rbacv1.PolicyRule{
-	{APIGroups: []string{rbacv1.GroupName}, Resources: []string{"roles", "rolebindings"}, Verbs: readVerbs},
-	{APIGroups: []string{"coordination.k8s.io"}, Resources: []string{"leases"}, Verbs: readVerbs},
-}
+// frozenOwnerRules relies on owner's file, which begins with the rules of admin's.
+var frozenOwnerRules = sync.OnceValue(func() []rbacv1.PolicyRule {
+	rules := clusterRoleRules()
+	return readsOf(rules[v1alpha1.RoleOwner][len(rules[v1alpha1.RoleAdmin]):])
+})
 
 var selfServiceRules = []rbacv1.PolicyRule{{APIGroups: []string{v1alpha1.GroupVersion.Group}, Resources: []string{"tenantnamespaces"}, Verbs: editVerbs}}
 
@@ -59,7 +60,7 @@ func (g Grants) RulesOf(role v1alpha1.TenantRole) []rbacv1.PolicyRule {
 	case RoleFrozenAdmin:
 		return frozenAdminRules
 	case RoleFrozenOwner:
-		return frozenOwnerRules
+		return frozenOwnerRules()
 	case RoleSelfService:
 		return selfServiceRules
 	case RoleFrozenSelfService:

@@ -7,14 +7,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 // Team is what a tenant's further namespaces are resolved from. The zero Team is a cluster that has none of them.
 type Team struct {
 	// Namespaces has those that exist among the ones that an entry, the status or a request names, or whose record names the tenant.
 	Namespaces map[string]*corev1.Namespace
-	// FormerOwners has, by name, the other UserConfigs that the records of the entries' namespaces name.
-	FormerOwners map[string]*v1alpha1.UserConfig
+	// Others has, for each of those that is to be handed over, the other tenants that have a say in it.
+	Others map[string]tenancy.Others
 	// DeclaredElsewhere holds those of its namespaces and of the requested names that another tenant declares.
 	DeclaredElsewhere map[string]bool
 	// Trusted holds those whose service accounts are members of any tenant. Whoever got such a name would get their access.

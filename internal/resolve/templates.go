@@ -122,7 +122,12 @@ func (g Grants) Largest() []Grant {
 	return grants
 }
 
-// NamesTemplate reports whether a further namespace's own last layer does.
+// NamesTemplate reports whether a further namespace's own last layer does, or one of that layer's profiles.
 func (ns Namespace) NamesTemplate(name v1alpha1.ObjectName) bool {
-	return slices.ContainsFunc(ns.last.Templates, func(entry v1alpha1.Template) bool { return entry.Name == name })
+	isIt := func(entry v1alpha1.Template) bool { return entry.Name == name }
+	_, upper := ns.profiles.split()
+	return slices.ContainsFunc(ns.own.last.Templates, isIt) || slices.ContainsFunc(upper, func(one stacked) bool {
+		reachesHome := one.spec.Default || slices.Contains(ns.Config.SpecProfiles(), one.name)
+		return !reachesHome && slices.ContainsFunc(one.spec.Templates, isIt)
+	})
 }

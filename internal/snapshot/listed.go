@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -43,7 +45,17 @@ func (l Listed) Namespace(name string, _ bool) (*corev1.Namespace, error) {
 }
 
 // Recorded implements Source.
-func (l Listed) Recorded(tenant *v1alpha1.UserConfig) []string { return l.recorded[tenant.Name] }
+func (l Listed) Recorded(tenant *v1alpha1.UserConfig) []string {
+	names := slices.Clip(l.recorded[tenant.Name])
+	for _, former := range tenant.FormerTenants() {
+		for _, name := range l.recorded[former] {
+			if tenancy.FollowsHome(tenant, l.namespaces[name]) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
 
 // FormerOwner implements Source.
 func (l Listed) FormerOwner(name string) (*v1alpha1.UserConfig, error) { return l.Tenants[name], nil }

@@ -21,7 +21,7 @@ type Source interface {
 	ClusterRoles() (*resolve.ClusterRoles, error)
 	// Namespace is told whether a wrong nil would lose something, so that a cache does not vouch for it.
 	Namespace(name string, expected bool) (*corev1.Namespace, error)
-	// Recorded names the further namespaces whose records name the tenant.
+	// Recorded names the further namespaces whose records name the tenant, and the requested ones that it takes over with its home.
 	Recorded(tenant *v1alpha1.UserConfig) []string
 	// FormerOwner returns the UserConfig from which a namespace is to be handed over.
 	FormerOwner(name string) (*v1alpha1.UserConfig, error)
@@ -109,10 +109,12 @@ func (b Builder) addHome(in *resolve.Input) (err error) {
 		return nil
 	}
 	former, err := b.FormerOwner(in.Claim.FormerOwner)
-	if tenancy.BarsHandover(former, in.Namespace) {
-		in.Claim = tenancy.StillOwned(former.Name)
-	}
+	in.Claim = in.Claim.Beside(b.others(in.Config, in.Namespace.Name, former), in.Namespace)
 	return err
+}
+
+func (b Builder) others(config *v1alpha1.UserConfig, namespace string, former *v1alpha1.UserConfig) tenancy.Others {
+	return tenancy.Others{Former: former, Declarers: slices.DeleteFunc(slices.Sorted(slices.Values(b.Declarers(namespace))), func(name string) bool { return name == config.Name })}
 }
 
 func (b Builder) addFurther(in *resolve.Input, names []string) error {
@@ -130,16 +132,21 @@ func (b Builder) addFurther(in *resolve.Input, names []string) error {
 	if err != nil {
 		return err
 	}
-	var formerOwners []string
-	for _, namespace := range found {
-		if owner := namespace.Annotations[v1alpha1.AnnotationOwner]; owner != "" && owner != in.Config.Name && namespace.Annotations[v1alpha1.AnnotationAdopt] == in.Config.Name {
-			formerOwners = append(formerOwners, owner)
+	ownerOf := map[string]string{}
+	for name, namespace := range found {
+		owner := namespace.Annotations[v1alpha1.AnnotationOwner]
+		if owner != "" && owner != in.Config.Name && (namespace.Annotations[v1alpha1.AnnotationAdopt] == in.Config.Name || slices.Contains(in.Config.FormerTenants(), owner)) {
+			ownerOf[name] = owner
 		}
 	}
-	owners, err := parallel.Read(formerOwners, b.ReadsAtOnce, b.FormerOwner)
+	owners, err := parallel.Read(slices.Compact(slices.Sorted(maps.Values(ownerOf))), b.ReadsAtOnce, b.FormerOwner)
+	others := make(map[string]tenancy.Others, len(ownerOf))
+	for name, owner := range ownerOf {
+		others[name] = b.others(in.Config, name, owners[owner])
+	}
 	maps.Copy(found, in.Team.Namespaces)
-	maps.Copy(owners, in.Team.FormerOwners)
-	in.Team.Namespaces, in.Team.FormerOwners = found, owners
+	maps.Copy(others, in.Team.Others)
+	in.Team.Namespaces, in.Team.Others = found, others
 	return err
 }
 
@@ -154,7 +161,7 @@ func (b Builder) addRequests(in *resolve.Input) (err error) {
 		if namespace.Annotations[v1alpha1.AnnotationRequest] == "" || slices.Contains(names, name) {
 			continue
 		}
-		if record := tenancy.Read(namespace); record.Request != nil && record.Owner == in.Config.Name {
+		if record := tenancy.Read(namespace); record.Request != nil && record.Owner == in.Config.Name || tenancy.FollowsHome(in.Config, namespace) {
 			accepted, names = append(accepted, record.Entry.Name), append(names, name)
 		}
 	}

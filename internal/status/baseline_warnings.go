@@ -68,3 +68,10 @@ func (w *warnings) addHosts(observed diff.Observed) {
 			"Delete routes, or cover their names with one wildcard in policy.hostnames", hosts.MostPerTenant)
 	}
 }
+
+func (w *warnings) addDefaultClasses(ns resolve.Namespace, defaults []admissionpolicy.DefaultClass) {
+	for _, class := range admissionpolicy.RefusedBy(admissionpolicy.Lists(ns.Spec.Policy, ns.Config.Name, ns.Short), defaults) {
+		w.add(v1alpha1.WarningDefaultClassRefused, "policy.%s lacks the cluster's default class %s, so %s that names no class is refused. Add it, or have members name one of those listed",
+			class.Field, class.Name, class.Of)
+	}
+}

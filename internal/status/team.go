@@ -3,6 +3,7 @@ package status
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,9 @@ const (
 	entriesBytes        = 64 << 10
 )
 
+// takeoverTimeout is time enough for a GitOps tool to apply the other half of a commit.
+const takeoverTimeout = 10 * time.Minute
+
 // Team is what a pass over a whole tenant came to.
 type Team struct {
 	Config *v1alpha1.UserConfig
@@ -30,6 +34,10 @@ type Team struct {
 	// Trouble is a failed request that belongs to no namespace, and WillRetry is as in a Pass.
 	Trouble   error
 	WillRetry bool
+	// DirectoryErr says why the tenant's entry in the directory is not as it should be.
+	DirectoryErr error
+	// LeftBehind names the namespaces of its former tenants that nobody takes over.
+	LeftBehind []string
 }
 
 // Status returns the status, with lastUpdated as it was.
@@ -42,6 +50,8 @@ func (t Team) Status() *v1alpha1.UserConfigStatus {
 		FirstReady:         before.FirstReady,
 		// It outlasts a lost namespace, since the next one takes its deletion default from it.
 		NamespaceOrigin: before.NamespaceOrigin,
+		TakenOver:       before.TakenOver,
+		TakesBackFrom:   before.TakesBackFrom,
 		Conditions:      slices.Clone(before.Conditions),
 		Warnings:        t.Warnings(),
 		Namespaces:      t.entries(),
@@ -53,7 +63,9 @@ func (t Team) Status() *v1alpha1.UserConfigStatus {
 		status.Namespace, status.NamespaceOrigin = t.Tenant.Home.Name, t.Tenant.Home.Claim.Origin
 	}
 	overall := t.summarize()
-	overall.Message = shorten(overall.Message, 2*longestMessage)
+	if overall.Message = shorten(overall.Message, 2*longestMessage); overall.Reason == v1alpha1.ReasonTakeoverPending && t.waitedTooLong(overall.Message) {
+		overall.Status, overall.Reason = v1alpha1.Failure, v1alpha1.ReasonNamespaceConflict
+	}
 	if overall.OK() && status.FirstReady == nil {
 		status.FirstReady = new(metav1.NewTime(t.Tenant.Home.Now))
 	}
@@ -68,6 +80,24 @@ func (t Team) Status() *v1alpha1.UserConfigStatus {
 	}
 	t.setConditions(&status.Conditions, overall)
 	return status
+}
+
+// TakeoverDue returns when a tenant that is rolling out has waited too long for a takeover, and zero for any other.
+func TakeoverDue(status *v1alpha1.UserConfigStatus) time.Time {
+	if rolling := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReconciling); rolling != nil {
+		return rolling.LastTransitionTime.Add(takeoverTimeout)
+	}
+	return time.Time{}
+}
+
+// waitedTooLong stays true for the same wait until the next edit.
+func (t Team) waitedTooLong(message string) bool {
+	before := &t.Config.Status
+	if stalled := meta.FindStatusCondition(before.Conditions, v1alpha1.ConditionStalled); stalled != nil {
+		return stalled.Message == message && before.ObservedGeneration == t.Config.Generation
+	}
+	due := TakeoverDue(before)
+	return !due.IsZero() && !due.After(t.Tenant.Home.Now)
 }
 
 // everywhere is false for a tenant that holds no namespace. That has frozen nobody, such as the members that a former tenant left in its home.

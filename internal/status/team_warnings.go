@@ -18,6 +18,17 @@ func (t Team) Warnings() []v1alpha1.Warning {
 	if unknown := t.Tenant.UnknownSiblings; len(unknown) > 0 {
 		found.add(v1alpha1.WarningSiblingUnknown, "network rules name the siblings %s, which no entry of namespaces has, so they allow nothing. In networkPolicy, give the entry's name and not its namespace's, or remove them", list(unknown))
 	}
+	if t.DirectoryErr != nil {
+		found.add(v1alpha1.WarningDirectoryUnavailable, "members cannot find their namespaces without the tenant's name, since its entry in the namespace %s cannot be written: %v",
+			v1alpha1.DirectoryNamespace, t.DirectoryErr)
+	}
+	if len(t.LeftBehind) > 0 {
+		found.add(v1alpha1.WarningNamespaceLeftBehind, "the tenants of takesOverFrom leave these namespaces to nobody, so they give no access and may be deleted: %s. "+
+			"To take one, give its name in an entry's namespace.name. If that is as you meant it, remove takesOverFrom", list(t.LeftBehind))
+	}
+	if offer := t.Tenant.Offer; offer != nil && offer.ProfileProblem != nil && t.Tenant.Home.ProfileProblem == nil {
+		found.add(v1alpha1.WarningTemplateProfileMissing, "a request for a namespace will fail, since in selfService.template %s", offer.ProfileProblem.Message)
+	}
 	if t.Tenant.Home.Staying() {
 		found.addKept(t.Tenant.Further)
 		found.addShares(t.Tenant)

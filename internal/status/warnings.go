@@ -31,7 +31,9 @@ func Warnings(ns resolve.Namespace, namespace *corev1.Namespace, observed diff.O
 	var found warnings
 	record := tenancy.Read(namespace)
 	if ns.Claim.Verdict == tenancy.Conflict {
-		found.addHeldDeletion(ns, namespace)
+		if ns.Claim.Reason != v1alpha1.ReasonTakeoverPending {
+			found.addHeldDeletion(ns, namespace)
+		}
 		return found
 	}
 	if namespace != nil && len(namespace.OwnerReferences) > 0 {
@@ -60,6 +62,7 @@ func Warnings(ns resolve.Namespace, namespace *corev1.Namespace, observed diff.O
 	found.addExemptObjects(observed)
 	found.addHosts(observed)
 	found.addInherited(ns)
+	found.addDefaultClasses(ns, observed.DefaultClasses)
 	if settings := ns.Spec.Namespace; settings != nil && settings.Labels[object.OpenShiftLabelSync] == "true" && render.PodSecurity(ns)+settings.PodSecurityWarn != "" {
 		found.add(v1alpha1.WarningLabelSyncDisabled, "the label %s is set to false in place of true, or OpenShift would overwrite the Pod Security level. "+
 			"Remove it from namespace.labels", object.OpenShiftLabelSync)
@@ -78,7 +81,7 @@ func (w *warnings) addHeldDeletion(ns resolve.Namespace, namespace *corev1.Names
 	if record.DeleteAfter.IsZero() || namespace.DeletionTimestamp != nil {
 		return
 	}
-	remedy := fmt.Sprintf("Annotate it %s=%s to hand it over", v1alpha1.AnnotationAdopt, ns.Config.Name)
+	remedy := fmt.Sprintf("Add %s to spec.takesOverFrom to take it over", record.Owner)
 	if record.Owner == ns.Config.Name {
 		remedy = fmt.Sprintf("Set identity.username to %q to take it back", record.Username)
 	}

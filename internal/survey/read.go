@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,25 +20,18 @@ import (
 // TokenSecrets is the field selector of the only Secrets that a survey needs.
 const TokenSecrets = "type=" + string(corev1.SecretTypeServiceAccountToken)
 
-// ReadEvicting names the cluster's priority classes that can evict.
-func ReadEvicting(ctx context.Context, api client.Reader) ([]string, error) {
-	var classes schedulingv1.PriorityClassList
-	err := api.List(ctx, &classes)
-	return admissionpolicy.Evicting(classes.Items), err
-}
-
 // Read surveys namespaces for the CLI. The manager has a reader of its own, which weighs each object first.
 func Read(ctx context.Context, api client.Reader, namespaces []string) (map[string]admissionpolicy.Survey, error) {
 	if len(namespaces) == 0 {
 		return nil, nil
 	}
-	evicting, err := ReadEvicting(ctx, api)
+	priorities, err := ReadPriorities(ctx, api)
 	if err != nil {
 		return nil, err
 	}
 	surveyors := map[string]*Surveyor{}
 	for _, name := range namespaces {
-		surveyors[name] = &Surveyor{Evicting: evicting}
+		surveyors[name] = &Surveyor{Evicting: priorities.Evicting}
 	}
 	for _, kind := range admissionpolicy.StoredKinds {
 		err := each(ctx, api, kind, paging.Scopes(slices.Collect(maps.Keys(surveyors))), func(object client.Object) {

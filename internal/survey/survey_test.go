@@ -41,11 +41,11 @@ func TestWhichClassesCanEvict(t *testing.T) {
 	}
 	classes := []schedulingv1.PriorityClass{class("low", -1), class("zero", 0), class("web", 5), class("db", 9), class("willRetry", 9)}
 	classes[4].PreemptionPolicy = new(corev1.PreemptNever)
-	require.Equal(t, []string{"db", "web"}, admissionpolicy.Evicting(classes))
+	require.Equal(t, []string{"db", "web"}, admissionpolicy.PrioritiesOf(classes).Evicting)
 	classes[2].GlobalDefault = true
-	require.Equal(t, []string{"db"}, admissionpolicy.Evicting(classes))
+	require.Equal(t, []string{"db"}, admissionpolicy.PrioritiesOf(classes).Evicting)
 	classes[0].GlobalDefault = true
-	require.Equal(t, []string{"db", "web", "zero"}, admissionpolicy.Evicting(classes))
+	require.Equal(t, []string{"db", "web", "zero"}, admissionpolicy.PrioritiesOf(classes).Evicting)
 }
 
 func TestASurveyNamesWorkloadsAndNotWhatTheyMadeOrLeft(t *testing.T) {

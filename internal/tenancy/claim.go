@@ -37,6 +37,8 @@ type Claim struct {
 	Reason, Objection string
 	// FormerOwner names another tenant, which must be gone before Adopt holds.
 	FormerOwner string
+	// TakesOver says that takesOverFrom names that tenant, so that the namespace's request and its accounts' grants come along.
+	TakesOver bool
 }
 
 // Held reports whether the namespace exists and is provably the tenant's.
@@ -45,7 +47,7 @@ func (c Claim) Held() bool { return c.Verdict == Keep || c.Verdict == TakeBack }
 // Reserved reports whether a namespace can never be a tenant's.
 func Reserved(name, operatorNamespace string) bool {
 	return name == corev1.NamespaceDefault || name == operatorNamespace || name == DefaultOperatorNamespace ||
-		strings.HasPrefix(name, "kube-") || strings.HasPrefix(name, "openshift")
+		name == v1alpha1.DirectoryNamespace || strings.HasPrefix(name, "kube-") || strings.HasPrefix(name, "openshift")
 }
 
 // Decide judges a tenant's claim on its home namespace, which is nil if it does not exist.
@@ -75,11 +77,7 @@ func DecideAt(tenant *v1alpha1.UserConfig, listed v1alpha1.NamespaceStatus, name
 		return conflict("is reserved for the cluster or the operator; create the UserConfig anew with another spec.namespace.name")
 	}
 	if namespace == nil {
-		// A namespace that replaces a lost one keeps its deletion default, and is isolated like any that we make.
-		if listed.Origin != "" && listed.Origin != v1alpha1.OriginCreated {
-			return Claim{Verdict: Create, Origin: v1alpha1.OriginInherited}
-		}
-		return Claim{Verdict: Create, Origin: v1alpha1.OriginCreated}
+		return creation(listed.Origin)
 	}
 	invited := namespace.Annotations[v1alpha1.AnnotationAdopt] == tenant.Name
 	labelled := namespace.Labels[v1alpha1.LabelManagedBy] == v1alpha1.ManagedBy && namespace.Labels[v1alpha1.LabelName] == tenant.Name
@@ -96,6 +94,8 @@ func DecideAt(tenant *v1alpha1.UserConfig, listed v1alpha1.NamespaceStatus, name
 	case record.Owner == tenant.Name:
 		return conflict("belongs to the tenant %q with the username %q; set identity.username to that to take it back, and change it afterwards",
 			record.Owner, record.Username)
+	case takesOver(tenant, namespace):
+		return takeover(record)
 	case invited:
 		return handover(record)
 	case unclaimed && namespace.Annotations[v1alpha1.AnnotationAdopt] != "":
@@ -103,9 +103,17 @@ func DecideAt(tenant *v1alpha1.UserConfig, listed v1alpha1.NamespaceStatus, name
 	case unclaimed:
 		return conflict("exists and is not this tenant's; to adopt it, annotate it %s=%s", v1alpha1.AnnotationAdopt, tenant.Name)
 	default:
-		return conflict("belongs to the tenant %q with the username %q; once that tenant is gone, annotate it %s=%s to hand it over",
-			record.Owner, record.Username, v1alpha1.AnnotationAdopt, tenant.Name)
+		return conflict("belongs to the tenant %q with the username %q; to move it here with all in it, add %[1]s to spec.takesOverFrom, or else give namespace.name another namespace",
+			record.Owner, record.Username)
 	}
+}
+
+// creation has a namespace that replaces a lost one keep its deletion default. It is isolated like any that we make.
+func creation(lost v1alpha1.NamespaceOrigin) Claim {
+	if lost != "" && lost != v1alpha1.OriginCreated {
+		return Claim{Verdict: Create, Origin: v1alpha1.OriginInherited}
+	}
+	return Claim{Verdict: Create, Origin: v1alpha1.OriginCreated}
 }
 
 // Declares reports whether the tenant names the namespace, as its home or in an entry.
@@ -118,7 +126,7 @@ func EntryFor(config *v1alpha1.UserConfig, namespace, recorded string) (found *v
 	for i := range config.Spec.Namespaces {
 		entry := &config.Spec.Namespaces[i]
 		// The first test spares most entries the making of a name.
-		if (entry.Namespace != nil || strings.HasSuffix(namespace, entry.Name)) && config.NamespaceOf(entry) == namespace && (found == nil || entry.Name == recorded) {
+		if (entry.Namespace != nil || config.Status.TakenOver != nil || strings.HasSuffix(namespace, entry.Name)) && config.NamespaceOf(entry) == namespace && (found == nil || entry.Name == recorded) {
 			found = entry
 		}
 	}
@@ -130,27 +138,6 @@ func EntryFor(config *v1alpha1.UserConfig, namespace, recorded string) (found *v
 func Retains(tenant *v1alpha1.UserConfig, record Record) bool {
 	successor := record.Username == tenant.Spec.Identity.Username && (!record.Orphaned || record.Request != nil || record.Quarantined)
 	return record.Entry.Name != "" && record.Owner == tenant.Name && (record.OwnerUID == tenant.UID || successor)
-}
-
-// BarsHandover reports whether a tenant, which may be nil, keeps another from adopting the namespace. Dropping it ends that.
-func BarsHandover(former *v1alpha1.UserConfig, namespace *corev1.Namespace) bool {
-	return former != nil && (Declares(former, namespace.Name) || Retains(former, Read(namespace)) && Read(namespace).Request != nil)
-}
-
-// StillOwned is the conflict of a handover whose former owner exists.
-func StillOwned(formerOwner string) Claim {
-	return conflict("still belongs to the tenant %q; delete that UserConfig with deletionPolicy Retain to hand it over, or drop the entry if it is a further namespace", formerOwner)
-}
-
-func handover(record Record) Claim {
-	if record.Quarantine != "" {
-		return conflict("is in quarantine; to hand it over, first run zoperator quarantine %s --lift, with that UserConfig applied", record.Owner)
-	}
-	claim := Claim{Verdict: Adopt, Origin: v1alpha1.OriginInherited, FormerOwner: record.Owner}
-	if firstKnown(record.Origin) == v1alpha1.OriginAdopted {
-		claim.Origin = v1alpha1.OriginAdopted
-	}
-	return claim
 }
 
 func conflict(format string, args ...any) Claim {

@@ -22,6 +22,8 @@ type Record struct {
 	OwnerUID types.UID
 	Username string
 	Origin   v1alpha1.NamespaceOrigin
+	// TakenFrom names the tenants that had the namespace before it was taken over, the latest first.
+	TakenFrom []Former
 	// Inventory is written before the objects in it are made, so that none is forgotten in a crash.
 	Inventory []object.Ref
 	// Templated has those of the inventory that come from templates.
@@ -103,6 +105,7 @@ func Read(namespace *corev1.Namespace) Record {
 		Recreated: annotations[v1alpha1.AnnotationRecreated],
 	}
 	record.AccountNamespaces, record.Templated = AccountNamespaces(namespace), readTemplated(annotations[v1alpha1.AnnotationTemplated])
+	record.TakenFrom = TakenFrom(namespace)
 	decode(annotations[v1alpha1.AnnotationAddons], &record.Addons)
 	for entry := range strings.SplitSeq(annotations[v1alpha1.AnnotationInventory], ",") {
 		if ref, ok := object.ParseRef(entry); ok && ref.Kind != object.Namespace {
@@ -150,6 +153,7 @@ func (r Record) WriteTo(namespace metav1.Object) {
 		v1alpha1.AnnotationOwnerUID:          string(r.OwnerUID),
 		v1alpha1.AnnotationUsername:          r.Username,
 		v1alpha1.AnnotationOrigin:            string(r.Origin),
+		v1alpha1.AnnotationTakenFrom:         formatTakenFrom(r.TakenFrom),
 		v1alpha1.AnnotationInventory:         strings.Join(slices.Compact(entries), ","),
 		v1alpha1.AnnotationProfile:           r.Profile,
 		v1alpha1.AnnotationProfiles:          r.Profiles,

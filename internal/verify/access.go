@@ -13,6 +13,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/directory"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
@@ -136,7 +137,7 @@ func (t *trial) cluster(ctx context.Context) Check {
 		add(binding.ObjectMeta, binding.Subjects, binding.RoleRef)
 	}
 	for _, binding := range t.bindings {
-		if !t.own[binding.Namespace] && !t.isAnotherTenants(binding.Namespace) && !isTemplated(t.tenant.Home.Previous, object.RoleBinding, binding.Namespace, &binding) {
+		if !t.own[binding.Namespace] && !t.isAnotherTenants(binding.Namespace) && !directory.Holds(&binding) && !isTemplated(t.tenant.Home.Previous, object.RoleBinding, binding.Namespace, &binding) {
 			add(binding.ObjectMeta, binding.Subjects, binding.RoleRef)
 		}
 	}

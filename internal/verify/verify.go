@@ -67,11 +67,12 @@ const scope = "No packet was sent: this shows what the API server allows, not th
 
 // trial is what the checks share.
 type trial struct {
-	config    *rest.Config
-	api       client.Client
-	world     plan.World
-	snapshots snapshot.Builder
-	tenant    resolve.Tenant
+	defaultClasses []admissionpolicy.DefaultClass
+	config         *rest.Config
+	api            client.Client
+	world          plan.World
+	snapshots      snapshot.Builder
+	tenant         resolve.Tenant
 	// own has the names of the namespaces that the tenant holds.
 	own      map[string]bool
 	bindings []rbacv1.RoleBinding
@@ -161,6 +162,10 @@ func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, e
 	}
 	t.surveys, t.surveyErr = survey.Read(ctx, t.api, slices.Collect(maps.Keys(t.own)))
 	t.readHosts(ctx)
+	// Whoever could verify without these rights still can. The status has the same finding.
+	if t.defaultClasses, err = survey.ReadDefaultClasses(ctx, t.api); err != nil && !apierrors.IsForbidden(err) {
+		return nil, err
+	}
 	return t, nil
 }
 

@@ -1,15 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/diff"
+	"github.com/zoperator/zoperator/internal/directory"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/render/template"
@@ -26,6 +29,9 @@ func runFloor(ctx context.Context, cluster *harness.Cluster, count int, config f
 		if namespaces[i], err = renderAll(config(i), templates); err != nil {
 			return timing{}, err
 		}
+	}
+	if err := client.IgnoreAlreadyExists(cluster.Client.Create(ctx, directory.Namespace())); err != nil {
+		return timing{}, err
 	}
 	return timed(cluster, func() error {
 		return inParallel(ctx, count, func(ctx context.Context, i int) error {
@@ -114,7 +120,25 @@ func provisionByHand(ctx context.Context, api client.Client, config *v1alpha1.Us
 		}
 		config.Status.Namespaces = append(config.Status.Namespaces, listed)
 	}
+	if err := addToDirectory(ctx, api, config, namespaces); err != nil {
+		return err
+	}
 	return api.Status().Patch(ctx, config, client.MergeFrom(before))
+}
+
+func addToDirectory(ctx context.Context, api client.Client, config *v1alpha1.UserConfig, namespaces []rendered) error {
+	entry := directory.Entry{Tenant: config.Name}
+	for _, ns := range namespaces {
+		for _, obj := range ns.objects {
+			if binding, is := obj.(*rbacv1.RoleBinding); is {
+				entry.Add(binding.Namespace, binding.Subjects)
+			}
+		}
+	}
+	if entry = entry.Normalized(); !entry.Needed(resolve.UserOf(config, "")) {
+		return nil
+	}
+	return cmp.Or(api.Create(ctx, entry.Binding()), api.Create(ctx, entry.Role()))
 }
 
 // write applies a template's object, and creates any other. The client sends those as protobuf.

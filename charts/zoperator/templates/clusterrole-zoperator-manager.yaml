@@ -272,6 +272,13 @@ rules:
 - apiGroups:
   - networking.k8s.io
   resources:
+  - ingressclasses
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - networking.k8s.io
+  resources:
   - ingresses
   - networkpolicies
   verbs:
@@ -348,3 +355,5 @@ rules:
   - storageclasses
   verbs:
   - get
+  - list
+  - watch

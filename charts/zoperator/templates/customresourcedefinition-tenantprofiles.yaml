@@ -144,6 +144,37 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              commonAnnotations:
+                additionalProperties:
+                  description: AnnotationValue is the value of an annotation.
+                  maxLength: 8192
+                  type: string
+                description: Annotations for every Namespace of the tenant. Those of namespace.annotations win.
+                maxProperties: 32
+                type: object
+                x-kubernetes-validations:
+                - message: every key must be a valid annotation key
+                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
+                - message: the keys of userconfig.myoperator.01cloud.io are reserved
+                  rule: self.all(k, !k.contains('userconfig.myoperator.01cloud.io/'))
+                - message: the values may hold 16 KiB in all
+                  rule: self.map(k, bytes(self[k]).size()).sum() <= 16384
+              commonLabels:
+                additionalProperties:
+                  description: LabelValue is the value of a label.
+                  maxLength: 63
+                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                  type: string
+                description: Labels for every Namespace of the tenant, such as a cost center. Those of namespace.labels win.
+                maxProperties: 64
+                type: object
+                x-kubernetes-validations:
+                - message: every key must be a valid label key
+                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
+                - message: 'Pod Security''s keys are refused: set namespace.podSecurity instead'
+                  rule: self.all(k, !k.startsWith('pod-security.kubernetes.io/'))
+                - message: the keys of userconfig.myoperator.01cloud.io, app.kubernetes.io/managed-by and kubernetes.io/metadata.name are reserved
+                  rule: self.all(k, !k.contains('userconfig.myoperator.01cloud.io/') && !(k in ['app.kubernetes.io/managed-by', 'kubernetes.io/metadata.name']))
               copies:
                 description: Secrets and ConfigMaps to copy into each namespace. A tenant's own copy of the same kind and name wins.
                 items:
@@ -305,7 +336,7 @@ spec:
                   message: is required unless claims is set
                   rule: has(self.limits) || has(self.claims)
               members:
-                description: Members of every tenant. A tenant's own entry for the same subject wins.
+                description: Members of every tenant. A tenant's own entry for the same subject wins, but a grant with expiresAt adds to a standing role.
                 items:
                   description: Member is a further subject with a role in the tenant's namespace.
                   properties:
@@ -317,7 +348,7 @@ spec:
                       pattern: ^[A-Za-z0-9][-A-Za-z0-9_.:]*$
                       type: string
                     expiresAt:
-                      description: When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then.
+                      description: When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then. Until then it adds to the subject's standing role.
                       format: date-time
                       maxLength: 35
                       pattern: ^2[0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
@@ -765,6 +796,16 @@ spec:
               policy:
                 description: What may run and be exposed in each namespace. A tenant's own field replaces the profile's.
                 properties:
+                  deviceClasses:
+                    description: The DeviceClasses of ResourceClaims and their templates.
+                    items:
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
                   hostnames:
                     description: |-
                       The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
@@ -779,11 +820,11 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   ingressClasses:
-                    description: The IngressClasses of Ingresses. An Ingress that ends up with no class is refused.
+                    description: The IngressClasses of Ingresses. An Ingress that ends up with no class needs the entry "".
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array
@@ -803,11 +844,11 @@ spec:
                     - message: every key must be a valid label key
                       rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
                   priorityClasses:
-                    description: The PriorityClasses of pods. A pod with none is allowed, but a cluster's default class must be listed.
+                    description: The PriorityClasses of pods. A pod with none, or with the cluster's default class, is always allowed.
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array
@@ -825,6 +866,16 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: set
+                  runtimeClasses:
+                    description: The RuntimeClasses of pods. A pod with no class needs the entry "", or an empty list.
+                    items:
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
                   serviceTypes:
                     description: The types of Services.
                     items:
@@ -838,11 +889,11 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   storageClasses:
-                    description: The StorageClasses of claims. A claim that ends up with no class is refused.
+                    description: The StorageClasses of claims. A claim that ends up with no class needs the entry "".
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array
@@ -860,6 +911,16 @@ spec:
               policyWarn:
                 description: As policy, but the API server only warns.
                 properties:
+                  deviceClasses:
+                    description: The DeviceClasses of ResourceClaims and their templates.
+                    items:
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
                   hostnames:
                     description: |-
                       The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
@@ -874,11 +935,11 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   ingressClasses:
-                    description: The IngressClasses of Ingresses. An Ingress that ends up with no class is refused.
+                    description: The IngressClasses of Ingresses. An Ingress that ends up with no class needs the entry "".
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array
@@ -898,11 +959,11 @@ spec:
                     - message: every key must be a valid label key
                       rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
                   priorityClasses:
-                    description: The PriorityClasses of pods. A pod with none is allowed, but a cluster's default class must be listed.
+                    description: The PriorityClasses of pods. A pod with none, or with the cluster's default class, is always allowed.
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array
@@ -920,6 +981,16 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: set
+                  runtimeClasses:
+                    description: The RuntimeClasses of pods. A pod with no class needs the entry "", or an empty list.
+                    items:
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
                   serviceTypes:
                     description: The types of Services.
                     items:
@@ -933,11 +1004,11 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   storageClasses:
-                    description: The StorageClasses of claims. A claim that ends up with no class is refused.
+                    description: The StorageClasses of claims. A claim that ends up with no class needs the entry "".
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array

@@ -208,6 +208,37 @@ spec:
                 maxItems: 5
                 type: array
                 x-kubernetes-list-type: set
+              commonAnnotations:
+                additionalProperties:
+                  description: AnnotationValue is the value of an annotation.
+                  maxLength: 8192
+                  type: string
+                description: Annotations for every Namespace of the tenant. Those of namespace.annotations win.
+                maxProperties: 32
+                type: object
+                x-kubernetes-validations:
+                - message: every key must be a valid annotation key
+                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
+                - message: the keys of userconfig.myoperator.01cloud.io are reserved
+                  rule: self.all(k, !k.contains('userconfig.myoperator.01cloud.io/'))
+                - message: the values may hold 16 KiB in all
+                  rule: self.map(k, bytes(self[k]).size()).sum() <= 16384
+              commonLabels:
+                additionalProperties:
+                  description: LabelValue is the value of a label.
+                  maxLength: 63
+                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                  type: string
+                description: Labels for every Namespace of the tenant, such as a cost center. Those of namespace.labels win.
+                maxProperties: 64
+                type: object
+                x-kubernetes-validations:
+                - message: every key must be a valid label key
+                  rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
+                - message: 'Pod Security''s keys are refused: set namespace.podSecurity instead'
+                  rule: self.all(k, !k.startsWith('pod-security.kubernetes.io/'))
+                - message: the keys of userconfig.myoperator.01cloud.io, app.kubernetes.io/managed-by and kubernetes.io/metadata.name are reserved
+                  rule: self.all(k, !k.contains('userconfig.myoperator.01cloud.io/') && !(k in ['app.kubernetes.io/managed-by', 'kubernetes.io/metadata.name']))
               copies:
                 description: Secrets and ConfigMaps to copy into the home namespace. A change to a source reaches its copy.
                 items:
@@ -456,7 +487,7 @@ spec:
                       pattern: ^[A-Za-z0-9][-A-Za-z0-9_.:]*$
                       type: string
                     expiresAt:
-                      description: When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then.
+                      description: When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then. Until then it adds to the subject's standing role.
                       format: date-time
                       maxLength: 35
                       pattern: ^2[0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
@@ -549,7 +580,7 @@ spec:
                   name:
                     description: |-
                       The namespace's name. The default is <UserConfig name>-namespace. It
-                      cannot be added, changed or removed later.
+                      cannot be added, changed or removed later, except while the tenant waits to take over its first home, or to name the home that it took over.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     type: string
@@ -839,7 +870,7 @@ spec:
                         message: is required unless claims is set
                         rule: has(self.limits) || has(self.claims)
                     members:
-                      description: Members here. An entry replaces all that earlier layers give the same subject.
+                      description: Members here. An entry replaces the standing roles that earlier layers give the same subject. One with expiresAt adds to those.
                       items:
                         description: Member is a further subject with a role in the tenant's namespace.
                         properties:
@@ -851,7 +882,7 @@ spec:
                             pattern: ^[A-Za-z0-9][-A-Za-z0-9_.:]*$
                             type: string
                           expiresAt:
-                            description: When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then.
+                            description: When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then. Until then it adds to the subject's standing role.
                             format: date-time
                             maxLength: 35
                             pattern: ^2[0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
@@ -908,7 +939,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     name:
-                      description: The short name, such as dev. The namespace is <UserConfig name>--<name>, unless namespace.name is set.
+                      description: The short name, such as dev. The namespace is <UserConfig name>--<name>, unless namespace.name is set or it is taken over.
                       maxLength: 60
                       type: string
                       x-kubernetes-validations:
@@ -1358,6 +1389,16 @@ spec:
                     policy:
                       description: What may run and be exposed here. A field replaces earlier layers'.
                       properties:
+                        deviceClasses:
+                          description: The DeviceClasses of ResourceClaims and their templates.
+                          items:
+                            description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                            maxLength: 253
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
                         hostnames:
                           description: |-
                             The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
@@ -1372,11 +1413,11 @@ spec:
                           type: array
                           x-kubernetes-list-type: set
                         ingressClasses:
-                          description: The IngressClasses of Ingresses. An Ingress that ends up with no class is refused.
+                          description: The IngressClasses of Ingresses. An Ingress that ends up with no class needs the entry "".
                           items:
-                            description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                            description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                             type: string
                           maxItems: 16
                           type: array
@@ -1396,11 +1437,11 @@ spec:
                           - message: every key must be a valid label key
                             rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
                         priorityClasses:
-                          description: The PriorityClasses of pods. A pod with none is allowed, but a cluster's default class must be listed.
+                          description: The PriorityClasses of pods. A pod with none, or with the cluster's default class, is always allowed.
                           items:
-                            description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                            description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                             type: string
                           maxItems: 16
                           type: array
@@ -1418,6 +1459,16 @@ spec:
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: set
+                        runtimeClasses:
+                          description: The RuntimeClasses of pods. A pod with no class needs the entry "", or an empty list.
+                          items:
+                            description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                            maxLength: 253
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
                         serviceTypes:
                           description: The types of Services.
                           items:
@@ -1431,11 +1482,11 @@ spec:
                           type: array
                           x-kubernetes-list-type: set
                         storageClasses:
-                          description: The StorageClasses of claims. A claim that ends up with no class is refused.
+                          description: The StorageClasses of claims. A claim that ends up with no class needs the entry "".
                           items:
-                            description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                            description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                             type: string
                           maxItems: 16
                           type: array
@@ -1453,6 +1504,16 @@ spec:
                     policyWarn:
                       description: As policy, but the API server only warns.
                       properties:
+                        deviceClasses:
+                          description: The DeviceClasses of ResourceClaims and their templates.
+                          items:
+                            description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                            maxLength: 253
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
                         hostnames:
                           description: |-
                             The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
@@ -1467,11 +1528,11 @@ spec:
                           type: array
                           x-kubernetes-list-type: set
                         ingressClasses:
-                          description: The IngressClasses of Ingresses. An Ingress that ends up with no class is refused.
+                          description: The IngressClasses of Ingresses. An Ingress that ends up with no class needs the entry "".
                           items:
-                            description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                            description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                             type: string
                           maxItems: 16
                           type: array
@@ -1491,11 +1552,11 @@ spec:
                           - message: every key must be a valid label key
                             rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
                         priorityClasses:
-                          description: The PriorityClasses of pods. A pod with none is allowed, but a cluster's default class must be listed.
+                          description: The PriorityClasses of pods. A pod with none, or with the cluster's default class, is always allowed.
                           items:
-                            description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                            description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                             type: string
                           maxItems: 16
                           type: array
@@ -1513,6 +1574,16 @@ spec:
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: set
+                        runtimeClasses:
+                          description: The RuntimeClasses of pods. A pod with no class needs the entry "", or an empty list.
+                          items:
+                            description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                            maxLength: 253
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: set
                         serviceTypes:
                           description: The types of Services.
                           items:
@@ -1526,11 +1597,11 @@ spec:
                           type: array
                           x-kubernetes-list-type: set
                         storageClasses:
-                          description: The StorageClasses of claims. A claim that ends up with no class is refused.
+                          description: The StorageClasses of claims. A claim that ends up with no class needs the entry "".
                           items:
-                            description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                            description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                             maxLength: 253
-                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                            pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                             type: string
                           maxItems: 16
                           type: array
@@ -1545,6 +1616,16 @@ spec:
                           type: array
                           x-kubernetes-list-type: set
                       type: object
+                    profiles:
+                      description: TenantProfiles for this namespace alone. They win over the tenant's spec, each over those before it, and this entry wins over them.
+                      items:
+                        description: 'ObjectName is the name of an object: a DNS subdomain.'
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-type: atomic
                     reserved:
                       additionalProperties:
                         description: Quantity is an amount such as 500m, 2Gi or 20, with no sign or exponent.
@@ -2353,6 +2434,16 @@ spec:
               policy:
                 description: What may run and be exposed in each namespace. The API server refuses all else.
                 properties:
+                  deviceClasses:
+                    description: The DeviceClasses of ResourceClaims and their templates.
+                    items:
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
                   hostnames:
                     description: |-
                       The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
@@ -2367,11 +2458,11 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   ingressClasses:
-                    description: The IngressClasses of Ingresses. An Ingress that ends up with no class is refused.
+                    description: The IngressClasses of Ingresses. An Ingress that ends up with no class needs the entry "".
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array
@@ -2391,11 +2482,11 @@ spec:
                     - message: every key must be a valid label key
                       rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
                   priorityClasses:
-                    description: The PriorityClasses of pods. A pod with none is allowed, but a cluster's default class must be listed.
+                    description: The PriorityClasses of pods. A pod with none, or with the cluster's default class, is always allowed.
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array
@@ -2413,6 +2504,16 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: set
+                  runtimeClasses:
+                    description: The RuntimeClasses of pods. A pod with no class needs the entry "", or an empty list.
+                    items:
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
                   serviceTypes:
                     description: The types of Services.
                     items:
@@ -2426,11 +2527,11 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   storageClasses:
-                    description: The StorageClasses of claims. A claim that ends up with no class is refused.
+                    description: The StorageClasses of claims. A claim that ends up with no class needs the entry "".
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array
@@ -2448,6 +2549,16 @@ spec:
               policyWarn:
                 description: As policy, but the API server only warns, so that a rule can be tried first.
                 properties:
+                  deviceClasses:
+                    description: The DeviceClasses of ResourceClaims and their templates.
+                    items:
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
                   hostnames:
                     description: |-
                       The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
@@ -2462,11 +2573,11 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   ingressClasses:
-                    description: The IngressClasses of Ingresses. An Ingress that ends up with no class is refused.
+                    description: The IngressClasses of Ingresses. An Ingress that ends up with no class needs the entry "".
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array
@@ -2486,11 +2597,11 @@ spec:
                     - message: every key must be a valid label key
                       rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
                   priorityClasses:
-                    description: The PriorityClasses of pods. A pod with none is allowed, but a cluster's default class must be listed.
+                    description: The PriorityClasses of pods. A pod with none, or with the cluster's default class, is always allowed.
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array
@@ -2508,6 +2619,16 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: set
+                  runtimeClasses:
+                    description: The RuntimeClasses of pods. A pod with no class needs the entry "", or an empty list.
+                    items:
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                      maxLength: 253
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
                   serviceTypes:
                     description: The types of Services.
                     items:
@@ -2521,11 +2642,11 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   storageClasses:
-                    description: The StorageClasses of claims. A claim that ends up with no class is refused.
+                    description: The StorageClasses of claims. A claim that ends up with no class needs the entry "".
                     items:
-                      description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                      description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                       maxLength: 253
-                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                      pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                       type: string
                     maxItems: 16
                     type: array
@@ -2578,7 +2699,7 @@ spec:
                           pattern: ^[A-Za-z0-9][-A-Za-z0-9_.:]*$
                           type: string
                         expiresAt:
-                          description: When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then.
+                          description: When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then. Until then it adds to the subject's standing role.
                           format: date-time
                           maxLength: 35
                           pattern: ^2[0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
@@ -3256,7 +3377,7 @@ spec:
                           message: is required unless claims is set
                           rule: has(self.limits) || has(self.claims)
                       members:
-                        description: Members here. An entry replaces all that earlier layers give the same subject.
+                        description: Members here. An entry replaces the standing roles that earlier layers give the same subject. One with expiresAt adds to those.
                         items:
                           description: Member is a further subject with a role in the tenant's namespace.
                           properties:
@@ -3268,7 +3389,7 @@ spec:
                               pattern: ^[A-Za-z0-9][-A-Za-z0-9_.:]*$
                               type: string
                             expiresAt:
-                              description: When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then.
+                              description: When this access ends, such as 2030-01-01T00:00:00Z. No edit is needed then. Until then it adds to the subject's standing role.
                               format: date-time
                               maxLength: 35
                               pattern: ^2[0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
@@ -3716,6 +3837,16 @@ spec:
                       policy:
                         description: What may run and be exposed here. A field replaces earlier layers'.
                         properties:
+                          deviceClasses:
+                            description: The DeviceClasses of ResourceClaims and their templates.
+                            items:
+                              description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                              maxLength: 253
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
                           hostnames:
                             description: |-
                               The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
@@ -3730,11 +3861,11 @@ spec:
                             type: array
                             x-kubernetes-list-type: set
                           ingressClasses:
-                            description: The IngressClasses of Ingresses. An Ingress that ends up with no class is refused.
+                            description: The IngressClasses of Ingresses. An Ingress that ends up with no class needs the entry "".
                             items:
-                              description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                              description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                               type: string
                             maxItems: 16
                             type: array
@@ -3754,11 +3885,11 @@ spec:
                             - message: every key must be a valid label key
                               rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
                           priorityClasses:
-                            description: The PriorityClasses of pods. A pod with none is allowed, but a cluster's default class must be listed.
+                            description: The PriorityClasses of pods. A pod with none, or with the cluster's default class, is always allowed.
                             items:
-                              description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                              description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                               type: string
                             maxItems: 16
                             type: array
@@ -3776,6 +3907,16 @@ spec:
                             maxItems: 32
                             type: array
                             x-kubernetes-list-type: set
+                          runtimeClasses:
+                            description: The RuntimeClasses of pods. A pod with no class needs the entry "", or an empty list.
+                            items:
+                              description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                              maxLength: 253
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
                           serviceTypes:
                             description: The types of Services.
                             items:
@@ -3789,11 +3930,11 @@ spec:
                             type: array
                             x-kubernetes-list-type: set
                           storageClasses:
-                            description: The StorageClasses of claims. A claim that ends up with no class is refused.
+                            description: The StorageClasses of claims. A claim that ends up with no class needs the entry "".
                             items:
-                              description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                              description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                               type: string
                             maxItems: 16
                             type: array
@@ -3811,6 +3952,16 @@ spec:
                       policyWarn:
                         description: As policy, but the API server only warns.
                         properties:
+                          deviceClasses:
+                            description: The DeviceClasses of ResourceClaims and their templates.
+                            items:
+                              description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                              maxLength: 253
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
                           hostnames:
                             description: |-
                               The hosts of Ingresses, Gateway API routes and OpenShift Routes. A leading
@@ -3825,11 +3976,11 @@ spec:
                             type: array
                             x-kubernetes-list-type: set
                           ingressClasses:
-                            description: The IngressClasses of Ingresses. An Ingress that ends up with no class is refused.
+                            description: The IngressClasses of Ingresses. An Ingress that ends up with no class needs the entry "".
                             items:
-                              description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                              description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                               type: string
                             maxItems: 16
                             type: array
@@ -3849,11 +4000,11 @@ spec:
                             - message: every key must be a valid label key
                               rule: self.all(k, k.matches('^([a-z0-9]+(([.]|-+)[a-z0-9]+)*/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]$') && k.indexOf('/') <= 253)
                           priorityClasses:
-                            description: The PriorityClasses of pods. A pod with none is allowed, but a cluster's default class must be listed.
+                            description: The PriorityClasses of pods. A pod with none, or with the cluster's default class, is always allowed.
                             items:
-                              description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                              description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                               type: string
                             maxItems: 16
                             type: array
@@ -3871,6 +4022,16 @@ spec:
                             maxItems: 32
                             type: array
                             x-kubernetes-list-type: set
+                          runtimeClasses:
+                            description: The RuntimeClasses of pods. A pod with no class needs the entry "", or an empty list.
+                            items:
+                              description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
+                              maxLength: 253
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: set
                           serviceTypes:
                             description: The types of Services.
                             items:
@@ -3884,11 +4045,11 @@ spec:
                             type: array
                             x-kubernetes-list-type: set
                           storageClasses:
-                            description: The StorageClasses of claims. A claim that ends up with no class is refused.
+                            description: The StorageClasses of claims. A claim that ends up with no class needs the entry "".
                             items:
-                              description: ClassName is the name of a StorageClass, an IngressClass or a PriorityClass.
+                              description: ClassName is the name of a class, such as a StorageClass. The empty name stands for no class.
                               maxLength: 253
-                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])+$
+                              pattern: ^([-a-z0-9.]|[{](tenant|namespace)[}])*$
                               type: string
                             maxItems: 16
                             type: array
@@ -3903,6 +4064,16 @@ spec:
                             type: array
                             x-kubernetes-list-type: set
                         type: object
+                      profiles:
+                        description: TenantProfiles for each requested namespace. They win over the tenant's spec, each over those before it, and this template wins over them.
+                        items:
+                          description: 'ObjectName is the name of an object: a DNS subdomain.'
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        maxItems: 8
+                        type: array
+                        x-kubernetes-list-type: atomic
                       reserved:
                         additionalProperties:
                           description: Quantity is an amount such as 500m, 2Gi or 20, with no sign or exponent.
@@ -4039,6 +4210,17 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              takesOverFrom:
+                description: |-
+                  Former tenants whose namespaces this one takes, once they have dropped them or are gone. Home and each
+                  entry take the namespace of the same short name, unless they name another. Requested namespaces go with home.
+                items:
+                  maxLength: 53
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  type: string
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: set
               templates:
                 description: TenantTemplates whose objects every namespace of the tenant gets. The tenant is ready only once they are.
                 items:
@@ -4066,10 +4248,6 @@ spec:
             required:
             - identity
             type: object
-            x-kubernetes-validations:
-            - fieldPath: .namespace.name
-              message: cannot be added, changed or removed once the UserConfig exists
-              rule: '(has(self.__namespace__) && has(self.__namespace__.name) ? self.__namespace__.name : ''-'') == (has(oldSelf.__namespace__) && has(oldSelf.__namespace__.name) ? oldSelf.__namespace__.name : ''-'')'
           status:
             default:
               deploymentStatus: Deploying
@@ -4389,6 +4567,19 @@ spec:
                 - Active
                 - Error
                 type: string
+              takenOver:
+                additionalProperties:
+                  type: string
+                description: The namespaces that home and the entries have, or wait for, through takesOverFrom, by their short names.
+                maxProperties: 65
+                type: object
+              takesBackFrom:
+                description: The tenants that took over namespaces which this one declares again, as after a revert. It takes those back.
+                items:
+                  type: string
+                maxItems: 65
+                type: array
+                x-kubernetes-list-type: atomic
               warnings:
                 description: What is accepted but does nothing, or may surprise. A warning never makes a tenant unready.
                 items:
@@ -4419,6 +4610,12 @@ spec:
         - fieldPath: .spec.namespaces
           message: each name must fit in 63 characters as <UserConfig name>--<name>
           rule: '!has(self.spec.namespaces) || self.spec.namespaces.all(n, self.metadata.name.size() + n.name.size() <= 61)'
+        - fieldPath: .spec.namespace.name
+          message: cannot be added, changed or removed once the UserConfig exists
+          rule: '(has(self.spec.__namespace__) && has(self.spec.__namespace__.name) ? self.spec.__namespace__.name : ''-'') == (has(oldSelf.spec.__namespace__) && has(oldSelf.spec.__namespace__.name) ? oldSelf.spec.__namespace__.name : ''-'') || has(oldSelf.status) && (has(oldSelf.status.namespaceOrigin) ? has(oldSelf.status.takenOver) && ''home'' in oldSelf.status.takenOver && has(self.spec.__namespace__) && has(self.spec.__namespace__.name) && self.spec.__namespace__.name == oldSelf.status.takenOver[''home''] : has(oldSelf.spec.takesOverFrom) && oldSelf.status.?observedGeneration.orValue(0) > 0)'
+        - fieldPath: .spec.takesOverFrom
+          message: must name other tenants than this one
+          rule: '!has(self.spec.takesOverFrom) || !(self.metadata.name in self.spec.takesOverFrom)'
     served: true
     storage: true
     subresources:

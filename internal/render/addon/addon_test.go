@@ -49,11 +49,15 @@ func TestWhatCouldReachOutsideOrGrowWithoutBoundIsRefused(t *testing.T) {
 			{Files: with("resources: [a.yaml]"), Patches: []v1alpha1.Patch{{Patch: "[{op: copy, from: /data, path: /data/k}]"}}},
 			{Files: with(`patches: [{patch: '[{"op": "copy", "from": "/data", "path": "/data/k", "Op": []}]'}]`)},
 		},
+		"target is empty": {
+			{Files: with("resources: [a.yaml]"), Patches: []v1alpha1.Patch{{Target: &v1alpha1.PatchTarget{}, Patch: touch}}},
+			{Files: with("resources: [a.yaml]\npatches: [{target: {}, patch: '" + touch + "'}]")},
+		},
 		"limit of 256": {{Files: diamond}, {Files: with("resources: [.]")}},
 		"aliases expanded": {
 			{Files: with("resources: [a.yaml]"), Patches: []v1alpha1.Patch{{Patch: "[" + big + strings.Repeat(", *big", 20) + "]"}}},
 			{Files: with("patches: [{patch: '&a [*a]'}]")},
-			{Files: files{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": v1alpha1.FileContent(many)}, Patches: []v1alpha1.Patch{{Target: &v1alpha1.PatchTarget{}, Patch: "data: {k: " + big + "}"}}},
+			{Files: files{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": v1alpha1.FileContent(many)}, Patches: []v1alpha1.Patch{{Target: &v1alpha1.PatchTarget{Name: ".*"}, Patch: "data: {k: " + big + "}"}}},
 		},
 		"from 1 to 64":      {{Files: files{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": v1alpha1.FileContent(many)}}},
 		"neither a file":    {{Files: files{"a.yaml": configMap}}, {Files: with("resources: [b.yaml]")}},

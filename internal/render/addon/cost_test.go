@@ -47,7 +47,7 @@ var application = deployment("app#", `containers: [{name: c, image: "example.com
 const touch = `{kind: Any, metadata: {name: any, labels: {touched: "yes"}}}`
 
 func everywhere(n int, patch string) []v1alpha1.Patch {
-	return slices.Repeat([]v1alpha1.Patch{{Target: &v1alpha1.PatchTarget{}, Patch: patch}}, n)
+	return slices.Repeat([]v1alpha1.Patch{{Target: &v1alpha1.PatchTarget{Name: ".*"}, Patch: patch}}, n)
 }
 
 func chain(n int, field, kind, last string) Request {

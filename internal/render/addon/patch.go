@@ -1,6 +1,7 @@
 package addon
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,6 +16,8 @@ import (
 // directive is the key by which a strategic merge patch deletes or replaces.
 const directive = "$patch"
 
+var errEmptyTarget = errors.New(`target is empty, which would patch every object, whichever the patch names; give a kind or a name (".*" for all), or for a patch that names its object leave it out`)
+
 // patch follows one entry of patches, and returns the objects that it leaves.
 func (f *forecast) patch(where string, patch types.Patch, source string, objects []*outline) ([]*outline, error) {
 	// The screen has measured an inline patch with the white space that Kustomize trims.
@@ -27,6 +30,9 @@ func (f *forecast) patch(where string, patch types.Patch, source string, objects
 	}
 	if err := f.spend(size.rewriting() + stepCost + searching(objects)); err != nil {
 		return nil, err
+	}
+	if patch.Target != nil && *patch.Target == (types.Selector{}) {
+		return nil, errEmptyTarget
 	}
 	targets, err := f.targets(patch.Target, objects)
 	if err != nil {

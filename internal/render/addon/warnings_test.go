@@ -58,7 +58,7 @@ func TestAPatchIsCalledUnusedExactlyIfKustomizeAppliesItNowhere(t *testing.T) {
 			Kind: pick("Deployment", "Service"), Name: pick("web", "x-web", "x-web-x", "new", "other", "d."),
 			LabelSelector: pick("tier=front", "tier=all", "tier=new", "!tier"), AnnotationSelector: pick("team=a", "team=b", "a/b"),
 		}
-	})
+	}).Filter(func(drawn *target) bool { return *drawn != target{} })
 	rapid.Check(t, func(t *rapid.T) {
 		request := holding(strings.Join(rapid.SliceOfDistinct(rapid.SampledFrom(fields), rapid.ID).Draw(t, "fields"), "\n"), objects)
 		for _, patch := range rapid.SliceOfN(rapid.SampledFrom(earlier), 0, 3).Draw(t, "earlier") {
@@ -81,7 +81,7 @@ func TestAPatchIsCalledUnusedExactlyIfKustomizeAppliesItNowhere(t *testing.T) {
 
 func TestAPatchAfterAChangeThatIsNotFollowedIsNotCalledUnused(t *testing.T) {
 	rendering := rendered(t, holding("", labelledWeb,
-		v1alpha1.Patch{Target: &target{}, Patch: "[{op: move, from: /metadata/labels/tier, path: /metadata/name}]"},
+		v1alpha1.Patch{Target: &target{Name: ".*"}, Patch: "[{op: move, from: /metadata/labels/tier, path: /metadata/name}]"},
 		v1alpha1.Patch{Target: &target{Name: "front"}, Patch: touch}))
 	require.Contains(t, rendering.Objects[0].Body.GetLabels(), "touched")
 	require.Empty(t, rendering.Warnings)
@@ -97,7 +97,7 @@ func TestAnEntryOfImagesThatMatchesNothingIsNamed(t *testing.T) {
 		"images: [{name: example.com/web, newTag: v1}, {name: 'example.com/web:v1', newTag: v2}]",
 		"images: [{name: example.com/web, newName: mirror}, {name: 'mirror:1', newTag: v2}]",
 		`images: [{name: new, newTag: v2}]
-patches: [{target: {}, patch: '[{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": "new"}]'}]`,
+patches: [{target: {name: ".*"}, patch: '[{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": "new"}]'}]`,
 	} {
 		rendering := rendered(t, holding(fields, labelledWeb))
 		require.Regexp(t, ":v2$", only[*appsv1.Deployment](t, rendering).Spec.Template.Spec.Containers[0].Image)
@@ -137,7 +137,7 @@ func TestAPortThatAMergeLosesIsNamed(t *testing.T) {
 		}
 	}
 	jsonPatch := func(operation string) v1alpha1.Patch {
-		return v1alpha1.Patch{Target: &target{}, Patch: "[" + operation + "]"}
+		return v1alpha1.Patch{Target: &target{Name: ".*"}, Patch: "[" + operation + "]"}
 	}
 	merge := everywhere(1, touch)[0]
 	added := holding("", service(other), jsonPatch("{op: add, path: /spec/ports/-, value: "+plain+"}"), v1alpha1.Patch{Patch: service(udp)})

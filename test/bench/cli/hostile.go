@@ -63,7 +63,7 @@ var hostileInputs = []struct {
 		for i := range 8 {
 			f.file(fmt.Sprintf("addon/%d/object.yaml", i), text(deployment+"["+numbered(300, "{name: e@@},")+"]}]}}}"))
 			f.file(fmt.Sprintf("addon/%d/kustomization.yaml", i), text("resources: [object.yaml]\npatches:\n"),
-				repeat(20, "- {target: {}, patch: '{kind: A, metadata: {name: a, labels: {a: b}}}'}\n"))
+				repeat(20, "- {target: {name: '.*'}, patch: '{kind: A, metadata: {name: a, labels: {a: b}}}'}\n"))
 		}
 		return "addon pack addon"
 	}},

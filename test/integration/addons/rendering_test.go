@@ -137,3 +137,16 @@ func TestAStatefulSetThatWouldDeleteClaimsKeepsThemAndItsPods(t *testing.T) {
 	require.Empty(t, claim.Get().GetOwnerReferences())
 	require.Nil(t, claim.Get().GetDeletionTimestamp())
 }
+
+func TestAPatchWithAnEmptyTargetIsRefusedAndChangesNothing(t *testing.T) {
+	e := fixture.Shared(t)
+	addon := e.Addon(t, fixture.Holding(fixture.Manifest("v1", "ServiceAccount", "a", ""), fixture.Manifest("v1", "ServiceAccount", "b", "")))
+	x := e.Tenant(t, addon.At("v1", ""))
+	patching := func(target string) string {
+		return addon.At("v1", `patches: [{`+target+`patch: "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, labels: {patched: here}}}"}]`)
+	}
+	untouched := fixture.Untouched(x.Child("ServiceAccount/b"))
+	x.Edit(patching("target: {}, ")).Fails(v1alpha1.ReasonAddonInvalid, "patches[0]", "target is empty")
+	x.Edit(patching("")).Ready().Child("ServiceAccount/a").ComesToHave("metadata.labels.patched", "here")
+	untouched()
+}

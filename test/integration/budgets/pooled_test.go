@@ -217,7 +217,10 @@ func TestANewReserveGetsItsRoomAsTheBorrowersPodsEnd(t *testing.T) {
 	prod := x.Edit("namespaces: [{name: prod, reserved: {pods: 4}}]").Warns(v1alpha1.WarningBudgetShort).Ready().Further("prod")
 	deploy(prod, 4, "")
 	require.Len(t, podsIn(t, x), 10, "nothing is evicted")
-	require.NoError(t, x.API.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace(x.NS)))
+	// No more than these, since Kubernetes can miscount pods that go while others come.
+	for _, pod := range podsIn(t, x)[:4] {
+		require.NoError(t, x.API.Delete(t.Context(), &pod))
+	}
 	comesToRun(prod, 4)
 	comesToRun(x, 6)
 	x.Edit("budget: {pods: 4}").Warns(v1alpha1.WarningShareIsZero, x.NS)

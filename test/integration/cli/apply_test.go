@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -15,6 +16,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -121,6 +123,12 @@ func readHoldings(t *testing.T, e *fixture.Env) holdings {
 	var bindings rbacv1.RoleBindingList
 	for _, list := range []client.ObjectList{&namespaces, &quotas, &limits, &accounts, &policies, &roles, &bindings} {
 		require.NoError(t, e.Client.List(t.Context(), list, client.MatchingLabels{v1alpha1.LabelManagedBy: v1alpha1.ManagedBy}))
+		// A plan does not show the directory, which gives no access.
+		items, err := meta.ExtractList(list)
+		require.NoError(t, err)
+		require.NoError(t, meta.SetList(list, slices.DeleteFunc(items, func(item runtime.Object) bool {
+			return cmp.Or(item.(client.Object).GetNamespace(), item.(client.Object).GetName()) == v1alpha1.DirectoryNamespace
+		})))
 	}
 	h, rules := holdings{map[string]string{}, map[string]bool{}}, map[string][]rbacv1.PolicyRule{}
 	add := func(kind string, object client.Object, content any) {

@@ -46,7 +46,38 @@ func TestATenantThatIsDroppedFromItsKustomizationIsPlannedAsDeleted(t *testing.T
 
 func TestTheSamplesDrawNoWarning(t *testing.T) {
 	e := fixture.Shared(t)
-	for _, folder := range []string{".", "company"} {
+	for _, folder := range []string{".", "company", "../two-clusters/east", "../two-clusters/west"} {
 		e.MustZoperator(t, "plan", "--strict", "-k", filepath.Join(toolbox.Root(), "config", "samples", folder))
 	}
+}
+
+func TestTwoClustersComeFromOneRepositoryAndAnOverlayChangesOnlyWhatItNames(t *testing.T) {
+	e := fixture.Exclusive(t).RunManager(t)
+	sample := filepath.Join(toolbox.Root(), "config", "two-clusters")
+	x := e.Named(t, "orders")
+	prod, developer := x.Further("prod"), x.As("dana", "orders-developers")
+	hasQuota := func(want string) {
+		t.Helper()
+		x.Ready()
+		require.Equal(t, want, fixture.Field(prod.Child("ResourceQuota/zoperator").Get(), "spec.hard"))
+		developer.In(prod).May("list pods").MayNot("create pods")
+	}
+	require.NotContains(t, e.MustZoperator(t, "plan", "--strict", "-k", filepath.Join(sample, "east"), "--from", filepath.Join(sample, "base")), "gains")
+	e.MustKubectl(t, "apply", "-k", filepath.Join(sample, "east"))
+	hasQuota("map[pods:80 services:10]")
+	developer.In(x.Further("dev")).May("create pods")
+
+	e.MustKubectl(t, "apply", "-k", filepath.Join(sample, "west"))
+	hasQuota("map[pods:20 services:10]")
+	developer.In(x.Further("drills")).May("create pods").In(x.Further("dev")).MayNot("list pods")
+}
+
+func TestTheSchemaLeavesKubernetesOwnListsMergingByName(t *testing.T) {
+	dir := filepath.Dir(fixture.WriteFile(t, "kustomization.yaml", `{components: [schema], resources: [all.yaml],
+patches: [{patch: '{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: first, image: new}]}}'}]}`))
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "schema"), os.DirFS(filepath.Join(toolbox.Root(), "config", "kustomize"))))
+	e := fixture.Shared(t)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "all.yaml"), []byte("---\n"+fixture.AsJSON(t, e.Pick(t).Manifest("").Object)+
+		"\n---\n{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: first, image: old}, {name: second, image: old}]}}"), 0o600))
+	require.Regexp(t, `(?s)image: new.*name: second`, e.MustKubectl(t, "kustomize", dir))
 }

@@ -95,7 +95,7 @@ func TestSealSealsForAnEntrysNamespace(t *testing.T) {
 		return strings.Join(strings.Fields(stdout), " "), stderr
 	}
 	offline, note := seal("--entry", "dev", "--cert", s.Sealer.CertPath)
-	require.Contains(t, note, "Sealed for the namespace "+x.Name+"--dev. If the entry sets namespace.name")
+	require.Contains(t, note, "Sealed for the namespace "+x.Name+"--dev. If namespace.name")
 	online, note := seal("--entry", "prod", "--kubeconfig", serveCertificate(t, s))
 	require.Empty(t, note)
 	x.Edit("namespaces: [{name: dev, secrets: " + offline + "}, " + named + ", secrets: " + online + "}]").Ready()

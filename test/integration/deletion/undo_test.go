@@ -96,7 +96,7 @@ func TestARenameDeletesNoNamespaceThatTheNewTenantWaitsFor(t *testing.T) {
 	old.Delete()
 	old.Goes()
 	checks[0]()
-	renamed.Warns(v1alpha1.WarningDeletionHeld, "to hand it over")
+	renamed.Warns(v1alpha1.WarningDeletionHeld, "to spec.takesOverFrom to take it over")
 	fixture.Eventually(t, func(c *assert.CollectT) { require.Less(c, time.Until(prod.Deadline()), -time.Second) })
 	for _, survives := range checks {
 		survives()

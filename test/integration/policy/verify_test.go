@@ -21,7 +21,7 @@ const sound = `
 	members: [{kind: Group, name: "devs", role: developer}, {kind: Group, name: sre, role: viewer}]
 	resourceQuota: {pods: 10}
 	limitRange: {limits: [{type: Container, max: {cpu: 1}}]}
-	policy: {registries: [], hostnames: [], storageClasses: [a], ingressClasses: [], priorityClasses: [], serviceTypes: [ClusterIP], nodeSelector: {pool: a}, tolerations: []}`
+	policy: {registries: [], hostnames: [], storageClasses: [a], ingressClasses: [], priorityClasses: [], runtimeClasses: [], deviceClasses: [], serviceTypes: [ClusterIP], nodeSelector: {pool: a}, tolerations: []}`
 
 // failing waits until exactly those checks fail, and returns them all.
 func failing(x *fixture.Tenant, names ...string) (report verify.Report) {
@@ -106,7 +106,7 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 	while(patched(x.Space(), level+"baseline}}", level+"restricted}}"), "privileged pods")
 	while(patched(x.Child("ResourceQuota/zoperator"), "spec: {hard: {pods: 99}}", "spec: {hard: {pods: 10}}"), "resourceQuota")
 	while(made(x.Child("NetworkPolicy/open"), "spec: {ingress: [{from: [{podSelector: {}}]}]}"), "networkPolicy")
-	for _, field := range []string{"registries", "hostnames", "storageClasses", "ingressClasses", "priorityClasses", "serviceTypes", "nodeSelector", "tolerations"} {
+	for _, field := range []string{"registries", "hostnames", "storageClasses", "ingressClasses", "priorityClasses", "runtimeClasses", "deviceClasses", "serviceTypes", "nodeSelector", "tolerations"} {
 		key := "policy." + v1alpha1.Domain + "/" + field
 		annotation := "metadata: {annotations: {" + key + ": "
 		back := annotation + fixture.AsJSON(t, x.Space().Get().GetAnnotations()[key]) + "}}"
@@ -125,7 +125,7 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-policy").Delete()
 	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-hosts").Delete()
 	while(func() {}, "limitRange", "networkPolicy", "host names", "policy.registries", "policy.hostnames", "policy.storageClasses",
-		"policy.ingressClasses", "policy.priorityClasses", "policy.serviceTypes", "policy.nodeSelector", "policy.tolerations")
+		"policy.ingressClasses", "policy.priorityClasses", "policy.runtimeClasses", "policy.deviceClasses", "policy.serviceTypes", "policy.nodeSelector", "policy.tolerations")
 	require.Len(t, tried, len(all), "each check was made to fail")
 
 	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-baseline").Delete()

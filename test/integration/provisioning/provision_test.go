@@ -51,7 +51,7 @@ func TestANewTenantCostsOneWriteForEachObjectAndTwoMore(t *testing.T) {
 		}
 		require.Equal(c, []string{
 			"patch userconfigs", "create namespaces", "create resourcequotas", "create limitranges", "create networkpolicies",
-			"create rolebindings", "create roles", "create rolebindings", "create serviceaccounts", "update userconfigs/status", "create events",
+			"create serviceaccounts", "create rolebindings", "create roles", "create rolebindings", "update userconfigs/status", "create events",
 		}, sent, "a new tenant needs no reads")
 	})
 

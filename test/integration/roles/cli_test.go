@@ -29,10 +29,14 @@ func TestStatusAndKubeconfigWorkWithAMembersOwnRights(t *testing.T) {
 	x.Ask("pr-1", "").Ready()
 	status := func(args ...string) string { return e.MustZoperator(t, append([]string{"status", x.Name}, args...)...) }
 
-	x.Developer().In(x.Further("pr-1")).May("list pods")
-	seen := status("--as", "dana", "--as-group", "developers")
+	// The directory follows the bindings.
+	var seen string
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		seen = status("--as", "dana", "--as-group", "developers")
+		require.Regexp(c, `pr-1 +`+x.Name+`--pr-1`, seen)
+	})
 	for _, pattern := range []string{
-		`home +` + x.NS + ` +guarded`, `prod +` + prod.NS, `pr-1 +` + x.Name + `--pr-1`, `Quota in ` + prod.NS + `\n.*pods +0 of 7`,
+		`home +` + x.NS + ` +guarded`, `prod +` + prod.NS, `Quota in ` + prod.NS + `\n.*pods +0 of 7`,
 		`Your access in ` + x.NS + `\n.* the role developer allows\n.* on tenantnamespaces`, `Your access in ` + prod.NS + `\n└─ all that the role viewer allows\n`,
 	} {
 		require.Regexp(t, pattern, seen)
