@@ -98,7 +98,7 @@ func (f fleet) snapshot(t *testing.T, e *fixture.Env) map[string]*unstructured.U
 			require.NoError(t, err)
 		}
 		for _, found := range list.Items {
-			if fixture.PickedName.MatchString(found.GetNamespace() + found.GetName()) {
+			if fixture.PickedName.MatchString(found.GetNamespace()+found.GetName()) && found.GetNamespace() != v1alpha1.DirectoryNamespace {
 				objects[found.GetKind()+"/"+found.GetNamespace()+"/"+found.GetName()] = &found
 			}
 		}
@@ -176,6 +176,7 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 	var written []string
 	for _, write := range s.Writes()[earlier:] {
 		switch {
+		case write.Namespace == v1alpha1.DirectoryNamespace, write.Resource == "namespaces" && write.Verb == "create": // The directory is new.
 		case write.Resource == "userconfigs":
 			require.Equal(t, "status", write.Subresource)
 			written = append(written, "UserConfig//"+write.Name)

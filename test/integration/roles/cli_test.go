@@ -47,8 +47,9 @@ func TestStatusAndKubeconfigWorkWithAMembersOwnRights(t *testing.T) {
 	require.Contains(t, e.MustZoperator(t, "status", "another", "--as", "dba", "-n", x.NS), "may be another tenant's")
 	require.Regexp(t, `(?s)"asMember": true.*"role": "admin"`, status("--as", "pat", "-n", prod.NS, "-o", "json"))
 	require.NotContains(t, status("--as", "pat", "-n", prod.NS), x.NS)
+	require.Equal(t, status("--as", "pat", "-n", prod.NS), status("--as", "pat"))
 	require.Regexp(t, `home +`+x.NS+` +Active, guarded`, status())
-	for _, args := range [][]string{{"--as", "pat"}, {"--as", "stranger", "-n", x.NS}} {
+	for _, args := range [][]string{{"--as", "stranger"}, {"--as", "stranger", "-n", x.NS}} {
 		_, stderr, exit := e.Zoperator(t, "", append([]string{"status", x.Name}, args...)...)
 		require.Equal(t, 1, exit)
 		require.Contains(t, stderr, "give that with -n")
