@@ -39,6 +39,7 @@ linters:
           - "**/internal/admissionpolicy/**"
           - "**/internal/hosts/**"
           - "**/internal/directory/**"
+          - "**/internal/migrate/loss/**"
           - "**/internal/snapshot/**"
           - "!$test"
           deny:

@@ -47,9 +47,9 @@ fuzz: ## Run each fuzzer for FUZZTIME, or 20s.
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func||' | while read -r pkg name; do \
 		go test $$pkg -run='^$$' -fuzz="^$$name$$" -fuzztime=$(or $(FUZZTIME),20s) || exit; done
 
-test-compat: ## Test against the earlier releases, the real Argo CD, Flux and Helm, and the oldest and newest Kubernetes. It needs Linux, micromamba and the git history.
+test-compat: ## Test against the earlier releases, the real Argo CD, Flux, Helm and Capsule, and the oldest and newest Kubernetes. It needs Linux, micromamba and the git history.
 	@go mod download && go build -o bin/ ./hack/offline
-	@$(TOOL) -fetch kube-apiserver kube-scheduler sealed-secrets external-secrets vault argocd helm kustomize-controller >/dev/null
+	@$(TOOL) -fetch kube-apiserver kube-scheduler sealed-secrets external-secrets vault argocd helm kustomize-controller capsule >/dev/null
 	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
 	@KUBERNETES_VERSION=$(OLDEST_KUBERNETES) $(TOOL) -fetch kube-apiserver >/dev/null
 	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy roles templates) $(ARGS)

@@ -112,7 +112,7 @@ type ExternalSecret struct {
 	// +optional
 	SecretType SecretType `json:"secretType,omitempty"`
 
-	// How often to fetch again. The default is 1h; 0s fetches only once.
+	// How often to fetch again. The default is 1h; 0s fetches only when the entry changes.
 	// +optional
 	RefreshInterval Duration `json:"refreshInterval,omitempty"`
 
@@ -144,7 +144,7 @@ type ExternalSecret struct {
 	// +optional
 	Project string `json:"project,omitempty"`
 
-	// The Microsoft Entra tenant, which azure needs.
+	// The Microsoft Entra tenant, which azure needs with credentials. A service account may have it as an annotation instead.
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:Pattern=`^[-A-Za-z0-9.]+$`
 	// +optional

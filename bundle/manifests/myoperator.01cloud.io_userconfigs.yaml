@@ -1985,7 +1985,7 @@ spec:
                                 type: string
                               refreshInterval:
                                 description: How often to fetch again. The default
-                                  is 1h; 0s fetches only once.
+                                  is 1h; 0s fetches only when the entry changes.
                                 maxLength: 27
                                 type: string
                                 x-kubernetes-validations:
@@ -2070,7 +2070,8 @@ spec:
                                 type: object
                               tenantId:
                                 description: The Microsoft Entra tenant, which azure
-                                  needs.
+                                  needs with credentials. A service account may have
+                                  it as an annotation instead.
                                 maxLength: 253
                                 pattern: ^[-A-Za-z0-9.]+$
                                 type: string
@@ -3284,7 +3285,7 @@ spec:
                           type: string
                         refreshInterval:
                           description: How often to fetch again. The default is 1h;
-                            0s fetches only once.
+                            0s fetches only when the entry changes.
                           maxLength: 27
                           type: string
                           x-kubernetes-validations:
@@ -3366,7 +3367,9 @@ spec:
                           - name
                           type: object
                         tenantId:
-                          description: The Microsoft Entra tenant, which azure needs.
+                          description: The Microsoft Entra tenant, which azure needs
+                            with credentials. A service account may have it as an
+                            annotation instead.
                           maxLength: 253
                           pattern: ^[-A-Za-z0-9.]+$
                           type: string

@@ -1870,7 +1870,7 @@ spec:
         displayName: Provider
         path: namespaces[0].secrets[0].externalSecret.provider
       - description: How often to fetch again. The default is 1h; 0s fetches only
-          once.
+          when the entry changes.
         displayName: Refresh Interval
         path: namespaces[0].secrets[0].externalSecret.refreshInterval
       - description: The region, for aws and for gcp's regional secrets. The default
@@ -1914,7 +1914,8 @@ spec:
           For aws, the ARN of a further role to assume.
         displayName: Role
         path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.role
-      - description: The Microsoft Entra tenant, which azure needs.
+      - description: The Microsoft Entra tenant, which azure needs with credentials.
+          A service account may have it as an annotation instead.
         displayName: Tenant Id
         path: namespaces[0].secrets[0].externalSecret.tenantId
       - description: Settings for vault.
@@ -2344,7 +2345,7 @@ spec:
         displayName: Provider
         path: secrets[0].externalSecret.provider
       - description: How often to fetch again. The default is 1h; 0s fetches only
-          once.
+          when the entry changes.
         displayName: Refresh Interval
         path: secrets[0].externalSecret.refreshInterval
       - description: The region, for aws and for gcp's regional secrets. The default
@@ -2388,7 +2389,8 @@ spec:
           For aws, the ARN of a further role to assume.
         displayName: Role
         path: secrets[0].externalSecret.serviceAccountRef.role
-      - description: The Microsoft Entra tenant, which azure needs.
+      - description: The Microsoft Entra tenant, which azure needs with credentials.
+          A service account may have it as an annotation instead.
         displayName: Tenant Id
         path: secrets[0].externalSecret.tenantId
       - description: Settings for vault.
@@ -3358,6 +3360,12 @@ spec:
           verbs:
           - list
           - watch
+        - apiGroups:
+          - management.cattle.io
+          resources:
+          - projects
+          verbs:
+          - updatepsa
         - apiGroups:
           - myoperator.01cloud.io
           resources:

@@ -1903,7 +1903,7 @@ properties:
           displayName: Provider
           path: namespaces[0].secrets[0].externalSecret.provider
         - description: How often to fetch again. The default is 1h; 0s fetches only
-            once.
+            when the entry changes.
           displayName: Refresh Interval
           path: namespaces[0].secrets[0].externalSecret.refreshInterval
         - description: The region, for aws and for gcp's regional secrets. The default
@@ -1947,7 +1947,8 @@ properties:
             For aws, the ARN of a further role to assume.
           displayName: Role
           path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.role
-        - description: The Microsoft Entra tenant, which azure needs.
+        - description: The Microsoft Entra tenant, which azure needs with credentials.
+            A service account may have it as an annotation instead.
           displayName: Tenant Id
           path: namespaces[0].secrets[0].externalSecret.tenantId
         - description: Settings for vault.
@@ -2379,7 +2380,7 @@ properties:
           displayName: Provider
           path: secrets[0].externalSecret.provider
         - description: How often to fetch again. The default is 1h; 0s fetches only
-            once.
+            when the entry changes.
           displayName: Refresh Interval
           path: secrets[0].externalSecret.refreshInterval
         - description: The region, for aws and for gcp's regional secrets. The default
@@ -2423,7 +2424,8 @@ properties:
             For aws, the ARN of a further role to assume.
           displayName: Role
           path: secrets[0].externalSecret.serviceAccountRef.role
-        - description: The Microsoft Entra tenant, which azure needs.
+        - description: The Microsoft Entra tenant, which azure needs with credentials.
+            A service account may have it as an annotation instead.
           displayName: Tenant Id
           path: secrets[0].externalSecret.tenantId
         - description: Settings for vault.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,16 +21,16 @@ import (
 // runHelmHook is the chart's pre-delete hook. It carries out the uninstall policy, with the manager running or not.
 func runHelmHook(ctx context.Context, cluster *cluster.Cluster, settings *settings) error {
 	logger := ctrl.Log.WithValues("release", settings.helmRelease)
-	// Whoever applies the output of helm template also runs its hooks, and must lose no tenant by that.
-	if uninstalling, err := helmIsUninstalling(ctx, cluster.API, settings.Namespace, settings.helmRelease); err != nil {
-		return fmt.Errorf("reading Helm's record of the release: %w", err)
-	} else if !uninstalling {
-		logger.Info("Helm is not uninstalling this release, so the hook does nothing", "recordsSoughtIn", settings.Namespace)
-		return nil
-	}
 	var account corev1.ServiceAccount
 	if err := cluster.API.Get(ctx, client.ObjectKey{Namespace: settings.Namespace, Name: tenancy.ManagerAccount}, &account); err != nil {
 		return err
+	}
+	// Whoever applies the output of helm template also runs its hooks, and must lose no tenant by that.
+	if uninstalling, err := helmIsUninstalling(ctx, cluster.API, &account, settings.helmRelease); err != nil {
+		return fmt.Errorf("reading Helm's record of the release: %w", err)
+	} else if !uninstalling {
+		logger.Info("Helm is not uninstalling this release, so the hook does nothing")
+		return nil
 	}
 	// As under OLM, the policy of an earlier zoperator uninstall wins.
 	policy := cmp.Or(uninstall.Requested(&account), settings.UninstallPolicy)
@@ -42,18 +43,20 @@ func runHelmHook(ctx context.Context, cluster *cluster.Cluster, settings *settin
 	return uninstaller.Run(ctx)
 }
 
-// helmIsUninstalling goes by the labels of Helm's latest record, which is a Secret or a ConfigMap.
-// An uninstall that was called off leaves an earlier one that says so too.
-func helmIsUninstalling(ctx context.Context, api client.Reader, namespace, release string) (uninstalling bool, _ error) {
+// helmIsUninstalling goes by the labels of Helm's latest record, which is a Secret or a ConfigMap. An uninstall that was called off
+// leaves an earlier one that says so too. Flux keeps the records in the HelmRelease's namespace, unless it is told otherwise, and names that on what it installs.
+func helmIsUninstalling(ctx context.Context, api client.Reader, account *corev1.ServiceAccount, release string) (uninstalling bool, _ error) {
 	latest := 0
-	for _, kind := range []string{"SecretList", "ConfigMapList"} {
-		records := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind}}
-		if err := api.List(ctx, records, client.InNamespace(namespace), client.MatchingLabels{"owner": "helm", "name": release}); err != nil {
-			return false, err
-		}
-		for _, record := range records.Items {
-			if revision, _ := strconv.Atoi(record.Labels["version"]); revision > latest {
-				latest, uninstalling = revision, record.Labels["status"] == "uninstalling"
+	for _, namespace := range slices.Compact([]string{account.Namespace, cmp.Or(account.Labels["helm.toolkit.fluxcd.io/namespace"], account.Namespace)}) {
+		for _, kind := range []string{"SecretList", "ConfigMapList"} {
+			records := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind}}
+			if err := api.List(ctx, records, client.InNamespace(namespace), client.MatchingLabels{"owner": "helm", "name": release}); err != nil {
+				return false, err
+			}
+			for _, record := range records.Items {
+				if revision, _ := strconv.Atoi(record.Labels["version"]); revision > latest {
+					latest, uninstalling = revision, record.Labels["status"] == "uninstalling"
+				}
 			}
 		}
 	}

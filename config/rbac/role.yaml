@@ -224,6 +224,12 @@ rules:
   - list
   - watch
 - apiGroups:
+  - management.cattle.io
+  resources:
+  - projects
+  verbs:
+  - updatepsa
+- apiGroups:
   - myoperator.01cloud.io
   resources:
   - tenantaddons

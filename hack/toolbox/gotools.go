@@ -55,8 +55,12 @@ const OLMModule = "github.com/operator-framework/operator-lifecycle-manager"
 // FluxModule is the Go module of Flux's kustomize-controller.
 const FluxModule = "github.com/fluxcd/kustomize-controller"
 
+// CapsuleModule is the Go module of Capsule, which also holds its chart.
+const CapsuleModule = "github.com/projectcapsule/capsule"
+
 var goTools = map[string]goTool{
 	"actionlint":              {module: "actionlint", pkg: "github.com/rhysd/actionlint/cmd/actionlint", minutes: 1},
+	"capsule":                 {module: "capsule", pkg: CapsuleModule + "/cmd/controller", minutes: 4, optimized: true},
 	"controller-gen":          {module: "controller-gen", pkg: "sigs.k8s.io/controller-tools/cmd/controller-gen", minutes: 1},
 	"etcd":                    {module: "etcd", pkg: "go.etcd.io/etcd/server/v3", minutes: 1, optimized: true},
 	"external-secrets":        {module: "external-secrets", pkg: "github.com/external-secrets/external-secrets", minutes: 6},

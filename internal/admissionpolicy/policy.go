@@ -153,6 +153,23 @@ func (l Level) Stamp(namespace *metav1.ObjectMeta, spec *v1alpha1.UserConfigSpec
 	}
 }
 
+// IsOn reports whether a Namespace has a list for the field, though it may be empty.
+func (l Level) IsOn(namespace metav1.Object, field string) bool {
+	_, found := namespace.GetAnnotations()[l.annotation(field)]
+	return found
+}
+
+// ListsOn returns the lists that a Namespace has, by field.
+func (l Level) ListsOn(namespace metav1.Object) map[string][]string {
+	lists := map[string][]string{}
+	for key := range namespace.GetAnnotations() {
+		if field, is := strings.CutPrefix(key, l.annotation("")); is {
+			lists[field] = l.ListOn(namespace, field)
+		}
+	}
+	return lists
+}
+
 // ListOn returns the entries of one field, as a Namespace has them.
 func (l Level) ListOn(namespace metav1.Object, field string) []string {
 	if list := namespace.GetAnnotations()[l.annotation(field)]; list != "" {

@@ -8,7 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/importer"
+	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/rights"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 type importCommand struct {
@@ -17,15 +21,18 @@ type importCommand struct {
 	strict      bool
 	files       []string
 	differences int
+	// printed has the templates that are in the output already.
+	printed           map[*v1alpha1.TenantTemplate]bool
+	operatorNamespace string
 }
 
 func newImportCommand(connection connection) *cobra.Command {
-	i := &importCommand{connection: connection}
+	i := &importCommand{connection: connection, printed: map[*v1alpha1.TenantTemplate]bool{}}
 	cmd := &cobra.Command{
 		Use:   "import",
 		Short: "Print UserConfigs that adopt existing namespaces",
 		Long: `Changes nothing. Whatever has no equal, or would be wider or looser, is named on standard error.
-Follow docs/moving-in.md for the cutover: deleting a Capsule Tenant deletes its namespaces.`,
+zoperator migrate capsule carries out the move: deleting a Capsule Tenant by hand deletes its namespaces.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
@@ -34,10 +41,11 @@ Follow docs/moving-in.md for the cutover: deleting a Capsule Tenant deletes its 
 	capsule := &cobra.Command{
 		Use:     "capsule [TENANT...]",
 		Short:   "Import Capsule's Tenants, or all of them, from the cluster or from files",
-		Example: "  zoperator import capsule oil >oil.yaml\n  kubectl get tenants,namespaces,resourcequotas -A -o yaml | zoperator import capsule -f -",
+		Example: "  zoperator import capsule oil >oil.yaml\n  zoperator import capsule -f tenants/",
 		RunE:    i.capsule,
 	}
-	capsule.Flags().StringArrayVarP(&i.files, "filename", "f", nil, "A file, a folder or - with Tenants, their Namespaces and their ResourceQuotas; may be repeated")
+	capsule.Flags().StringArrayVarP(&i.files, "filename", "f", nil, "A file, a folder or - with Tenants, their Namespaces and Capsule's other objects; may be repeated")
+	capsule.Flags().StringVar(&i.operatorNamespace, "operator-namespace", tenancy.DefaultOperatorNamespace, "The namespace that the operator runs in, for its rights to templates")
 	cmd.AddCommand(capsule, &cobra.Command{
 		Use:     "namespaces NAME NAMESPACE...",
 		Short:   "Import namespaces as the tenant NAME, from their bindings, quotas, limits and labels",
@@ -49,7 +57,7 @@ Follow docs/moving-in.md for the cutover: deleting a Capsule Tenant deletes its 
 }
 
 func (i *importCommand) capsule(cmd *cobra.Command, names []string) error {
-	source, err := i.readCapsule(cmd)
+	source, err := i.readCapsule(cmd, names)
 	if err != nil {
 		return err
 	}
@@ -74,7 +82,7 @@ func (i *importCommand) capsule(cmd *cobra.Command, names []string) error {
 	return errors.Join(append(failures, i.verdict())...)
 }
 
-func (i *importCommand) readCapsule(cmd *cobra.Command) (*importer.Source, error) {
+func (i *importCommand) readCapsule(cmd *cobra.Command, names []string) (*importer.Source, error) {
 	if len(i.files) > 0 {
 		return importer.ReadFiles(i.files, cmd.InOrStdin())
 	}
@@ -82,7 +90,7 @@ func (i *importCommand) readCapsule(cmd *cobra.Command) (*importer.Source, error
 	if err != nil {
 		return nil, err
 	}
-	return importer.ReadCapsule(cmd.Context(), api)
+	return importer.ReadCapsule(cmd.Context(), api, names)
 }
 
 func (i *importCommand) namespaces(cmd *cobra.Command, args []string) error {
@@ -110,6 +118,17 @@ func (i *importCommand) print(cmd *cobra.Command, result importer.Result) error 
 		warn(cmd, result.Config.Name+": "+difference)
 	}
 	i.differences += len(result.Differences)
+	var shared []object.Object
+	for _, one := range result.Templates {
+		if !i.printed[one] {
+			for _, obj := range append(importer.RightsFor(one, rights.Guess, i.operatorNamespace), one) {
+				i.printed[one], shared = true, append(shared, obj)
+			}
+		}
+	}
+	if err := printManifests(cmd.OutOrStdout(), shared); err != nil {
+		return err
+	}
 	head := "---\n" + comment("Before you apply this:", result.Before) + comment("Once it is ready, delete what it replaces:", result.After)
 	if _, err := io.WriteString(cmd.OutOrStdout(), head); err != nil {
 		return err

@@ -29,6 +29,8 @@ type planCommand struct {
 	hosts                         string
 	options                       plan.Options
 	output                        *choice
+	// prepare, if set, changes the cluster as it was read.
+	prepare func(*plan.World)
 }
 
 func newPlanCommand(connection connection) *cobra.Command {

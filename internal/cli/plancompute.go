@@ -93,6 +93,9 @@ func (p *planCommand) compareLive(cmd *cobra.Command, _, input manifests.Input) 
 	if err != nil {
 		return nil, err
 	}
+	if p.prepare != nil {
+		p.prepare(&before)
+	}
 	if !before.AllClusterRoles {
 		cmd.PrintErrln("You may not list ClusterRoles, so the plan leaves out the cluster's role extensions, and does not check members[].clusterRole.")
 	}

@@ -60,6 +60,7 @@ func newRoot(uninstalling Uninstalling) *cobra.Command {
 		newKubeconfigCommand(connection),
 		newQuarantineCommand(connection),
 		newImportCommand(connection),
+		newMigrateCommand(connection),
 		newAddonCommand(),
 		newTemplateCommand(connection),
 		newUninstallCommand(connection, uninstalling),

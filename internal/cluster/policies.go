@@ -37,6 +37,9 @@ import (
 // +kubebuilder:rbac:groups=scheduling.k8s.io,resources=priorityclasses,verbs=list;watch
 // +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=mutatingadmissionpolicies;mutatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-node-selector
 
+// Rancher's webhook lets nobody else set a Namespace's Pod Security labels.
+// +kubebuilder:rbac:groups=management.cattle.io,resources=projects,verbs=updatepsa
+
 // policies is what the manager knows of its admission policies. They are held
 // untyped, since four kinds in two versions are all kept alike, by their spec.
 type policies struct {

@@ -39,7 +39,7 @@ func (p *Pass) prove(ctx context.Context, proof diff.Proof, namespace object.Obj
 		return written != nil && time.Since(*written) < span
 	}
 	for began, waited := time.Now(), proof.Insists; ; {
-		revision, versions, err := policies.present(ctx, proof.Level)
+		revision, versions, err := policies.present(ctx, proof.Level, admissionpolicy.Deny.IsOn(namespace, "nodeSelector"))
 		if last, _ := policies.proven.Load(proof.Level); err == nil && (proof.Insists || last != versions) {
 			if !waited {
 				waited = true
@@ -70,8 +70,8 @@ func (p *policies) takeTurn() (done func()) {
 	}
 }
 
-// present fails unless the cache shows each of the level's objects as declared.
-func (p *policies) present(ctx context.Context, level admissionpolicy.Level) (revision, versions string, _ error) {
+// present fails unless the cache shows each of the level's objects as declared. Some clusters refuse the mutating ones, which only a nodeSelector needs.
+func (p *policies) present(ctx context.Context, level admissionpolicy.Level, mutates bool) (revision, versions string, _ error) {
 	all, err := p.lastDeclared(ctx)
 	if err == nil && level == admissionpolicy.Baseline {
 		err = p.unguarded(ctx)
@@ -80,6 +80,10 @@ func (p *policies) present(ctx context.Context, level admissionpolicy.Level) (re
 		return "", "", err
 	}
 	for i, declared := range all.objects[level] {
+		mutating := strings.HasPrefix(declared.GetKind(), "Mutating")
+		if mutating && !mutates {
+			continue
+		}
 		stored, err := readPolicy(ctx, p.cache, declared, client.UnsafeDisableDeepCopy)
 		if err != nil {
 			return "", "", err
@@ -91,7 +95,11 @@ func (p *policies) present(ctx context.Context, level admissionpolicy.Level) (re
 			signal(p.missed)
 			return "", "", fmt.Errorf("the %s %w", refOf(declared), errBeingWritten)
 		}
-		if versions += fmt.Sprint(stored.GetUID(), stored.GetGeneration()); i == 0 {
+		// A canary does not meet a mutating policy.
+		if !mutating {
+			versions += fmt.Sprint(stored.GetUID(), stored.GetGeneration())
+		}
+		if i == 0 {
 			_, revision = splitRevision(stored)
 		}
 	}

@@ -20,10 +20,15 @@ func Refused(err error) bool {
 		return false
 	}
 	// Server-side apply answers an unknown field, or a value of the wrong type, with the code 500.
-	if strings.Contains(err.Error(), "failed to create typed patch object") {
+	if strings.Contains(err.Error(), "failed to create typed patch object") || DeniedByWebhook(err) {
 		return true
 	}
 	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsMethodNotSupported(err) || TooLarge(err)
+}
+
+// DeniedByWebhook reports whether an admission webhook has answered with a no. Some, such as Capsule's, give that the code 500.
+func DeniedByWebhook(err error) bool {
+	return err != nil && strings.Contains(err.Error(), `" denied the request`)
 }
 
 // TooLarge reports whether an object did not fit. The API server passes on etcd's and gRPC's errors as its own, with code 500.

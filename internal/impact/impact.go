@@ -7,6 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	quotamath "k8s.io/apiserver/pkg/quota/v1"
+
+	"github.com/zoperator/zoperator/internal/amounts"
+
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,6 +35,14 @@ type Change struct {
 	Limits        []corev1.LimitRangeItem
 	// Shares are the part of Hard that a budget decides. Those have a warning of their own.
 	Shares corev1.ResourceList
+	// Pool is set if the namespace begins to share a pooled budget, whose limits then follow its use.
+	Pool *Pool
+}
+
+// Pool is a tenant's pooled budget, with the most that one namespace can have of it.
+type Pool struct {
+	Tenant       string
+	Budget, Most corev1.ResourceList
 }
 
 // Hit is one way in which a change bears on what runs.
@@ -41,6 +53,17 @@ func Find(ctx context.Context, api client.Reader, changes []Change, cluster Clus
 	contents, err := read(ctx, api, changes)
 	if err != nil {
 		return nil, err
+	}
+	pooled := map[string]corev1.ResourceList{}
+	for _, change := range changes {
+		if change.Pool != nil {
+			pooled[change.Pool.Tenant] = quotamath.Add(pooled[change.Pool.Tenant], contents[change.After.Name].used)
+		}
+	}
+	for i, change := range changes {
+		if change.Pool != nil {
+			changes[i].Hard = amounts.Overlaid(change.Hard, change.Pool.roomBeside(quotamath.Subtract(pooled[change.Pool.Tenant], contents[change.After.Name].used)))
+		}
 	}
 	hits := slices.Concat(parallel.Map(changes, func(change Change) ([]Hit, bool) {
 		return change.hits(contents[change.After.Name], cluster), true

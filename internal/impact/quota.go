@@ -38,6 +38,17 @@ func (c *content) addClaim(claim *corev1.PersistentVolumeClaim) {
 	}
 }
 
+// roomBeside returns what a namespace can have while its siblings use that much.
+func (p *Pool) roomBeside(others corev1.ResourceList) corev1.ResourceList {
+	room := quotamath.SubtractWithNonNegativeResult(p.Budget, quotamath.Mask(others, quotamath.ResourceNames(p.Budget)))
+	for key, left := range room {
+		if most := p.Most[key]; most.Cmp(left) < 0 {
+			room[key] = most
+		}
+	}
+	return room
+}
+
 // overuse words each key that is new or changed, and below its use.
 func (c Change) overuse(in *content) (over []string) {
 	for _, key := range slices.Sorted(maps.Keys(c.Hard)) {

@@ -1,18 +1,19 @@
 package importer
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
 // takePolicy enforces only the lists that it can take whole. Part of a list would refuse the pods that run now, so that part only warns.
-func (d *draft) takePolicy(spec tenantSpec) {
+func (d *draft) takePolicy(t tenant) {
+	spec := t.Spec
 	var enforced, warned v1alpha1.Policy
 	policy := map[bool]*v1alpha1.Policy{true: &enforced, false: &warned}
 	if list := spec.Registries; list != nil {
@@ -31,27 +32,33 @@ func (d *draft) takePolicy(spec tenantSpec) {
 			d.differs("spec.ingressOptions.allowedHostnames", "%q allowed only that very host, and now allows every name below it", list.Allowed[i])
 		}
 	}
-	if list := spec.StorageClasses; list != nil {
-		classes, whole := d.takeClasses("spec.storageClasses", *list)
-		policy[whole].StorageClasses = classes
-	}
-	if list := spec.Ingresses.Classes; list != nil {
-		classes, whole := d.takeClasses("spec.ingressOptions.allowedClasses", *list)
-		policy[whole].IngressClasses = classes
-	}
-	if list := spec.PriorityClasses; list != nil {
-		classes, whole := d.takeClasses("spec.priorityClasses", *list)
-		policy[whole].PriorityClasses = classes
+	for _, one := range []struct {
+		field, kind string
+		list        *classList
+		in          func(*v1alpha1.Policy) *[]v1alpha1.ClassName
+	}{
+		{"storageClasses", "storage", spec.StorageClasses, func(p *v1alpha1.Policy) *[]v1alpha1.ClassName { return &p.StorageClasses }},
+		{"ingressOptions.allowedClasses", "ingress", spec.Ingresses.Classes, func(p *v1alpha1.Policy) *[]v1alpha1.ClassName { return &p.IngressClasses }},
+		{"priorityClasses", "priority", spec.PriorityClasses, func(p *v1alpha1.Policy) *[]v1alpha1.ClassName { return &p.PriorityClasses }},
+		{"runtimeClasses", "runtime", spec.RuntimeClasses, func(p *v1alpha1.Policy) *[]v1alpha1.ClassName { return &p.RuntimeClasses }},
+		{"deviceClasses", "device", spec.DeviceClasses, func(p *v1alpha1.Policy) *[]v1alpha1.ClassName { return &p.DeviceClasses }},
+	} {
+		if one.list == nil {
+			continue
+		}
+		classes, whole := d.takeClasses("spec."+one.field, *one.list, t.status.Classes[one.kind])
+		// Capsule admits a pod with no runtime class, unless it gives it its default.
+		if one.kind == "runtime" && one.list.Default == "" && classes != nil {
+			classes = append(classes, "")
+		}
+		*one.in(policy[whole]) = classes
 	}
 	enforced.ServiceTypes = serviceTypesOf(spec.Services)
-	if !reflect.ValueOf(enforced).IsZero() {
-		d.spec.Policy = &enforced
-	}
 	if addresses := spec.Services.ExternalIPs; addresses != nil && len(addresses.Allowed) > 0 {
-		d.differs("spec.serviceOptions.externalIPs", "has no equal: the baseline refuses every external IP, and the exception ExternalIPs allows every one")
+		d.differs("spec.serviceOptions.externalIPs", "%s has no equal: the baseline refuses every external IP, and the exception ExternalIPs allows every one", listed(addresses.Allowed))
 	}
-	if !reflect.ValueOf(warned).IsZero() {
-		d.spec.PolicyWarn = &warned
+	for _, ns := range d.namespaces {
+		ns.policy, ns.policyWarn = enforced, warned
 	}
 }
 
@@ -81,22 +88,29 @@ func (d *draft) onlyHosts(entries []string) []string {
 	})
 }
 
-func (d *draft) takeClasses(where string, list classList) (classes []v1alpha1.ClassName, whole bool) {
+// takeClasses is given the names that Capsule has found for the list, if its status has any.
+func (d *draft) takeClasses(where string, list classList, resolved []string) (classes []v1alpha1.ClassName, whole bool) {
 	if list.Default != "" {
 		list.Allowed = append(slices.Clone(list.Allowed), list.Default)
-		d.differs(where+".default", "has no equal. What names no class now gets the cluster's default, which the list must allow")
+		d.differs(where+".default", "%q has no equal. What names no class now gets the cluster's default, or none, which the list must allow", list.Default)
 	}
-	names, whole := list.Allowed, false
-	if len(list.MatchLabels)+len(list.MatchExpressions) == 0 {
+	names, selector := list.Allowed, metav1.FormatLabelSelector(&list.LabelSelector)
+	switch {
+	case selectsAll(&list.LabelSelector):
 		names, whole = d.takeList(where, list.allowList, exactName)
-	} else {
-		d.differs(where, "selects classes by their labels, which has no equal. %s", notEnforced)
+	case resolved == nil:
+		d.differs(where, "selects classes by the labels %.100s, which has no equal. %s", selector, notEnforced)
+	default:
+		names, whole = slices.Concat(names, resolved), true
+		d.differs(where, "selects classes by the labels %.100s. Only %s match today, and no later one is allowed", selector, listed(resolved))
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		classes = append(classes, v1alpha1.ClassName(name))
 	}
 	return classes, whole
 }
+
+var allServiceTypes = []string{"ClusterIP", "ExternalName", "LoadBalancer", "NodePort"}
 
 // serviceTypesOf returns nil if all are allowed.
 func serviceTypesOf(options serviceOptions) []string {
@@ -108,7 +122,7 @@ func serviceTypesOf(options serviceOptions) []string {
 			types = append(types, string(name))
 		}
 	}
-	if slices.Sort(types); len(types) == 4 {
+	if slices.Sort(types); len(types) == len(allServiceTypes) {
 		return nil
 	}
 	return types

@@ -2,14 +2,12 @@ package importer
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/yaml"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -38,6 +36,7 @@ func importOil(t *testing.T, files string) (Result, error) {
 func TestEachFieldIsTakenOrNamed(t *testing.T) {
 	const (
 		ownPods = "{podSelector: {}}"
+		kept    = "templates: [{name: oil-guardrails}]"
 		closed  = "networkPolicies: {items: [{podSelector: {}, ingress: [{from: [" + ownPods + "]}"
 	)
 	for _, c := range []struct {
@@ -50,23 +49,23 @@ func TestEachFieldIsTakenOrNamed(t *testing.T) {
 		{"owners: [{kind: ServiceAccount, name: 'system:serviceaccount:ci:bot'}]", "members: [{kind: ServiceAccount, namespace: ci, name: bot, clusterRole: admin}]", nil},
 		{"owners: [{kind: Group, name: 'system:serviceaccounts:ci'}]", "", []string{"spec.owners[0]: the Group"}},
 		{"owners: [{kind: User, name: ann, proxySettings: [{kind: Nodes}], shoeSize: 9}]", "members: [{kind: User, name: ann, clusterRole: admin}]",
-			[]string{"spec.owners[0].shoeSize: is a field that the importer does not know", "spec.owners[0].proxySettings: has no equal"}},
+			[]string{"spec.owners[0].shoeSize: is a field that the importer does not know", `proxySettings: [{"kind":"Nodes"}] has no equal. ann loses`}},
 		{"additionalRoleBindings: [{clusterRoleName: view, subjects: [{kind: ServiceAccount, name: bot, namespace: ci}]}]",
 			"members: [{kind: ServiceAccount, namespace: ci, name: bot, clusterRole: view}]", nil},
 		{"Owners: [{kind: User, name: ann}]", "", []string{"spec.Owners: is a field"}},
 		{"resourceQuotas: {scope: Namespace, items: [{hard: {pods: 9, limits.cpu: 0.5}}, {hard: {pods: 5}}]}", "resourceQuota: {pods: 5, limits.cpu: '0.5'}", nil},
-		{"resourceQuotas: {items: [{hard: {pods: 1k}}]}", "budget: {pods: 1k}", nil},
-		{"resourceQuotas: {items: [{hard: {pods: 1}, scopes: [BestEffort]}, {hard: {cpu: '1e999999999'}}]}", "", []string{"items[0]: a quota with scopes", "items[1]: cpu has the amount"}},
+		{"resourceQuotas: {items: [{hard: {pods: 1k}}]}", "{budget: {pods: 1k}, budgetSharing: Pooled}", nil},
+		{"resourceQuotas: {items: [{hard: {pods: 1}, scopes: [BestEffort]}, {hard: {cpu: '1e999999999'}}]}", kept, []string{"items[1]: cpu has the amount"}},
 		{"limitRanges: {items: [{limits: [{type: Container, max: {cpu: 2}}, {type: Pod, max: {cpu: 4}}]}, {limits: [{type: Container, max: {cpu: 1}}, {type: PersistentVolumeClaim, max: {storage: 1Gi}}]}]}",
-			"limitRange: {limits: [{type: Container, max: {cpu: 1}}], claims: {max: 1Gi}}", []string{`items[0]: the type "Pod" has no equal`}},
+			"limitRange: {limits: [{type: Container, max: {cpu: 1}}], claims: {max: 1Gi}}\n" + kept, nil},
 		{closed + "]}]}", "networkPolicy: []", nil},
 		{closed + ", {from: [{namespaceSelector: {matchLabels: {capsule.clastix.io/tenant: gas}}, podSelector: {matchLabels: {app: a}}}], ports: [{port: http}]}]}]}",
 			"networkPolicy: [allowTrafficFrom: {ports: [{name: http}], workloads: [{namespace: {capsule.clastix.io/tenant: gas}, pod: {app: a}}, {namespace: {userconfig.myoperator.01cloud.io/tenant: gas}, pod: {app: a}}]}]", nil},
 		{closed + "], egress: [{to: [" + ownPods + ", {ipBlock: {cidr: 0.0.0.0/0, except: [10.0.0.0/8]}}, {ipBlock: {cidr: 10.1.0.0/16}}]}]}]}",
 			"networkPolicy: [allowTrafficTo: {cidrs: [0.0.0.0/0], except: [10.0.0.0/8]}, allowTrafficTo: {cidrs: [10.1.0.0/16]}]", []string{"egress to port 53"}},
 		{"networkPolicies: {items: [{podSelector: {}}]}", "networkPolicy: []", []string{"own pods is allowed too"}},
-		{"networkPolicies: {items: [{podSelector: {matchLabels: {app: db}}}]}", "", []string{"items[0]: applies only to some pods"}},
-		{"networkPolicies: {items: [{podSelector: {}, policyTypes: [Egress]}]}", "", []string{"items[0]: restricts egress alone"}},
+		{"networkPolicies: {items: [{podSelector: {matchLabels: {app: db}}}]}", "exceptions: [NoIsolation]\n" + kept, nil},
+		{"networkPolicies: {items: [{podSelector: {}, policyTypes: [Egress]}]}", "exceptions: [NoIsolation]\n" + kept, nil},
 		{`containerRegistries: {allowed: [quay.io], allowedRegex: '^registry\.example\.com'}, serviceOptions: {externalIPs: {allowed: []}, allowedServices: {nodePort: false}}`,
 			"policy: {registries: [quay.io, registry.example.com], serviceTypes: [ClusterIP, ExternalName, LoadBalancer]}", []string{"also matched longer hosts"}},
 		{"serviceOptions: {externalIPs: {allowed: [192.0.2.0/24]}}", "", []string{"the baseline refuses every external IP"}},
@@ -76,12 +75,20 @@ func TestEachFieldIsTakenOrNamed(t *testing.T) {
 		{"namespaceOptions: {managedMetadataOnly: true}", "", []string{"Switch it off before you adopt"}},
 		{"networkPolicies: {items: [{podSelector: {}, ingress: [{from: [" + ownPods + "], ports: [{port: 80}]}, {from: [{podSelector: {matchLabels: {app: a}}}]}]}]}",
 			"networkPolicy: []", []string{"own pods is allowed too"}},
-		{"networkPolicies: {items: [{podSelector: {}, policyTypes: [Egress], egress: [{to: [{namespaceSelector: {matchLabels: {capsule.clastix.io/tenant: oil}}}]}]}]}",
-			"", []string{"restricts egress alone", "which a namespace loses when it moves"}},
-		{"storageClasses: {matchLabels: {tier: fast}, default: standard}", "policyWarn: {storageClasses: [standard]}", []string{"storageClasses.default: has no equal", "selects classes by their labels"}},
-		{"cordoned: true, namespaceOptions: {quota: 3}", "frozen: true", []string{"namespaceOptions.quota: has no equal", "spec.cordoned"}},
+		{closed + ", {from: [{ipBlock: {cidr: 10.20.30.0/16}}]}]}]}", "networkPolicy: [allowTrafficFrom: {cidrs: [10.20.0.0/16]}]", []string{"10.20.0.0/16"}},
+		{"rules: [{quota: [{name: all, hard: {requests.cpu: '6'}}]}, {permissions: {bindings: [{clusterRoleName: view, subjects: [{kind: Group, name: readers}]}]}}]}, " +
+			"status: {owners: [{kind: Group, name: 'oidc:sun', clusterRoles: [admin, capsule-namespace-deleter]}]",
+			"{budget: {requests.cpu: '6'}, budgetSharing: Pooled, members: [{kind: Group, name: 'oidc:sun', clusterRole: admin}, {kind: Group, name: readers, clusterRole: view}]}", nil},
+		{"permissions: {matchOwners: [{matchLabels: {team: oil}}]}", "", []string{"no TenantOwner here matches"}},
+		{"rules: [{enforce: {action: allow, workloads: {registries: [{exp: '^quay\\.io/oil/.*'}]}, services: {types: [ClusterIP]}}}]",
+			"policy: {registries: [quay.io/oil], serviceTypes: [ClusterIP]}", nil},
+		{"rules: [{enforce: {action: deny, workloads: {registries: [{exact: [docker.io/a]}], qosClasses: [BestEffort]}}}]", "",
+			[]string{`qosClasses: ["BestEffort"] has no equal`, `the refusal of "docker.io/a" has no equal`}},
+		{"rules: [{namespaceSelector: {matchLabels: {env: none}}, quota: [{name: q, hard: {pods: 1}}]}]", "", nil},
+		{"storageClasses: {matchLabels: {tier: fast}, default: standard}", "policyWarn: {storageClasses: [standard]}", []string{`default: "standard" has no equal`, "selects classes by the labels tier=fast"}},
+		{"cordoned: true, namespaceOptions: {quota: 3}", "frozen: true", []string{"namespaceOptions.quota: 3 has no equal", "spec.cordoned"}},
 		{"nodeSelector: {pool: oil}, namespaceOptions: {additionalMetadata: {labels: {tier: gold, pod-security.kubernetes.io/enforce: restricted, who: '{{ tenant.name }}'}}}",
-			"namespace: {name: oil-prod, podSecurity: restricted, labels: {tier: gold}, annotations: {scheduler.alpha.kubernetes.io/node-selector: pool=oil}}", []string{`"who" cannot be declared`}},
+			"namespace: {name: oil-prod, podSecurity: restricted, labels: {tier: gold, who: oil}, annotations: {scheduler.alpha.kubernetes.io/node-selector: pool=oil}}", nil},
 	} {
 		result, err := importOil(t, oil(c.tenant)+namespaceOfOil("oil-prod"))
 		if !assert.NoError(t, err, c.tenant) {
@@ -142,7 +149,7 @@ func TestWhatOthersStillDoToANamespaceIsNamed(t *testing.T) {
 	}
 	says("is cordoned", "Flux can delete it", `changes from "lead"`)(source.Capsule(t.Context(), "oil", "oil@example.com"))
 	says("Flux can delete it", "would copy the tenant's, into low")(source.Namespaces(t.Context(), "shop", []string{"top"}, "shop@example.com"))
-	says(`replaces "Helm"`, "Argo CD can delete it", "the bindings of top")(source.Namespaces(t.Context(), "shop", []string{"low"}, "shop@example.com"))
+	says(`replaces "Helm"`, "Argo CD can delete it", "must leave its HNC hierarchy")(source.Namespaces(t.Context(), "shop", []string{"low"}, "shop@example.com"))
 }
 
 func TestEveryNamespaceKeepsItsNameUnderAShortOneThatIsAllowed(t *testing.T) {
@@ -159,36 +166,6 @@ func TestEveryNamespaceKeepsItsNameUnderAShortOneThatIsAllowed(t *testing.T) {
 	require.Equal(t, map[string]string{"oil": "home", "a-b": "a-b", "oil--a--b": "ns1", "oil-home": "ns2", "oil-my-namespace": "ns3", "oil-ns1": "ns4", long: "ns5"}, shortNames)
 }
 
-func TestEachShareCoversItsUseAndAllFitTheBudget(t *testing.T) {
-	for seed := range uint64(60) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		units := map[string]string{"requests.cpu": "m", "requests.memory": "Ki", "pods": ""}
-		files := oil("resourceQuotas: {items: [{hard: {requests.cpu: 4, requests.memory: 4Mi, pods: 4000}}]}")
-		used := map[string]v1alpha1.Quota{}
-		for i := range 2 + random.IntN(5) {
-			name := fmt.Sprint("oil-", i)
-			used[name] = v1alpha1.Quota{}
-			for _, key := range []string{"pods", "requests.cpu", "requests.memory"} {
-				used[name][key] = v1alpha1.Quantity(fmt.Sprint(random.IntN(2)*random.IntN(3000), units[key]))
-			}
-			files += namespaceOfOil(name) + fmt.Sprintf("---\n{apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: %s}, status: {used: {pods: '%s', requests.cpu: '%s', requests.memory: '%s'}}}\n",
-				name, used[name]["pods"], used[name]["requests.cpu"], used[name]["requests.memory"])
-		}
-		result, err := importOil(t, files)
-		require.NoError(t, err)
-		require.Contains(t, result.Differences[0], "becomes a budget")
-		for key := range units {
-			left := resource.MustParse(string(result.Config.Spec.Budget[key]))
-			for _, entry := range result.Config.Spec.Namespaces {
-				share := resource.MustParse(string(entry.ResourceQuota[key]))
-				require.GreaterOrEqual(t, share.Cmp(resource.MustParse(string(used[entry.Namespace.Name][key]))), 0, "seed %d, %s", seed, key)
-				left.Sub(share)
-			}
-			require.GreaterOrEqual(t, left.Cmp(resource.MustParse(string(used["oil-0"][key]))), 0, "seed %d, %s of home", seed, key)
-		}
-	}
-}
-
 func TestAnExpressionIsTakenOnlyIfItsEntriesAllowNoMoreThanItDid(t *testing.T) {
 	for expression, want := range map[string][]string{
 		`^a\.example\.com$`: {"a.example.com"}, `^(a[.]io|b\.io)$`: {"a.io", "b.io"}, `^a\.io$|.*\.b\.io$`: {"a.io", "*.b.io"}, `^.+\.b\.io$`: {"*.b.io"},
@@ -201,4 +178,86 @@ func TestAnExpressionIsTakenOnlyIfItsEntriesAllowNoMoreThanItDid(t *testing.T) {
 			require.Regexp(t, regexp.MustCompile(expression), strings.Replace(entry, "*", "any.thing", 1))
 		}
 	}
+}
+
+func capsuleObject(kind, metadata, spec string) string {
+	return fmt.Sprintf("---\n{apiVersion: capsule.clastix.io/v1beta2, kind: %s, metadata: {%s}, spec: {%s}}\n", kind, metadata, spec)
+}
+
+func asYAML(t *testing.T, value any) string {
+	text, err := yaml.Marshal(value)
+	require.NoError(t, err)
+	return string(text)
+}
+
+func TestAnOwnerComesFromItsTenantOwner(t *testing.T) {
+	result, err := importOil(t, oil("permissions: {matchOwners: [{matchLabels: {team: oil}}]}")+namespaceOfOil("oil-prod")+
+		capsuleObject("TenantOwner", "name: a, labels: {team: oil}", "kind: Group, name: leads")+
+		capsuleObject("TenantOwner", "name: b, labels: {projectcapsule.dev/tenant: oil}", "kind: User, name: bob, clusterRoles: [edit]")+
+		capsuleObject("TenantOwner", "name: c, labels: {team: gas}", "kind: User, name: stranger"))
+	require.NoError(t, err)
+	require.YAMLEq(t, "[{kind: Group, name: leads, clusterRole: admin}, {kind: User, name: bob, clusterRole: edit}]", asYAML(t, result.Config.Spec.Members))
+	require.Empty(t, result.Differences)
+}
+
+func TestAPoolBecomesTheBudgetAndSaysWhoElseSharedIt(t *testing.T) {
+	files := oil("") + namespaceOfOil("oil-dev") + namespaceOfOil("oil-prod") + marked("gas", "labels: {capsule.clastix.io/tenant: gas}")
+	result, err := importOil(t, files+capsuleObject("ResourcePool", "name: p", "selectors: [{matchLabels: {capsule.clastix.io/tenant: oil}}], quota: {hard: {pods: 10}}, defaults: {pods: 2}"))
+	require.NoError(t, err)
+	require.Equal(t, v1alpha1.Quota{"pods": "14"}, result.Config.Spec.Budget)
+	result, err = importOil(t, files+capsuleObject("GlobalResourceQuota", "name: q", "namespaceSelectors: [{}], quota: {hard: {pods: 10}}"))
+	require.NoError(t, err)
+	require.True(t, result.Config.Spec.Pooled())
+	require.Contains(t, result.Differences[0], "is shared with gas, and this tenant now has all of pods=10")
+}
+
+func TestReplicatedObjectsBecomeTemplatesAndCopiesUnlessAMemberWroteThem(t *testing.T) {
+	const resources = `resources: [{namespacedItems: [{apiVersion: v1, kind: Secret, namespace: platform, name: pull}],
+		rawItems: [{apiVersion: v1, kind: ConfigMap, metadata: {name: who}, data: {a: "{{ tenant.name }} in {{namespace}}", b: "${HOME}"}}]}]`
+	files := oil("") + namespaceOfOil("oil-dev") + namespaceOfOil("oil-prod")
+	result, err := importOil(t, files+capsuleObject("GlobalTenantResource", "name: basics", resources))
+	require.NoError(t, err)
+	require.Empty(t, result.Differences)
+	require.Equal(t, []v1alpha1.Copy{{Kind: "Secret", Namespace: "platform", Name: "pull"}}, result.Sources)
+	require.Contains(t, asYAML(t, result.Config.Spec), "name: pull")
+	require.Len(t, result.Templates, 1)
+	require.YAMLEq(t, `[{apiVersion: v1, kind: ConfigMap, metadata: {name: who}, data: {a: "${tenant.name} in ${namespace.name}", b: "$${HOME}"}}]`, asYAML(t, result.Templates[0].Spec.Objects))
+
+	result, err = importOil(t, files+capsuleObject("TenantResource", "name: own, namespace: oil-dev", resources))
+	require.NoError(t, err)
+	require.Empty(t, result.Templates)
+	require.Empty(t, result.Sources, "a member must not get another namespace's Secret shared")
+	require.Len(t, result.Differences, 2)
+}
+
+func TestAGuardrailThatIsKeptSelectsByBothLabels(t *testing.T) {
+	result, err := importOil(t, namespaceOfOil("oil-prod")+
+		oil("networkPolicies: {items: [{podSelector: {}, policyTypes: [Egress], egress: [{to: [{namespaceSelector: {matchLabels: {capsule.clastix.io/tenant: oil}}}]}]}]}"))
+	require.NoError(t, err)
+	require.True(t, result.Templates[0].Spec.Guardrail)
+	require.Regexp(t, `(?s)capsule.clastix.io/tenant: oil.*`+v1alpha1.LabelTenant+`: oil`, asYAML(t, result.Templates[0].Spec.Objects))
+}
+
+func TestNothingIsCopiedOrGrantedThatCapsuleHeldBack(t *testing.T) {
+	const resources = `resources: [{namespacedItems: [{apiVersion: v1, kind: Secret, namespace: oil-prod, name: db}]}]`
+	const grant = `resources: [{rawItems: [{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, roleRef: {kind: ClusterRole, name: admin}, subjects: [{kind: User, name: eve}]}]}]`
+	files := oil("") + namespaceOfOil("oil-dev") + namespaceOfOil("oil-prod")
+	for replication, named := range map[string]string{
+		capsuleObject("TenantResource", "name: r, namespace: oil-dev", resources):      "where the status shows it: nowhere",
+		capsuleObject("GlobalTenantResource", "name: r", "scope: Tenant, "+resources):  "",
+		capsuleObject("GlobalTenantResource", "name: r", "cordoned: true, "+resources): "since it is cordoned",
+		capsuleObject("GlobalTenantResource", "name: r", "cordoned: true, "+grant):     "since it is cordoned",
+	} {
+		result, err := importOil(t, files+replication)
+		require.NoError(t, err)
+		require.Empty(t, result.Sources, replication)
+		require.NotRegexp(t, "copies|eve", asYAML(t, result.Config.Spec))
+		require.Contains(t, fmt.Sprint(result.Differences), named)
+	}
+	applied := "}, status: {processedItems: [{kind: Secret, namespace: oil-dev, name: db, status: {lastApply: '2026-01-01T00:00:00Z'}}]"
+	result, err := importOil(t, files+capsuleObject("TenantResource", "name: r, namespace: oil-dev", resources+applied))
+	require.NoError(t, err)
+	require.Len(t, result.Sources, 1)
+	require.Contains(t, result.Differences[0], "a member asked for Secret/db of oil-prod")
+	require.Empty(t, result.NoLoss)
 }

@@ -20,7 +20,29 @@ type tenant struct {
 	metav1.TypeMeta `json:",inline"`
 	Metadata        metav1.ObjectMeta `json:"metadata"`
 	Spec            tenantSpec        `json:"spec"`
-	Status          json.RawMessage   `json:"status"`
+	// Status is decoded apart, since its other fields are of no concern.
+	Status json.RawMessage `json:"status"`
+	status tenantStatus
+}
+
+type tenantStatus struct {
+	ObservedGeneration int64    `json:"observedGeneration"`
+	Namespaces         []string `json:"namespaces"`
+	Spaces             []struct {
+		Name string `json:"name"`
+	} `json:"spaces"`
+	Owners     []owner `json:"owners"`
+	Promotions []struct {
+		owner   `json:",inline"`
+		Targets []string `json:"targets"`
+	} `json:"promotions"`
+	// Classes has, by storage, priority, runtime and device, the names that the Tenant's selectors match.
+	Classes map[string][]string `json:"classes"`
+}
+
+type tenantOwner struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              owner `json:"spec"`
 }
 
 // setting is a field that has no equal. Capsule writes many of them out, empty.
@@ -29,13 +51,14 @@ type setting = json.RawMessage
 var emptyValue = regexp.MustCompile(`^(null|false|""|\[\]|\{\}|)$`)
 
 type tenantSpec struct {
-	Owners   []owner `json:"owners"`
-	Bindings []struct {
-		ClusterRole string           `json:"clusterRoleName"`
-		Subjects    []rbacv1.Subject `json:"subjects"`
-		Labels      setting          `json:"labels"`
-		Annotations setting          `json:"annotations"`
-	} `json:"additionalRoleBindings"`
+	Owners      []owner   `json:"owners"`
+	Bindings    []binding `json:"additionalRoleBindings"`
+	Permissions struct {
+		MatchOwners []metav1.LabelSelector `json:"matchOwners"`
+		// Those that it has promoted are in the status.
+		AllowPromotion bool `json:"allowOwnerPromotion"`
+	} `json:"permissions"`
+	Rules      []rule           `json:"rules"`
 	Namespaces namespaceOptions `json:"namespaceOptions"`
 	Quotas     struct {
 		Scope string      `json:"scope"`
@@ -52,19 +75,93 @@ type tenantSpec struct {
 	Registries      *allowList        `json:"containerRegistries"`
 	StorageClasses  *classList        `json:"storageClasses"`
 	PriorityClasses *classList        `json:"priorityClasses"`
+	RuntimeClasses  *classList        `json:"runtimeClasses"`
+	DeviceClasses   *classList        `json:"deviceClasses"`
 	NodeSelector    map[string]string `json:"nodeSelector"`
 	Cordoned        bool              `json:"cordoned"`
 	// These two lose nothing: an adopted namespace outlives its UserConfig, and members name no namespace.
 	PreventDeletion   bool `json:"preventDeletion"`
 	ForceTenantPrefix bool `json:"forceTenantPrefix"`
 
+	// Data is only for Capsule's templates.
+	Data setting `json:"data"`
+
 	ImagePullPolicies setting `json:"imagePullPolicies"`
-	RuntimeClasses    setting `json:"runtimeClasses"`
-	DeviceClasses     setting `json:"deviceClasses"`
 	PodOptions        setting `json:"podOptions"`
 	GatewayOptions    setting `json:"gatewayOptions"`
-	Permissions       setting `json:"permissions"`
-	Rules             setting `json:"rules"`
+}
+
+type binding struct {
+	ClusterRole string           `json:"clusterRoleName"`
+	Subjects    []rbacv1.Subject `json:"subjects"`
+	Labels      setting          `json:"labels"`
+	Annotations setting          `json:"annotations"`
+}
+
+type rule struct {
+	Selector *metav1.LabelSelector `json:"namespaceSelector"`
+	// Audience narrows Enforce alone.
+	Audience setting `json:"audience"`
+	Quotas   []struct {
+		quotaSpec `json:",inline"`
+		Name      string `json:"name"`
+	} `json:"quota"`
+	Permissions struct {
+		Bindings   []binding `json:"bindings"`
+		Promotions setting   `json:"promotions"`
+	} `json:"permissions"`
+	Enforce enforcement `json:"enforce"`
+}
+
+type enforcement struct {
+	Action    string `json:"action"`
+	Workloads struct {
+		Targets    []string     `json:"targets"`
+		Registries []expression `json:"registries"`
+		Resources  setting      `json:"resources"`
+		QoSClasses setting      `json:"qosClasses"`
+		Schedulers setting      `json:"schedulers"`
+	} `json:"workloads"`
+	Services struct {
+		Types         []string `json:"types"`
+		LoadBalancers setting  `json:"loadBalancers"`
+		ExternalIPs   setting  `json:"externalIPs"`
+		ExternalNames setting  `json:"externalNames"`
+		NodePorts     setting  `json:"nodePorts"`
+	} `json:"services"`
+	Metadata []metadataRule `json:"metadata"`
+	Ingress  struct {
+		Types     []string     `json:"types"`
+		Hostnames []expression `json:"hostnames"`
+	} `json:"ingress"`
+}
+
+// expression matches a value that is listed, or that the regular expression matches anywhere.
+type expression struct {
+	Exact  []string `json:"exact"`
+	Regex  string   `json:"exp"`
+	Negate bool     `json:"negate"`
+	// PullPolicies is only for a registry.
+	PullPolicies setting `json:"policy"`
+}
+
+type metadataRule struct {
+	APIGroups   []string             `json:"apiGroups"`
+	Kinds       []string             `json:"kinds"`
+	Labels      map[string]valueRule `json:"labels"`
+	Annotations map[string]valueRule `json:"annotations"`
+}
+
+type valueRule struct {
+	Required bool         `json:"required"`
+	Values   []expression `json:"values"`
+	Default  *string      `json:"default"`
+	Managed  *string      `json:"managed"`
+}
+
+type metadata struct {
+	Labels      map[string]string `json:"labels"`
+	Annotations map[string]string `json:"annotations"`
 }
 
 type owner struct {
@@ -78,15 +175,16 @@ type owner struct {
 }
 
 type namespaceOptions struct {
-	Metadata struct {
-		Labels      map[string]string `json:"labels"`
-		Annotations map[string]string `json:"annotations"`
-	} `json:"additionalMetadata"`
-	Quota        setting `json:"quota"`
-	MetadataList setting `json:"additionalMetadataList"`
+	Metadata     metadata `json:"additionalMetadata"`
+	MetadataList []struct {
+		metadata `json:",inline"`
+		Selector *metav1.LabelSelector `json:"namespaceSelector"`
+	} `json:"additionalMetadataList"`
+	Quota setting `json:"quota"`
 	// These bind only owners who edit a Namespace, which no member can.
 	ForbiddenLabels      setting `json:"forbiddenLabels"`
 	ForbiddenAnnotations setting `json:"forbiddenAnnotations"`
+	RequiredMetadata     setting `json:"requiredMetadata"`
 
 	ManagedMetadataOnly bool `json:"managedMetadataOnly"`
 }
@@ -140,7 +238,13 @@ func decodeTenant(encoded []byte) (t tenant, unknown []string, err error) {
 			unknown = append(unknown, field.FieldPath())
 		}
 	}
-	return t, unknown, inUsersWords(err, encoded)
+	if err != nil || len(t.Status) == 0 {
+		return t, unknown, inUsersWords(err, encoded)
+	}
+	if err := kjson.UnmarshalCaseSensitivePreserveInts(t.Status, &t.status); err != nil {
+		return t, nil, fmt.Errorf("status.%w", inUsersWords(err, t.Status))
+	}
+	return t, unknown, nil
 }
 
 // inUsersWords leaves Go's names out of a decoder's error.

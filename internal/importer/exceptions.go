@@ -29,9 +29,14 @@ func noExceptions(cause string) string {
 
 // takeExceptions writes out what each namespace needs for all in it to go on running.
 func (d *draft) takeExceptions(s *Source) {
-	lists := &metav1.ObjectMeta{}
-	admissionpolicy.Deny.Stamp(lists, &d.spec, "", "")
 	for _, ns := range d.namespaces {
+		lists := &metav1.ObjectMeta{}
+		admissionpolicy.Deny.Stamp(lists, &v1alpha1.UserConfigSpec{Policy: unless(ns.policy, v1alpha1.Policy{})}, "", "")
+		// The default isolation would allow more than its own policies do, or less.
+		ownIsolation := ns.hasNetworkPolicy && d.spec.NetworkPolicy == nil && !ns.absent
+		if ownIsolation {
+			ns.exceptions = append(ns.exceptions, v1alpha1.ExceptionNoIsolation)
+		}
 		needs, where := s.surveys[ns.Name].Needs(lists), "Namespace/"+ns.Name
 		for _, exception := range slices.Sorted(maps.Keys(needs)) {
 			switch exception {
@@ -41,7 +46,7 @@ func (d *draft) takeExceptions(s *Source) {
 					d.differs(where, "gets the Pod Security level privileged, for %s. Whoever can run a pod there can take over a node", admissionpolicy.Describe(needs[exception]))
 				}
 			case v1alpha1.ExceptionNoIsolation:
-				if d.spec.NetworkPolicy == nil {
+				if d.spec.NetworkPolicy == nil && !ownIsolation {
 					ns.exceptions = append(ns.exceptions, exception)
 					d.differs(where, "gets the exception NoIsolation, since it has pods or workloads. Put a networkPolicy in its place, once you know who calls them")
 				}

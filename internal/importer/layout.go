@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/admissionpolicy"
 )
 
 // namespace is one that is adopted, with all that it is to have.
@@ -23,8 +24,14 @@ type namespace struct {
 	limits     *v1alpha1.LimitRange
 	settings   v1alpha1.NamespaceSettings
 	exceptions []v1alpha1.Exception
-	// share is its part of the budget. Home has what the others leave.
-	share v1alpha1.Quota
+	// The zero policy is none.
+	policy, policyWarn v1alpha1.Policy
+	templates          []string
+	copies             []v1alpha1.Copy
+	// hasNetworkPolicy says that one of its templates holds one.
+	hasNetworkPolicy bool
+	// absent says that it is yet to be made.
+	absent bool
 }
 
 // layOut makes the first namespace home that can be it. If none can, home is a new, empty one.
@@ -36,7 +43,11 @@ func (d *draft) layOut() {
 		home = d.namespaces[i]
 		d.spec.Namespace = &v1alpha1.Namespace{Name: home.Name, NamespaceSettings: home.settings}
 		d.spec.Members, d.spec.ResourceQuota, d.spec.LimitRange = home.members, home.quota, home.limits
-		d.spec.Exceptions = home.exceptions
+		d.spec.Exceptions, d.spec.Policy, d.spec.PolicyWarn = home.exceptions, unless(home.policy, v1alpha1.Policy{}), unless(home.policyWarn, v1alpha1.Policy{})
+		d.spec.Templates, d.spec.Copies = append(d.spec.Templates, templatesNamed(home.templates, nil)...), home.copies
+		if home.absent {
+			d.spec.Namespace.Name = ""
+		}
 	} else if len(d.namespaces) > 0 {
 		d.differs("spec.namespace", "the home namespace %s-namespace is made new and empty, with no members. What home has reaches all namespaces, and each of these has something that another lacks", d.name)
 	}
@@ -61,10 +72,34 @@ func (ns *namespace) overrides(home *namespace) bool {
 			return false
 		}
 	}
-	if slices.ContainsFunc(home.exceptions, func(exception v1alpha1.Exception) bool { return !slices.Contains(ns.exceptions, exception) }) {
+	if len(without(home.exceptions, ns.exceptions))+len(without(home.templates, ns.templates)) > 0 ||
+		len(without(fieldsOf(home.policy), fieldsOf(ns.policy)))+len(without(fieldsOf(home.policyWarn), fieldsOf(ns.policyWarn))) > 0 {
 		return false
 	}
 	return (home.limits == nil || ns.limits != nil) && (home.settings.PodSecurity != "restricted" || ns.settings.PodSecurity != "")
+}
+
+func without[T comparable](these, others []T) []T {
+	return slices.DeleteFunc(slices.Clone(these), func(one T) bool { return slices.Contains(others, one) })
+}
+
+func fieldsOf(policy v1alpha1.Policy) []string {
+	return slices.Collect(maps.Keys(admissionpolicy.Lists(&policy, "", "")))
+}
+
+// unless returns nil for a policy that is the same as the one below it.
+func unless(policy, below v1alpha1.Policy) *v1alpha1.Policy {
+	if reflect.DeepEqual(policy, below) {
+		return nil
+	}
+	return &policy
+}
+
+func templatesNamed(names, inherited []string) (templates []v1alpha1.Template) {
+	for _, name := range without(names, inherited) {
+		templates = append(templates, v1alpha1.Template{Name: v1alpha1.ObjectName(name)})
+	}
+	return templates
 }
 
 // entry says only what differs from home.
@@ -76,14 +111,16 @@ func (ns *namespace) entry(short string, home *namespace) v1alpha1.NamespaceEntr
 			entry.Members = append(entry.Members, member)
 		}
 	}
-	entry.Exceptions = slices.DeleteFunc(slices.Clone(ns.exceptions), func(exception v1alpha1.Exception) bool { return slices.Contains(home.exceptions, exception) })
+	entry.Exceptions, entry.Templates = without(ns.exceptions, home.exceptions), templatesNamed(ns.templates, home.templates)
+	// The spec's copies reach only home.
+	entry.Policy, entry.PolicyWarn, entry.Copies = unless(ns.policy, home.policy), unless(ns.policyWarn, home.policyWarn), ns.copies
 	entry.ResourceQuota = v1alpha1.Quota{}
 	for key, amount := range ns.quota {
 		if amount != home.quota[key] {
 			entry.ResourceQuota[key] = amount
 		}
 	}
-	if maps.Copy(entry.ResourceQuota, ns.share); !reflect.DeepEqual(ns.limits, home.limits) {
+	if !reflect.DeepEqual(ns.limits, home.limits) {
 		entry.LimitRange = ns.limits
 	}
 	return entry

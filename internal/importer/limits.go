@@ -19,14 +19,11 @@ type (
 	resourceQuota struct {
 		metav1.ObjectMeta `json:"metadata"`
 		Spec              quotaSpec `json:"spec"`
-		Status            struct {
-			Used v1alpha1.Quota `json:"used"`
-		} `json:"status"`
 	}
 	quotaSpec struct {
 		Hard          v1alpha1.Quota        `json:"hard"`
-		Scopes        []string              `json:"scopes"`
-		ScopeSelector *corev1.ScopeSelector `json:"scopeSelector"`
+		Scopes        []string              `json:"scopes,omitempty"`
+		ScopeSelector *corev1.ScopeSelector `json:"scopeSelector,omitempty"`
 	}
 	limitRange struct {
 		metav1.ObjectMeta `json:"metadata"`
@@ -37,11 +34,11 @@ type (
 	}
 	limit struct {
 		Type           corev1.LimitType `json:"type"`
-		Min            v1alpha1.Quota   `json:"min"`
-		Max            v1alpha1.Quota   `json:"max"`
-		Default        v1alpha1.Quota   `json:"default"`
-		DefaultRequest v1alpha1.Quota   `json:"defaultRequest"`
-		Ratio          v1alpha1.Quota   `json:"maxLimitRequestRatio"`
+		Min            v1alpha1.Quota   `json:"min,omitempty"`
+		Max            v1alpha1.Quota   `json:"max,omitempty"`
+		Default        v1alpha1.Quota   `json:"default,omitempty"`
+		DefaultRequest v1alpha1.Quota   `json:"defaultRequest,omitempty"`
+		Ratio          v1alpha1.Quota   `json:"maxLimitRequestRatio,omitempty"`
 	}
 )
 

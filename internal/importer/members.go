@@ -21,7 +21,7 @@ func (d *draft) addMember(ns *namespace, where string, subject rbacv1.Subject, c
 		}
 	}
 	if strings.HasPrefix(member.Name, "system:") {
-		d.differs(where, "the %s %q cannot be a member, so it has the ClusterRole %q only while its present binding stays", subject.Kind, subject.Name, clusterRole)
+		d.notes(where, "the %s %q cannot be a member, so it loses the ClusterRole %q with its present binding", subject.Kind, subject.Name, clusterRole)
 		return false
 	}
 	if ns.known == nil {

@@ -15,9 +15,6 @@ import (
 const NamespacesNote = "Members keep their ClusterRoles, which turns the guard on: they can no longer give people access themselves, or change the Namespace. " +
 	"NetworkPolicies, and bindings that name only a namespace's own service accounts, stay as they are."
 
-// hierarchicalQuota is the ResourceQuota by which HNC enforces one that is pooled over a subtree.
-const hierarchicalQuota = "hrq.hnc.x-k8s.io"
-
 // Namespaces imports some namespaces as one tenant, from their bindings, quotas, limits and labels.
 func (s *Source) Namespaces(ctx context.Context, name string, names []string, contact string) (Result, error) {
 	d := &draft{name: name}
@@ -40,7 +37,7 @@ func (s *Source) Namespaces(ctx context.Context, name string, names []string, co
 		}
 		d.nameOwners(live)
 		d.nameAppliers(live)
-		d.nameHierarchy(live, s)
+		d.leaveHierarchy(live, s, names)
 		d.addCleanUp(ns.Name, slices.Concat(d.takeBindings(s, ns), d.takeLimits(s, ns)))
 		d.namespaces = append(d.namespaces, ns)
 	}
@@ -63,7 +60,7 @@ func (d *draft) takeBindings(s *Source, ns *namespace) (replaced []string) {
 			if release := binding.Annotations[helmRelease]; whole && release != "" {
 				d.differs(where, "is replaced, but the Helm release %q would make it again. Remove it from that chart", release)
 			} else if whole {
-				replaced = append(replaced, "rolebinding/"+binding.Name)
+				replaced = append(replaced, "rolebinding/"+standInName(&binding))
 			}
 		}
 	}
@@ -94,13 +91,18 @@ func (d *draft) takeLimits(s *Source, ns *namespace) (replaced []string) {
 func (d *draft) addCleanUp(namespace string, replaced []string) {
 	var words []string
 	for _, object := range replaced {
-		if strings.ContainsFunc(object, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		if !isPrintable(object) {
 			d.differs(strconv.Quote(object)+" in "+namespace, "is replaced, but has a name that cannot be printed in a command. Delete it yourself")
 		} else {
 			words = append(words, shellWord(object))
 		}
 	}
 	if words != nil {
-		d.result.After = append(d.result.After, fmt.Sprintf("kubectl delete --namespace %s %s", namespace, strings.Join(words, " ")))
+		d.result.After = append(d.result.After, fmt.Sprintf("kubectl delete --ignore-not-found --namespace %s %s", namespace, strings.Join(words, " ")))
 	}
+}
+
+// isPrintable reports whether text can stand in a comment's one line.
+func isPrintable(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) })
 }

@@ -2,9 +2,9 @@ package importer
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"maps"
+	"net/netip"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/capsule"
 )
 
 // direction is what some NetworkPolicies say about ingress, or about egress.
@@ -31,28 +32,26 @@ func (a *direction) add(b direction) {
 	a.ownPorts = a.ownPorts || b.ownPorts
 }
 
-// takeNetworkPolicies takes a policy whole or not at all. What policies allow adds up, so one that is kept beside ours acts as before.
+// takeNetworkPolicies takes a policy whole, or keeps it as it is in a template. What policies allow adds up, so it acts there as before.
 func (d *draft) takeNetworkPolicies(policies []networkingv1.NetworkPolicySpec) {
 	var ingress, egress direction
 	var taken []int
-	keep := func(index int, cause string) {
-		d.differs(fmt.Sprintf("spec.networkPolicies.items[%d]", index), "%s. To keep it, remove metadata.ownerReferences from the NetworkPolicy capsule-%s-%d in each namespace", cause, d.name, index)
-		if selectsByCapsulesLabel(policies[index]) {
-			d.differs(fmt.Sprintf("spec.networkPolicies.items[%d]", index), "selects by the label %s, which a namespace loses when it moves. First add a peer that selects by %s", tenantLabel, v1alpha1.LabelTenant)
-		}
+	keep := func(index int) {
+		d.addGuardrail(d.namespaces, networkingv1.SchemeGroupVersion.WithKind("NetworkPolicy"), withOurLabel(policies[index]))
 	}
 	for i, policy := range policies {
-		if in, out, err := d.directionsOf(policy); err != nil {
-			keep(i, err.Error()+", which no rule can say")
-		} else {
+		if in, out, sayable := d.directionsOf(policy); sayable {
 			ingress.add(in)
 			egress.add(out)
 			taken = append(taken, i)
+		} else {
+			keep(i)
 		}
 	}
+	// Any networkPolicy restricts ingress.
 	if !ingress.isolated {
 		for _, i := range taken {
-			keep(i, "restricts egress alone, and any networkPolicy would restrict ingress too")
+			keep(i)
 		}
 		return
 	}
@@ -72,23 +71,63 @@ func (d *draft) takeNetworkPolicies(policies []networkingv1.NetworkPolicySpec) {
 		d.spec.NetworkPolicy = append(d.spec.NetworkPolicy, v1alpha1.NetworkRule{AllowTrafficTo: &peers})
 	}
 	if !egress.all {
-		d.differs("spec.networkPolicies", "egress to port 53 of any address is allowed too, for DNS")
+		d.notes("spec.networkPolicies", "egress to port 53 of any address is allowed too, for DNS")
 	}
 }
 
-func selectsByCapsulesLabel(policy networkingv1.NetworkPolicySpec) bool {
-	var peers []networkingv1.NetworkPolicyPeer
-	for _, rule := range policy.Ingress {
-		peers = append(peers, rule.From...)
+// withOurLabel has a policy that selects namespaces by Capsule's label select the same ones once they have moved.
+func withOurLabel(policy networkingv1.NetworkPolicySpec) networkingv1.NetworkPolicySpec {
+	policy = *policy.DeepCopy()
+	for i := range policy.Ingress {
+		policy.Ingress[i].From = peersByBothLabels(policy.Ingress[i].From)
 	}
-	for _, rule := range policy.Egress {
-		peers = append(peers, rule.To...)
+	for i := range policy.Egress {
+		policy.Egress[i].To = peersByBothLabels(policy.Egress[i].To)
 	}
-	return slices.ContainsFunc(peers, func(peer networkingv1.NetworkPolicyPeer) bool {
-		selector := ptr.Deref(peer.NamespaceSelector, metav1.LabelSelector{})
-		return selector.MatchLabels[tenantLabel] != "" ||
-			slices.ContainsFunc(selector.MatchExpressions, func(term metav1.LabelSelectorRequirement) bool { return term.Key == tenantLabel })
-	})
+	return policy
+}
+
+func peersByBothLabels(peers []networkingv1.NetworkPolicyPeer) (all []networkingv1.NetworkPolicyPeer) {
+	for _, peer := range peers {
+		selector := cmp.Or(peer.NamespaceSelector, &metav1.LabelSelector{})
+		// What is left out by one label must be left out by the other.
+		for _, term := range selector.MatchExpressions {
+			if term.Key == capsule.LabelTenant && excludes(term) {
+				term.Key = v1alpha1.LabelTenant
+				selector.MatchExpressions = append(selector.MatchExpressions, term)
+			}
+		}
+		twin := peer.DeepCopy()
+		if name, found := selector.MatchLabels[capsule.LabelTenant]; found {
+			delete(twin.NamespaceSelector.MatchLabels, capsule.LabelTenant)
+			twin.NamespaceSelector.MatchLabels[v1alpha1.LabelTenant] = name
+		}
+		for i, term := range selector.MatchExpressions {
+			if term.Key == capsule.LabelTenant && !excludes(term) {
+				twin.NamespaceSelector.MatchExpressions[i].Key = v1alpha1.LabelTenant
+			}
+		}
+		if all = append(all, peer); !reflect.DeepEqual(*twin, peer) {
+			all = append(all, *twin)
+		}
+	}
+	return all
+}
+
+func excludes(term metav1.LabelSelectorRequirement) bool {
+	return term.Operator == metav1.LabelSelectorOpNotIn || term.Operator == metav1.LabelSelectorOpDoesNotExist
+}
+
+// masked takes a range as Kubernetes does, which ignores the address's bits beyond the length.
+func (d *draft) masked(cidrs ...string) (ranges []string) {
+	for _, text := range cidrs {
+		if prefix, err := netip.ParsePrefix(text); err == nil && prefix != prefix.Masked() {
+			d.notes("spec.networkPolicies", "the range %s is taken as %s, as Kubernetes takes it", text, prefix.Masked())
+			text = prefix.Masked().String()
+		}
+		ranges = append(ranges, text)
+	}
+	return ranges
 }
 
 // rulesOf minds that a namespace's own pods are allowed, unless a rule lists some of them.
@@ -102,30 +141,29 @@ func (d *draft) rulesOf(traffic direction, preposition string) (rules []v1alpha1
 		}
 	}
 	if !traffic.ownPods && !slices.ContainsFunc(rules, func(peers v1alpha1.NetworkPeers) bool { return len(peers.Pods) > 0 }) {
-		d.differs("spec.networkPolicies", "all traffic %s a namespace's own pods is allowed too", preposition)
+		d.notes("spec.networkPolicies", "all traffic %s a namespace's own pods is allowed too", preposition)
 	}
 	return rules
 }
 
-func (d *draft) directionsOf(policy networkingv1.NetworkPolicySpec) (ingress, egress direction, err error) {
-	if !selectsAll(&policy.PodSelector) {
-		return ingress, egress, errors.New("applies only to some pods")
-	}
+// directionsOf reports whether rules can say the policy.
+func (d *draft) directionsOf(policy networkingv1.NetworkPolicySpec) (ingress, egress direction, sayable bool) {
+	sayable = selectsAll(&policy.PodSelector)
 	types := policy.PolicyTypes
 	ingress.isolated = len(types) == 0 || slices.Contains(types, networkingv1.PolicyTypeIngress)
 	egress.isolated = len(types) == 0 && len(policy.Egress) > 0 || slices.Contains(types, networkingv1.PolicyTypeEgress)
 	for _, rule := range policy.Ingress {
-		err = cmp.Or(err, d.allow(&ingress, rule.From, rule.Ports))
+		sayable = sayable && d.allow(&ingress, rule.From, rule.Ports)
 	}
 	for _, rule := range policy.Egress {
-		err = cmp.Or(err, d.allow(&egress, rule.To, rule.Ports))
+		sayable = sayable && d.allow(&egress, rule.To, rule.Ports)
 	}
-	return ingress, egress, err
+	return ingress, egress, sayable
 }
 
-func (d *draft) allow(traffic *direction, peers []networkingv1.NetworkPolicyPeer, ports []networkingv1.NetworkPolicyPort) error {
+func (d *draft) allow(traffic *direction, peers []networkingv1.NetworkPolicyPeer, ports []networkingv1.NetworkPolicyPort) (sayable bool) {
 	if !traffic.isolated {
-		return nil
+		return true
 	}
 	rule, anyPort := v1alpha1.NetworkPeers{Ports: portsOf(ports), Anywhere: len(peers) == 0}, len(ports) == 0
 	if rule.Anywhere && anyPort {
@@ -137,35 +175,35 @@ func (d *draft) allow(traffic *direction, peers []networkingv1.NetworkPolicyPeer
 	for _, peer := range peers {
 		switch block := peer.IPBlock; {
 		case block == nil:
-			ownPods, err := d.addPods(&rule, peer)
+			ownPods, sayable := d.addPods(&rule, peer)
 			traffic.ownPorts = traffic.ownPorts || ownPods && peer.NamespaceSelector == nil
-			if traffic.ownPods = traffic.ownPods || ownPods && anyPort; err != nil {
-				return err
+			if traffic.ownPods = traffic.ownPods || ownPods && anyPort; !sayable {
+				return false
 			}
 		// An exception would also narrow the rule's other ranges.
 		case len(block.Except) > 0:
-			traffic.allowed = append(traffic.allowed, v1alpha1.NetworkPeers{CIDRs: []string{block.CIDR}, Except: block.Except, Ports: rule.Ports})
+			traffic.allowed = append(traffic.allowed, v1alpha1.NetworkPeers{CIDRs: d.masked(block.CIDR), Except: d.masked(block.Except...), Ports: rule.Ports})
 		default:
-			rule.CIDRs = append(rule.CIDRs, block.CIDR)
+			rule.CIDRs = append(rule.CIDRs, d.masked(block.CIDR)...)
 		}
 	}
 	traffic.allowed = append(traffic.allowed, rule)
-	return nil
+	return true
 }
 
 // addPods reports whether the peer has all of the namespace's own pods.
-func (d *draft) addPods(rule *v1alpha1.NetworkPeers, peer networkingv1.NetworkPolicyPeer) (ownPods bool, err error) {
+func (d *draft) addPods(rule *v1alpha1.NetworkPeers, peer networkingv1.NetworkPolicyPeer) (ownPods, sayable bool) {
 	pods, namespaces := ptr.Deref(peer.PodSelector, metav1.LabelSelector{}), peer.NamespaceSelector
 	switch {
 	case len(pods.MatchExpressions) > 0 || namespaces != nil && len(namespaces.MatchExpressions) > 0:
-		return false, errors.New("has a peer with matchExpressions")
+		return false, false
 	case namespaces == nil && selectsAll(&pods):
-		return true, nil
+		return true, true
 	case namespaces == nil:
 		rule.Pods = append(rule.Pods, selectorOf(pods.MatchLabels))
-		return false, nil
+		return false, true
 	case selectsAll(namespaces):
-		return false, errors.New("has a peer in every namespace")
+		return false, false
 	}
 	for _, selector := range d.namespaceSelectors(namespaces.MatchLabels) {
 		if selectsAll(&pods) {
@@ -174,17 +212,17 @@ func (d *draft) addPods(rule *v1alpha1.NetworkPeers, peer networkingv1.NetworkPo
 			rule.Workloads = append(rule.Workloads, v1alpha1.Workload{Namespace: selector, Pod: selectorOf(pods.MatchLabels)})
 		}
 	}
-	return selectsAll(&pods) && maps.Equal(namespaces.MatchLabels, map[string]string{tenantLabel: d.name}), nil
+	return selectsAll(&pods) && maps.Equal(namespaces.MatchLabels, map[string]string{capsule.LabelTenant: d.name}), true
 }
 
 // namespaceSelectors puts our label in the place of Capsule's. Another Tenant is selected by both, since it may move in earlier or later.
 func (d *draft) namespaceSelectors(labels map[string]string) []v1alpha1.Selector {
 	old, moved := selectorOf(labels), selectorOf(labels)
-	name, found := old[tenantLabel]
+	name, found := old[capsule.LabelTenant]
 	if !found {
 		return []v1alpha1.Selector{old}
 	}
-	delete(moved, tenantLabel)
+	delete(moved, capsule.LabelTenant)
 	if moved[v1alpha1.LabelTenant] = name; string(name) == d.name {
 		return []v1alpha1.Selector{moved}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -19,13 +20,13 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
+	"github.com/zoperator/zoperator/internal/capsule"
 	"github.com/zoperator/zoperator/internal/manifests"
 	"github.com/zoperator/zoperator/internal/paging"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 var (
-	tenantKind     = schema.GroupVersionKind{Group: "capsule.clastix.io", Version: "v1beta2", Kind: "Tenant"}
 	namespaceKind  = corev1.SchemeGroupVersion.WithKind("Namespace")
 	quotaKind      = corev1.SchemeGroupVersion.WithKind("ResourceQuota")
 	limitRangeKind = corev1.SchemeGroupVersion.WithKind("LimitRange")
@@ -33,7 +34,10 @@ var (
 	configKind     = v1alpha1.GroupVersion.WithKind("UserConfig")
 	profileKind    = v1alpha1.GroupVersion.WithKind("TenantProfile")
 
-	ofCapsule = []schema.GroupVersionKind{tenantKind, namespaceKind, quotaKind, configKind, profileKind}
+	ofCapsule = []schema.GroupVersionKind{
+		capsule.Tenant, namespaceKind, configKind, profileKind,
+		capsule.TenantOwner, capsule.GlobalResourceQuota, capsule.ResourcePool, capsule.GlobalTenantResource, capsule.TenantResource,
+	}
 )
 
 // Source is what a cluster or some files hold. The objects of a namespace are under its name.
@@ -47,19 +51,29 @@ type Source struct {
 	bindings        map[string][]rbacv1.RoleBinding
 	configs         map[string]bool
 	defaultProfiles []string
-	surveys         map[string]admissionpolicy.Survey
+	tenantOwners    []tenantOwner
+	pools           []*pool
+	poolsOf         func() map[string][]*pool
+	replications    []*replication
+	ownReplications map[string][]*replication
+	// admitted has what the API server would say to each template.
+	admitted map[*v1alpha1.TenantTemplate]error
+	surveys  map[string]admissionpolicy.Survey
 	// Unsurveyed is a note for the user if it is not known what runs in the namespaces.
 	Unsurveyed string
 }
 
 func newSource() *Source {
-	return &Source{
+	s := &Source{
+		ownReplications: map[string][]*replication{}, admitted: map[*v1alpha1.TenantTemplate]error{},
 		tenants: map[string][]byte{}, namespaces: map[string]*corev1.Namespace{}, owned: map[string][]*corev1.Namespace{}, configs: map[string]bool{},
 		adopted: map[string][]*corev1.Namespace{}, quotas: map[string][]resourceQuota{}, limits: map[string][]limitRange{}, bindings: map[string][]rbacv1.RoleBinding{},
 	}
+	s.poolsOf = sync.OnceValue(s.poolsByNamespace)
+	return s
 }
 
-// ReadFiles reads Capsule's Tenants, with their Namespaces and ResourceQuotas.
+// ReadFiles reads Capsule's Tenants, with their Namespaces and Capsule's other objects.
 func ReadFiles(paths []string, stdin io.Reader) (*Source, error) {
 	input, s := manifests.ReadKinds(paths, stdin, ofCapsule), newSource()
 	s.Unsurveyed = noExceptions("files do not show what runs in the namespaces")
@@ -80,13 +94,13 @@ func ReadFiles(paths []string, stdin io.Reader) (*Source, error) {
 	return s, errors.Join(all...)
 }
 
-// ReadCapsule reads the same from a cluster.
-func ReadCapsule(ctx context.Context, api client.Reader) (*Source, error) {
+// ReadCapsule reads the same from a cluster. It looks into the namespaces of those Tenants, or of all.
+func ReadCapsule(ctx context.Context, api client.Reader, tenants []string) (*Source, error) {
 	s := newSource()
 	err := s.list(ctx, api, "", ofCapsule...)
 	var names []string
 	for name, namespace := range s.namespaces {
-		if tenantOf(namespace) != "" || tenancy.Read(namespace).Owner != "" && s.tenants[tenancy.Read(namespace).Owner] != nil {
+		if tenant := capsule.TenantOf(namespace); tenant != "" && (len(tenants) == 0 || slices.Contains(tenants, tenant)) {
 			names = append(names, name)
 		}
 	}
@@ -121,7 +135,7 @@ func (s *Source) list(ctx context.Context, api client.Reader, namespace string, 
 			failure = errors.Join(failure, err, s.add(kind.Kind, object.GetName(), encoded))
 		}, client.InNamespace(namespace))
 		switch absent := meta.IsNoMatchError(err); {
-		case absent && kind == tenantKind:
+		case absent && kind == capsule.Tenant:
 			return fmt.Errorf("the cluster does not serve Capsule's Tenants in %s. To import from files, pass -f", kind.GroupVersion())
 		case err != nil && !absent:
 			return err
@@ -132,7 +146,7 @@ func (s *Source) list(ctx context.Context, api client.Reader, namespace string, 
 
 func (s *Source) add(kind, name string, encoded []byte) (err error) {
 	switch kind {
-	case tenantKind.Kind:
+	case capsule.Tenant.Kind:
 		if s.tenants[name] = encoded; name == "" {
 			return errors.New("metadata.name: is missing")
 		}
@@ -142,7 +156,7 @@ func (s *Source) add(kind, name string, encoded []byte) (err error) {
 			return fmt.Errorf("metadata.name: %.70q is not the name of a namespace", name)
 		}
 		err = json.Unmarshal(encoded, &namespace)
-		s.namespaces[name], s.owned[tenantOf(&namespace)] = &namespace, append(s.owned[tenantOf(&namespace)], &namespace)
+		s.namespaces[name], s.owned[capsule.TenantOf(&namespace)] = &namespace, append(s.owned[capsule.TenantOf(&namespace)], &namespace)
 		owner := tenancy.Read(&namespace).Owner
 		s.adopted[owner] = append(s.adopted[owner], &namespace)
 	case quotaKind.Kind:
@@ -157,6 +171,20 @@ func (s *Source) add(kind, name string, encoded []byte) (err error) {
 		var binding rbacv1.RoleBinding
 		err = json.Unmarshal(encoded, &binding)
 		s.bindings[binding.Namespace] = append(s.bindings[binding.Namespace], binding)
+	case capsule.TenantOwner.Kind:
+		s.tenantOwners = append(s.tenantOwners, tenantOwner{})
+		err = json.Unmarshal(encoded, &s.tenantOwners[len(s.tenantOwners)-1])
+	case capsule.GlobalResourceQuota.Kind, capsule.ResourcePool.Kind:
+		s.pools = append(s.pools, &pool{})
+		err = json.Unmarshal(encoded, s.pools[len(s.pools)-1])
+	case capsule.GlobalTenantResource.Kind:
+		r := &replication{}
+		err = json.Unmarshal(encoded, r)
+		r.Namespace, s.replications = "", append(s.replications, r)
+	case capsule.TenantResource.Kind:
+		r := &replication{}
+		err = json.Unmarshal(encoded, r)
+		r.Spec.Scope, s.ownReplications[r.Namespace] = "", append(s.ownReplications[r.Namespace], r)
 	case configKind.Kind:
 		s.configs[name] = true
 	case profileKind.Kind:

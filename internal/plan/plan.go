@@ -27,6 +27,8 @@ type Options struct {
 	Now time.Time
 	// Manifests includes each created or changed object in full.
 	Manifests bool
+	// Declare names a tenant of which all is wanted, and not only what changes.
+	Declare string
 }
 
 // side is the world before or after. Each has its own renderings, as an add-on from a file has no revision.
@@ -87,7 +89,7 @@ func compareWithin(limit int64, before, after World, options Options) (*Plan, er
 
 	warnOfSharing(tenants)
 	plan := Refused([]manifests.Problem{})
-	plan.Valid, plan.Kept = true, after.Kept
+	plan.Valid, plan.Kept, plan.Declared = true, after.Kept, p.declared(options.Declare)
 	plan.Shared = append(plan.Shared, slices.Concat(
 		compareShared("TenantProfile", before.Profiles, after.Profiles, func(p *v1alpha1.TenantProfile) v1alpha1.TenantProfileSpec { return p.Spec }),
 		compareShared("TenantAddon", before.Addons, after.Addons, func(a *v1alpha1.TenantAddon) v1alpha1.TenantAddonSpec { return a.Spec }),

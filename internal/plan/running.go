@@ -28,8 +28,10 @@ func (p *planner) tightening(m move, objects []Object) (_ impact.Change, changes
 	if limits, declared := m.will.body(object.LimitRange).(*corev1.LimitRange); declared {
 		change.Limits = limits.Spec.Limits
 	}
-	if m.will.Share != nil && m.will.Share.Present != nil {
-		change.Shares = m.will.Share.Due
+	if share := m.will.Share; share != nil && share.Present != nil {
+		change.Shares = share.Due
+	} else if share != nil && share.Pooled {
+		change.Pool = &impact.Pool{Tenant: m.will.Config.Name, Budget: share.Budget, Most: share.Most()}
 	}
 	return change, true
 }

@@ -24,6 +24,8 @@ type Plan struct {
 	Tenants []Tenant `json:"tenants"`
 	// Kept lists what was set in the cluster, is not in the files, and stays.
 	Kept []Kept `json:"kept,omitempty"`
+	// Declared is set if Options.Declare names a tenant.
+	Declared *Declared `json:"-"`
 	// Warnings are about the input, or about what could not be checked.
 	Warnings []Warning `json:"warnings,omitempty"`
 }

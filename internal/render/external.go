@@ -55,6 +55,10 @@ func fetching(in input, name string, declared *v1alpha1.ExternalSecret, store st
 		return Object{}, fmt.Errorf("refreshInterval: %w", err)
 	}
 	spec := &externalSecretSpec{RefreshInterval: refresh.String(), SecretStoreRef: store}
+	// Newer releases of External Secrets would not even fetch after an edit.
+	if refresh == 0 {
+		spec.RefreshPolicy = "OnChange"
+	}
 	spec.Target = target{Name: name, CreationPolicy: "Owner", DeletionPolicy: "Retain", Template: secretTemplate{
 		Type: secretType(declared.SecretType), EngineVersion: "v2", MergePolicy: "Replace",
 		Metadata: templateMetadata{

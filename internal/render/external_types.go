@@ -68,7 +68,7 @@ type azureProvider struct {
 	AuthType        string      `json:"authType"`
 	EnvironmentType string      `json:"environmentType"`
 	VaultURL        string      `json:"vaultUrl"`
-	TenantID        string      `json:"tenantId"`
+	TenantID        string      `json:"tenantId,omitempty"`
 	AuthSecretRef   *azureKeys  `json:"authSecretRef,omitempty"`
 	Account         *accountRef `json:"serviceAccountRef,omitempty"`
 }
@@ -105,6 +105,7 @@ type vaultAppRole struct {
 
 type externalSecretSpec struct {
 	RefreshInterval string     `json:"refreshInterval"`
+	RefreshPolicy   string     `json:"refreshPolicy,omitempty"`
 	SecretStoreRef  storeRef   `json:"secretStoreRef"`
 	Target          target     `json:"target"`
 	Data            []data     `json:"data,omitempty"`

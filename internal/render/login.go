@@ -22,6 +22,8 @@ type login struct {
 	readsSecret string
 	// content is the credentials or their ciphertext, as far as the spec shows them.
 	content []string
+	// annotations are those of the service account, if the spec declares it.
+	annotations map[string]v1alpha1.AnnotationValue
 }
 
 func loginFor(in input, name string, declared *v1alpha1.ExternalSecret) (login, error) {
@@ -91,6 +93,7 @@ func accountLogin(in input, declared *v1alpha1.ExternalSecret) (found login, _ e
 	for _, account := range in.Spec.ServiceAccounts {
 		if account.Name == declared.ServiceAccountRef.Name {
 			found.after, found.content = []object.Ref{{Kind: object.ServiceAccount, Name: string(account.Name)}}, []string{string(toJSON(account.Annotations))}
+			found.annotations = account.Annotations
 		}
 	}
 	return found, nil

@@ -165,16 +165,24 @@ func gcpSource(declared *v1alpha1.ExternalSecret, endpoint *url.URL, login login
 	return source{provider{GCP: gcp}, path[3], address}, nil
 }
 
+const azureTenantAnnotation = "azure.workload.identity/tenant-id"
+
 var azurePath = regexp.MustCompile(`^((secret|cert|key)/)?[-A-Za-z0-9]+$`)
 
 func azureSource(declared *v1alpha1.ExternalSecret, endpoint *url.URL, login login) (source, error) {
-	if declared.TenantID == "" {
+	tenantID, annotated := declared.TenantID, string(login.annotations[azureTenantAnnotation])
+	switch {
+	case tenantID == "" && declared.ServiceAccountRef == nil:
 		return source{}, errors.New("tenantId: is required for azure")
+	case tenantID != "" && annotated != "" && !strings.EqualFold(tenantID, annotated):
+		return source{}, errors.New("tenantId: differs from the service account's annotation " + azureTenantAnnotation + "; remove one of them")
+	case annotated != "":
+		tenantID = "" // External Secrets refuses to be told twice.
 	}
 	if !azurePath.MatchString(declared.SecretPath) {
 		return source{}, errors.New("secretPath: must be a secret's name, or cert/NAME or key/NAME")
 	}
-	azure := &azureProvider{AuthType: "ServicePrincipal", EnvironmentType: "PublicCloud", VaultURL: declared.Endpoint, TenantID: declared.TenantID}
+	azure := &azureProvider{AuthType: "ServicePrincipal", EnvironmentType: "PublicCloud", VaultURL: declared.Endpoint, TenantID: tenantID}
 	switch host := strings.ToLower(endpoint.Hostname()); {
 	case strings.HasSuffix(host, ".vault.azure.cn"):
 		azure.EnvironmentType = "ChinaCloud"

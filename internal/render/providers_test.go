@@ -33,6 +33,16 @@ func TestWhatCanBeNeitherDerivedNorHonouredNamesItsField(t *testing.T) {
 	}
 }
 
+func TestAzuresTenantIsNamedOnce(t *testing.T) {
+	declared := v1alpha1.ExternalSecret{Provider: v1alpha1.ProviderAzure, Endpoint: "https://a.example.com", SecretPath: "a", ServiceAccountRef: &v1alpha1.ServiceAccountRef{Name: "reader"}}
+	account := login{annotations: map[string]v1alpha1.AnnotationValue{azureTenantAnnotation: "one"}}
+	_, err := sourceFor(&declared, account, nil)
+	require.NoError(t, err)
+	declared.TenantID = "other"
+	_, err = sourceFor(&declared, account, nil)
+	require.ErrorContains(t, err, "tenantId: differs from the service account's annotation")
+}
+
 func TestOnceHostsAreListedOnlyTheyAreAllowed(t *testing.T) {
 	hosts := []string{"vault.example.com", "dev.example.com:8200", "[::1]"}
 	for address, allowed := range map[string]bool{

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zoperator/zoperator/internal/diff"
+
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -60,7 +62,7 @@ func outcomeOf(answer error, who string, words ...string) error {
 		return nil
 	case apierrors.IsForbidden(answer) && lacksRight.MatchString(answer.Error()):
 		return fmt.Errorf("could not be checked, since you lack a right: %w", answer)
-	case apierrors.IsForbidden(answer), apierrors.IsInvalid(answer):
+	case apierrors.IsForbidden(answer), apierrors.IsInvalid(answer), diff.DeniedByWebhook(answer):
 		return fmt.Errorf("%w: %w", errOtherwiseRefused, answer)
 	default:
 		return fmt.Errorf("could not be checked: %w", answer)

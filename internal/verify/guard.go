@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zoperator/zoperator/internal/diff"
+
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -143,8 +145,8 @@ func (t site) try(ctx context.Context, s subject, as client.Client, a attempt) (
 	// The API server names only one of the policies that object.
 	case strings.Contains(err.Error(), admissionpolicy.GuardRefusal), strings.Contains(err.Error(), admissionpolicy.DeletionRefusal):
 		return false, nil
-	// Kubernetes itself refuses a binding to a role that its maker lacks.
-	case apierrors.IsNotFound(err), strings.Contains(err.Error(), "not currently held"):
+	// Kubernetes itself refuses a binding to a role that its maker lacks, and a mutating webhook answers before the guard.
+	case apierrors.IsNotFound(err), strings.Contains(err.Error(), "not currently held"), diff.DeniedByWebhook(err):
 		return false, nil
 	default:
 		return false, fmt.Errorf("trying to %s as %s: %w", a.what, s, err)

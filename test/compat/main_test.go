@@ -1,6 +1,6 @@
 //go:build compat
 
-// Package compat tests this tree against the earlier releases, and against the real Argo CD, Flux and Helm.
+// Package compat tests this tree against the earlier releases, and against the real Argo CD, Flux, Helm and Capsule.
 package compat
 
 import (

@@ -1744,7 +1744,7 @@ spec:
                                 - vault
                                 type: string
                               refreshInterval:
-                                description: How often to fetch again. The default is 1h; 0s fetches only once.
+                                description: How often to fetch again. The default is 1h; 0s fetches only when the entry changes.
                                 maxLength: 27
                                 type: string
                                 x-kubernetes-validations:
@@ -1818,7 +1818,7 @@ spec:
                                 - name
                                 type: object
                               tenantId:
-                                description: The Microsoft Entra tenant, which azure needs.
+                                description: The Microsoft Entra tenant, which azure needs with credentials. A service account may have it as an annotation instead.
                                 maxLength: 253
                                 pattern: ^[-A-Za-z0-9.]+$
                                 type: string
@@ -2881,7 +2881,7 @@ spec:
                           - vault
                           type: string
                         refreshInterval:
-                          description: How often to fetch again. The default is 1h; 0s fetches only once.
+                          description: How often to fetch again. The default is 1h; 0s fetches only when the entry changes.
                           maxLength: 27
                           type: string
                           x-kubernetes-validations:
@@ -2955,7 +2955,7 @@ spec:
                           - name
                           type: object
                         tenantId:
-                          description: The Microsoft Entra tenant, which azure needs.
+                          description: The Microsoft Entra tenant, which azure needs with credentials. A service account may have it as an annotation instead.
                           maxLength: 253
                           pattern: ^[-A-Za-z0-9.]+$
                           type: string

@@ -14,6 +14,26 @@ const team = tenant + `  budget: {limits.cpu: "20"}
   namespaces: [{name: dev}, {name: test}, {name: staging}, {name: prod, resourceQuota: {limits.cpu: "8"}}]
 `
 
+const capsuleTenant = `apiVersion: capsule.clastix.io/v1beta2
+kind: Tenant
+metadata: {name: team-@@}
+spec:
+  owners: [{kind: User, name: lead-@@@example.com}]
+  limitRanges: {items: [{limits: [{type: Container, defaultRequest: {cpu: 100m}}]}]}
+  networkPolicies: {items: [{podSelector: {}, ingress: [{from: [{namespaceSelector: {matchLabels: {capsule.clastix.io/tenant: team-@@}}}]}]}]}
+  rules:
+  - quota: [{name: all, hard: {requests.cpu: "8", pods: "50"}}]
+  - permissions: {bindings: [{clusterRoleName: view, subjects: [{kind: Group, name: readers-@@}]}]}
+  - enforce: {action: allow, workloads: {registries: [{exp: '^registry\.example\.com/.*'}]}}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: team-@@-dev, labels: {capsule.clastix.io/tenant: team-@@}}}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: team-@@-test, labels: {capsule.clastix.io/tenant: team-@@}}}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: team-@@-prod, labels: {capsule.clastix.io/tenant: team-@@}}}
+---
+`
+
 // status is of the length that kubectl get prints.
 var status = "status:\n  state: Active\n  resources:\n" +
 	numbered(20, "  - kind: RoleBinding\n    name: zoperator-role-@@\n    status: Success\n    uid: 5d1c2a9e-7b0f-4c3a-9e41-0a6f8d2b7c@@\n")
@@ -44,6 +64,12 @@ var growingInputs = []struct {
 		}
 	}},
 	{"teams of five namespaces, with a budget", 200, 0, func(count int) writeInput { return plan(repeat(count, team+"---\n")) }},
+	{"Capsule's Tenants of three namespaces", 500, 0, func(count int) writeInput {
+		return func(f *folder) string {
+			f.file("capsule.yaml", repeat(count, capsuleTenant))
+			return "import capsule -f capsule.yaml"
+		}
+	}},
 	{"repeats of one key", 9000, 1, func(count int) writeInput { return plan(text(tenantHead), repeat(count, "  frozen: true\n")) }},
 	{"items that each repeat a key", 3000, 0, func(count int) writeInput {
 		return plan(text("kind: List\nitems:\n"), repeat(count, "- {kind: A, a: 1, a: 2}\n"))

@@ -14,7 +14,7 @@ import (
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
-// terminal runs an admin's commands in one folder, and keeps the variables that they set.
+// terminal runs an admin's commands in one folder.
 type terminal struct {
 	t   *testing.T
 	dir string
@@ -33,8 +33,7 @@ func newTerminal(x *fixture.Tenant) terminal {
 }
 
 func (s terminal) try(commands string) (string, error) {
-	const keepVariables = `touch variables; source variables; trap 'declare -p NAMESPACES >variables 2>/dev/null || true' EXIT` + "\n"
-	cmd := exec.CommandContext(s.t.Context(), "bash", "-ec", keepVariables+commands)
+	cmd := exec.CommandContext(s.t.Context(), "bash", "-ec", commands)
 	cmd.Dir, cmd.Env = s.dir, s.env
 	output, err := cmd.CombinedOutput()
 	return string(output), err

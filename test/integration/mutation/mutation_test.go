@@ -5,6 +5,8 @@ import (
 	"context"
 	"testing"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,10 +17,24 @@ import (
 
 func TestMain(m *testing.M) { fixture.Main(m) }
 
+func start(ctx context.Context) (*harness.Cluster, error) {
+	return harness.StartWith(ctx, "--feature-gates=MutatingAdmissionPolicy=true,ImageVolume=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true")
+}
+
+func TestOnlyANodeSelectorWaitsForTheMutatingPolicy(t *testing.T) {
+	e := fixture.DedicatedFrom(t, start)
+	e.Proxy.Intercept(fixture.Forbid(func(asked harness.Request) bool {
+		return asked.IsWrite() && asked.Resource == "mutatingadmissionpolicybindings"
+	}))
+	e.RunManager(t)
+	x := e.Tenant(t, "policy: {registries: [docker.io]}")
+	selective := e.Pick(t).Apply("policy: {nodeSelector: {pool: a}}").Fails(v1alpha1.ReasonPolicyNotEnforced, "MutatingAdmissionPolicyBinding")
+	selective.User().MayNot("list pods")
+	x.Edit("policy: {registries: [quay.io]}").Ready()
+}
+
 func TestTheNodeSelectorIsAddedToPodsAndImageVolumesCount(t *testing.T) {
-	e := fixture.DedicatedFrom(t, func(ctx context.Context) (*harness.Cluster, error) {
-		return harness.StartWith(ctx, "--feature-gates=MutatingAdmissionPolicy=true,ImageVolume=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true")
-	}).RunManager(t)
+	e := fixture.DedicatedFrom(t, start).RunManager(t)
 	x := e.Tenant(t, "clusterRoles: [admin]\nnamespace: {podSecurity: privileged}\npolicy: {registries: [docker.io], nodeSelector: {example.com/pool: shared}}")
 	unselective := e.Tenant(t, "clusterRoles: [admin]\npolicy: {}")
 	e.Manager.Stop()

@@ -42,7 +42,8 @@ func TestEveryProvidersObjectsAreAcceptedByExternalSecretsCRDs(t *testing.T) {
 	entry := func(name, fields string) string {
 		return "{name: " + name + ", type: external, externalSecret: {" + fields + "}}"
 	}
-	x := e.Pick(t).Apply(fixture.Secrets(
+	x := e.Pick(t).Apply("serviceAccounts: [{name: reader, annotations: {azure.workload.identity/tenant-id: t}}]\n"+fixture.Secrets(
+		entry("aks-twice", `provider: azure, endpoint: "https://team.vault.azure.net", tenantId: t, secretPath: api, serviceAccountRef: {name: reader}`),
 		entry("gcp", `provider: gcp, secretPath: api, credentials: {secretKey: '{"project_id": "from-key"}'}`),
 		entry("regional", `provider: gcp, secretPath: projects/p/locations/europe-west1/secrets/api, credentials: {secretKey: "{}"}`),
 		entry("azure", `provider: azure, endpoint: "https://team.vault.azure.cn", tenantId: t, secretPath: api, credentials: {accessKey: id, secretKey: s}`),
@@ -66,7 +67,8 @@ func TestEveryProvidersObjectsAreAcceptedByExternalSecretsCRDs(t *testing.T) {
 		"irsa":      {"aws.role": "arn:aws:iam::1:role/reader", "aws.auth": "map[jwt:map[serviceAccountRef:map[name:default]]]"},
 		"gke":       {"gcpsm.auth": "map[workloadIdentity:map[clusterLocation:europe-west1 clusterName:c clusterProjectID:q serviceAccountRef:map[name:default]]]"},
 		"gke-plain": {"gcpsm.auth": "map[workloadIdentity:map[serviceAccountRef:map[name:default]]]"},
-		"aks":       {"azurekv.authType": "WorkloadIdentity", "azurekv.serviceAccountRef": "map[audiences:[a] name:default]", "azurekv.authSecretRef": "<nil>"},
+		"aks-twice": {"azurekv.tenantId": "<nil>"},
+		"aks":       {"azurekv.tenantId": "t", "azurekv.authType": "WorkloadIdentity", "azurekv.serviceAccountRef": "map[audiences:[a] name:default]", "azurekv.authSecretRef": "<nil>"},
 	} {
 		store := x.Child("SecretStore/" + name)
 		store.Appears()

@@ -41,6 +41,16 @@ func TestValuesArriveFromVaultByTokenAndFollowRotation(t *testing.T) {
 	x.Child("Secret/api").Goes()
 }
 
+func TestAnEntryThatIsNeverRefreshedIsFetchedAgainAfterAnEdit(t *testing.T) {
+	s := fixture.WithSecrets(t)
+	x := s.Pick(t)
+	s.PutInVault(x, "api", fixture.Fields{"a": "one", "b": "two"})
+	fields := "refreshInterval: 0s, credentials: {secretKey: " + s.VaultToken(x) + "}, key: value, property: "
+	x.Apply(fixture.Secrets(s.VaultEntry(x, "api", fields+"a"))).Ready().Holds("api", data{"value": "one"})
+	x.Child("ExternalSecret/api").ComesToHave("spec.refreshPolicy", "OnChange")
+	x.Edit(fixture.Secrets(s.VaultEntry(x, "api", fields+"b"))).Ready().Holds("api", data{"value": "two"})
+}
+
 func TestAVaultPathWithDataInItIsReadAsItsWarningSays(t *testing.T) {
 	s := fixture.WithSecrets(t)
 	x := s.Pick(t)
