@@ -3,6 +3,7 @@
 package resolve
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -172,8 +173,16 @@ func Outline(in Input) Tenant {
 	tenant.handOutShares(in)
 	tenant.introduceSiblings(in)
 	// Home holds the requests, without which an undo or a rename would lose their namespaces.
-	if slices.ContainsFunc(tenant.Further, func(ns Namespace) bool { return ns.Record.Request != nil && !ns.Mode.Deletes() && !ns.Terminating() }) {
-		tenant.Home.worthALook = false
+	for _, ns := range tenant.Further {
+		switch {
+		case ns.Record.Request == nil, ns.Mode.Deletes(), ns.Terminating():
+		case in.Unused[tenant.Home.Name]:
+			in.Unused = maps.Clone(in.Unused)
+			delete(in.Unused, tenant.Home.Name)
+			return Outline(in)
+		case !ns.worthALook:
+			tenant.Home.worthALook = false
+		}
 	}
 	if tenant.DeletionAction = tenant.deletionAction(); in.Config.Spec.SelfService != nil {
 		tenant.Offer = new(offered(in).InFull(in))

@@ -290,6 +290,21 @@ func TestARenameKeepsPreviewsOfAnEmptyHomeAndThoseInTheirGracePeriod(t *testing.
 	}
 }
 
+func TestAnEmptyHomeGoesAtOnceOnlyIfItsPreviewsDo(t *testing.T) {
+	e := fixture.Shared(t)
+	const spec = fixture.Developers + "\nselfService: {maxNamespaces: 1}"
+	empty, used := e.Tenant(t, spec), e.Tenant(t, spec)
+	preview, survives := empty.Ask("pr-1", "").Ready().For, used.Ask("pr-1", "").Ready().For.KeepData()
+	for _, x := range []*fixture.Tenant{empty, used} {
+		x.Delete()
+		x.Goes()
+	}
+	preview.Space().Goes()
+	empty.Space().Goes()
+	require.Nil(t, used.Space().Get().GetDeletionTimestamp())
+	survives()
+}
+
 func TestATakeoverThatWaitsTooLongIsAConflictUntilTheNextEdit(t *testing.T) {
 	e := fixture.Shared(t)
 	old := e.Tenant(t, "")
