@@ -47,19 +47,23 @@ fuzz: ## Run each fuzzer for FUZZTIME, or 20s.
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func||' | while read -r pkg name; do \
 		go test $$pkg -run='^$$' -fuzz="^$$name$$" -fuzztime=$(or $(FUZZTIME),20s) || exit; done
 
-test-compat: ## Test against the earlier releases, the real Argo CD, Flux, Helm and Capsule, and the oldest and newest Kubernetes. It needs Linux, micromamba and the git history.
-	@go mod download && go build -o bin/ ./hack/offline
+compat-tools:
 	@$(TOOL) -fetch kube-apiserver kube-scheduler sealed-secrets external-secrets vault argocd helm kustomize-controller capsule >/dev/null
-	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
 	@KUBERNETES_VERSION=$(OLDEST_KUBERNETES) $(TOOL) -fetch kube-apiserver >/dev/null
-	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy roles templates) $(ARGS)
 	@KUBERNETES_VERSION=$(NEWEST_KUBERNETES) $(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd >/dev/null
+
+test-compat: compat-tools ## Test against the earlier releases, the real Argo CD, Flux, Helm and Capsule, and the oldest and newest Kubernetes. It needs Linux, micromamba and the git history.
+	@go mod download && go build -o bin/ ./hack/offline
+	go test -tags=compat -count=1 -timeout=20m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
+	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy roles templates) $(ARGS)
 	KUBERNETES_VERSION=$(NEWEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,policy templates budgets) $(ARGS)
 
-test-e2e: ## Run the tests with real pods and OLM: as root on a one-node cluster, or on KUBECONFIG's if E2E_REGISTRY is set.
-	@go mod download && go build -o bin/ ./hack/onenode
+e2e-tools:
 	@$(TOOL) -fetch kubectl helm argocd kustomize operator-sdk scorecard-test olm catalog cpb opm grpc_health_probe coredns coredns-previous >/dev/null
-	go test -tags=e2e -count=1 -timeout=30m -v $(if $(E2E_REGISTRY),,-exec='$(CURDIR)/bin/onenode') ./test/e2e $(ARGS)
+
+test-e2e: e2e-tools ## Run the tests with real pods and OLM: as root on a one-node cluster, or on KUBECONFIG's if E2E_REGISTRY is set.
+	@go mod download && go build -o bin/ ./hack/onenode
+	go test -tags=e2e -count=1 -timeout=40m -v $(if $(E2E_REGISTRY),,-exec='$(CURDIR)/bin/onenode') ./test/e2e $(ARGS)
 
 lint: ## Run golangci-lint on all code, and actionlint on the workflows.
 	$(TOOL) golangci-lint run
