@@ -164,6 +164,11 @@ func TestOthersKindsAreAppliedRepairedAndPrunedWithNoWriteAtRest(t *testing.T) {
 	x.Child("Issuer/own").Delete()
 	x.Child("Issuer/own").Appears()
 	x.Ready()
+	e.Object(t, "", "ValidatingAdmissionPolicy/zoperator-hosts").Becomes(func(c *assert.CollectT, found *unstructured.Unstructured) {
+		for _, in := range []*fixture.Tenant{x, x.Further("dev")} {
+			require.Contains(c, fixture.Field(found, "spec.variables"), in.NS+".example.com", "the routes' host names are held")
+		}
+	})
 	e.Idle(t, 1)
 	before := e.Proxy.Requests(func(r harness.Request) bool { return r.IsWrite() && r.Resource != "configmaps" })
 	e.RestartManager(t)
