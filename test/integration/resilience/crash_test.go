@@ -121,6 +121,8 @@ func (c *crasher) pointsOf(run *lifeRun) (points []crashPoint) {
 	for i, write := range writes {
 		nth := occurrences(writes[:i+1], write)
 		switch team := run.lifeEvent.further != nil; {
+		// The directory has a queue of its own, whose few workers the held tenants take up.
+		case strings.Contains(write, v1alpha1.DirectoryNamespace):
 		// A team costs several tenants, and the points after its writes leave it in every state that those before would.
 		case team && nth == 1, team && strings.HasPrefix(write, "create"):
 			points = append(points, crashPoint{write, nth, true})

@@ -32,7 +32,7 @@ func watchesWork(x *fixture.Tenant) {
 
 func TestOutagesDenyNobodyAndCauseNoWrites(t *testing.T) {
 	e := fixture.Dedicated(t).RunManager(t)
-	steady, edited := e.Tenant(t, fixture.FullSpec+"ownerReferences: true"), e.Tenant(t, fixture.FullSpec)
+	steady, edited := e.Tenant(t, fixture.FullSpec+"ownerReferences: true"), e.Tenant(t, fixture.FullSpec+"members: [{kind: User, name: nobody, role: tester}]")
 	e.Idle(t, 2)
 	atRest := writesBeside(e, edited)
 	var serverReady atomic.Bool
