@@ -57,6 +57,8 @@ type inputs struct {
 	trouble error
 	// profilesUnread says that this was the list of profiles.
 	profilesUnread bool
+	// deletionWatched says that the cache showed the UserConfig's deletion before it was asked who waits for the namespaces.
+	deletionWatched bool
 	// confirmed is when the API server showed the UserConfig and the Namespaces, if it has.
 	confirmed time.Time
 	// spec sums up what a team's reports must have gone by. It, audit and fresh are shared by the passes over namespaces.
@@ -97,6 +99,7 @@ func (i installation) load(ctx context.Context, name string, from source, build 
 		return in, err
 	}
 	in.Config, in.from, in.reads = config, from, i.cluster.NewPass(config.NamespaceName(), nil)
+	in.deletionWatched = i.fromOutside || config.DeletionTimestamp != nil && i.cluster.DeletionWatched(config)
 	builder := snapshot.Builder{
 		Source: reader{i, ctx, &in}, Confirmed: from.server, Now: now,
 		UsernamePrefix: i.options.UsernamePrefix, OwnerReferences: i.options.OwnerReferences, OperatorNamespace: i.options.Namespace,
@@ -158,8 +161,7 @@ func (i installation) withDeletions(ctx context.Context, in inputs) inputs {
 	}
 	if going {
 		// A profile may have come to say that the namespace stays. And only a cache that shows the deletion has each tenant that waited by then.
-		unwatched := !i.fromOutside && !i.cluster.DeletionWatched(in.Config)
-		in.EndUnclear = err != nil || in.Config.DeletionTimestamp != nil && (in.profilesUnread || unwatched)
+		in.EndUnclear = err != nil || in.Config.DeletionTimestamp != nil && (in.profilesUnread || !in.deletionWatched)
 	}
 	for name, neighbour := range in.Neighbours {
 		neighbour.EndUnclear = neighbour.Owner != nil && err != nil
