@@ -28,7 +28,10 @@ func TestTheClustersDefaultClassesNeverStopATenantInSilence(t *testing.T) {
 	x := e.RunManager(t).Tenant(t, "clusterRoles: [admin]\npolicy: {priorityClasses: [], storageClasses: [fast], ingressClasses: [public]}").HasNoWarning()
 	comesToAdmit(x, "Pod", pod(""), "spec.priorityClassName", "usual")
 	usual.Patch("globalDefault: false")
-	e.Object(t, "", "PriorityClass/later").Create("{value: 20, globalDefault: true}")
+	// The API server refuses a second default by its cache.
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		require.NoError(c, e.Client.Create(t.Context(), e.Object(t, "", "PriorityClass/later").With("{value: 20, globalDefault: true}")))
+	})
 	comesToAdmit(x, "Pod", pod(""), "spec.priorityClassName", "later")
 	try(t, x, attempt{"Pod", pod("priorityClassName: usual"), "policy.priorityClasses"})
 	failing(x)
