@@ -38,6 +38,7 @@ linters:
           - "**/internal/status/**"
           - "**/internal/admissionpolicy/**"
           - "**/internal/hosts/**"
+          - "**/internal/sleep/**"
           - "**/internal/directory/**"
           - "**/internal/migrate/loss/**"
           - "**/internal/snapshot/**"

@@ -16,6 +16,7 @@ import (
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/sleep"
 	"github.com/zoperator/zoperator/internal/snapshot"
 	"github.com/zoperator/zoperator/internal/status"
 )
@@ -87,7 +88,9 @@ func (r *UserConfigReconciler) loadNamespace(ctx context.Context, key reconcile.
 // reportNamespace announces the writes of a pass, and sums it up.
 func (r *UserConfigReconciler) reportNamespace(in inputs, work *cluster.Pass, pass status.Pass, sources render.Sources, cleanedUp bool) (namespaceResult, error) {
 	ns, results, unread := pass.Home, pass.Results, pass.Trouble
-	r.uptime.notice(ns)
+	if r.uptime.notice(ns); ns.Spec.Sleep.Scheduled() || sleep.On(ns.Live).Marked {
+		r.sleepQueue.add(ns.Name, priorityBackground, 0)
+	}
 	seen := lastPass{spec: summarize(in, ns), team: summarizeTeam(ns), renderings: renderingsOf(pass.Desired), applied: digestsOf(pass.Desired), copied: sources.Copies}
 	last := r.remembered.lastPass(in.Config, ns.Name)
 	pass.Unchanged, pass.AccessWasInPlace = last.equal(seen), last.accessInPlace

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster"
@@ -111,7 +112,7 @@ func (u *Uninstaller) Pending(ctx context.Context, step uninstall.Step) (bool, e
 
 // Run returns once no finalizer and no grace period of ours is left. If ctx ends first, it says what stood in the way.
 func (u *Uninstaller) Run(ctx context.Context) error {
-	if err := u.tenants.cluster.RemoveSafeguards(ctx); err != nil {
+	if err := u.removeSafeguards(ctx); err != nil {
 		return err
 	}
 	var steps []uninstall.Step
@@ -140,10 +141,23 @@ func (u *Uninstaller) Run(ctx context.Context) error {
 
 // RemovePolicies ends an uninstall. A manager that had yet to hear of it may have put the safeguards back. The other admission policies and the directory stay with the orphans.
 func (u *Uninstaller) RemovePolicies(ctx context.Context) error {
-	if err := u.tenants.cluster.RemoveSafeguards(ctx); err != nil || u.tenants.options.UninstallPolicy != uninstall.Clean {
+	if err := u.removeSafeguards(ctx); err != nil || u.tenants.options.UninstallPolicy != uninstall.Clean {
 		return err
 	}
 	return errors.Join(u.tenants.cluster.RemoveUnusedPolicies(ctx), u.tenants.cluster.RemoveDirectory(ctx))
+}
+
+// removeSafeguards also wakes every namespace. Without the admission policy, controllers that cannot be nudged make their pods by themselves.
+func (u *Uninstaller) removeSafeguards(ctx context.Context) error {
+	if err := u.tenants.cluster.RemoveSafeguards(ctx); err != nil {
+		return err
+	}
+	waking, cancel := context.WithTimeout(ctx, longestRetry)
+	defer cancel()
+	if err := u.tenants.cluster.WakeAll(waking); err != nil {
+		log.FromContext(ctx).Error(err, "Could not wake every namespace at once; their pods come back within 17 minutes")
+	}
+	return nil
 }
 
 // round takes the steps that are still pending, and returns those.

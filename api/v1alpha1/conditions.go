@@ -14,6 +14,8 @@ const (
 	ConditionFrozen = "Frozen"
 	// ConditionQuarantined is true while spec.quarantine is set and has taken effect in every namespace.
 	ConditionQuarantined = "Quarantined"
+	// ConditionAsleep is true while any namespace of the tenant sleeps.
+	ConditionAsleep = "Asleep"
 )
 
 // Reasons of conditions.
@@ -28,6 +30,10 @@ const (
 	ReasonFrozen = "Frozen"
 	// ReasonQuarantined means that the tenant is in quarantine, which holds every edit back.
 	ReasonQuarantined = "Quarantined"
+	// ReasonScheduled means that a namespace sleeps by its schedule.
+	ReasonScheduled = "Scheduled"
+	// ReasonWoken means that a TenantWakeup has taken effect.
+	ReasonWoken = "Woken"
 	// ReasonUninstalled means that the operator has let go of the tenant, and no longer knows how it stands.
 	ReasonUninstalled = "OperatorUninstalled"
 	// ReasonReleased means that the operator is done with a deleted UserConfig, which others' finalizers still hold.
@@ -162,6 +168,8 @@ const (
 	WarningTemplateProfileMissing = "TemplateProfileMissing"
 	// WarningDirectoryUnavailable means that the tenant's entry in the directory cannot be written, so that members must name it.
 	WarningDirectoryUnavailable = "DirectoryUnavailable"
+	// WarningSleepIncomplete means that a namespace is due to sleep, but that pods could not be stopped, or could not be replaced though they stay awake.
+	WarningSleepIncomplete = "SleepIncomplete"
 	// WarningStatusTruncated means that the status leaves objects out, since the UserConfig is too large to hold all.
 	WarningStatusTruncated = "StatusTruncated"
 )

@@ -23,7 +23,8 @@ var (
 
 func addKnownTypes(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &UserConfig{}, &UserConfigList{}, &TenantProfile{}, &TenantProfileList{},
-		&TenantAddon{}, &TenantAddonList{}, &TenantNamespace{}, &TenantNamespaceList{}, &TenantTemplate{}, &TenantTemplateList{})
+		&TenantAddon{}, &TenantAddonList{}, &TenantNamespace{}, &TenantNamespaceList{}, &TenantTemplate{}, &TenantTemplateList{},
+		&TenantWakeup{}, &TenantWakeupList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -10,6 +10,9 @@ const (
 	// TenantNamespaceCRD is the name of the TenantNamespace CustomResourceDefinition.
 	TenantNamespaceCRD = "tenantnamespaces.myoperator.01cloud.io"
 
+	// TenantWakeupCRD is the name of the TenantWakeup CustomResourceDefinition.
+	TenantWakeupCRD = "tenantwakeups.myoperator.01cloud.io"
+
 	// DirectoryNamespace is where a member's SelfSubjectRulesReview names its tenants' namespaces.
 	DirectoryNamespace = "zoperator-directory"
 	// DirectoryGroup is the API group of those rules. Nothing serves it, so they allow nothing.
@@ -45,6 +48,8 @@ const (
 	LabelApplied = Domain + "/applied"
 	// LabelShareable is "true" on a Secret or ConfigMap that tenants' copies may name. An admin sets it.
 	LabelShareable = Domain + "/shareable"
+	// LabelStayAwake is "true" on a pod, a workload or a CronJob that sleep leaves running. Members set it.
+	LabelStayAwake = Domain + "/stay-awake"
 	// LabelPrefixAggregateTo, followed by a role, is "true" on a ClusterRole that extends that role and those above it.
 	LabelPrefixAggregateTo = Domain + "/aggregate-to-"
 	// LabelPrefixGroup, followed by an entry of identity.groups, is "true" on the home namespace.
@@ -133,7 +138,7 @@ const (
 	AnnotationPodResources = Domain + "/pod-resources"
 	// AnnotationDeferred holds, as JSON, the caps that an upgrade would have been the first to enforce, and a digest of the spec of that time.
 	AnnotationDeferred = Domain + "/deferred"
-	// AnnotationNudged is set on a workload that lacks pods once its quota has room, so that its controller tries again at once.
+	// AnnotationNudged is set on a workload that lacks pods once its quota has room or its namespace wakes, so that its controller tries again at once.
 	AnnotationNudged = Domain + "/nudged"
 	// AnnotationQuarantined is "true" on a Namespace in quarantine. It stays if the UserConfig goes.
 	AnnotationQuarantined = Domain + "/quarantined"
@@ -151,6 +156,20 @@ const (
 	AnnotationNamespaces = Domain + "/namespaces"
 	// AnnotationHome on a further namespace names its tenant's home namespace.
 	AnnotationHome = Domain + "/home"
+)
+
+// The keys that the manager keeps on a sleeping Namespace, apart from its record.
+const (
+	// SleepPrefix begins each of them.
+	SleepPrefix = "sleep." + Domain + "/"
+	// LabelAsleep is "true" from the start of a sleep until the controllers have been nudged after it.
+	LabelAsleep = SleepPrefix + "asleep"
+	// AnnotationAsleepUntil is the time of waking, in RFC 3339 with the schedule's offset.
+	AnnotationAsleepUntil = SleepPrefix + "until"
+	// AnnotationStaysAwake lists, as Kind/name between commas, the workloads whose pods are replaced though nothing on those says so.
+	AnnotationStaysAwake = SleepPrefix + "stays-awake"
+	// AnnotationSleepReport holds, as JSON, what was stopped and what was left running.
+	AnnotationSleepReport = SleepPrefix + "report"
 )
 
 // AnnotationSaved holds, as JSON, what a quarantine took out of someone else's RoleBinding or NetworkPolicy.

@@ -48,7 +48,7 @@ type UserConfigStatus struct {
 	// +optional
 	TakesBackFrom []string `json:"takesBackFrom,omitempty"`
 
-	// Ready, and while they are true Reconciling, Stalled, Paused, Frozen and Quarantined.
+	// Ready, and while they are true Reconciling, Stalled, Paused, Frozen, Quarantined and Asleep.
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=map
 	// +listMapKey=type
@@ -154,6 +154,10 @@ type NamespaceStatus struct {
 	// +listType=atomic
 	// +optional
 	Exceptions []string `json:"exceptions,omitempty"`
+
+	// Set while it is asleep.
+	// +optional
+	Sleep *SleepStatus `json:"sleep,omitempty"`
 
 	// When the namespace is due to be deleted.
 	// +optional

@@ -70,6 +70,10 @@ type Layer struct {
 	// +listMapKey=name
 	// +optional
 	Templates []Template `json:"templates,omitempty"`
+
+	// When this namespace is awake. It replaces earlier layers' schedule. That of the tenant's spec is for home alone.
+	// +optional
+	Sleep *Sleep `json:"sleep,omitempty"`
 }
 
 // NamespaceEntry declares a namespace beside the home namespace.
@@ -217,16 +221,17 @@ func (u *UserConfig) KnownNamespaces() []string {
 
 // Layer returns the fields that the spec has in common with every layer. It names none, so that a new one cannot be forgotten.
 func (s *UserConfigSpec) Layer() Layer {
-	return Layer{s.Members, s.ResourceQuota, s.Reserved, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates}
+	return Layer{s.Members, s.ResourceQuota, s.Reserved, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates, s.Sleep}
 }
 
 // SetLayer is the inverse of Layer.
 func (s *UserConfigSpec) SetLayer(l Layer) {
 	s.Members, s.ResourceQuota, s.Reserved, s.LimitRange, s.NetworkPolicy, s.Policy = l.Members, l.ResourceQuota, l.Reserved, l.LimitRange, l.NetworkPolicy, l.Policy
 	s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates = l.PolicyWarn, l.Exceptions, l.ServiceAccounts, l.Copies, l.Addons, l.Templates
+	s.Sleep = l.Sleep
 }
 
 // Layer returns the fields that the profile has in common with every layer.
 func (s *TenantProfileSpec) Layer() Layer {
-	return Layer{s.Members, s.ResourceQuota, s.Reserved, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates}
+	return Layer{s.Members, s.ResourceQuota, s.Reserved, s.LimitRange, s.NetworkPolicy, s.Policy, s.PolicyWarn, s.Exceptions, s.ServiceAccounts, s.Copies, s.Addons, s.Templates, s.Sleep}
 }

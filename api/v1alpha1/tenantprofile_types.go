@@ -95,6 +95,10 @@ type TenantProfileSpec struct {
 	// +optional
 	Templates []Template `json:"templates,omitempty"`
 
+	// When each namespace is awake. A later layer's schedule replaces the profile's.
+	// +optional
+	Sleep *Sleep `json:"sleep,omitempty"`
+
 	// Metadata and the Pod Security level for each namespace. A tenant's own values win.
 	// +optional
 	Namespace *NamespaceSettings `json:"namespace,omitempty"`

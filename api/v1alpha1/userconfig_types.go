@@ -21,6 +21,7 @@ import (
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
 // +kubebuilder:printcolumn:name="Frozen",type=string,JSONPath=`.status.conditions[?(@.type=="Frozen")].status`
 // +kubebuilder:printcolumn:name="Quarantined",type=string,JSONPath=`.status.conditions[?(@.type=="Quarantined")].status`
+// +kubebuilder:printcolumn:name="Asleep",type=string,JSONPath=`.status.conditions[?(@.type=="Asleep")].status`,priority=1
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 53 && !self.metadata.name.contains('.')",message="metadata.name must be a DNS label (no dots) of at most 53 characters"
 // +kubebuilder:validation:XValidation:rule="!has(self.spec.namespaces) || self.spec.namespaces.all(n, self.metadata.name.size() + n.name.size() <= 61)",message="each name must fit in 63 characters as <UserConfig name>--<name>",fieldPath=".spec.namespaces"
 // +kubebuilder:validation:XValidation:rule="(has(self.spec.__namespace__) && has(self.spec.__namespace__.name) ? self.spec.__namespace__.name : '-') == (has(oldSelf.spec.__namespace__) && has(oldSelf.spec.__namespace__.name) ? oldSelf.spec.__namespace__.name : '-') || has(oldSelf.status) && (has(oldSelf.status.namespaceOrigin) ? has(oldSelf.status.takenOver) && 'home' in oldSelf.status.takenOver && has(self.spec.__namespace__) && has(self.spec.__namespace__.name) && self.spec.__namespace__.name == oldSelf.status.takenOver['home'] : has(oldSelf.spec.takesOverFrom) && oldSelf.status.?observedGeneration.orValue(0) > 0)",message="cannot be added, changed or removed once the UserConfig exists",fieldPath=".spec.namespace.name"
@@ -148,6 +149,10 @@ type UserConfigSpec struct {
 	// +listMapKey=name
 	// +optional
 	Templates []Template `json:"templates,omitempty"`
+
+	// When the home namespace is awake. Outside those hours its pods are stopped.
+	// +optional
+	Sleep *Sleep `json:"sleep,omitempty"`
 
 	// The TenantProfile whose defaults this tenant shares.
 	// +optional

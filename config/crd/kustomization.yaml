@@ -6,4 +6,5 @@ resources:
 - bases/myoperator.01cloud.io_tenantaddons.yaml
 - bases/myoperator.01cloud.io_tenantnamespaces.yaml
 - bases/myoperator.01cloud.io_tenanttemplates.yaml
+- bases/myoperator.01cloud.io_tenantwakeups.yaml
 - amounts.yaml

@@ -9,7 +9,7 @@ resources:
 - ../scorecard
 patches:
 # The console puts an example in the namespace that its user is looking at.
-- target: {kind: TenantNamespace}
+- target: {kind: TenantNamespace|TenantWakeup}
   patch: '[{"op": "remove", "path": "/metadata/namespace"}]'
 # A bundle cannot hold admission policies. The manager makes them.
 - target: {group: admissionregistration.k8s.io}

@@ -45,6 +45,7 @@ rules:
   resources:
   - pods
   verbs:
+  - delete
   - list
 - apiGroups:
   - ""
@@ -126,6 +127,7 @@ rules:
   verbs:
   - list
   - patch
+  - watch
 - apiGroups:
   - authentication.k8s.io
   resources:
@@ -244,6 +246,7 @@ rules:
   - myoperator.01cloud.io
   resources:
   - tenantnamespaces/status
+  - tenantwakeups/status
   verbs:
   - patch
 - apiGroups:
@@ -253,6 +256,13 @@ rules:
   - userconfigs/finalizers
   verbs:
   - update
+- apiGroups:
+  - myoperator.01cloud.io
+  resources:
+  - tenantwakeups
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - myoperator.01cloud.io
   resources:

@@ -10,8 +10,9 @@ import (
 // DeletionRefusal begins the refusal to delete a tenant's Namespace.
 const DeletionRefusal = "this namespace holds the data of the tenant "
 
-// Safeguards returns the admission policies that keep one mistake from deleting data or lifting a tenant's confinement. An uninstall removes them first.
-func Safeguards() []Denial { return []Denial{DeletionPolicy(), profiles(), quarantineLift()} }
+// Safeguards returns the admission policies that keep one mistake from deleting data or lifting a tenant's confinement, and that of sleep.
+// An uninstall removes them first.
+func Safeguards() []Denial { return []Denial{DeletionPolicy(), profiles(), quarantineLift(), sleep()} }
 
 func clusterScoped(operation admissionv1.OperationType, group, resource string) admissionv1.NamedRuleWithOperations {
 	rule := matching(group, resource)

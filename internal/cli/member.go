@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +19,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/directory"
 	"github.com/zoperator/zoperator/internal/parallel"
+	"github.com/zoperator/zoperator/internal/sleep"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
@@ -35,6 +37,7 @@ type visible struct {
 	name, namespace string
 	guarded, locked bool
 	budget          *tenancy.Budget
+	sleep           *v1alpha1.SleepStatus
 	// unread says that the Namespace cannot be read, so that only the caller's word or its name says whose it is.
 	unread bool
 }
@@ -146,6 +149,7 @@ func (m member) look(ctx context.Context, name string, trusted, wantLeads bool) 
 	}
 	labels := namespace.Labels
 	one = visible{name: labels[v1alpha1.LabelNamespace], namespace: name, guarded: labels[v1alpha1.LabelGuard] == "true", locked: labels[v1alpha1.LabelLocked] == "true"}
+	one.sleep = sleep.On(&namespace).Status(time.Now())
 	further := namespace.Annotations[v1alpha1.AnnotationEntry] != ""
 	if one.budget = tenancy.Read(&namespace).Budget; !further {
 		one.name = v1alpha1.HomeName

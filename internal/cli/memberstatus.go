@@ -12,6 +12,7 @@ import (
 	"k8s.io/component-helpers/auth/rbac/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
@@ -36,8 +37,9 @@ type memberNamespace struct {
 	// Locked says that the namespace's own service accounts can only read, whatever OwnAccess says.
 	Locked bool `json:"locked,omitempty"`
 	// Unconfirmed says that the user may not read the Namespace, which would show whose it is.
-	Unconfirmed bool       `json:"unconfirmed,omitempty"`
-	OwnAccess   []ownRight `json:"ownAccess"`
+	Unconfirmed bool                  `json:"unconfirmed,omitempty"`
+	Sleep       *v1alpha1.SleepStatus `json:"sleep,omitempty"`
+	OwnAccess   []ownRight            `json:"ownAccess"`
 }
 
 // ownRight has either Role, all of whose rights the user has, or Verbs and Resource.
@@ -66,7 +68,7 @@ func (c connection) readMemberStatus(ctx context.Context, api client.Client, ten
 }
 
 func (m member) describe(ctx context.Context, one visible) (memberNamespace, error) {
-	described := memberNamespace{furtherStatus: furtherStatus{Name: one.name, Namespace: one.namespace}, Guarded: one.guarded, Locked: one.locked, Unconfirmed: one.unread}
+	described := memberNamespace{furtherStatus: furtherStatus{Name: one.name, Namespace: one.namespace}, Guarded: one.guarded, Locked: one.locked, Unconfirmed: one.unread, Sleep: one.sleep}
 	rules, err := m.ownRules(ctx, one.namespace)
 	if err != nil {
 		return described, err
@@ -123,6 +125,8 @@ func memberTree(s memberStatus) string {
 		}
 		return []string{one.Name, one.Namespace, note}
 	})
+	asleep := slices.DeleteFunc(slices.Clone(s.Namespaces), func(one memberNamespace) bool { return one.Sleep == nil })
+	addSection(t, "Asleep", asleep, func(one memberNamespace) []string { return sleepCells(one.Namespace, one.Sleep) })
 	addSection(t, "Budget", s.Budget, memberBudget.cells)
 	for _, one := range s.Namespaces {
 		addSection(t, "Your access in "+one.Namespace, one.OwnAccess, func(right ownRight) []string {

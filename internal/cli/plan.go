@@ -38,7 +38,7 @@ func newPlanCommand(connection connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan (-f FILE | -k DIR) [--from OLD | --live]",
 		Short: "Show what applying some manifests would do",
-		Long: `Validates UserConfigs, TenantProfiles, TenantAddons, TenantTemplates and TenantNamespaces as the API server would.
+		Long: `Validates UserConfigs, TenantProfiles, TenantAddons, TenantTemplates, TenantNamespaces and TenantWakeups as the API server would.
 Shows each namespace's objects, the access gained and lost, the division of a budget, deletions and warnings.
 It changes nothing and prints no secret.
 

@@ -121,6 +121,9 @@ func (p *planCommand) compareLive(cmd *cobra.Command, _, input manifests.Input) 
 	if err == nil {
 		err = unlessForbidden(result, result.AddImpact(ctx, api, before), "the plan does not name what is running and would be hit")
 	}
+	if err == nil {
+		err = unlessForbidden(result, result.AddFreed(ctx, api, before), "the plan does not say what sleep frees")
+	}
 	return result, err
 }
 

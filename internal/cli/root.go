@@ -58,6 +58,7 @@ func newRoot(uninstalling Uninstalling) *cobra.Command {
 		newVerifyCommand(connection),
 		newSealCommand(connection),
 		newKubeconfigCommand(connection),
+		newWakeCommand(connection),
 		newQuarantineCommand(connection),
 		newImportCommand(connection),
 		newMigrateCommand(connection),

@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/tenancy"
 	"github.com/zoperator/zoperator/internal/textfile"
 )
@@ -25,6 +27,9 @@ func (s tenantStatus) remarks() string {
 	}
 	if s.Paused {
 		remarks = append(remarks, "Paused")
+	}
+	if meta.IsStatusConditionTrue(s.Status.Conditions, v1alpha1.ConditionAsleep) {
+		remarks = append(remarks, "Asleep")
 	}
 	for _, warning := range s.Status.Warnings {
 		if !slices.Contains(remarks, warning.Reason) {

@@ -20,6 +20,7 @@ import (
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve/division"
+	"github.com/zoperator/zoperator/internal/sleep"
 )
 
 // +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=list;patch
@@ -50,16 +51,16 @@ func (c *Cluster) readDemand(ctx context.Context, tenant *v1alpha1.UserConfig, n
 		}
 		return false
 	})
-	nudged := 0
+	nudged, night := 0, sleep.On(c.CachedNamespace(namespace))
 	for _, kind := range admissionpolicy.PodKinds {
 		// Kubernetes drops the Events of a workload that has had many, so after a raise none is needed for a nudge.
 		if !refusal.MakesPods(kind.Name) || !seen.raised && !found.Names(kind.Name) || err != nil && !errors.Is(err, errListTooLong) {
 			continue
 		}
-		resource := wire.Resource{GroupVersionKind: kind.Versions()[0], Plural: kind.Resource, Namespace: namespace}
+		resource := workloadsIn(kind, namespace)
 		var waiting []string
 		err = c.scan(ctx, resource, metav1.ListOptions{}, func(item wire.Object) bool {
-			if workload := blankOf(kind); decodeListed(item, workload) {
+			if workload := blankOf(kind); decodeListed(item, workload) && (!night.Asleep(time.Now()) || !night.Holds(kind.Name, workload)) {
 				each, lacksPods := found.AddWorkload(workload)
 				if lacksPods && seen.hasRoomFor(each) && mayNudge && nudged < mostNudged && workload.GetAnnotations()[v1alpha1.AnnotationNudged] != seen.version {
 					waiting, nudged = append(waiting, workload.GetName()), nudged+1
@@ -90,9 +91,9 @@ func (c *Cluster) finderFor(tenant *v1alpha1.UserConfig, namespace string) *refu
 }
 
 // nudge ends a controller's back-off. One that cannot be nudged tries again by itself.
-func (c *Cluster) nudge(ctx context.Context, resource wire.Resource, name, quotaVersion string) {
+func (c *Cluster) nudge(ctx context.Context, resource wire.Resource, name, cause string) {
 	resource.MetadataOnly = true
-	patch := fmt.Appendf(nil, `{"metadata": {"annotations": {%q: %q}}}`, v1alpha1.AnnotationNudged, quotaVersion)
+	patch := fmt.Appendf(nil, `{"metadata": {"annotations": {%q: %q}}}`, v1alpha1.AnnotationNudged, cause)
 	if _, err := c.wire.Patch(ctx, resource, name, patch); client.IgnoreNotFound(err) != nil {
 		log.FromContext(ctx).V(1).Info("Could not nudge a workload", "kind", resource.Kind, "namespace", resource.Namespace, "name", name, "cause", err.Error())
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/sleep"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
@@ -17,6 +18,7 @@ type builder struct {
 	declared map[object.Ref]render.Object
 
 	order order
+	sleep sleep.State
 
 	steps
 	// stepFor is the step that speaks for each object.
@@ -46,7 +48,7 @@ func newBuilder(ns resolve.Namespace, desired render.Desired, observed Observed)
 		desired.Objects = slices.Concat(others, render.Access(ns, ns.Grants))
 	}
 	b := &builder{
-		ns: ns, desired: desired, observed: observed, present: present, tightened: ns.Tightened(present), inDoubt: inDoubt, allowed: allowed,
+		ns: ns, desired: desired, observed: observed, present: present, tightened: ns.Tightened(present), inDoubt: inDoubt, allowed: allowed, sleep: sleep.On(ns.Live),
 		declared: make(map[object.Ref]render.Object, len(desired.Objects)), stepFor: map[object.Ref]int{}, revoked: map[object.Ref]int{},
 	}
 	for _, obj := range desired.Objects {
@@ -138,6 +140,7 @@ func (b *builder) apply(obj render.Object) int {
 		step.Held = b.heldUnless(verdict == resolve.Write || makesMissing)
 		step.Needs = b.needsOf(obj, verdict)
 		step = b.checkTemplated(b.checkQuota(b.checkSecrets(step, obj)), obj)
+		step.asleep = b.sleep.HoldsDeclared(obj.Kind.GroupKind(), obj.Body)
 	}
 	// The grants that are put back with a quota wait for its count.
 	step.vital = b.beingCollected(obj.Ref) || step.awaitsCount && b.justDeleted() && b.verdict(object.Access) == resolve.Write && step.Held == ""

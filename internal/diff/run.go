@@ -240,6 +240,8 @@ func (s Step) judge(current object.Object) (health object.Health, gone bool) {
 	}
 	if health = s.Kind.Health(current); health.Status == v1alpha1.Deploying && s.waitsByDesign != "" {
 		health = noted(s.waitsByDesign)
+	} else if s.asleep && !isUnread(current) {
+		health = noted("sleeps with its namespace")
 	}
 	if health.OK() && s.health != nil {
 		health = *s.health

@@ -61,6 +61,8 @@ type Step struct {
 	meanwhile *object.Health
 	// waitsByDesign, if set, is reported as a success while the object is on its way.
 	waitsByDesign string
+	// asleep says that the object is a workload whose pods are refused for now, so that its status tells nothing.
+	asleep bool
 	// awaitsCount marks a quota that is not done until Kubernetes has counted it.
 	awaitsCount bool
 	// recordsObjects marks the edit that puts the other steps' objects on a further namespace's record.

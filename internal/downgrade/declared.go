@@ -72,6 +72,7 @@ var advice = map[string]string{
 	"takesOverFrom":       "0.1.0 takes nothing over; remove this once the tenant is ready",
 	"commonLabels":        "0.1.0 would take them off the Namespace; move them to namespace.labels",
 	"commonAnnotations":   "0.1.0 would take them off the Namespace; move them to namespace.annotations",
+	"sleep":               "0.1.0 has no sleep; remove this, and wait until the namespace is awake",
 	"exceptions":          "0.1.0 has no baseline; remove this",
 	"quarantine":          "0.1.0 would lift it; go back only when the incident is over",
 	"default":             "0.1.0 would not apply this profile; copy its settings into each tenant's spec or spec.profile before you remove this",

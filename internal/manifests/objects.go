@@ -11,7 +11,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 )
 
-var ourKinds = []string{"UserConfig", "TenantProfile", "TenantAddon", "TenantTemplate", "TenantNamespace"}
+var ourKinds = []string{"UserConfig", "TenantProfile", "TenantAddon", "TenantTemplate", "TenantNamespace", "TenantWakeup"}
 
 // ClusterRole is the one other kind that is taken, since it may extend a role or be a member's.
 const ClusterRole = "ClusterRole"

@@ -78,6 +78,7 @@ func (c *Collector) Describe(out chan<- *prometheus.Desc) {
 	c.timeToReady.Describe(out)
 	for _, desc := range []*prometheus.Desc{
 		buildDesc, stateDesc, conditionDesc, warningDesc, quotaDesc, furtherQuotaDesc, budgetDesc, keptDesc, deletionDesc, objectsDesc, addonsDesc, renderingsDesc,
+		asleepDesc, freedDesc,
 	} {
 		out <- desc
 	}
@@ -101,6 +102,7 @@ func (c *Collector) Collect(registry chan<- prometheus.Metric) {
 		collectStatus(out, tenant)
 		c.collectQuotas(out, tenant)
 		collectBudget(out, tenant)
+		collectSleep(out, tenant)
 		for _, resource := range tenant.Status.Resources {
 			objects[[2]string{resource.Kind, string(resource.Status)}]++
 		}

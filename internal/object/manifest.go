@@ -114,7 +114,7 @@ func checkKeys(value any) error {
 			return fmt.Errorf("the value of %s must be a string; quote it, or convert it with string()", key)
 		case key == v1alpha1.AnnotationHealth && text != "ignore":
 			return fmt.Errorf("the value of %s must be ignore", key)
-		case key != v1alpha1.AnnotationHealth && strings.Contains(key, v1alpha1.Domain+"/"):
+		case key != v1alpha1.AnnotationHealth && key != v1alpha1.LabelStayAwake && strings.Contains(key, v1alpha1.Domain+"/"):
 			return fmt.Errorf("the key %s is the operator's", key)
 		}
 	}

@@ -104,8 +104,11 @@ func isOurKey(key, value string) bool {
 	if key == v1alpha1.LabelManagedBy {
 		return value == v1alpha1.ManagedBy
 	}
-	return strings.Contains(key, v1alpha1.Domain+"/") && key != v1alpha1.AnnotationAdopt && key != v1alpha1.AnnotationAllowDeletion
+	return strings.Contains(key, v1alpha1.Domain+"/") && !slices.Contains(undeclaredKeys, key) && !strings.HasPrefix(key, v1alpha1.SleepPrefix)
 }
+
+// undeclaredKeys are in our domain, but are set by admins or outside a pass, as those of sleep are.
+var undeclaredKeys = []string{v1alpha1.AnnotationAdopt, v1alpha1.AnnotationAllowDeletion, v1alpha1.AnnotationNudged}
 
 func splitList(list string) []string {
 	if list == "" {

@@ -65,12 +65,13 @@ func candidates(input manifests.Input, before World) []candidate {
 	none := &v1alpha1.UserConfigSpec{}
 	for i, manifest := range input.Manifests {
 		key := manifest.Kind + "/" + manifest.Name
-		if manifest.Kind == "TenantNamespace" {
+		namespaced := manifest.Kind == "TenantNamespace" || manifest.Kind == "TenantWakeup"
+		if namespaced {
 			key += "/" + manifest.Namespace
 		}
 		all[i] = candidate{Manifest: manifest, stored: none, earlier: seen[key]}
 		// Requests that name no namespace may be meant for different ones.
-		if manifest.Kind != "TenantNamespace" || manifest.Namespace != "" {
+		if !namespaced || manifest.Namespace != "" {
 			seen[key] = &all[i].Place
 		}
 		// A repeat is refused anyway, and many small ones must not each pay for one large tenant.
@@ -156,7 +157,7 @@ func (c candidate) admit(ctx context.Context) (client.Object, []manifests.Proble
 	}
 	typed := map[string]client.Object{
 		"UserConfig": &v1alpha1.UserConfig{}, "TenantProfile": &v1alpha1.TenantProfile{}, "TenantAddon": &v1alpha1.TenantAddon{},
-		"TenantTemplate": &v1alpha1.TenantTemplate{}, "TenantNamespace": &v1alpha1.TenantNamespace{},
+		"TenantTemplate": &v1alpha1.TenantTemplate{}, "TenantNamespace": &v1alpha1.TenantNamespace{}, "TenantWakeup": &v1alpha1.TenantWakeup{},
 	}[c.Kind]
 	encoded, err := object.MarshalJSON()
 	if err == nil {

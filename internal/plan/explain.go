@@ -13,6 +13,7 @@ import (
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/render/template"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/sleep"
 	"github.com/zoperator/zoperator/internal/status"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
@@ -38,7 +39,7 @@ type Explained struct {
 type Value struct {
 	Field string          `json:"field"`
 	Value json.RawMessage `json:"value"`
-	// From is one of the layers, or else default, template default, budget or selfService.
+	// From is one of the layers, or else default, template default, budget, selfService or sleep.
 	From string `json:"from"`
 }
 
@@ -130,6 +131,8 @@ func impliedBy(ns resolve.Namespace, field string) string {
 	switch {
 	case field == "resourceQuota."+string(resolve.RequestQuotaKey):
 		return "selfService"
+	case field == "resourceQuota."+sleep.WakeupQuotaKey:
+		return "sleep"
 	case strings.HasPrefix(field, "resourceQuota.") && ns.Config.Spec.Pooled():
 		return "pooled budget, at most"
 	case strings.HasPrefix(field, "resourceQuota."):
@@ -239,6 +242,7 @@ func valuesOf(spec *v1alpha1.UserConfigSpec) (values []Value) {
 		add(field, true)
 		addEach(field+".values", entry.Values)
 	}
+	add("sleep", spec.Sleep)
 	add("deletionPolicy", spec.DeletionPolicy)
 	add("deletionGracePeriod", spec.DeletionGracePeriod)
 	return values

@@ -123,6 +123,9 @@ func (t Tenant) lines(l *lines) {
 	for _, division := range t.Budget {
 		l.add(' ', "  Budget of %s, %s%s: %s", division.Resource, division.Hard, map[bool]string{true: ", pooled, for now"}[division.Pooled], division.parts())
 	}
+	for _, one := range t.Sleep {
+		l.add(' ', "  Sleep of %s: %s", one.Namespace, one)
+	}
 	for _, warning := range t.Warnings {
 		l.add('!', "  %s: %s", warning.Code, warning.Message)
 	}

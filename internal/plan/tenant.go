@@ -72,6 +72,8 @@ func (p *planner) word(name string, c transition) Tenant {
 		}
 	}
 	tenant.Settings, tenant.Budget = append(compareSettings(c.old, c.next), inheritedDeletion(c)...), divisionOf(c.outcome)
+	schedules, rescheduled := p.sleepOf(c)
+	tenant.Sleep, tenant.Settings = schedules, append(tenant.Settings, rescheduled...)
 	if budget := c.outcome.Budget; budget != nil && (budget.Problem != nil || budget.Pooled) && c.old != nil {
 		// No quota is raised then, and a ceiling need not be reached, so no object may show the edit.
 		tenant.Settings = append(tenant.Settings, compareValues("", sharesOf(c.old), sharesOf(c.next))...)

@@ -85,6 +85,7 @@ type Tenant struct {
 	Namespaces []Namespace `json:"namespaces,omitempty"`
 	// Budget has one entry for each key, unless the budget cannot be divided.
 	Budget   []Division `json:"budget,omitempty"`
+	Sleep    []Sleep    `json:"sleep,omitempty"`
 	Warnings []Warning  `json:"warnings,omitempty"`
 
 	tightenings []impact.Change

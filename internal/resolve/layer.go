@@ -42,6 +42,7 @@ func (l layer) over(earlier layer, namespace string) layer {
 	l.Copies = replacing(earlier.Copies, l.Copies, func(entry v1alpha1.Copy) [2]string { return [2]string{entry.Kind, entry.Target()} })
 	l.Addons = replacing(earlier.Addons, l.Addons, addonName)
 	l.Templates = MergeTemplates(earlier.Templates, l.Templates)
+	l.Sleep = cmp.Or(l.Sleep, earlier.Sleep)
 	l.secrets = replacing(earlier.secrets, l.secrets, func(secret v1alpha1.Secret) string { return secret.Name })
 	if l.clusterRoles == nil {
 		l.clusterRoles = earlier.clusterRoles
@@ -110,7 +111,7 @@ func specLayer(spec *v1alpha1.UserConfigSpec) layer {
 // beyondHome is the part of a tenant's spec that reaches its further namespaces.
 func beyondHome(spec *v1alpha1.UserConfigSpec) layer {
 	l := specLayer(spec)
-	l.ServiceAccounts, l.secrets, l.Copies, l.Addons, l.namespace = nil, nil, nil, nil, nil
+	l.ServiceAccounts, l.secrets, l.Copies, l.Addons, l.Sleep, l.namespace = nil, nil, nil, nil, nil, nil
 	ownAccount := func(member v1alpha1.Member) bool {
 		return member.Kind == rbacv1.ServiceAccountKind && member.Namespace == ""
 	}

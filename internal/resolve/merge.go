@@ -35,7 +35,7 @@ func (s stack) merge(own ownLayers, namespace string) *v1alpha1.UserConfigSpec {
 	if held := s.heldAddons(own); held != nil {
 		merged.Addons = slices.DeleteFunc(slices.Clone(merged.Addons), func(entry v1alpha1.Addon) bool { return slices.Contains(held, addonName(entry)) })
 	}
-	return s.withDeletion(merged.into(own.base))
+	return withWakeupQuota(s.withDeletion(merged.into(own.base)))
 }
 
 // layProfiles takes the tenant's user if the profiles lie above the spec, and so can replace its roles.

@@ -16,6 +16,7 @@ import (
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
+	"github.com/zoperator/zoperator/internal/sleep"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
@@ -245,9 +246,12 @@ func (p Pass) summarizeStaying(overall object.Health) object.Health {
 	broken := slices.IndexFunc(p.Desired.Addons, func(addon render.Addon) bool { return addon.Problem != nil })
 	templates := TemplateProblems(p.Desired)
 	awaited, waits := p.Home.AwaitsRoom()
+	_, badSchedule := sleep.Parse(p.Home.Spec.Sleep)
 	switch problem, missing := p.Home.ProfileProblem, MissingClusterRoles(p.Home); {
 	case problem != nil:
 		return *problem
+	case badSchedule != nil:
+		return object.Failed(v1alpha1.ReasonSpecInvalid, "%v, so the namespace stays awake", badSchedule)
 	case broken >= 0:
 		return object.Failed(v1alpha1.ReasonAddonInvalid, "TenantAddon/%s: %v", p.Desired.Addons[broken].Name, p.Desired.Addons[broken].Problem)
 	case len(templates) > 0:

@@ -78,7 +78,7 @@ func (t Team) Status() *v1alpha1.UserConfigStatus {
 	default:
 		status.State = v1alpha1.StateActive
 	}
-	t.setConditions(&status.Conditions, overall)
+	t.setConditions(status, overall)
 	return status
 }
 
@@ -108,8 +108,9 @@ func (t Team) everywhere(holds func(Report) bool) bool {
 
 func (t Team) entries() []v1alpha1.NamespaceStatus {
 	entries := make([]v1alpha1.NamespaceStatus, len(t.Reports))
-	for i, report := range t.Reports {
-		entries[i] = report.Entry
+	for i, ns := range t.Tenant.Namespaces() {
+		entries[i] = t.Reports[i].Entry
+		entries[i].Sleep = sleepOn(ns).Status(ns.Now)
 	}
 	entries = append(entries, t.Tenant.Reservations...)
 	// A clash comes last, since the first entry of a name is the one that is read back.
@@ -220,13 +221,15 @@ func setHealth(conditions *[]metav1.Condition, generation int64, overall object.
 	return set
 }
 
-func (t Team) setConditions(conditions *[]metav1.Condition, overall object.Health) {
-	set := setHealth(conditions, t.Config.Generation, overall)
+func (t Team) setConditions(status *v1alpha1.UserConfigStatus, overall object.Health) {
+	set := setHealth(&status.Conditions, t.Config.Generation, overall)
 	set(v1alpha1.ConditionPaused, t.Config.Paused(), v1alpha1.ReasonPaused, "Remove the annotation "+v1alpha1.AnnotationPaused+" to resume")
 	set(v1alpha1.ConditionFrozen, t.everywhere(func(report Report) bool { return report.Frozen }), v1alpha1.ReasonFrozen,
 		"Members can only read. Remove spec.frozen to give back their roles")
 	set(v1alpha1.ConditionQuarantined, t.everywhere(func(report Report) bool { return report.Quarantined }), v1alpha1.ReasonQuarantined,
 		ptr.Deref(t.Config.Spec.Quarantine, v1alpha1.Quarantine{}).Reason)
+	asleep := sleepers(status.Namespaces)
+	set(v1alpha1.ConditionAsleep, asleep != "", v1alpha1.ReasonScheduled, asleep)
 }
 
 // Released returns the status for a UserConfig that outlives our finalizer, so that it does not go on claiming to be ready.
@@ -240,7 +243,7 @@ func (t Team) Released() *v1alpha1.UserConfigStatus {
 	status.Resources, status.Namespaces, status.Budget = slices.Clone(t.Reports[0].Resources), t.entries(), nil
 	for i := range status.Namespaces {
 		entry := &status.Namespaces[i]
-		if entry.Message, entry.DeleteAfter = "", nil; entry.State != v1alpha1.NamespaceDropped {
+		if entry.Message, entry.DeleteAfter, entry.Sleep = "", nil, nil; entry.State != v1alpha1.NamespaceDropped {
 			entry.State = v1alpha1.NamespacePending
 		}
 	}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/hack/toolbox"
+	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
 // patience is far above any step's usual time, for a machine that is busy with other work.
@@ -110,6 +111,15 @@ func toolPath(t *testing.T, name string) string {
 	path, err := toolbox.Path(context.Background(), name)
 	require.NoError(t, err)
 	return path
+}
+
+// startArgoCD takes the name of the one application that the test will make.
+func startArgoCD(t *testing.T, application string) fixture.ArgoCD {
+	t.Cleanup(func() {
+		kubectl(t, "patch", "--namespace=argocd", "application/"+application, "--type=merge", `--patch={"metadata": {"finalizers": null}}`)
+		kubectl(t, "delete", "namespace/argocd", "crd/applications.argoproj.io", "crd/appprojects.argoproj.io", "crd/applicationsets.argoproj.io")
+	})
+	return (&fixture.Env{Cluster: cluster}).StartArgoCD(t)
 }
 
 // showOnFailure prints what explains most failures, before the test's own cleanups remove it.

@@ -86,11 +86,7 @@ func TestAQuarantineHoldsUnderASelfHealingArgoCDAndIsLiftedWhole(t *testing.T) {
 	}
 
 	e := &fixture.Env{Cluster: cluster}
-	t.Cleanup(func() {
-		kubectl(t, "patch", "--namespace=argocd", "application/team", "--type=merge", `--patch={"metadata": {"finalizers": null}}`)
-		kubectl(t, "delete", "namespace/argocd", "crd/applications.argoproj.io", "crd/appprojects.argoproj.io", "crd/applicationsets.argoproj.io")
-	})
-	application := e.StartArgoCD(t).CommitManifests("team",
+	application := startArgoCD(t, "team").CommitManifests("team",
 		e.Object(t, web.Namespace, "NetworkPolicy/open").With("spec: {podSelector: {}, policyTypes: [Ingress, Egress], ingress: [{}], egress: [{}]}"),
 		e.Object(t, web.Namespace, "RoleBinding/app").With(
 			"{roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: zoperator-tenant-admin}, subjects: [{kind: ServiceAccount, name: default, namespace: "+web.Namespace+"}]}"))

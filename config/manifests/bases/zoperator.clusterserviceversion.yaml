@@ -26,6 +26,7 @@ spec:
     * **namespaces on request**, such as one for each pull request, which members ask for with a `TenantNamespace`;
     * **access** for users, groups and service accounts, inside those namespaces only, with an expiry if you want one;
     * a **quota** and container limits for each namespace, and one **budget** for all of them;
+    * **sleep** outside working hours, which a developer ends with a `TenantWakeup`;
     * a **network policy** that keeps other tenants out, with your allow rules;
     * **service accounts**, and **secrets** from Sealed Secrets or External Secrets;
     * **objects of any other kind**, such as an Argo CD project or a PodMonitor, from a `TenantTemplate`.

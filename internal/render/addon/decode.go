@@ -137,7 +137,9 @@ func check(body object.Object) error {
 		return errors.New("metadata.name must be a DNS subdomain")
 	}
 	keys := slices.AppendSeq(slices.Sorted(maps.Keys(body.GetLabels())), slices.Values(slices.Sorted(maps.Keys(body.GetAnnotations()))))
-	if i := slices.IndexFunc(keys, func(key string) bool { return strings.Contains(key, v1alpha1.Domain+"/") }); i >= 0 {
+	if i := slices.IndexFunc(keys, func(key string) bool {
+		return strings.Contains(key, v1alpha1.Domain+"/") && key != v1alpha1.LabelStayAwake
+	}); i >= 0 {
 		return fmt.Errorf("the key %s is the operator's", keys[i])
 	}
 	switch body := body.(type) {

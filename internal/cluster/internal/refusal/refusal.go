@@ -99,7 +99,7 @@ func (f *Finder) Names(kind string) bool {
 
 // AddWorkload returns what one of its pods needs, if it was refused for quota. It may change the workload.
 func (f *Finder) AddWorkload(workload object.Object) (each corev1.ResourceList, lacksPods bool) {
-	missing := missingPods(workload)
+	missing := MissingPods(workload)
 	if one := f.latest[workload.GetUID()]; one != nil && one.each != nil && missing > 0 {
 		// A refusal names only the keys that had no room. Two workloads would take the others from each other for ever.
 		one.each = amounts.Overlaid(f.podOf(workload), one.each)

@@ -42,7 +42,7 @@ func TestHowManyPodsAWorkloadLacks(t *testing.T) {
 		{&batchv1.Job{}, "spec: {suspend: true}", 0},
 	} {
 		require.NoError(t, yaml.Unmarshal([]byte("{"+c.fields+"}"), c.workload))
-		require.Equal(t, c.want, missingPods(c.workload), c.fields)
+		require.Equal(t, c.want, MissingPods(c.workload), c.fields)
 	}
 }
 

@@ -16,8 +16,8 @@ func MakesPods(kind string) bool {
 	return slices.Contains([]string{"ReplicaSet", "StatefulSet", "DaemonSet", "Job", "ReplicationController"}, kind)
 }
 
-// missingPods returns how many its controller is trying to create.
-func missingPods(workload object.Object) int32 {
+// MissingPods returns how many its controller is trying to create.
+func MissingPods(workload object.Object) int32 {
 	if workload.GetDeletionTimestamp() != nil {
 		return 0
 	}
