@@ -1234,6 +1234,88 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              sleep:
+                description: When each namespace is awake. A later layer's schedule
+                  replaces the profile's.
+                properties:
+                  awake:
+                    description: When the namespace is awake. Windows add up.
+                    items:
+                      description: Window is a time of day on some days of the week.
+                      properties:
+                        days:
+                          description: The days on which the window begins. The default
+                            is every day.
+                          items:
+                            description: Day is a day of the week.
+                            enum:
+                            - Mon
+                            - Tue
+                            - Wed
+                            - Thu
+                            - Fri
+                            - Sat
+                            - Sun
+                            type: string
+                          maxItems: 7
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        from:
+                          description: When the window begins, such as "07:00".
+                          maxLength: 5
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be hours and minutes on a 24-hour clock,
+                              such as 07:00 or 20:30
+                            rule: self.matches('^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                        to:
+                          description: When it ends, such as "20:00" or "24:00". A
+                            time before from is on the next day.
+                          maxLength: 5
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be hours and minutes on a 24-hour clock,
+                              such as 07:00 or 20:30
+                            rule: self.matches('^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                      required:
+                      - from
+                      - to
+                      type: object
+                      x-kubernetes-validations:
+                      - message: from and to are the same, so the window is empty;
+                          a whole day is from 00:00 to 24:00
+                        rule: self.from != self.to && '0' + self.from != self.to &&
+                          self.from != '0' + self.to
+                      - fieldPath: .from
+                        message: must be before 24:00; write 00:00 on the next day
+                        rule: self.from != '24:00'
+                    maxItems: 14
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  never:
+                    description: Keeps the namespace awake, whatever this or an earlier
+                      layer says.
+                    type: boolean
+                  timeZone:
+                    description: The IANA time zone of the windows, such as Europe/Berlin
+                      or UTC.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the IANA name of a time zone, such as Europe/Berlin
+                        or UTC
+                      rule: self.matches('^[A-Z][A-Za-z0-9/_+-]*$') && self != 'Local'
+                        && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .awake
+                  message: must have a window, or the namespace would never be awake
+                  rule: has(self.never) && self.never || has(self.awake) && self.awake.size()
+                    > 0
+                - fieldPath: .timeZone
+                  message: is required, such as Europe/Berlin or UTC
+                  rule: has(self.never) && self.never || has(self.timeZone)
               templates:
                 description: TenantTemplates for every tenant. A tenant's own value
                   for a parameter wins.

@@ -48,6 +48,10 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Quarantined")].status
       name: Quarantined
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Asleep")].status
+      name: Asleep
+      priority: 1
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -2302,6 +2306,92 @@ spec:
                       x-kubernetes-list-map-keys:
                       - name
                       x-kubernetes-list-type: map
+                    sleep:
+                      description: When this namespace is awake. It replaces earlier
+                        layers' schedule. That of the tenant's spec is for home alone.
+                      properties:
+                        awake:
+                          description: When the namespace is awake. Windows add up.
+                          items:
+                            description: Window is a time of day on some days of the
+                              week.
+                            properties:
+                              days:
+                                description: The days on which the window begins.
+                                  The default is every day.
+                                items:
+                                  description: Day is a day of the week.
+                                  enum:
+                                  - Mon
+                                  - Tue
+                                  - Wed
+                                  - Thu
+                                  - Fri
+                                  - Sat
+                                  - Sun
+                                  type: string
+                                maxItems: 7
+                                minItems: 1
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              from:
+                                description: When the window begins, such as "07:00".
+                                maxLength: 5
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be hours and minutes on a 24-hour
+                                    clock, such as 07:00 or 20:30
+                                  rule: self.matches('^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                              to:
+                                description: When it ends, such as "20:00" or "24:00".
+                                  A time before from is on the next day.
+                                maxLength: 5
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be hours and minutes on a 24-hour
+                                    clock, such as 07:00 or 20:30
+                                  rule: self.matches('^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                            required:
+                            - from
+                            - to
+                            type: object
+                            x-kubernetes-validations:
+                            - message: from and to are the same, so the window is
+                                empty; a whole day is from 00:00 to 24:00
+                              rule: self.from != self.to && '0' + self.from != self.to
+                                && self.from != '0' + self.to
+                            - fieldPath: .from
+                              message: must be before 24:00; write 00:00 on the next
+                                day
+                              rule: self.from != '24:00'
+                          maxItems: 14
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        never:
+                          description: Keeps the namespace awake, whatever this or
+                            an earlier layer says.
+                          type: boolean
+                        timeZone:
+                          description: The IANA time zone of the windows, such as
+                            Europe/Berlin or UTC.
+                          maxLength: 64
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be the IANA name of a time zone, such as
+                              Europe/Berlin or UTC
+                            rule: self.matches('^[A-Z][A-Za-z0-9/_+-]*$') && self
+                              != 'Local' && timestamp('2000-01-01T00:00:00Z').getHours(self)
+                              >= 0
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .awake
+                        message: must have a window, or the namespace would never
+                          be awake
+                        rule: has(self.never) && self.never || has(self.awake) &&
+                          self.awake.size() > 0
+                      - fieldPath: .timeZone
+                        message: is required, such as Europe/Berlin or UTC
+                        rule: has(self.never) && self.never || has(self.timeZone)
                     templates:
                       description: TenantTemplates whose objects this namespace gets,
                         beside earlier layers'. Their scope must be Namespace.
@@ -4766,6 +4856,94 @@ spec:
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
+                      sleep:
+                        description: When this namespace is awake. It replaces earlier
+                          layers' schedule. That of the tenant's spec is for home
+                          alone.
+                        properties:
+                          awake:
+                            description: When the namespace is awake. Windows add
+                              up.
+                            items:
+                              description: Window is a time of day on some days of
+                                the week.
+                              properties:
+                                days:
+                                  description: The days on which the window begins.
+                                    The default is every day.
+                                  items:
+                                    description: Day is a day of the week.
+                                    enum:
+                                    - Mon
+                                    - Tue
+                                    - Wed
+                                    - Thu
+                                    - Fri
+                                    - Sat
+                                    - Sun
+                                    type: string
+                                  maxItems: 7
+                                  minItems: 1
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                from:
+                                  description: When the window begins, such as "07:00".
+                                  maxLength: 5
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be hours and minutes on a 24-hour
+                                      clock, such as 07:00 or 20:30
+                                    rule: self.matches('^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                                to:
+                                  description: When it ends, such as "20:00" or "24:00".
+                                    A time before from is on the next day.
+                                  maxLength: 5
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be hours and minutes on a 24-hour
+                                      clock, such as 07:00 or 20:30
+                                    rule: self.matches('^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                              required:
+                              - from
+                              - to
+                              type: object
+                              x-kubernetes-validations:
+                              - message: from and to are the same, so the window is
+                                  empty; a whole day is from 00:00 to 24:00
+                                rule: self.from != self.to && '0' + self.from != self.to
+                                  && self.from != '0' + self.to
+                              - fieldPath: .from
+                                message: must be before 24:00; write 00:00 on the
+                                  next day
+                                rule: self.from != '24:00'
+                            maxItems: 14
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          never:
+                            description: Keeps the namespace awake, whatever this
+                              or an earlier layer says.
+                            type: boolean
+                          timeZone:
+                            description: The IANA time zone of the windows, such as
+                              Europe/Berlin or UTC.
+                            maxLength: 64
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be the IANA name of a time zone, such
+                                as Europe/Berlin or UTC
+                              rule: self.matches('^[A-Z][A-Za-z0-9/_+-]*$') && self
+                                != 'Local' && timestamp('2000-01-01T00:00:00Z').getHours(self)
+                                >= 0
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .awake
+                          message: must have a window, or the namespace would never
+                            be awake
+                          rule: has(self.never) && self.never || has(self.awake) &&
+                            self.awake.size() > 0
+                        - fieldPath: .timeZone
+                          message: is required, such as Europe/Berlin or UTC
+                          rule: has(self.never) && self.never || has(self.timeZone)
                       templates:
                         description: TenantTemplates whose objects this namespace
                           gets, beside earlier layers'. Their scope must be Namespace.
@@ -4842,6 +5020,88 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              sleep:
+                description: When the home namespace is awake. Outside those hours
+                  its pods are stopped.
+                properties:
+                  awake:
+                    description: When the namespace is awake. Windows add up.
+                    items:
+                      description: Window is a time of day on some days of the week.
+                      properties:
+                        days:
+                          description: The days on which the window begins. The default
+                            is every day.
+                          items:
+                            description: Day is a day of the week.
+                            enum:
+                            - Mon
+                            - Tue
+                            - Wed
+                            - Thu
+                            - Fri
+                            - Sat
+                            - Sun
+                            type: string
+                          maxItems: 7
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        from:
+                          description: When the window begins, such as "07:00".
+                          maxLength: 5
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be hours and minutes on a 24-hour clock,
+                              such as 07:00 or 20:30
+                            rule: self.matches('^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                        to:
+                          description: When it ends, such as "20:00" or "24:00". A
+                            time before from is on the next day.
+                          maxLength: 5
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be hours and minutes on a 24-hour clock,
+                              such as 07:00 or 20:30
+                            rule: self.matches('^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                      required:
+                      - from
+                      - to
+                      type: object
+                      x-kubernetes-validations:
+                      - message: from and to are the same, so the window is empty;
+                          a whole day is from 00:00 to 24:00
+                        rule: self.from != self.to && '0' + self.from != self.to &&
+                          self.from != '0' + self.to
+                      - fieldPath: .from
+                        message: must be before 24:00; write 00:00 on the next day
+                        rule: self.from != '24:00'
+                    maxItems: 14
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  never:
+                    description: Keeps the namespace awake, whatever this or an earlier
+                      layer says.
+                    type: boolean
+                  timeZone:
+                    description: The IANA time zone of the windows, such as Europe/Berlin
+                      or UTC.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the IANA name of a time zone, such as Europe/Berlin
+                        or UTC
+                      rule: self.matches('^[A-Z][A-Za-z0-9/_+-]*$') && self != 'Local'
+                        && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .awake
+                  message: must have a window, or the namespace would never be awake
+                  rule: has(self.never) && self.never || has(self.awake) && self.awake.size()
+                    > 0
+                - fieldPath: .timeZone
+                  message: is required, such as Europe/Berlin or UTC
+                  rule: has(self.never) && self.never || has(self.timeZone)
               takesOverFrom:
                 description: |-
                   Former tenants whose namespaces this one takes, once they have dropped them or are gone. Home and each
@@ -4981,7 +5241,7 @@ spec:
                 type: object
               conditions:
                 description: Ready, and while they are true Reconciling, Stalled,
-                  Paused, Frozen and Quarantined.
+                  Paused, Frozen, Quarantined and Asleep.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -5126,6 +5386,36 @@ spec:
                       description: Whether a TenantNamespace asked for it. A request
                         is listed here before its namespace is made.
                       type: boolean
+                    sleep:
+                      description: Set while it is asleep.
+                      properties:
+                        awakePods:
+                          description: How many pods are left running. It may lag
+                            by five minutes.
+                          format: int32
+                          type: integer
+                        freed:
+                          additionalProperties:
+                            type: string
+                          description: What the pods that were stopped had requested,
+                            by quota key.
+                          maxProperties: 8
+                          type: object
+                        heldCronJobs:
+                          description: The CronJobs whose runs are held back. Beyond
+                            16, the last entry counts the others.
+                          items:
+                            type: string
+                          maxItems: 17
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        until:
+                          description: When it wakes.
+                          format: date-time
+                          type: string
+                      required:
+                      - until
+                      type: object
                     state:
                       description: |-
                         Pending until it is ready, Error while anything in it has failed, Dropped once

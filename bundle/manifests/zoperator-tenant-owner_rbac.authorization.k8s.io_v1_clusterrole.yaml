@@ -108,6 +108,14 @@ rules:
   - list
   - watch
 - apiGroups:
+  - myoperator.01cloud.io
+  resources:
+  - tenantwakeups
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
   - metrics.k8s.io
   resources:
   - pods
@@ -137,6 +145,16 @@ rules:
   verbs:
   - create
   - delete
+- apiGroups:
+  - myoperator.01cloud.io
+  resources:
+  - tenantwakeups
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
 - apiGroups:
   - ""
   resources:

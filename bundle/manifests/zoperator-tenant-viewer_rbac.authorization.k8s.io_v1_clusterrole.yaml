@@ -108,6 +108,14 @@ rules:
   - list
   - watch
 - apiGroups:
+  - myoperator.01cloud.io
+  resources:
+  - tenantwakeups
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
   - metrics.k8s.io
   resources:
   - pods

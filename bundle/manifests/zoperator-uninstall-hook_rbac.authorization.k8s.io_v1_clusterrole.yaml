@@ -46,6 +46,7 @@ rules:
   resources:
   - pods
   verbs:
+  - delete
   - list
 - apiGroups:
   - ""
@@ -127,6 +128,7 @@ rules:
   verbs:
   - list
   - patch
+  - watch
 - apiGroups:
   - authentication.k8s.io
   resources:
@@ -245,6 +247,7 @@ rules:
   - myoperator.01cloud.io
   resources:
   - tenantnamespaces/status
+  - tenantwakeups/status
   verbs:
   - patch
 - apiGroups:
@@ -254,6 +257,13 @@ rules:
   - userconfigs/finalizers
   verbs:
   - update
+- apiGroups:
+  - myoperator.01cloud.io
+  resources:
+  - tenantwakeups
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - myoperator.01cloud.io
   resources:

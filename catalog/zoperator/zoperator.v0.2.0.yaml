@@ -26,6 +26,11 @@ properties:
 - type: olm.gvk
   value:
     group: myoperator.01cloud.io
+    kind: TenantWakeup
+    version: v1alpha1
+- type: olm.gvk
+  value:
+    group: myoperator.01cloud.io
     kind: UserConfig
     version: v1alpha1
 - type: olm.package
@@ -144,6 +149,16 @@ properties:
                   "name": "channel"
                 }
               ]
+            }
+          },
+          {
+            "apiVersion": "myoperator.01cloud.io/v1alpha1",
+            "kind": "TenantWakeup",
+            "metadata": {
+              "name": "late-fix"
+            },
+            "spec": {
+              "for": "2h"
             }
           },
           {
@@ -971,6 +986,33 @@ properties:
             and is never deleted.
           displayName: Name
           path: serviceAccounts[0].name
+        - description: When each namespace is awake. A later layer's schedule replaces
+            the profile's.
+          displayName: Sleep
+          path: sleep
+        - description: When the namespace is awake. Windows add up.
+          displayName: Awake
+          path: sleep.awake
+        - description: The days on which the window begins. The default is every day.
+          displayName: Days
+          path: sleep.awake[0].days
+        - description: When the window begins, such as "07:00".
+          displayName: From
+          path: sleep.awake[0].from
+        - description: When it ends, such as "20:00" or "24:00". A time before from
+            is on the next day.
+          displayName: To
+          path: sleep.awake[0].to
+        - description: Keeps the namespace awake, whatever this or an earlier layer
+            says.
+          displayName: Never
+          path: sleep.never
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: The IANA time zone of the windows, such as Europe/Berlin or
+            UTC.
+          displayName: Time Zone
+          path: sleep.timeZone
         - description: TenantTemplates for every tenant. A tenant's own value for
             a parameter wins.
           displayName: Templates
@@ -1134,6 +1176,134 @@ properties:
             operator has seen any.
           displayName: Observed Generation
           path: observedGeneration
+        version: v1alpha1
+      - description: TenantWakeup keeps the namespace that it is in awake for a while.
+          Deleting it ends that.
+        displayName: Tenant Wakeup
+        kind: TenantWakeup
+        name: tenantwakeups.myoperator.01cloud.io
+        resources:
+        - kind: Event
+          name: ""
+          version: v1
+        - kind: Namespace
+          name: ""
+          version: v1
+        - kind: ResourceQuota
+          name: ""
+          version: v1
+        - kind: LimitRange
+          name: ""
+          version: v1
+        - kind: NetworkPolicy
+          name: ""
+          version: v1
+        - kind: Role
+          name: ""
+          version: v1
+        - kind: RoleBinding
+          name: ""
+          version: v1
+        - kind: ServiceAccount
+          name: ""
+          version: v1
+        - kind: Secret
+          name: ""
+          version: v1
+        - kind: SealedSecret
+          name: sealedsecrets.bitnami.com
+          version: v1alpha1
+        - kind: SecretStore
+          name: secretstores.external-secrets.io
+          version: v1
+        - kind: ExternalSecret
+          name: externalsecrets.external-secrets.io
+          version: v1
+        - kind: ConfigMap
+          name: ""
+          version: v1
+        - kind: PersistentVolumeClaim
+          name: ""
+          version: v1
+        - kind: Service
+          name: ""
+          version: v1
+        - kind: Deployment
+          name: ""
+          version: v1
+        - kind: StatefulSet
+          name: ""
+          version: v1
+        - kind: DaemonSet
+          name: ""
+          version: v1
+        - kind: Job
+          name: ""
+          version: v1
+        - kind: CronJob
+          name: ""
+          version: v1
+        - kind: HorizontalPodAutoscaler
+          name: ""
+          version: v2
+        - kind: PodDisruptionBudget
+          name: ""
+          version: v1
+        - kind: Ingress
+          name: ""
+          version: v1
+        - kind: Certificate
+          name: certificates.cert-manager.io
+          version: v1
+        specDescriptors:
+        - description: How long after this object's creation the namespace may sleep
+            again, such as 90m or 2h. At most 12h.
+          displayName: For
+          path: for
+        statusDescriptors:
+        - description: Ready, once the wakeup has taken effect. It stays so after
+            its end.
+          displayName: Conditions
+          path: conditions
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes.conditions
+        - description: lastTransitionTime is the last time the condition transitioned
+            from one status to another. This should be when the underlying condition
+            changed. If that is not known, then using the time when the API field
+            changed is acceptable.
+          displayName: Last Transition Time
+          path: conditions[0].lastTransitionTime
+        - description: message is a human readable message indicating details about
+            the transition. This may be an empty string.
+          displayName: Message
+          path: conditions[0].message
+        - description: observedGeneration represents the .metadata.generation that
+            the condition was set based upon. For instance, if .metadata.generation
+            is currently 12, but the .status.conditions[x].observedGeneration is 9,
+            the condition is out of date with respect to the current state of the
+            instance.
+          displayName: Observed Generation
+          path: conditions[0].observedGeneration
+        - description: reason contains a programmatic identifier indicating the reason
+            for the condition's last transition. Producers of specific condition types
+            may define expected values and meanings for this field, and whether the
+            values are considered a guaranteed API. The value should be a CamelCase
+            string. This field may not be empty.
+          displayName: Reason
+          path: conditions[0].reason
+        - description: status of the condition, one of True, False, Unknown.
+          displayName: Status
+          path: conditions[0].status
+        - description: type of condition in CamelCase or in foo.example.com/CamelCase.
+          displayName: Type
+          path: conditions[0].type
+        - description: The generation that this status is about, or -1 before the
+            operator has seen any.
+          displayName: Observed Generation
+          path: observedGeneration
+        - description: When the wakeup ends, or ended.
+          displayName: Until
+          path: until
         version: v1alpha1
       - description: UserConfig gives one tenant its namespaces, with access, quota,
           limits, network isolation, service accounts, secrets and add-ons, and keeps
@@ -2015,6 +2185,33 @@ properties:
             and is never deleted.
           displayName: Name
           path: namespaces[0].serviceAccounts[0].name
+        - description: When this namespace is awake. It replaces earlier layers' schedule.
+            That of the tenant's spec is for home alone.
+          displayName: Sleep
+          path: namespaces[0].sleep
+        - description: When the namespace is awake. Windows add up.
+          displayName: Awake
+          path: namespaces[0].sleep.awake
+        - description: The days on which the window begins. The default is every day.
+          displayName: Days
+          path: namespaces[0].sleep.awake[0].days
+        - description: When the window begins, such as "07:00".
+          displayName: From
+          path: namespaces[0].sleep.awake[0].from
+        - description: When it ends, such as "20:00" or "24:00". A time before from
+            is on the next day.
+          displayName: To
+          path: namespaces[0].sleep.awake[0].to
+        - description: Keeps the namespace awake, whatever this or an earlier layer
+            says.
+          displayName: Never
+          path: namespaces[0].sleep.never
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: The IANA time zone of the windows, such as Europe/Berlin or
+            UTC.
+          displayName: Time Zone
+          path: namespaces[0].sleep.timeZone
         - description: TenantTemplates whose objects this namespace gets, beside earlier
             layers'. Their scope must be Namespace.
           displayName: Templates
@@ -2881,6 +3078,33 @@ properties:
             and is never deleted.
           displayName: Name
           path: selfService.template.serviceAccounts[0].name
+        - description: When this namespace is awake. It replaces earlier layers' schedule.
+            That of the tenant's spec is for home alone.
+          displayName: Sleep
+          path: selfService.template.sleep
+        - description: When the namespace is awake. Windows add up.
+          displayName: Awake
+          path: selfService.template.sleep.awake
+        - description: The days on which the window begins. The default is every day.
+          displayName: Days
+          path: selfService.template.sleep.awake[0].days
+        - description: When the window begins, such as "07:00".
+          displayName: From
+          path: selfService.template.sleep.awake[0].from
+        - description: When it ends, such as "20:00" or "24:00". A time before from
+            is on the next day.
+          displayName: To
+          path: selfService.template.sleep.awake[0].to
+        - description: Keeps the namespace awake, whatever this or an earlier layer
+            says.
+          displayName: Never
+          path: selfService.template.sleep.never
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: The IANA time zone of the windows, such as Europe/Berlin or
+            UTC.
+          displayName: Time Zone
+          path: selfService.template.sleep.timeZone
         - description: TenantTemplates whose objects this namespace gets, beside earlier
             layers'. Their scope must be Namespace.
           displayName: Templates
@@ -2908,6 +3132,33 @@ properties:
             and is never deleted.
           displayName: Name
           path: serviceAccounts[0].name
+        - description: When the home namespace is awake. Outside those hours its pods
+            are stopped.
+          displayName: Sleep
+          path: sleep
+        - description: When the namespace is awake. Windows add up.
+          displayName: Awake
+          path: sleep.awake
+        - description: The days on which the window begins. The default is every day.
+          displayName: Days
+          path: sleep.awake[0].days
+        - description: When the window begins, such as "07:00".
+          displayName: From
+          path: sleep.awake[0].from
+        - description: When it ends, such as "20:00" or "24:00". A time before from
+            is on the next day.
+          displayName: To
+          path: sleep.awake[0].to
+        - description: Keeps the namespace awake, whatever this or an earlier layer
+            says.
+          displayName: Never
+          path: sleep.never
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: The IANA time zone of the windows, such as Europe/Berlin or
+            UTC.
+          displayName: Time Zone
+          path: sleep.timeZone
         - description: Former tenants whose namespaces this one takes, once they have
             dropped them or are gone. Home and each entry take the namespace of the
             same short name, unless they name another. Requested namespaces go with
@@ -2973,7 +3224,7 @@ properties:
           displayName: Used
           path: budget.used
         - description: Ready, and while they are true Reconciling, Stalled, Paused,
-            Frozen and Quarantined.
+            Frozen, Quarantined and Asleep.
           displayName: Conditions
           path: conditions
           x-descriptors:
@@ -3065,6 +3316,22 @@ properties:
             here before its namespace is made.
           displayName: Requested
           path: namespaces[0].requested
+        - description: Set while it is asleep.
+          displayName: Sleep
+          path: namespaces[0].sleep
+        - description: How many pods are left running. It may lag by five minutes.
+          displayName: Awake Pods
+          path: namespaces[0].sleep.awakePods
+        - description: What the pods that were stopped had requested, by quota key.
+          displayName: Freed
+          path: namespaces[0].sleep.freed
+        - description: The CronJobs whose runs are held back. Beyond 16, the last
+            entry counts the others.
+          displayName: Held Cron Jobs
+          path: namespaces[0].sleep.heldCronJobs
+        - description: When it wakes.
+          displayName: Until
+          path: namespaces[0].sleep.until
         - description: Pending until it is ready, Error while anything in it has failed,
             Dropped once no entry declares it, Terminating while it is being deleted,
             and else Active.
@@ -3145,6 +3412,7 @@ properties:
       * **namespaces on request**, such as one for each pull request, which members ask for with a `TenantNamespace`;
       * **access** for users, groups and service accounts, inside those namespaces only, with an expiry if you want one;
       * a **quota** and container limits for each namespace, and one **budget** for all of them;
+      * **sleep** outside working hours, which a developer ends with a `TenantWakeup`;
       * a **network policy** that keeps other tenants out, with your allow rules;
       * **service accounts**, and **secrets** from Sealed Secrets or External Secrets;
       * **objects of any other kind**, such as an Argo CD project or a PodMonitor, from a `TenantTemplate`.

@@ -6,6 +6,7 @@ resources:
 - ../default
 - ../samples
 - ../samples/requests
+- ../samples/wakeups
 - ../scorecard
 patches:
 # The console puts an example in the namespace that its user is looking at.

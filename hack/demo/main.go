@@ -49,7 +49,7 @@ func run(once bool) error {
 	if err != nil {
 		return err
 	}
-	for _, show := range []func(context.Context, *harness.Cluster) error{showSamples, showTeam, showTemplates} {
+	for _, show := range []func(context.Context, *harness.Cluster) error{showSamples, showTeam, showTemplates, showSleep} {
 		if err := show(ctx, cluster); err != nil {
 			return fmt.Errorf("%w\nThe manager's log:\n%s", err, manager.Log())
 		}

@@ -69,7 +69,8 @@ func wake(ctx context.Context, api client.Client, name string, length v1alpha1.D
 	}
 	switch status, isStatus := errors.AsType[*apierrors.StatusError](err); {
 	case isStatus && apierrors.IsInvalid(err) && status.ErrStatus.Details != nil && len(status.ErrStatus.Details.Causes) > 0:
-		return end, fmt.Errorf("--for: %s", status.ErrStatus.Details.Causes[0].Message)
+		cause := status.ErrStatus.Details.Causes[0].Message
+		return end, fmt.Errorf("--for %q: %s", length, cause[max(strings.Index(cause, "must "), 0):])
 	case exceedsQuota(err):
 		return end, fmt.Errorf("%s has as many TenantWakeups as it may; see kubectl get tenantwakeups -n %[1]s, and delete some: %w", name, err)
 	case apierrors.IsForbidden(err):

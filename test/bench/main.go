@@ -22,7 +22,7 @@ import (
 )
 
 func main() {
-	parts := flag.String("parts", "fleet,teams,wide,company,hostile,addons,templates,pool,baseline,policy,views,directory", "What to measure, comma-separated.")
+	parts := flag.String("parts", "fleet,teams,wide,company,hostile,addons,templates,pool,sleep,baseline,policy,views,directory", "What to measure, comma-separated.")
 	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
 	teams := flag.Int("teams", 200, "How many teams of five namespaces to make.")
 	runs := flag.Int("runs", 5, "How often to run the floor and the manager, in turn, at each size. The part company runs three times as often.")
@@ -53,6 +53,8 @@ func main() {
 			err = errors.Join(err, runTemplates(ctx, max(*runs, 1), *profiles))
 		case "pool":
 			err = errors.Join(err, runPool(ctx, max(*teams, 1)))
+		case "sleep":
+			err = errors.Join(err, runSleep(ctx, max(*runs, 1), *profiles))
 		case "baseline":
 			err = errors.Join(err, runBaseline(ctx))
 		case "policy":
@@ -62,7 +64,7 @@ func main() {
 		case "directory":
 			err = errors.Join(err, runDirectory(ctx, 3*max(*runs, 1)))
 		default:
-			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, teams, wide, company, hostile, addons, templates, pool, baseline, policy, views and directory", part))
+			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, teams, wide, company, hostile, addons, templates, pool, sleep, baseline, policy, views and directory", part))
 		}
 	}
 	stop()

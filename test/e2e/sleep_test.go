@@ -22,7 +22,7 @@ func TestANamespaceSleepsAndWakesUnderArgoCDAndAnAutoscaler(t *testing.T) {
 	e, namespace := &fixture.Env{Cluster: cluster}, tenant.NamespaceName()
 	x := e.Named(t, tenant.Name)
 	volume := e.Object(t, "", "PersistentVolume/"+tenant.Name).Create(fmt.Sprintf(
-		"spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], hostPath: {path: /tmp/%s, type: DirectoryOrCreate}}", tenant.Name))
+		"spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], hostPath: {path: /run/%s, type: DirectoryOrCreate}}", tenant.Name))
 	t.Cleanup(func() { volume.Delete() })
 	workload := func(name, container, more string) string {
 		return fmt.Sprintf(`spec: {selector: {matchLabels: {app: %s}}, template: {metadata: {labels: {app: %[1]s}}, spec: {terminationGracePeriodSeconds: 20,

@@ -47,6 +47,7 @@ rules:
   resources:
   - pods
   verbs:
+  - delete
   - list
 - apiGroups:
   - ""
@@ -128,6 +129,7 @@ rules:
   verbs:
   - list
   - patch
+  - watch
 - apiGroups:
   - authentication.k8s.io
   resources:
@@ -246,6 +248,7 @@ rules:
   - myoperator.01cloud.io
   resources:
   - tenantnamespaces/status
+  - tenantwakeups/status
   verbs:
   - patch
 - apiGroups:
@@ -255,6 +258,13 @@ rules:
   - userconfigs/finalizers
   verbs:
   - update
+- apiGroups:
+  - myoperator.01cloud.io
+  resources:
+  - tenantwakeups
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - myoperator.01cloud.io
   resources:

@@ -1,6 +1,5 @@
-# Apply this once the tenant payments is ready: a request lives in its home namespace, and a wakeup in the one that it wakes.
+# Apply this once the tenant payments is ready: a request lives in its home namespace.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - pr-42.yaml
-- wakeup.yaml

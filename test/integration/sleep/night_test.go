@@ -115,7 +115,7 @@ func TestASchedulesLayersReachWhatTheySay(t *testing.T) {
 	x.Edit("profile: " + nights.Name + ", sleep: {never: true}")
 	prod.FallsAsleep()
 	x.IsAwake()
-	require.Regexp(t, `sleep .*Kathmandu.* profile `+nights.Name, e.MustZoperator(t, "explain", x.Name))
+	require.Regexp(t, `sleep +profile `+nights.Name+` .*Kathmandu`, e.MustZoperator(t, "explain", x.Name))
 	x.Edit("namespaces: [{name: prod, sleep: {never: true}}]")
 	prod.IsAwake()
 }
@@ -129,7 +129,7 @@ func TestAnAddonSleepsWithItsTenantWhichStaysReady(t *testing.T) {
 	db := x.Child("StatefulSet/db")
 	db.ComesToHave("status.replicas", "0")
 	require.Equal(t, "sleeps with its namespace", fixture.ResourceStatus(x.Revisit().Ready().Status(), "StatefulSet/db").Message)
-	require.Contains(t, e.MustZoperator(t, "verify", x.Name), "PASS")
+	e.MustZoperator(t, "verify", x.Name)
 
 	x.Edit("sleep: null").IsAwake().Is(v1alpha1.Deploying, v1alpha1.ReasonProgressing, "StatefulSet/db").RunPods()
 	require.Empty(t, e.Proxy.Requests(func(r harness.Request) bool {

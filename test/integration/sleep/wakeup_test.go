@@ -58,7 +58,7 @@ func TestWakeupsAreBoundedAndReachNoOtherNamespace(t *testing.T) {
 	for _, length := range []string{"13h", "12h1s", "1d", "0s"} {
 		fails("at most 12h", asDeveloper("wake", x.NS, "--for", length)...)
 	}
-	fails("--for: Invalid value: \"1.5h\": must be a duration", asDeveloper("wake", x.NS, "--for", "1.5h")...)
+	fails(`--for "1.5h": must be a duration`, asDeveloper("wake", x.NS, "--for", "1.5h")...)
 
 	fixture.Eventually(t, func(c *assert.CollectT) {
 		wakeup := x.Child("TenantWakeup/").With(`{metadata: {generateName: wake-, annotations: {padding: ` + strings.Repeat("x", 100_000) + `}}, spec: {for: 1s}}`)
