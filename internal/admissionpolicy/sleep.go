@@ -12,8 +12,10 @@ const (
 	SleepName = "zoperator-sleep"
 	// SleepRefusal is followed by the time of waking.
 	SleepRefusal = "this namespace sleeps until "
-	// SleepCanary names a ConfigMap that is refused while the namespace sleeps, with SleepCanaryReply and the Namespace's resourceVersion.
-	SleepCanary, SleepCanaryReply = SleepName + "-canary", "the namespace is asleep at resourceVersion "
+	// SleepCanary names a ConfigMap that is refused while the namespace sleeps.
+	SleepCanary = SleepName + "-canary"
+	// SleepCanaryReply is that refusal, before the Namespace's resourceVersion.
+	SleepCanaryReply = "the namespace is asleep at resourceVersion "
 )
 
 // sleep refuses what internal/sleep stops. CEL has no clock, but the API server sets the creationTimestamp of a new object before admission.

@@ -62,7 +62,8 @@ func TestWakeupsAreBoundedAndReachNoOtherNamespace(t *testing.T) {
 
 	fixture.Eventually(t, func(c *assert.CollectT) {
 		wakeup := x.Child("TenantWakeup/").With(`{metadata: {generateName: wake-, annotations: {padding: ` + strings.Repeat("x", 100_000) + `}}, spec: {for: 1s}}`)
-		for developer.Create(t.Context(), wakeup.DeepCopy()) == nil {
+		for range 32 {
+			_ = developer.Create(t.Context(), wakeup.DeepCopy()) // Until the quota refuses it.
 		}
 		require.ErrorContains(c, developer.Create(t.Context(), wakeup), "used: count/"+v1alpha1.TenantWakeupCRD+"=32")
 	})
