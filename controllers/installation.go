@@ -33,14 +33,17 @@ type installation struct {
 	deletions   *deletions
 	uptime      uptime
 	// directoryErrs has, by tenant, why its entry in the directory could not be written.
-	directoryErrs              *sync.Map
+	directoryErrs *sync.Map
+	// sleepErrs has, by namespace, why it could not be put to sleep.
+	sleepErrs                  *sync.Map
 	directoryQueue, sleepQueue *lateQueue
 }
 
 func newInstallation(cluster *cluster.Cluster, options Options) installation {
 	return installation{
 		cluster: cluster, options: options, remembered: &remembered{byTenant: map[string]*tenantMemory{}}, templates: &template.Cache{},
-		dependents: newDependents(), deletions: newDeletions(), uptime: newUptime(), directoryErrs: &sync.Map{}, directoryQueue: &lateQueue{}, sleepQueue: &lateQueue{},
+		dependents: newDependents(), deletions: newDeletions(), uptime: newUptime(), directoryErrs: &sync.Map{}, sleepErrs: &sync.Map{},
+		directoryQueue: &lateQueue{}, sleepQueue: &lateQueue{},
 	}
 }
 

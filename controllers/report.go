@@ -37,7 +37,7 @@ const (
 
 // report ends a pass with the one write to the UserConfig: its status, its release or its deletion. Then it answers the requests.
 func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant resolve.Tenant, all []namespaceResult) (followUp, error) {
-	team := status.Team{Config: in.Config, Tenant: tenant, Trouble: in.trouble, WillRetry: in.reads.WillRetry}
+	team := status.Team{Config: in.Config, Tenant: tenant, Trouble: in.trouble, WillRetry: in.reads.WillRetry, SleepErrs: map[string]error{}}
 	next, cleanedUp := followUp{recheck: in.reads.Recheck(), expiry: tenant.NextDeadline()}, true
 	if next.add(r.nextSurvey(in, &tenant)); tenant.Budget != nil {
 		next.add(followUp{expiry: tenant.Budget.NextMove})
@@ -47,6 +47,9 @@ func (r *UserConfigReconciler) report(ctx context.Context, in inputs, tenant res
 		// The revocation queue goes first. This pass is for the warning.
 		if expiry := ns.NextMemberExpiry(); !expiry.IsZero() {
 			next.add(followUp{expiry: expiry.Add(revocationLead)})
+		}
+		if failure, failed := r.sleepErrs.Load(ns.Name); failed {
+			team.SleepErrs[ns.Name] = failure.(error)
 		}
 		next.add(all[i].followUp)
 		team.Reports, departures, cleanedUp = append(team.Reports, all[i].Report), append(departures, all[i].departure...), cleanedUp && all[i].cleanedUp

@@ -41,7 +41,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *cluster.Cluster, o
 		(&routeReconciler{cluster: cluster}).setup(mgr),
 		(&poolReconciler{cluster: cluster, tenants: &queue.lateQueue}).setup(mgr),
 		(&directoryReconciler{shared, &queue.lateQueue}).setup(mgr),
-		(&sleepReconciler{installation: shared}).setup(mgr),
+		(&sleepReconciler{installation: shared, tenants: &queue.lateQueue}).setup(mgr),
 		(&templateReconciler{shared}).setup(mgr),
 		newRevocationReconciler(shared, &queue.lateQueue).setup(mgr),
 		builder.ControllerManagedBy(mgr).Named("userconfig").

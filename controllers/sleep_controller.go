@@ -41,6 +41,7 @@ const (
 // sleepReconciler puts namespaces to sleep and wakes them, by the clock. Its key is a namespace. The tenant's status follows from what it writes on that.
 type sleepReconciler struct {
 	installation
+	tenants *lateQueue
 	// sleepers has a *sleeper for each namespace with a schedule or a wakeup, and working an *atomic.Int32 for each of their tenants.
 	sleepers, working sync.Map
 	watchWorkloads    func()
@@ -56,41 +57,13 @@ type sleeper struct {
 	waking   bool
 }
 
-// reading paces the reads of something that members can change at will.
-type reading struct {
-	// current is cleared by a watch.
-	current             atomic.Bool
-	lastAt, restedUntil time.Time
-}
-
-func (r *reading) due() time.Time {
-	if r.current.Load() {
-		return time.Time{}
-	}
-	return r.restedUntil.Add(1)
-}
-
-func (r *reading) do(rest time.Duration, read func() (again bool, _ error)) error {
-	r.current.Store(true)
-	r.lastAt = time.Now()
-	again, err := read()
-	if again || err != nil {
-		r.current.Store(false)
-	}
-	took := time.Since(r.lastAt)
-	if rest = min(max(rest, restFactor*took), longestRetry); again {
-		rest = took
-	}
-	r.restedUntil = time.Now().Add(rest)
-	return err
-}
-
 func isDue(moment time.Time) bool { return !moment.IsZero() && !moment.After(time.Now()) }
 
 func (r *sleepReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	live, tenant := r.cluster.CachedNamespace(request.Name), r.cluster.RecordedOwner(request.Name)
 	if live == nil || live.DeletionTimestamp != nil || tenant == "" {
 		r.sleepers.Delete(request.Name)
+		r.sleepErrs.Delete(request.Name)
 		return reconcile.Result{}, nil
 	}
 	working, _ := r.working.LoadOrStore(tenant, &atomic.Int32{})
@@ -130,6 +103,7 @@ func (r *sleepReconciler) reconcileSleep(ctx context.Context, tenant string, liv
 	case err != nil:
 		return state.Until, next, err
 	case want.until.IsZero():
+		r.noteFailure(tenant, live.Name, nil)
 		next, err = r.wake(ctx, live, s)
 		next = resolve.Earlier(next, want.fallsAsleep)
 	case want.held:
@@ -137,7 +111,8 @@ func (r *sleepReconciler) reconcileSleep(ctx context.Context, tenant string, liv
 	default:
 		next, err = r.keepAsleep(ctx, tenant, live.Name, s, !state.Until.Equal(want.until))
 	}
-	for err == nil && len(s.unanswered) > 0 {
+	// keepAsleep may just have found one that has yet to take effect.
+	for err == nil && len(s.unanswered) > 0 && (want.until.IsZero() || !s.wokenUntil.After(time.Now())) {
 		if err = r.cluster.AnswerWakeup(ctx, live.Name, s.unanswered[0]); err == nil {
 			s.unanswered = s.unanswered[1:]
 		}
@@ -186,9 +161,11 @@ func (r *sleepReconciler) wake(ctx context.Context, live *corev1.Namespace, s *s
 	case !s.waking && !state.Marked:
 		return time.Time{}, nil
 	case !s.waking:
+		began := time.Now()
 		if err := r.cluster.Wake(ctx, live); err != nil {
 			return time.Time{}, err
 		}
+		s.workloads.restAfter(began, 0) // A member can wake it again and again.
 		s.nudgedAt, s.waking = time.Now(), true
 	case isDue(s.nudgedAt.Add(wakingTime)):
 		err := r.cluster.EndSleep(ctx, live)
@@ -225,8 +202,22 @@ func (r *sleepReconciler) keepAsleep(ctx context.Context, tenant, namespace stri
 			s.waking = false
 			return r.cluster.PutToSleep(ctx, live, want.until)
 		})
+		r.noteFailure(tenant, namespace, err)
 	}
 	return resolve.Earlier(s.workloads.due(), s.workloads.lastAt.Add(podsRecheck)), err
+}
+
+// noteFailure keeps for the tenant's status why a namespace does not sleep. It takes nil for none.
+func (r *sleepReconciler) noteFailure(tenant, namespace string, err error) {
+	var failed bool
+	if err == nil {
+		_, failed = r.sleepErrs.LoadAndDelete(namespace)
+	} else {
+		_, failed = r.sleepErrs.LoadOrStore(namespace, err) // The first cause stays, so that the status does.
+	}
+	if failed != (err != nil) {
+		r.tenants.add(tenant, priorityBackground, 0)
+	}
 }
 
 // outdate takes the empty name for every namespace that is remembered.

@@ -61,7 +61,7 @@ type SleepStatus struct {
 	// +required
 	Until metav1.Time `json:"until"`
 
-	// What the pods that were stopped had requested, by quota key.
+	// What the pods that were stopped when it fell asleep had requested, by quota key.
 	// +kubebuilder:validation:MaxProperties=8
 	// +optional
 	Freed map[string]string `json:"freed,omitempty"`

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,7 +26,7 @@ func newWakeCommand(connection connection) *cobra.Command {
 		Use:   "wake NAMESPACE",
 		Short: "Wake a sleeping namespace, or keep one awake, for up to 12 hours",
 		Long: `Creates a TenantWakeup in the namespace, and waits until pods may start again. It needs the role developer there.
-It also deletes the wakeups that it made earlier and that have ended.`,
+It also deletes the wakeups that it made earlier and that are no longer needed.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			api, err := connection.client()
@@ -60,8 +61,12 @@ func wake(ctx context.Context, api client.Client, name string, length v1alpha1.D
 	}
 	wakeup := &v1alpha1.TenantWakeup{ObjectMeta: metav1.ObjectMeta{Namespace: name, GenerateName: wakeupPrefix}, Spec: v1alpha1.TenantWakeupSpec{For: length}}
 	err := api.Create(ctx, wakeup)
+	coveredUntil := time.Now()
+	if err == nil {
+		coveredUntil = sleep.WakeupEnd(wakeup.CreationTimestamp.Time, wakeup.Spec)
+	}
 	// Kubernetes takes a moment to count what was deleted.
-	if deleted := deleteEndedWakeups(ctx, api, name); deleted && exceedsQuota(err) {
+	if deleted := deleteWakeups(ctx, api, name, coveredUntil); deleted && exceedsQuota(err) {
 		_ = wait.PollUntilContextCancel(ctx, 100*time.Millisecond, false, func(ctx context.Context) (bool, error) {
 			err = api.Create(ctx, wakeup)
 			return !exceedsQuota(err), nil
@@ -94,12 +99,15 @@ func exceedsQuota(err error) bool {
 	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota")
 }
 
-// deleteEndedWakeups is housekeeping, whose failure shows once the quota is full.
-func deleteEndedWakeups(ctx context.Context, api client.Client, namespace string) (deleted bool) {
+// deleteWakeups deletes the command's own that end by then. It is housekeeping, whose failure shows once the quota is full.
+func deleteWakeups(ctx context.Context, api client.Client, namespace string, endingBy time.Time) (deleted bool) {
 	var all v1alpha1.TenantWakeupList
 	_ = api.List(ctx, &all, client.InNamespace(namespace), client.Limit(2*sleep.MostWakeups))
 	for _, one := range all.Items {
-		if one.GenerateName == wakeupPrefix && sleep.WakeupEnd(one.CreationTimestamp.Time, one.Spec).Before(time.Now()) {
+		// Another run may still be waiting for one that has no answer, or has only just got it.
+		ready := meta.FindStatusCondition(one.Status.Conditions, v1alpha1.ConditionReady)
+		answered := one.Status.Until != nil && ready != nil && time.Since(ready.LastTransitionTime.Time) > 2*time.Second
+		if one.GenerateName == wakeupPrefix && answered && !one.Status.Until.After(endingBy) {
 			deleted = api.Delete(ctx, &one, client.Preconditions{ResourceVersion: &one.ResourceVersion}) == nil || deleted
 		}
 	}

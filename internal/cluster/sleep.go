@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,13 +22,14 @@ import (
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/sleep"
 )
 
 // +kubebuilder:rbac:groups="",resources=pods,verbs=list;delete
 
-// mostStopped is for one call of PutToSleep, so that a wakeup never waits long behind it.
-const mostStopped = 128
+// One call of PutToSleep stops at most so many pods, and for at most so long, so that a wakeup never waits long behind it.
+const mostStopped, longestStopping = 1024, 2 * time.Second
 
 // sleepingKinds has those of sleep.Kinds, in that order.
 var sleepingKinds = func() (kinds []admissionpolicy.Kind) {
@@ -41,34 +44,47 @@ func workloadsIn(kind admissionpolicy.Kind, namespace string) wire.Resource {
 }
 
 // PutToSleep makes a namespace sleep until that time, or keeps it so. It takes the Namespace as the API server has it,
-// and reports whether pods are left to stop. A failure is also written on the Namespace, for the status.
+// and reports whether it has stopped some pods and left others for the next call.
 func (c *Cluster) PutToSleep(ctx context.Context, namespace *corev1.Namespace, until time.Time) (more bool, err error) {
-	state := sleep.On(namespace)
-	if !state.Asleep(time.Now()) {
-		state = sleep.State{}
-	}
-	before := state
-	state.Marked, state.Until = true, until
 	roster, err := c.readRoster(ctx, namespace.Name)
-	if err != nil && !state.Report.Stopped && !errors.Is(err, errTooManyWorkloads) && !errors.Is(err, errListTooLong) {
+	if err != nil {
 		return false, err
 	}
+	before := sleep.On(namespace)
+	if !before.Asleep(time.Now()) {
+		before = sleep.State{}
+	}
+	state, problem := sleep.State{Marked: true, Until: until, Report: before.Report}, ""
+	state.StaysAwake, problem = roster.StaysAwake()
+	if namespace, err = c.writeSleep(ctx, namespace, state); err != nil {
+		return false, err
+	}
+	prove := sync.OnceValue(func() error { return c.proveAsleep(ctx, namespace) })
+	// These may have been refused before they were seen. After a failure, it is not known which have been nudged.
+	exempted := slices.DeleteFunc(slices.Clone(state.StaysAwake), func(key string) bool {
+		return !before.Marked || before.Report.Stopped && slices.Contains(before.StaysAwake, key)
+	})
+	// No pod can be made between the proof and the list.
+	if !before.Report.Stopped || len(exempted) > 0 {
+		err = prove()
+	}
+	if err == nil && len(exempted) > 0 {
+		err = c.nudgeWhere(ctx, namespace.Name, "", func(kind string, workload object.Object) bool {
+			return slices.Contains(exempted, sleep.Key(kind, workload))
+		})
+	}
+	var pods stopping
 	if err == nil {
-		state.StaysAwake, state.Report.Problem = roster.StaysAwake()
-		state.Report.HeldCronJobs = roster.HeldCronJobs()
-		// The report follows once the pods are stopped.
-		refusing := state
-		refusing.Report = before.Report
-		if namespace, err = c.writeSleep(ctx, namespace, refusing); err != nil {
-			return false, err
-		}
-		more, err = c.stopPods(ctx, namespace, roster, &state, before)
+		pods, err = c.stopPods(ctx, namespace.Name, roster, until, prove)
 	}
-	if err != nil {
-		state.Report.Problem = fmt.Sprintf("not all pods could be stopped: %.500s", varying.ReplaceAllString(err.Error(), "$1"))
+	// Only the evening's pods count, or a member could add the same ones again and again.
+	if report := &state.Report; !report.Stopped {
+		report.Freed = sleep.AddFreed(report.Freed, pods.freed)
 	}
+	state.Report.Stopped = err == nil && (before.Report.Stopped || !pods.more)
+	state.Report.AwakePods, state.Report.HeldCronJobs, state.Report.Problem = pods.awake, roster.HeldCronJobs(), problem
 	_, unwritten := c.writeSleep(ctx, namespace, state)
-	return more, errors.Join(err, unwritten)
+	return pods.more && err == nil, errors.Join(err, unwritten)
 }
 
 var errTooManyWorkloads = fmt.Errorf("the namespace has more than the limit of %d workloads; delete some", sleep.MostWorkloads)
@@ -101,73 +117,57 @@ func (c *Cluster) readRoster(ctx context.Context, namespace string) (*sleep.Rost
 	return roster, nil
 }
 
-// stopPods deletes none before the API server is seen to refuse their replacements. It adds to the state's report.
-func (c *Cluster) stopPods(ctx context.Context, namespace *corev1.Namespace, roster *sleep.Roster, state *sleep.State, before sleep.State) (more bool, err error) {
-	exempted := slices.DeleteFunc(slices.Clone(state.StaysAwake), func(key string) bool { return !before.Marked || slices.Contains(before.StaysAwake, key) })
-	proven := !state.Report.Stopped || len(exempted) > 0
-	if proven {
-		if err := c.proveAsleep(ctx, namespace); err != nil {
-			return false, err
-		}
-	}
-	if len(exempted) > 0 {
-		// They may have been refused before they were seen.
-		err = c.nudgeWhere(ctx, namespace.Name, "", func(kind string, workload object.Object) bool {
-			return slices.Contains(exempted, sleep.Key(kind, workload))
-		})
-	}
-	stopped, awake, more, unread := c.sortPods(ctx, namespace.Name, roster)
-	if unread != nil {
-		return false, unread
-	}
-	if len(stopped) > 0 && !proven {
-		if err := c.proveAsleep(ctx, namespace); err != nil {
-			return false, err
-		}
-	}
-	freed := corev1.ResourceList{}
-	for _, pod := range stopped {
-		if !state.Asleep(time.Now()) {
-			break
-		}
-		// The version keeps a pod that has just been labelled.
-		options := &metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &pod.uid, ResourceVersion: &pod.version}}
-		switch failure := c.wire.Delete(ctx, workloadsIn(admissionpolicy.Pod, namespace.Name), pod.name, options); {
-		case failure == nil:
-			freed = sleep.Bounded(quotamath.Add(freed, pod.requests))
-		case apierrors.IsConflict(failure):
-			more = true
-		case !apierrors.IsNotFound(failure):
-			if awake++; err == nil {
-				err = failure
-			}
-		}
-	}
-	report := &state.Report
-	report.Stopped, report.Freed, report.AwakePods = report.Stopped || !more && err == nil, sleep.AddFreed(report.Freed, freed), awake
-	return more, err
+// stopping is what came of one round of deletions.
+type stopping struct {
+	freed corev1.ResourceList
+	awake int32
+	more  bool
 }
 
-type podToStop struct {
-	name, version string
-	uid           types.UID
-	requests      corev1.ResourceList
-}
-
-func (c *Cluster) sortPods(ctx context.Context, namespace string, roster *sleep.Roster) (stopped []podToStop, awake int32, more bool, err error) {
-	err = c.scan(ctx, workloadsIn(admissionpolicy.Pod, namespace), metav1.ListOptions{}, func(item wire.Object) bool {
+// stopPods deletes none unless prove shows that the API server refuses their replacements.
+func (c *Cluster) stopPods(ctx context.Context, namespace string, roster *sleep.Roster, until time.Time, prove func() error) (done stopping, err error) {
+	type podToStop struct {
+		name     string
+		uid      types.UID
+		requests corev1.ResourceList
+	}
+	var pods []podToStop
+	resource := workloadsIn(admissionpolicy.Pod, namespace)
+	err = c.scan(ctx, resource, metav1.ListOptions{}, func(item wire.Object) bool {
 		switch pod := (&corev1.Pod{}); {
 		case !decodeListed(item, pod), sleep.Runs(pod) && !roster.Stops(pod):
-			awake++
+			done.awake++
 		case !roster.Stops(pod):
-		case len(stopped) == mostStopped:
-			more = true
+		case len(pods) == mostStopped:
+			done.more = true
 		default:
-			stopped = append(stopped, podToStop{pod.Name, pod.ResourceVersion, pod.UID, sleep.Requests(pod)})
+			pods = append(pods, podToStop{pod.Name, pod.UID, sleep.Requests(pod)})
 		}
 		return false
 	})
-	return stopped, awake, more, err
+	if err == nil && len(pods) > 0 {
+		err = prove()
+	}
+	if err != nil {
+		return done, err
+	}
+	var refusedPod string
+	deadline := resolve.Earlier(until, time.Now().Add(longestStopping))
+	// In no fixed order, so that pods whose deletion hangs do not always take up the time.
+	for _, i := range rand.Perm(len(pods)) {
+		if time.Now().After(deadline) {
+			done.more = true
+			break
+		}
+		pod := pods[i]
+		switch failure := c.wire.Delete(ctx, resource, pod.name, metav1.NewPreconditionDeleteOptions(string(pod.uid))); {
+		case failure == nil:
+			done.freed = sleep.Bounded(quotamath.Add(done.freed, pod.requests))
+		case !apierrors.IsNotFound(failure) && !apierrors.IsConflict(failure) && (err == nil || pod.name < refusedPod):
+			refusedPod, err = pod.name, fmt.Errorf("deleting a pod: %.500s", varying.ReplaceAllString(failure.Error(), "$1"))
+		}
+	}
+	return done, err
 }
 
 // asleepAt returns the version of the Namespace by which the API server holds it asleep, or else what it answered.
@@ -179,10 +179,10 @@ func (c *Cluster) asleepAt(ctx context.Context, namespace string) (version strin
 }
 
 // awaitAdmission asks until the API server has caught up with a Namespace, and returns its last answer.
-func (c *Cluster) awaitAdmission(ctx context.Context, namespace string, patience time.Duration, wanted func(version string) bool) (caughtUp bool, answer error) {
+func (c *Cluster) awaitAdmission(ctx context.Context, namespace string, patience time.Duration, wanted func(version string, answer error) bool) (caughtUp bool, answer error) {
 	for began, pause := time.Now(), 5*time.Millisecond; ; pause *= 2 {
 		version, answer := c.asleepAt(ctx, namespace)
-		if caughtUp = wanted(version); caughtUp || time.Since(began) > patience || ctx.Err() != nil {
+		if caughtUp = wanted(version, answer); caughtUp || time.Since(began) > patience || ctx.Err() != nil {
 			return caughtUp, answer
 		}
 		time.Sleep(pause)
@@ -190,7 +190,7 @@ func (c *Cluster) awaitAdmission(ctx context.Context, namespace string, patience
 }
 
 func (c *Cluster) proveAsleep(ctx context.Context, namespace *corev1.Namespace) error {
-	proven, answer := c.awaitAdmission(ctx, namespace.Name, usualLoadingTime, func(version string) bool {
+	proven, answer := c.awaitAdmission(ctx, namespace.Name, usualLoadingTime, func(version string, _ error) bool {
 		order, unordered := resourceversion.CompareResourceVersion(version, namespace.ResourceVersion)
 		return unordered == nil && order >= 0
 	})

@@ -7,6 +7,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -33,11 +34,18 @@ func (c *Cluster) Wake(ctx context.Context, namespace *corev1.Namespace) error {
 		}
 	}
 	// A controller that is nudged too early backs off for even longer.
-	if awake, _ := c.awaitAdmission(ctx, namespace.Name, 100*time.Millisecond, func(version string) bool { return version == "" }); !awake {
+	if awake, _ := c.awaitAdmission(ctx, namespace.Name, 100*time.Millisecond, passedAdmission); !awake {
 		return ErrStillAsleep
 	}
 	// The API server's cache will do, since EndSleep looks again.
 	return c.nudgeWhere(ctx, namespace.Name, "0", state.Holds)
+}
+
+// passedAdmission takes another's refusal of the dry run for a pass, but not an API server that is too busy to answer.
+func passedAdmission(asleepAt string, answer error) bool {
+	_, answered := errors.AsType[*apierrors.StatusError](answer)
+	busy := apierrors.IsTooManyRequests(answer) || apierrors.IsTimeout(answer) || apierrors.IsServerTimeout(answer) || apierrors.IsServiceUnavailable(answer)
+	return answer == nil || asleepAt == "" && answered && !busy
 }
 
 // WakeEarlier moves the time of waking, and stops nothing.

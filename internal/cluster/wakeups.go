@@ -77,38 +77,42 @@ func (c *Cluster) AnswerWakeup(ctx context.Context, namespace string, wakeup Wak
 	return err
 }
 
-// WatchWakeups names each namespace whose wakeups may have changed, and gives the empty name if some may have been deleted unseen.
+// WatchWakeups names each namespace whose wakeups may have changed, and gives the empty name if that may be any.
 func (c *Cluster) WatchWakeups(ctx context.Context, changed func(namespace string)) {
 	resource := wakeupsIn("")
 	resource.MetadataOnly = true
-	go keepTrying(ctx, 100*time.Millisecond, 5*time.Second, func(ctx context.Context) {
-		listed, err := c.wire.List(ctx, resource, metav1.ListOptions{}, func(item wire.Object) error {
+	go c.followNamespaces(ctx, resource, changed, func(ctx context.Context) {
+		// It finds those in namespaces with no schedule, which wait only for their answer, and of which there can be any number.
+		_, _ = c.wire.List(ctx, resource, metav1.ListOptions{}, func(item wire.Object) error {
 			metadata, err := item.Metadata()
 			if err == nil {
 				changed(metadata.Namespace)
 			}
 			return err
 		})
-		if err == nil {
-			c.followNamespaces(ctx, resource, listed.ResourceVersion, changed)
-		}
 	})
 }
 
-// WatchWorkloads names each namespace in which a workload that can sleep has changed, and gives the empty name if that may be any.
+// WatchWorkloads does the same for the workloads that can sleep.
 func (c *Cluster) WatchWorkloads(ctx context.Context, changed func(namespace string)) {
 	for _, kind := range sleepingKinds {
 		resource := workloadsIn(kind, "")
 		resource.MetadataOnly = true
-		go keepTrying(ctx, time.Second, longestRecheck, func(ctx context.Context) {
-			if version, err := c.presentVersion(ctx, resource); err == nil {
-				c.followNamespaces(ctx, resource, version, changed)
-			}
-		})
+		go c.followNamespaces(ctx, resource, changed, func(context.Context) {})
 	}
 }
 
-func (c *Cluster) followNamespaces(ctx context.Context, resource wire.Resource, version string, changed func(namespace string)) {
-	changed("")
-	c.eachChange(ctx, resource, metav1.ListOptions{ResourceVersion: version}, func(_ watch.EventType, obj metav1.Object, _ wire.Object) { changed(obj.GetNamespace()) })
+// followNamespaces starts the function beside with each watch, and cancels it when that ends.
+func (c *Cluster) followNamespaces(ctx context.Context, resource wire.Resource, changed func(namespace string), beside func(context.Context)) {
+	keepTrying(ctx, 100*time.Millisecond, 5*time.Second, func(ctx context.Context) {
+		version, err := c.presentVersion(ctx, resource)
+		if err != nil {
+			return
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		go beside(ctx)
+		changed("")
+		c.eachChange(ctx, resource, metav1.ListOptions{ResourceVersion: version}, func(_ watch.EventType, obj metav1.Object, _ wire.Object) { changed(obj.GetNamespace()) })
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/sleep"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
@@ -65,6 +66,7 @@ var layeredFields = map[string]struct {
 		"{labels: {a: one, b: one}, annotations: {a: one}, podSecurity: privileged, podSecurityWarn: restricted}", "{labels: {a: two}, annotations: {b: two}, podSecurity: baseline}",
 		"{labels: {a: two, b: one}, annotations: {a: one, b: two}, podSecurity: baseline, podSecurityWarn: restricted}", everyLayer, true,
 	},
+	"sleep":               {`{timeZone: UTC, awake: [{from: "07:00", to: "20:00"}]}`, "{never: true}", "{never: true}", everyLayer, true},
 	"secrets":             {"[{name: a, type: sealed}]", "[{name: b, type: sealed}]", "", specAndEntry, true},
 	"deletionGracePeriod": {"2d", "1d", "1d", everyLayer, false},
 	"deletionPolicy":      {"Orphan", "Orphan", "Orphan", butTemplate, false},
@@ -89,6 +91,7 @@ func layered(t *testing.T, says map[string]string) map[string]string {
 func layerPart(spec v1alpha1.UserConfigSpec) string {
 	spec = *spec.DeepCopy()
 	spec.Profile, spec.Profiles, spec.Namespaces, spec.SelfService = "", nil, nil, nil
+	delete(spec.ResourceQuota, sleep.WakeupQuotaKey)
 	if delete(spec.ResourceQuota, string(RequestQuotaKey)); spec.Namespace == nil {
 		spec.Namespace = &v1alpha1.Namespace{}
 	}

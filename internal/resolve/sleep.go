@@ -29,10 +29,10 @@ func SleepOf(in Input, name string) Sleep {
 	return ns.Sleep()
 }
 
-// withWakeupQuota takes a merged spec, which it may change.
+// withWakeupQuota takes a merged spec, which it may change. A layer's own cap wins.
 func withWakeupQuota(spec *v1alpha1.UserConfigSpec) *v1alpha1.UserConfigSpec {
 	if spec.Sleep.Scheduled() {
-		spec.ResourceQuota = union(spec.ResourceQuota, v1alpha1.Quota{sleep.WakeupQuotaKey: v1alpha1.Quantity(strconv.Itoa(sleep.MostWakeups))})
+		spec.ResourceQuota = union(v1alpha1.Quota{sleep.WakeupQuotaKey: v1alpha1.Quantity(strconv.Itoa(sleep.MostWakeups))}, spec.ResourceQuota)
 	}
 	return spec
 }

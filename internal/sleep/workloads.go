@@ -34,7 +34,9 @@ var Kinds = []string{"Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Cr
 type Roster struct {
 	count int
 	// exempt has the keys of those that stay awake though their pods do not show it.
-	exempt   map[string]bool
+	exempt map[string]bool
+	// rolling has the Deployments whose pods show it, but whose earlier pods may not.
+	rolling  map[string]bool
 	sleeping map[types.UID]bool
 	cronJobs []string
 }
@@ -50,13 +52,15 @@ func Key(kind string, workload metav1.Object) string {
 // Add reports false once there are too many.
 func (r *Roster) Add(kind string, workload object.Object) bool {
 	if r.count++; r.exempt == nil {
-		r.exempt, r.sleeping = map[string]bool{}, map[types.UID]bool{}
+		r.exempt, r.rolling, r.sleeping = map[string]bool{}, map[string]bool{}, map[types.UID]bool{}
 	}
 	cronJob, isCronJob := workload.(*batchv1.CronJob)
 	set, isReplicaSet := workload.(*appsv1.ReplicaSet)
 	switch key := Key(kind, workload); {
-	case workload.GetDeletionTimestamp() != nil, isReplicaSet && ptr.Deref(set.Spec.Replicas, 1) == 0, r.exempt[key], podsStayAwake(workload):
-	case labelled(workload) || ownedByCustomResource(workload):
+	case workload.GetDeletionTimestamp() != nil, isReplicaSet && ptr.Deref(set.Spec.Replicas, 1) == 0, r.exempt[key]:
+	case podsStayAwake(workload):
+		r.rolling[key] = r.rolling[key] || kind == "Deployment"
+	case r.rolling[key] || labelled(workload) || ownedByCustomResource(workload):
 		r.exempt[key] = true
 	case isCronJob && !ptr.Deref(cronJob.Spec.Suspend, false):
 		r.cronJobs = append(r.cronJobs, cronJob.Name)

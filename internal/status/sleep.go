@@ -32,9 +32,11 @@ func sleepers(entries []v1alpha1.NamespaceStatus) string {
 	return strings.Join(all, ", ")
 }
 
-func (w *warnings) addSleep(tenant resolve.Tenant) {
-	for _, ns := range tenant.Namespaces() {
-		if state := sleepOn(ns); state.Asleep(ns.Now) && state.Report.Problem != "" {
+func (w *warnings) addSleep(t Team) {
+	for _, ns := range t.Tenant.Namespaces() {
+		if err := t.SleepErrs[ns.Name]; err != nil && ns.Claim.Held() {
+			w.add(v1alpha1.WarningSleepIncomplete, "the namespace %s is due to sleep, but not all its pods could be stopped: %v", ns.Name, err)
+		} else if state := sleepOn(ns); state.Asleep(ns.Now) && state.Report.Problem != "" {
 			w.add(v1alpha1.WarningSleepIncomplete, "in the namespace %s, %s", ns.Name, state.Report.Problem)
 		}
 	}

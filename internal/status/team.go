@@ -36,6 +36,8 @@ type Team struct {
 	WillRetry bool
 	// DirectoryErr says why the tenant's entry in the directory is not as it should be.
 	DirectoryErr error
+	// SleepErrs says, by namespace, why one that is due to sleep does not.
+	SleepErrs map[string]error
 	// LeftBehind names the namespaces of its former tenants that nobody takes over.
 	LeftBehind []string
 }

@@ -32,7 +32,7 @@ func (t Team) Warnings() []v1alpha1.Warning {
 	if t.Tenant.Home.Staying() {
 		found.addKept(t.Tenant.Further)
 		found.addShares(t.Tenant)
-		found.addSleep(t.Tenant)
+		found.addSleep(t)
 	}
 	for _, report := range t.Reports[1:] {
 		for _, warning := range report.Warnings {

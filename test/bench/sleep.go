@@ -137,7 +137,7 @@ func (f *fleet) awaitAsleep(ctx context.Context, count int) error {
 
 // morning is timed from the minute in the schedule.
 func (f *fleet) morning(ctx context.Context) (spent timing, missed, err error) {
-	began, morning := time.Now(), time.Now().Add(150*time.Second).Truncate(time.Minute)
+	began, morning := time.Now(), time.Now().Add(3*time.Minute).Truncate(time.Minute)
 	if err := f.fallAsleep(ctx, morning); err != nil {
 		return spent, nil, err
 	}
@@ -149,8 +149,8 @@ func (f *fleet) morning(ctx context.Context) (spent timing, missed, err error) {
 	if row("the night", "all asleep after %.0f s; %.0f writes in the next %.0f s", asleep.Sub(began).Seconds(), writes, time.Since(asleep).Seconds()); writes > 0 {
 		missed = errors.New("sleeping namespaces cause writes")
 	}
-	if err := errors.Join(errBefore, errAfter); err != nil || time.Now().After(morning) {
-		return spent, nil, errors.Join(errors.New("the morning came before all had fallen asleep"), err)
+	if err := errors.Join(errBefore, errAfter); err != nil || morning.Sub(asleep) < 30*time.Second {
+		return spent, nil, errors.Join(errors.New("they fell asleep too late to show a night"), err)
 	}
 	var meanwhile errgroup.Group
 	var revocation time.Duration

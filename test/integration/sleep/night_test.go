@@ -40,7 +40,9 @@ func TestDevSleepsUntilItsMorningAndProdDoesNot(t *testing.T) {
 	require.Contains(t, metrics, fmt.Sprintf(`zoperator_namespace_sleep_freed{name=%q,resource="requests.cpu",tenant_namespace=%q} 0.5`, x.Name, dev.NS))
 	require.Contains(t, metrics, fmt.Sprintf(`zoperator_namespace_asleep_until_timestamp_seconds{name=%q,tenant_namespace=%q} %g`, x.Name, dev.NS, float64(morning.Unix())))
 
-	runs(dev, "db web")
+	dev.Child("CronJob/tick").Create(`spec: {schedule: "* * * * *", concurrencyPolicy: Forbid, jobTemplate: {spec: {` + template("tick", "", "restartPolicy: Never") + "}}}")
+
+	runs(dev, "db tick web")
 	var pods corev1.PodList
 	require.NoError(t, e.Client.List(t.Context(), &pods, client.InNamespace(dev.NS)))
 	for _, pod := range pods.Items {
@@ -95,6 +97,13 @@ func TestWhatStaysAwakeIsNeverStoppedAndIsReplaced(t *testing.T) {
 	x.Child("ReplicaSet/set").Patch("metadata: {labels: {" + stayAwake + "}}")
 	x.Child("Deployment/labelled").Patch("metadata: {labels: null}")
 	runs(x, "bare claim job late owned ownedset set template")
+
+	t.Log("A rollout to pods that stay awake by themselves stops none of the earlier ones")
+	x.Child("Deployment/owned").Patch("spec: {template: {metadata: {labels: {" + stayAwake + "}}}}")
+	runs(x, "bare claim job late owned owned ownedset set template")
+	x.Child("ReplicaSet/set").Patch("metadata: {labels: null}")
+	runs(x, "bare claim job late owned owned ownedset template")
+	require.Equal(t, "2", x.FallsAsleep().Freed["pods"], "no pod counts twice")
 
 	x.Edit("sleep: null").IsAwake()
 	report.Becomes(func(c *assert.CollectT, found *unstructured.Unstructured) {

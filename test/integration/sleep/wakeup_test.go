@@ -74,4 +74,11 @@ func TestWakeupsAreBoundedAndReachNoOtherNamespace(t *testing.T) {
 	})
 	require.NoError(t, tryReplacement(x))
 	require.Error(t, tryReplacement(other))
+
+	// A pipeline that wakes it on every run does not fill the quota.
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		time.Sleep(3 * time.Second) // The command leaves those that were answered a moment ago.
+		e.MustZoperator(t, asDeveloper("wake", x.NS)...)
+		require.Len(c, strings.Fields(e.MustKubectl(t, "get", "tenantwakeups", "-n", x.NS, "-o", "name")), 1)
+	})
 }
