@@ -3322,7 +3322,8 @@ properties:
         - description: How many pods are left running. It may lag by five minutes.
           displayName: Awake Pods
           path: namespaces[0].sleep.awakePods
-        - description: What the pods that were stopped had requested, by quota key.
+        - description: What the pods that were stopped when it fell asleep had requested,
+            by quota key.
           displayName: Freed
           path: namespaces[0].sleep.freed
         - description: The CronJobs whose runs are held back. Beyond 16, the last

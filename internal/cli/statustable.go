@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 
@@ -28,8 +27,8 @@ func (s tenantStatus) remarks() string {
 	if s.Paused {
 		remarks = append(remarks, "Paused")
 	}
-	if meta.IsStatusConditionTrue(s.Status.Conditions, v1alpha1.ConditionAsleep) {
-		remarks = append(remarks, "Asleep")
+	if asleep := len(s.asleep()); asleep > 0 {
+		remarks = append(remarks, fmt.Sprintf("%d of %d namespaces asleep", asleep, len(s.Status.Namespaces)))
 	}
 	for _, warning := range s.Status.Warnings {
 		if !slices.Contains(remarks, warning.Reason) {
@@ -37,6 +36,12 @@ func (s tenantStatus) remarks() string {
 		}
 	}
 	return strings.Join(remarks, ", ")
+}
+
+func (s tenantStatus) asleep() []v1alpha1.NamespaceStatus {
+	return slices.DeleteFunc(slices.Clone(s.Status.Namespaces), func(listed v1alpha1.NamespaceStatus) bool {
+		return listed.Sleep == nil || listed.Sleep.Until.Time.Before(time.Now())
+	})
 }
 
 func statusTable(all []tenantStatus) string {

@@ -55,8 +55,7 @@ func statusTree(s tenantStatus) string {
 	if len(s.Status.Namespaces) > 1 {
 		addSection(t, "Namespaces", s.Status.Namespaces, namespaceRow)
 	}
-	asleep := slices.DeleteFunc(slices.Clone(s.Status.Namespaces), func(listed v1alpha1.NamespaceStatus) bool { return listed.Sleep == nil })
-	addSection(t, "Asleep", asleep, func(listed v1alpha1.NamespaceStatus) []string { return sleepCells(listed.Namespace, listed.Sleep) })
+	addSection(t, "Asleep", s.asleep(), func(listed v1alpha1.NamespaceStatus) []string { return sleepCells(listed.Namespace, listed.Sleep) })
 	if budget := s.Status.Budget; budget != nil {
 		addSection(t, "Budget", slices.Sorted(maps.Keys(budget.Hard)), func(key string) []string {
 			var notes []string

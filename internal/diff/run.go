@@ -241,7 +241,7 @@ func (s Step) judge(current object.Object) (health object.Health, gone bool) {
 	if health = s.Kind.Health(current); health.Status == v1alpha1.Deploying && s.waitsByDesign != "" {
 		health = noted(s.waitsByDesign)
 	} else if s.asleep && !isUnread(current) {
-		health = noted("sleeps with its namespace")
+		health = noted("sleeps with its namespace, and is not checked until that wakes")
 	}
 	if health.OK() && s.health != nil {
 		health = *s.health

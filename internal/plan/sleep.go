@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -11,10 +12,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/internal/paging"
+	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/sleep"
 )
 
-// Sleep is about a namespace that has a schedule afterwards.
+// Sleep is about a namespace that has a schedule afterwards. The one whose name ends in * stands for any that a member may ask for.
 type Sleep struct {
 	Namespace string `json:"namespace"`
 	Schedule  string `json:"schedule"`
@@ -26,30 +28,50 @@ type Sleep struct {
 
 // sleepOf returns the schedules, and the changes to them, which show in no object.
 func (p *planner) sleepOf(c transition) (all []Sleep, changes []Change) {
-	for _, m := range c.moves {
-		was, will := m.was.spec().Sleep, m.will.spec().Sleep
-		if m.will.Dropped || !m.will.Mode.Managed() {
-			continue
+	add := func(name string, ns resolve.Namespace) {
+		if !ns.Spec.Sleep.Scheduled() {
+			return
 		}
-		if before, after := sleep.Describe(was), sleep.Describe(will); before != after && m.was.Config != nil {
-			changes = append(changes, Change{Path: "sleep of " + m.will.Name, From: inJSON(before), To: inJSON(after)})
-		}
-		if !will.Scheduled() {
-			continue
-		}
-		one, declared := Sleep{Namespace: m.will.Name, Schedule: sleep.Describe(will)}, m.will.Sleep()
+		one, declared := Sleep{Namespace: name, Schedule: sleep.Describe(ns.Spec.Sleep)}, ns.Sleep()
 		if asleep, until := declared.Schedule.At(p.Now, time.Time{}); asleep && !declared.Held {
 			one.AsleepUntil = until
 		}
 		all = append(all, one)
 	}
+	for _, m := range c.moves {
+		if !m.stays() {
+			continue
+		}
+		if before, after := sleep.Describe(m.was.spec().Sleep), sleep.Describe(m.will.Spec.Sleep); before != after && m.was.Config != nil {
+			changes = append(changes, Change{Path: "sleep of " + m.will.Name, From: inJSON(before), To: inJSON(after)})
+		}
+		add(m.will.Name, m.will.Namespace)
+	}
+	if offer := c.outcome.Offer; offer != nil {
+		add(c.next.DerivedNamespace("*"), *offer)
+	}
 	return all, changes
+}
+
+func (m move) stays() bool { return !m.will.Dropped && m.will.Mode.Managed() }
+
+// addSleep names the namespaces that may have pods, and that have never slept. A shared profile can reach more than was meant.
+func (w *warnings) addSleep(c transition) {
+	var names []string
+	for _, m := range c.moves {
+		if m.stays() && (m.was.Config != nil || m.will.Live != nil) && m.will.Spec.Sleep.Scheduled() && !m.was.spec().Sleep.Scheduled() {
+			names = append(names, m.will.Name)
+		}
+	}
+	if len(names) > 0 {
+		w.add(SleepAdded, "from now on, pods are stopped outside the schedule in: %s. To spare one, give it sleep: {never: true}", strings.Join(names, ", "))
+	}
 }
 
 func (s Sleep) String() string {
 	text := s.Schedule
 	if !s.AsleepUntil.IsZero() {
-		text += "; by that it is asleep now, until " + s.AsleepUntil.Format(time.RFC3339)
+		text += "; it is night now, until " + s.AsleepUntil.Format(time.RFC3339)
 	}
 	if s.Freed != nil {
 		text += "; sleep frees " + sleep.DescribeFreed(s.Freed)

@@ -24,6 +24,7 @@ const (
 	InErrorNow            = "InErrorNow"
 	BeingDeleted          = "BeingDeleted"
 	QuarantineLifted      = "QuarantineLifted"
+	SleepAdded            = "SleepAdded"
 )
 
 // NamespaceDeleted is what --allow must name for a plan that deletes a namespace, at once or later.
@@ -63,6 +64,7 @@ func (p *planner) warnings(c transition, changes bool) (found warnings) {
 		found.add(budget.Problem.Reason, "%s%s", budget.Problem.Message, uncapped(c.outcome))
 	}
 	found.addUnknownFormers(p, c)
+	found.addSleep(c)
 	found.addExceptions("in requested namespaces, ", offeredExceptions(c.old), offeredExceptions(c.next))
 	if offersPrivileged(c.next) && !offersPrivileged(c.old) {
 		found.add(PrivilegedPods, "selfService.template makes Pod Security privileged, so whoever can ask for a namespace can take over a node")

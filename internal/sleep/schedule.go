@@ -153,6 +153,9 @@ func Describe(spec *v1alpha1.Sleep) string {
 			days = []string{"daily"}
 		}
 		windows[i] = fmt.Sprintf("%s %s-%s", strings.Join(days, ","), w.From, w.To)
+		if sinceMidnight(w.To) < sinceMidnight(w.From) {
+			windows[i] += " the next day"
+		}
 	}
 	return fmt.Sprintf("awake %s (%s)", strings.Join(windows, " and "), spec.TimeZone)
 }

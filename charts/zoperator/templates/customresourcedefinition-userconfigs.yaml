@@ -4701,7 +4701,7 @@ spec:
                         freed:
                           additionalProperties:
                             type: string
-                          description: What the pods that were stopped had requested, by quota key.
+                          description: What the pods that were stopped when it fell asleep had requested, by quota key.
                           maxProperties: 8
                           type: object
                         heldCronJobs:

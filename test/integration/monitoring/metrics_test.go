@@ -19,6 +19,7 @@ func TestMetrics(t *testing.T) {
 	t.Run("each has the right value", func(t *testing.T) { metricsHaveTheRightValues(t, e) })
 	t.Run("a team has its budget and each namespace's quota", func(t *testing.T) { metricsCoverATeam(t, e) })
 	t.Run("a grace period has its deadline", func(t *testing.T) { metricsCoverAGracePeriod(t, e) })
+	t.Run("a sleeping namespace has its time and what it frees", func(t *testing.T) { metricsCoverSleep(t, e) })
 	t.Run("the alerts and the dashboard ask for what is exported", func(t *testing.T) { shippedQueriesAskForWhatIsExported(t, e) })
 	t.Run("none names a tenant that is gone", func(t *testing.T) { noSeriesOutlivesItsTenant(t, e) })
 	t.Run("a standby reports no tenants until it takes over", func(t *testing.T) { onlyTheLeaderReportsTenants(t, e) })
@@ -124,6 +125,17 @@ func metricsCoverAGracePeriod(t *testing.T, e *fixture.Env) {
 	fixture.Reports(t, e.Manager, `name="leaving"`,
 		fmt.Sprintf(`zoperator_namespace_deletion_timestamp_seconds{name="leaving",tenant_namespace=%q} %g`, x.NS, float64(deadline.Unix())),
 		fmt.Sprintf(`zoperator_namespace_kept{name="leaving",state="GracePeriod",tenant_namespace=%q} 1`, x.NS))
+}
+
+func metricsCoverSleep(t *testing.T, e *fixture.Env) {
+	x := e.Named(t, "sleeping").Apply("").Ready()
+	x.Child("ReplicaSet/web").Create("spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: none, resources: {requests: {cpu: 250m}}}]}}}").
+		ComesToHave("status.replicas", "1")
+	x.Edit(fixture.Night)
+	fixture.Reports(t, e.Manager, `zoperator_namespace_.*name="sleeping"`,
+		fmt.Sprintf(`zoperator_namespace_asleep_until_timestamp_seconds{name="sleeping",tenant_namespace=%q} %g`, x.NS, float64(fixture.Morning.Unix())),
+		fmt.Sprintf(`zoperator_namespace_sleep_freed{name="sleeping",resource="pods",tenant_namespace=%q} 1`, x.NS),
+		fmt.Sprintf(`zoperator_namespace_sleep_freed{name="sleeping",resource="requests.cpu",tenant_namespace=%q} 0.25`, x.NS))
 }
 
 func noSeriesOutlivesItsTenant(t *testing.T, e *fixture.Env) {

@@ -30,6 +30,9 @@ func TestSleepFollowsTheClockWhateverBecomesOfTheManager(t *testing.T) {
 	runs(x, "web")
 	require.Empty(t, set.Get().GetAnnotations())
 
+	e.MustZoperator(t, "wake", x.NS)
+	e.MustKubectl(t, "delete", "tenantwakeups", "--all", "-n", x.NS)
+
 	t.Log("A manager that starts in the next night puts it to sleep")
 	e.RunManager(t)
 	runs(x, "")

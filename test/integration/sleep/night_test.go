@@ -33,13 +33,8 @@ func TestDevSleepsUntilItsMorningAndProdDoesNot(t *testing.T) {
 	x.Ready()
 	runs(dev, "")
 	require.ErrorContains(t, tryReplacement(dev), "+05:45. To wake it now, run: zoperator wake "+dev.NS+" --for 2h")
-	require.Regexp(t, `Asleep\n└─ `+dev.NS+` +until .* frees pods 2, requests.cpu 500m`, e.MustZoperator(t, asDeveloper("status", x.Name)...))
-	require.Contains(t, e.MustZoperator(t, "status", x.Name), "frees pods 2")
-	metrics, err := e.Manager.Metrics(t.Context())
-	require.NoError(t, err)
-	require.Contains(t, metrics, fmt.Sprintf(`zoperator_namespace_sleep_freed{name=%q,resource="requests.cpu",tenant_namespace=%q} 0.5`, x.Name, dev.NS))
-	require.Contains(t, metrics, fmt.Sprintf(`zoperator_namespace_asleep_until_timestamp_seconds{name=%q,tenant_namespace=%q} %g`, x.Name, dev.NS, float64(morning.Unix())))
-
+	require.Regexp(t, `Asleep\n└─ `+dev.NS+` +until .* freed: pods 2, requests.cpu 500m`, e.MustZoperator(t, asDeveloper("status", x.Name)...))
+	require.Contains(t, e.MustZoperator(t, "status", x.Name), "freed: pods 2")
 	dev.Child("CronJob/tick").Create(`spec: {schedule: "* * * * *", concurrencyPolicy: Forbid, jobTemplate: {spec: {` + template("tick", "", "restartPolicy: Never") + "}}}")
 
 	runs(dev, "db tick web")
@@ -137,7 +132,7 @@ func TestAnAddonSleepsWithItsTenantWhichStaysReady(t *testing.T) {
 	runs(x, "")
 	db := x.Child("StatefulSet/db")
 	db.ComesToHave("status.replicas", "0")
-	require.Equal(t, "sleeps with its namespace", fixture.ResourceStatus(x.Revisit().Ready().Status(), "StatefulSet/db").Message)
+	require.Equal(t, "sleeps with its namespace, and is not checked until that wakes", fixture.ResourceStatus(x.Revisit().Ready().Status(), "StatefulSet/db").Message)
 	e.MustZoperator(t, "verify", x.Name)
 
 	x.Edit("sleep: null").IsAwake().Is(v1alpha1.Deploying, v1alpha1.ReasonProgressing, "StatefulSet/db").RunPods()
@@ -223,12 +218,14 @@ func TestPlanSaysWhoSleepsAndWhatThatFrees(t *testing.T) {
 	runs(x, "web web")
 	planned := x.PlanLive("{" + fixture.Developers + ", " + fixture.Night + "}")
 	require.Equal(t, "sleep of "+x.NS, planned.Settings[0].Path)
+	require.Contains(t, fmt.Sprint(planned.Warnings), "SleepAdded from now on, pods are stopped outside the schedule in: "+x.NS)
 	require.True(t, fixture.Morning.Equal(planned.Sleep[0].AsleepUntil))
 
 	require.Equal(t, x.Edit(fixture.Night).FallsAsleep().Freed, planned.Sleep[0].Freed)
 	require.Equal(t, "500m", planned.Sleep[0].Freed["requests.cpu"])
 	later := x.PlanLive("{" + fixture.Developers + ", " + fixture.AwakeFrom(fixture.Morning.Add(time.Hour)) + "}")
 	require.Empty(t, later.Objects)
+	require.Empty(t, later.Warnings)
 	require.Len(t, later.Settings, 1)
 	require.Equal(t, planned.Sleep[0].Freed, later.Sleep[0].Freed)
 }

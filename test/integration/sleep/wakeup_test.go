@@ -52,13 +52,12 @@ func TestWakeupsAreBoundedAndReachNoOtherNamespace(t *testing.T) {
 	}
 	developer := x.Developer().May("create "+v1alpha1.TenantWakeupCRD).MayNot("patch namespaces", "update namespaces", "patch "+v1alpha1.TenantWakeupCRD+"/status")
 	x.User().May("list " + v1alpha1.TenantWakeupCRD)
-	fails("Waking takes the role developer", "wake", x.NS, "--as", x.Name)
-	fails("Waking takes the role developer", asDeveloper("wake", other.NS)...)
+	fails("and the role developer there", "wake", x.NS, "--as", x.Name)
+	fails("and the role developer there", asDeveloper("wake", other.NS)...)
 	fails("is no tenant's", "wake", "default")
-	for _, length := range []string{"13h", "12h1s", "1d", "0s"} {
+	for _, length := range []string{"13h", "12h1s", "1d", "0s", "1.5h", "2"} {
 		fails("at most 12h", asDeveloper("wake", x.NS, "--for", length)...)
 	}
-	fails(`--for "1.5h": must be a duration`, asDeveloper("wake", x.NS, "--for", "1.5h")...)
 
 	fixture.Eventually(t, func(c *assert.CollectT) {
 		wakeup := x.Child("TenantWakeup/").With(`{metadata: {generateName: wake-, annotations: {padding: ` + strings.Repeat("x", 100_000) + `}}, spec: {for: 1s}}`)
@@ -77,7 +76,7 @@ func TestWakeupsAreBoundedAndReachNoOtherNamespace(t *testing.T) {
 
 	// A pipeline that wakes it on every run does not fill the quota.
 	fixture.Eventually(t, func(c *assert.CollectT) {
-		time.Sleep(3 * time.Second) // The command leaves those that were answered a moment ago.
+		time.Sleep(6 * time.Second) // The command leaves those that another run may be waiting for.
 		e.MustZoperator(t, asDeveloper("wake", x.NS)...)
 		require.Len(c, strings.Fields(e.MustKubectl(t, "get", "tenantwakeups", "-n", x.NS, "-o", "name")), 1)
 	})
