@@ -106,7 +106,7 @@ func (f fleet) snapshot(t *testing.T, e *fixture.Env) map[string]*unstructured.U
 	return objects
 }
 
-// rights asks the API server for all that each subject may do in each namespace.
+// rights asks the API server for all that each subject may do in each namespace, but with wakeups, which earlier releases lack.
 func (f fleet) rights(t *testing.T) map[string][]string {
 	rights := map[string][]string{}
 	for _, x := range f.all {
@@ -116,7 +116,9 @@ func (f fleet) rights(t *testing.T) map[string][]string {
 			review := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: x.NS}}
 			require.NoError(t, x.As(name, groups...).Create(t.Context(), review))
 			for _, rule := range review.Status.ResourceRules {
-				rights[x.NS+" "+name] = append(rights[x.NS+" "+name], rule.String())
+				if !slices.Equal(rule.Resources, []string{"tenantwakeups"}) {
+					rights[x.NS+" "+name] = append(rights[x.NS+" "+name], rule.String())
+				}
 			}
 			slices.Sort(rights[x.NS+" "+name])
 		}
