@@ -80,7 +80,7 @@ func (f *fleet) awaitPods(ctx context.Context, count int) error {
 		time.Sleep(time.Second)
 		var quotas corev1.ResourceQuotaList
 		var sets appsv1.ReplicaSetList
-		err := errors.Join(f.Client.List(ctx, &quotas), f.Client.List(ctx, &sets))
+		err := errors.Join(f.Client.List(ctx, &quotas), f.Client.List(ctx, &sets, client.MatchingLabels(webOf(0).Spec.Template.Labels)))
 		counted, made := 0, 0
 		for _, quota := range quotas.Items {
 			counted += int(quota.Status.Used.Pods().Value())
