@@ -93,6 +93,7 @@ rules:
   - zoperator-profiles
   - zoperator-quarantine
   - zoperator-quarantine-lift
+  - zoperator-sleep
   resources:
   - validatingadmissionpolicies
   - validatingadmissionpolicybindings

@@ -3488,6 +3488,7 @@ spec:
           - zoperator-profiles
           - zoperator-quarantine
           - zoperator-quarantine-lift
+          - zoperator-sleep
           resources:
           - validatingadmissionpolicies
           - validatingadmissionpolicybindings

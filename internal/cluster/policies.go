@@ -33,7 +33,7 @@ import (
 )
 
 // +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings;mutatingadmissionpolicies;mutatingadmissionpolicybindings,verbs=get;list;watch;create
-// +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-amounts;zoperator-applied;zoperator-policy;zoperator-policy-warn;zoperator-guard;zoperator-guard-namespace;zoperator-guard-lock;zoperator-baseline;zoperator-hosts;zoperator-quarantine;zoperator-deletion;zoperator-profiles;zoperator-quarantine-lift
+// +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-amounts;zoperator-applied;zoperator-policy;zoperator-policy-warn;zoperator-guard;zoperator-guard-namespace;zoperator-guard-lock;zoperator-baseline;zoperator-hosts;zoperator-quarantine;zoperator-deletion;zoperator-profiles;zoperator-quarantine-lift;zoperator-sleep
 // +kubebuilder:rbac:groups=scheduling.k8s.io,resources=priorityclasses,verbs=list;watch
 // +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=mutatingadmissionpolicies;mutatingadmissionpolicybindings,verbs=update;delete,resourceNames=zoperator-node-selector
 

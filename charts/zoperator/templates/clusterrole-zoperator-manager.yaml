@@ -94,6 +94,7 @@ rules:
   - zoperator-profiles
   - zoperator-quarantine
   - zoperator-quarantine-lift
+  - zoperator-sleep
   resources:
   - validatingadmissionpolicies
   - validatingadmissionpolicybindings

@@ -6,9 +6,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/cluster"
+	"github.com/zoperator/zoperator/internal/tenancy"
 	"github.com/zoperator/zoperator/test/harness"
 	"github.com/zoperator/zoperator/test/internal/fixture"
 )
@@ -112,4 +116,21 @@ func TestNoTenantLooksSoundWhileItsNamespaceIsUnprotected(t *testing.T) {
 	x.Fails(v1alpha1.ReasonPolicyNotEnforced, "zoperator-deletion").User().May("list pods")
 	e.Proxy.Intercept(nil)
 	x.Ready()
+}
+
+func TestTheManagerMayRepairAndRemoveEachOfItsAdmissionPolicies(t *testing.T) {
+	e := fixture.Shared(t)
+	live, err := cluster.Connect(e.Config)
+	require.NoError(t, err)
+	for _, kept := range live.AdmissionPolicies() {
+		resource, _ := meta.UnsafeGuessKindToResource(kept.GroupVersionKind())
+		for _, verb := range []string{"update", "delete"} {
+			review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+				User:               "system:serviceaccount:" + tenancy.DefaultOperatorNamespace + ":" + tenancy.ManagerAccount,
+				ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Group: resource.Group, Resource: resource.Resource, Name: kept.GetName()},
+			}}
+			require.NoError(t, e.Client.Create(t.Context(), review))
+			require.True(t, review.Status.Allowed, "%s %s/%s", verb, kept.GetKind(), kept.GetName())
+		}
+	}
 }
