@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -106,7 +107,16 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 	while(patched(x.Space(), level+"baseline}}", level+"restricted}}"), "privileged pods")
 	while(patched(x.Child("ResourceQuota/zoperator"), "spec: {hard: {pods: 99}}", "spec: {hard: {pods: 10}}"), "resourceQuota")
 	while(made(x.Child("NetworkPolicy/open"), "spec: {ingress: [{from: [{podSelector: {}}]}]}"), "networkPolicy")
-	for _, field := range []string{"registries", "hostnames", "storageClasses", "ingressClasses", "priorityClasses", "runtimeClasses", "deviceClasses", "serviceTypes", "nodeSelector", "tolerations"} {
+	lists := []string{"registries", "hostnames", "storageClasses", "ingressClasses", "priorityClasses", "runtimeClasses", "serviceTypes", "nodeSelector", "tolerations"}
+	// Before Kubernetes 1.34 nobody can claim a device, so there is no protection to lose.
+	if _, err := x.API.IsObjectNamespaced(x.Child("ResourceClaim/probe").Blank()); meta.IsNoMatchError(err) {
+		tried["policy.deviceClasses"] = true
+	} else {
+		lists = append(lists, "deviceClasses")
+	}
+	lost := []string{"limitRange", "networkPolicy", "host names"}
+	for _, field := range lists {
+		lost = append(lost, "policy."+field)
 		key := "policy." + v1alpha1.Domain + "/" + field
 		annotation := "metadata: {annotations: {" + key + ": "
 		back := annotation + fixture.AsJSON(t, x.Space().Get().GetAnnotations()[key]) + "}}"
@@ -124,8 +134,7 @@ func TestVerifyPassesASoundTenantAndFailsEachCheckThatLosesItsProtection(t *test
 	x.Child("NetworkPolicy/zoperator").Delete()
 	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-policy").Delete()
 	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-hosts").Delete()
-	while(func() {}, "limitRange", "networkPolicy", "host names", "policy.registries", "policy.hostnames", "policy.storageClasses",
-		"policy.ingressClasses", "policy.priorityClasses", "policy.runtimeClasses", "policy.deviceClasses", "policy.serviceTypes", "policy.nodeSelector", "policy.tolerations")
+	while(func() {}, lost...)
 	require.Len(t, tried, len(all), "each check was made to fail")
 
 	e.Object(t, "", "ValidatingAdmissionPolicyBinding/zoperator-baseline").Delete()
