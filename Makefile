@@ -55,7 +55,7 @@ compat-tools:
 test-compat: compat-tools ## Test against the earlier releases, the real Argo CD, Flux, Helm and Capsule, and the oldest and newest Kubernetes. It needs Linux, micromamba and the git history.
 	@go mod download && go build -o bin/ ./hack/offline
 	go test -tags=compat -count=1 -timeout=30m -exec='$(CURDIR)/bin/offline' ./test/compat $(ARGS)
-	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy roles templates) $(ARGS)
+	KUBERNETES_VERSION=$(OLDEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,api provisioning deletion policy roles sleep templates) $(ARGS)
 	KUBERNETES_VERSION=$(NEWEST_KUBERNETES) GOGC=300 go test -count=1 -timeout=20m -parallel=6 $(addprefix ./test/integration/,policy templates budgets) $(ARGS)
 
 e2e-tools:
