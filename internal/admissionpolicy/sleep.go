@@ -10,8 +10,6 @@ import (
 const (
 	// SleepName is that of the admission policy which keeps namespaces asleep.
 	SleepName = "zoperator-sleep"
-	// SleepRefusal is followed by the time of waking.
-	SleepRefusal = "this namespace sleeps until "
 	// SleepCanary names a ConfigMap that is refused while the namespace sleeps.
 	SleepCanary = SleepName + "-canary"
 	// SleepCanaryReply is that refusal, before the Namespace's resourceVersion.
@@ -46,7 +44,7 @@ func sleep() Denial {
 			%s || variables.metadata.?annotations[?'cronjob.kubernetes.io/instantiate'].orValue('') == 'manual')`,
 		staysAwake("variables.metadata"), staysAwake("dyn(object).spec.template.?metadata"))
 	v.add("problem", `variables.owners == [] || !variables.asleep || variables.staysAwake ? '' :
-		'%s' + variables.until + '. To wake it now, run: zoperator wake ' + request.namespace + ' --for 2h'`, SleepRefusal)
+		'this namespace sleeps until ' + variables.until + '. To wake it now, run: zoperator wake ' + request.namespace + ' --for 2h'`)
 	return denial(SleepName, labelled(v1alpha1.LabelAsleep, rules...), v, admissionv1.Validation{
 		Expression:        "request.kind.kind != 'ConfigMap' || !variables.asleep",
 		MessageExpression: "'" + SleepCanaryReply + "' + namespaceObject.metadata.resourceVersion",

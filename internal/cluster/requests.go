@@ -100,18 +100,21 @@ func (p *Pass) addRequest(ctx context.Context, items []resolve.Request, name str
 	return append(items, request), err
 }
 
+// slimMetadata is what is read of a member's custom resource. It lacks all that can be large.
+type slimMetadata struct {
+	Name              string
+	UID               types.UID
+	Generation        int64
+	CreationTimestamp metav1.Time
+	DeletionTimestamp *metav1.Time
+}
+
 // decodeRequest passes over all that a member can make large.
 func decodeRequest(item wire.Object) (resolve.Request, error) {
 	var slim struct {
-		Metadata struct {
-			Name              string
-			UID               types.UID
-			Generation        int64
-			CreationTimestamp metav1.Time
-			DeletionTimestamp *metav1.Time
-		}
-		Spec   v1alpha1.TenantNamespaceSpec
-		Status json.RawMessage
+		Metadata slimMetadata
+		Spec     v1alpha1.TenantNamespaceSpec
+		Status   json.RawMessage
 	}
 	err := json.Unmarshal(item.Data, &slim)
 	request := resolve.Request{

@@ -69,7 +69,7 @@ func (c *Cluster) PutToSleep(ctx context.Context, namespace *corev1.Namespace, u
 		err = prove()
 	}
 	if err == nil && len(exempted) > 0 {
-		err = c.nudgeWhere(ctx, namespace.Name, "", func(kind string, workload object.Object) bool {
+		err = c.nudgeWhere(ctx, namespace.Name, "", nudgedKinds, func(kind string, workload object.Object) bool {
 			return slices.Contains(exempted, sleep.Key(kind, workload))
 		})
 	}
@@ -151,7 +151,6 @@ func (c *Cluster) stopPods(ctx context.Context, namespace string, roster *sleep.
 	if err != nil {
 		return done, err
 	}
-	var refusedPod string
 	deadline := resolve.Earlier(until, time.Now().Add(longestStopping))
 	// In no fixed order, so that pods whose deletion hangs do not always take up the time.
 	for _, i := range rand.Perm(len(pods)) {
@@ -163,8 +162,8 @@ func (c *Cluster) stopPods(ctx context.Context, namespace string, roster *sleep.
 		switch failure := c.wire.Delete(ctx, resource, pod.name, metav1.NewPreconditionDeleteOptions(string(pod.uid))); {
 		case failure == nil:
 			done.freed = sleep.Bounded(quotamath.Add(done.freed, pod.requests))
-		case !apierrors.IsNotFound(failure) && !apierrors.IsConflict(failure) && (err == nil || pod.name < refusedPod):
-			refusedPod, err = pod.name, fmt.Errorf("deleting a pod: %.500s", varying.ReplaceAllString(failure.Error(), "$1"))
+		case !apierrors.IsNotFound(failure) && !apierrors.IsConflict(failure) && err == nil:
+			err = fmt.Errorf("deleting a pod: %.500s", varying.ReplaceAllString(failure.Error(), "$1"))
 		}
 	}
 	return done, err

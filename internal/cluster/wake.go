@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -24,6 +25,12 @@ import (
 // ErrStillAsleep says that the API server has yet to see that a namespace is awake, as when its clock is behind.
 var ErrStillAsleep = errors.New("the API server still holds the namespace asleep")
 
+// podMakers are the sleeping kinds that show when they lack pods. A Deployment makes none itself.
+var (
+	podMakers   = slices.DeleteFunc(slices.Clone(sleep.Kinds), func(kind string) bool { return !refusal.MakesPods(kind) })
+	nudgedKinds = slices.Concat(podMakers, []string{"CronJob"})
+)
+
 // Wake ends a namespace's sleep, and nudges the controllers that have backed off. The Namespace keeps its label until EndSleep, so that a crash loses no nudge.
 func (c *Cluster) Wake(ctx context.Context, namespace *corev1.Namespace) error {
 	state := sleep.On(namespace)
@@ -38,7 +45,7 @@ func (c *Cluster) Wake(ctx context.Context, namespace *corev1.Namespace) error {
 		return ErrStillAsleep
 	}
 	// The API server's cache will do, since EndSleep looks again.
-	return c.nudgeWhere(ctx, namespace.Name, "0", state.Holds)
+	return c.nudgeWhere(ctx, namespace.Name, "0", nudgedKinds, state.Holds)
 }
 
 // passedAdmission takes another's refusal of the dry run for a pass, but not an API server that is too busy to answer.
@@ -59,10 +66,7 @@ func (c *Cluster) WakeEarlier(ctx context.Context, namespace *corev1.Namespace, 
 
 // EndSleep nudges what still lacks pods, since another API server may have lagged, and removes all trace of the sleep.
 func (c *Cluster) EndSleep(ctx context.Context, namespace *corev1.Namespace) error {
-	state := sleep.On(namespace)
-	err := c.nudgeWhere(ctx, namespace.Name, "", func(kind string, workload object.Object) bool {
-		return kind != "CronJob" && state.Holds(kind, workload)
-	})
+	err := c.nudgeWhere(ctx, namespace.Name, "", podMakers, sleep.On(namespace).Holds)
 	if err == nil {
 		_, err = c.writeSleep(ctx, namespace, sleep.State{})
 	}
@@ -70,10 +74,10 @@ func (c *Cluster) EndSleep(ctx context.Context, namespace *corev1.Namespace) err
 }
 
 // nudgeWhere nudges those of the chosen workloads that lack pods, and the chosen CronJobs, which do not show that they were refused.
-func (c *Cluster) nudgeWhere(ctx context.Context, namespace, listVersion string, chosen func(kind string, workload object.Object) bool) error {
+func (c *Cluster) nudgeWhere(ctx context.Context, namespace, listVersion string, kinds []string, chosen func(kind string, workload object.Object) bool) error {
 	now := time.Now().UTC().Format(time.RFC3339Nano)
 	for _, kind := range sleepingKinds {
-		if kind.Name == "Deployment" {
+		if !slices.Contains(kinds, kind.Name) {
 			continue
 		}
 		var waiting []string

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -27,15 +26,9 @@ func wakeupsIn(namespace string) wire.Resource {
 
 // Wakeup is all that is read of a TenantWakeup. It passes over what a member can make large.
 type Wakeup struct {
-	Metadata struct {
-		Name              string
-		UID               types.UID
-		Generation        int64
-		CreationTimestamp metav1.Time
-		DeletionTimestamp *metav1.Time
-	}
-	Spec   v1alpha1.TenantWakeupSpec
-	Status struct{ ObservedGeneration int64 }
+	Metadata slimMetadata
+	Spec     v1alpha1.TenantWakeupSpec
+	Status   struct{ ObservedGeneration int64 }
 }
 
 // End returns when the wakeup ends, or ended.
