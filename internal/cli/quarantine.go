@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -19,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/internal/tenancy"
 )
 
 type quarantineCommand struct {
@@ -150,14 +152,40 @@ func (q *quarantineCommand) await(ctx context.Context, api client.Reader, tenant
 		if *tenant = present; tenant.Quarantined() == q.lift {
 			return false, errors.New("someone else has changed spec.quarantine back, such as a GitOps tool that has the field in its files")
 		}
-		return tenant.Status.ObservedGeneration >= generation && meta.IsStatusConditionTrue(tenant.Status.Conditions, v1alpha1.ConditionQuarantined) != q.lift, nil
+		if tenant.Status.ObservedGeneration < generation || meta.IsStatusConditionTrue(tenant.Status.Conditions, v1alpha1.ConditionQuarantined) == q.lift {
+			return false, nil
+		}
+		if !q.lift {
+			return true, nil
+		}
+		reopening, err := isReopening(ctx, api, tenant)
+		return !reopening, err
 	})
 	switch {
 	case !wait.Interrupted(err):
 		return err
 	case tenant.Status.ObservedGeneration < generation:
 		return fmt.Errorf("the spec is changed, but the manager has not acted on it within %s. Check that it runs", q.timeout)
+	case q.lift:
+		return fmt.Errorf("not all is given back after %s, and the manager keeps trying: %s", q.timeout, statusOf(tenant).ready().Message)
 	default:
 		return fmt.Errorf("the quarantine is not in force everywhere after %s, and the manager keeps trying: %s", q.timeout, statusOf(tenant).ready().Message)
 	}
+}
+
+// isReopening reports whether the manager is still giving back what it closed. The condition Quarantined goes before that begins.
+func isReopening(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfig) (bool, error) {
+	for _, listed := range tenant.Status.Namespaces {
+		if listed.State != v1alpha1.NamespacePending || tenant.Paused() {
+			continue
+		}
+		var namespace corev1.Namespace
+		if err := client.IgnoreNotFound(api.Get(ctx, client.ObjectKey{Name: listed.Namespace}, &namespace)); err != nil {
+			return false, err
+		}
+		if namespace.DeletionTimestamp == nil && tenancy.Read(&namespace).QuarantineKey != "" {
+			return true, nil
+		}
+	}
+	return false, nil
 }

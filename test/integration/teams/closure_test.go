@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -155,6 +156,27 @@ func TestWhatIsSavedSurvivesACrashAndWhatStaysOpenIsNoQuarantine(t *testing.T) {
 	e.Proxy.Intercept(nil)
 	e.RunManager(t)
 	x.Ready().IsQuarantined(false)
+	areWhole()
+}
+
+func TestALiftIsNotDoneUntilAllIsGivenBack(t *testing.T) {
+	e := fixture.Exclusive(t).RunManager(t)
+	x := e.Tenant(t, olga+"namespaces: [{name: prod}]")
+	_, _, areWhole := chartIn(x.Further("prod"), "")
+	e.MustZoperator(t, "quarantine", x.Name, "--reason", "INC-1")
+	hanging := e.Hang(t, func(asked harness.Request) bool { return asked.IsWrite() && asked.Name == "web" })
+
+	exit := make(chan int, 1)
+	go func() {
+		_, _, code := e.Zoperator(t, "", "quarantine", x.Name, "--lift")
+		exit <- code
+	}()
+	// The condition goes while prod's requests still hang.
+	x.IsQuarantined(false)
+	hanging.Holds(1)
+	require.Never(t, func() bool { return len(exit) > 0 }, time.Second, 50*time.Millisecond)
+	hanging.Release()
+	require.Zero(t, <-exit)
 	areWhole()
 }
 
