@@ -13,9 +13,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/test/harness"
@@ -54,22 +52,10 @@ func (f *fleet) onboard(ctx context.Context, config func(int) *v1alpha1.UserConf
 	profiling.Go(func() error {
 		return f.saveCPUProfiles(ctx, max(1, f.size*len(config(0).DeclaredNamespaces())/125))
 	})
-	result.timing, err = timed(f.Cluster, func() error {
-		if err := inParallel(ctx, f.size, func(ctx context.Context, i int) error { return f.Client.Create(ctx, config(i)) }); err != nil {
-			return err
-		}
-		watched := min(f.size, newestWatched)
-		return inParallel(ctx, watched, func(ctx context.Context, i int) error { return f.awaitActive(ctx, config(f.size-watched+i).Name) })
-	})
-	if err != nil {
+	if result.timing, err = f.create(ctx, 0, config); err != nil {
 		return result, err
 	}
-	result.afterwards, err = timed(f.Cluster, func() error {
-		if err := f.requireAllActive(ctx); err != nil {
-			return err
-		}
-		return f.awaitIdle(ctx, f.size)
-	})
+	result.afterwards, err = timed(f.Cluster, func() error { return f.awaitIdle(ctx, f.size) })
 	if err := errors.Join(err, profiling.Wait(), f.saveProfile(ctx, "heap", "heap?gc=1")); err != nil {
 		return result, err
 	}
@@ -87,37 +73,11 @@ func (f *fleet) onboard(ctx context.Context, config func(int) *v1alpha1.UserConf
 	return result, err
 }
 
-// newestWatched is how many tenants the clock waits for. The manager takes them in order, and a watch of
-// all would cost the API server work that the floor does not have.
-const newestWatched = 64
-
-func (f *fleet) awaitActive(ctx context.Context, name string) error {
-	watcher, err := f.Client.Watch(ctx, &v1alpha1.UserConfigList{}, client.MatchingFields{"metadata.name": name},
-		&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
-	if err != nil {
-		return err
-	}
-	defer watcher.Stop()
-	for event := range watcher.ResultChan() {
-		if config, ok := event.Object.(*v1alpha1.UserConfig); ok && config.Status.DeploymentStatus == v1alpha1.Success {
-			return nil
-		}
-	}
-	return fmt.Errorf("the watch of %s ended before it was Active", name)
-}
-
-// requireAllActive fails a run whose clock has stopped too early.
-func (f *fleet) requireAllActive(ctx context.Context) error {
-	var configs v1alpha1.UserConfigList
-	if err := f.Client.List(ctx, &configs); err != nil {
-		return err
-	}
-	for _, config := range configs.Items {
-		if config.Status.DeploymentStatus != v1alpha1.Success {
-			return fmt.Errorf("%s was not Active when the clock stopped", config.Name)
-		}
-	}
-	return nil
+// create makes the tenants from the first on, and times that until all of those are Active.
+func (f *fleet) create(ctx context.Context, first int, config func(int) *v1alpha1.UserConfig) (timing, error) {
+	return timedUntil(ctx, f.Cluster, func(ctx context.Context) error {
+		return inParallel(ctx, f.size-first, func(ctx context.Context, i int) error { return f.Client.Create(ctx, config(first+i)) })
+	}, activeTenants(f.size-first))
 }
 
 func (f *fleet) awaitIdle(ctx context.Context, passes int) error {

@@ -21,7 +21,7 @@ import (
 	"github.com/zoperator/zoperator/test/harness"
 )
 
-// runFloor makes the least writes that a tenant needs, as a cluster admin, with no watch, read or
+// runFloor makes the least writes that a tenant needs, as a cluster admin, with no read or
 // Event, and with no wait for a quota to be counted. Its objects are rendered before the clock starts.
 func runFloor(ctx context.Context, cluster *harness.Cluster, count int, config func(int) *v1alpha1.UserConfig, templates ...*template.Template) (_ timing, err error) {
 	namespaces := make([][]rendered, count)
@@ -33,11 +33,11 @@ func runFloor(ctx context.Context, cluster *harness.Cluster, count int, config f
 	if err := client.IgnoreAlreadyExists(cluster.Client.Create(ctx, directory.Namespace())); err != nil {
 		return timing{}, err
 	}
-	return timed(cluster, func() error {
+	return timedUntil(ctx, cluster, func(ctx context.Context) error {
 		return inParallel(ctx, count, func(ctx context.Context, i int) error {
 			return provisionByHand(ctx, cluster.Client, config(i), namespaces[i])
 		})
-	})
+	}, activeTenants(count))
 }
 
 // dropSchema lets the API server store any UserConfig unchecked: the CRD loses its schema, and the policy about amounts goes.

@@ -21,6 +21,8 @@ import (
 	"github.com/zoperator/zoperator/test/harness"
 )
 
+var delay = flag.Duration("delay", 0, "The round trip from the clients and the manager to the API server, such as 10ms for a managed cluster.")
+
 func main() {
 	parts := flag.String("parts", "fleet,teams,wide,company,hostile,addons,templates,pool,sleep,baseline,policy,views,directory", "What to measure, comma-separated.")
 	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
@@ -56,9 +58,9 @@ func main() {
 		case "sleep":
 			err = errors.Join(err, runSleep(ctx, max(*runs, 1), *profiles))
 		case "baseline":
-			err = errors.Join(err, runBaseline(ctx))
+			err = errors.Join(err, runBaseline(ctx, *profiles))
 		case "policy":
-			err = errors.Join(err, runPolicy(ctx))
+			err = errors.Join(err, runPolicy(ctx, *profiles))
 		case "views":
 			err = errors.Join(err, runViews(ctx, max(*runs, 1)))
 		case "directory":
@@ -144,6 +146,7 @@ func (b bench) run(ctx context.Context) error {
 	managers.against("the floor", floors)
 	if b.schemaless {
 		managers.against("the floor with no schema", schemaless)
+		floors.compareCPU("the API server with our schema, and with none", "kube-apiserver", schemaless)
 	}
 	return nil
 }

@@ -42,8 +42,7 @@ func runPool(ctx context.Context, teams int) error {
 		return err
 	}
 	defer cluster.Stop()
-	controllers := "resourcequota-controller,serviceaccount-controller,replicaset-controller,statefulset-controller,job-controller"
-	if err := cluster.StartControllers(ctx, "--controllers="+controllers, "--kube-api-qps=-1", fmt.Sprint("--concurrent-resource-quota-syncs=", clients)); err != nil {
+	if err := startControllers(ctx, cluster, "serviceaccount-controller", "replicaset-controller", "statefulset-controller", "job-controller"); err != nil {
 		return err
 	}
 	f := &fleet{Cluster: cluster, size: teams}

@@ -42,8 +42,7 @@ func runSleep(ctx context.Context, runs int, profiles string) error {
 		return err
 	}
 	defer cluster.Stop()
-	controllers := "resourcequota-controller,serviceaccount-controller,deployment-controller,replicaset-controller"
-	err = errors.Join(cluster.StartControllers(ctx, "--controllers="+controllers, "--kube-api-qps=-1", fmt.Sprint("--concurrent-resource-quota-syncs=", clients)),
+	err = errors.Join(startControllers(ctx, cluster, "serviceaccount-controller", "deployment-controller", "replicaset-controller"),
 		cluster.Client.Create(ctx, profile()), cluster.Client.Create(ctx, nights.DeepCopy()))
 	f := &fleet{Cluster: cluster, size: sleepers}
 	if err == nil {

@@ -100,6 +100,15 @@ func (t timings) against(name string, floor timings) float64 {
 	return quantile(clocks, 0.5)
 }
 
+// compareCPU prints one process's CPU time against that in the other side's runs, pair by pair.
+func (t timings) compareCPU(measure, process string, other timings) {
+	var ratios []float64
+	for i, run := range t {
+		ratios = append(ratios, run.cpu[process]/other[i].cpu[process])
+	}
+	row(measure, "%.2f x the CPU time, from %.2f to %.2f", quantile(ratios, 0.5), slices.Min(ratios), slices.Max(ratios))
+}
+
 // inTurn runs each side that many times. Every other round goes backwards, so that a machine that drifts favours no side.
 func inTurn(rounds int, sides ...func(last bool) error) error {
 	for round := range rounds {
