@@ -56,12 +56,10 @@ func mayBreak(kind Kind, evicting []string) string {
 
 func (v *variables) addBaselineRule(r BaselineRule, evicting []string) {
 	wayOut := fmt.Sprintf(", or ask a platform admin to add %s to the exceptions of the UserConfig", r.Exception)
-	if r.field != "" {
-		v.add(r.name+"Allowed", "variables.annotations[?'%s'].orValue('').split(',').filter(entry, entry != '')", Deny.annotation(r.field))
-	}
 	r.values, r.allows = strings.ReplaceAll(r.values, "$evicting", listOf(evicting)), cmp.Or(r.allows, "false")
 	v.addRule(r.name, r.rule, wording{
 		applies: fmt.Sprintf("variables.kind in %s && !(%s) && !%s", listOf(namesOf(r.Kinds)), cmp.Or(r.unless, "false"), excepts(r.Exception)),
+		list:    policyList(r.field),
 		verdict: strconv.Quote(" " + r.risk + ". " + r.remedy + wayOut),
 		tooMany: strconv.Quote(" are too many to check. Split the object" + wayOut),
 	})

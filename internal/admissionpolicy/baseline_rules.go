@@ -88,6 +88,7 @@ var nodeName = BaselineRule{
 	rule: rule{
 		values: `has($pod.nodeName) && $pod.nodeName != '' ? [$pod.nodeName] : []`,
 		names:  `'the nodeName "' + v + '"'`,
+		plain:  `!has($pod.nodeName)`,
 	},
 }
 

@@ -1,8 +1,10 @@
 package admissionpolicy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -109,6 +111,11 @@ func labelled(label string, rules ...admissionv1.NamedRuleWithOperations) *admis
 	}
 }
 
+// mostPlain keeps the quick tests together well within the cost limit of one expression.
+const mostPlain = 32
+
+var isSmallPod = fmt.Sprintf("[dyn(object).spec].all(pod, pod.containers.size() + %s <= %d)", sizes("pod.?initContainers", "pod.?volumes", "pod.?tolerations", "pod.?nodeSelector"), mostPlain)
+
 // variables are evaluated only when they are used, so an object pays for the rules of its own kind.
 func (l Level) variables(revision string, mutating bool, defaultPriority string) variables {
 	v := objectVariables(revision)
@@ -118,13 +125,19 @@ func (l Level) variables(revision string, mutating bool, defaultPriority string)
 	} else if mutating {
 		addedLater = "$kind != 'Pod'"
 	}
-	for _, r := range []rule{
-		registries, hostnames, storageClasses, ingressClasses, priorityClasses(defaultPriority), runtimeClasses, deviceClasses, serviceTypes, tolerations, nodeSelector(addedLater),
-	} {
+	ofPods := []rule{registries, nodeSelector(addedLater), tolerations, priorityClasses(defaultPriority), runtimeClasses, storageClasses}
+	var ofTemplate, ofSmallPod []string
+	for _, r := range ofPods {
+		annotation := l.annotation(r.field)
+		plain := strings.NewReplacer("$pod", "pod", "$list", "lists['"+annotation+"'].split(',')").Replace(cmp.Or(r.plain, "false"))
+		ofTemplate = append(ofTemplate, "variables."+r.field)
+		ofSmallPod = append(ofSmallPod, fmt.Sprintf("(!('%s' in lists) || %s ? [] : variables.%s)", annotation, plain, r.field))
+	}
+	for _, r := range append(ofPods, hostnames, ingressClasses, deviceClasses, serviceTypes) {
 		text := fmt.Sprintf("variables.annotations['%s']", l.annotation(r.field))
-		v.add(r.field+"Allowed", "%s == '' ? [] : %[1]s.split(',')%s", text, r.entries)
 		v.addRule(r.field, r, wording{
 			applies: fmt.Sprintf("'%s' in variables.annotations", l.annotation(r.field)),
+			list:    fmt.Sprintf("%s == '' ? [] : %[1]s.split(',')%s", text, r.entries),
 			verdict: fmt.Sprintf("' is not allowed by %s.%s, which allows ' + (%s == '' ? 'none' : 'only ' + %s.replace(',', ', '))", l.Field, r.field, text, shortened(text)),
 			tooMany: fmt.Sprintf("' are not allowed under a %s'", l.Field),
 		})
@@ -137,13 +150,17 @@ func (l Level) variables(revision string, mutating bool, defaultPriority string)
 			v.addBaselineRule(r, nil)
 		}
 	}
-	v.add("problems", `variables.kind == 'ConfigMap' ? ['%s' + namespaceObject.metadata.resourceVersion] :
+	ofTemplate = append(ofTemplate, "variables.nodeName")
+	ofSmallPod = append(ofSmallPod, "("+strings.ReplaceAll(nodeName.plain, "$pod", "pod")+" ? [] : variables.nodeName)")
+	v.add("problems", `request.kind.kind == 'Pod' && %s ? %s :
+		variables.kind == 'ConfigMap' ? ['%s' + namespaceObject.metadata.resourceVersion] :
 		variables.kind == 'Service' ? variables.serviceTypes + variables.externalIPs :
 		variables.kind == 'PersistentVolumeClaim' ? variables.storageClasses :
 		variables.kind == 'Ingress' ? variables.hostnames + variables.ingressClasses :
 		variables.kind.endsWith('Route') ? variables.hostnames :
 		variables.kind.startsWith('ResourceClaim') ? variables.deviceClasses :
-		variables.registries + variables.nodeSelector + variables.tolerations + variables.priorityClasses + variables.runtimeClasses + variables.nodeName + variables.storageClasses`,
-		l.CanaryReply("' + variables.revision + '"))
+		%s`,
+		isSmallPod, let("pod", "dyn(object).spec", let("lists", "namespaceObject.metadata.?annotations.orValue({})", strings.Join(ofSmallPod, " + "))),
+		l.CanaryReply("' + variables.revision + '"), strings.Join(ofTemplate, " + "))
 	return v
 }

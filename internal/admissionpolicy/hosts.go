@@ -60,7 +60,6 @@ func HostsPolicy(table HostTable) Denial {
 	v.add("labels", "namespaceObject.metadata.?labels.orValue({})")
 	v.add("tenant", "variables.annotations[?'%s'].orValue('')", v1alpha1.AnnotationOwner)
 	v.add("declared", "!('%s' in variables.labels)", v1alpha1.LabelRequested)
-	v.add("hostsAllowed", "variables.annotations[?'%s'].orValue('').split(',').filter(name, name != '')", Deny.annotation("hostnames"))
 	v.addRule("hosts", rule{
 		// A certificate for a whole domain takes no name from anyone.
 		values: `(` + hostnames.values + `).filter(v, !v.startsWith('tls=*'))` + untagged + `.map(v, (v.endsWith('.') ? v.substring(0, v.size() - 1) : v).lowerAscii())`,
@@ -72,6 +71,7 @@ func HostsPolicy(table HostTable) Denial {
 			words("v"), HostOfTenant, HostOfDeclared, HostShared, Deny.annotation("hostnames"), strings.Join(listed, " || ")),
 	}, wording{
 		applies: "true",
+		list:    policyList("hostnames"),
 		verdict: strconv.Quote(HostsRefusal + ", which serves it, served it within the hour or lists it, and whose traffic this could take. " +
 			"Choose another name, or ask a platform admin to free it, or to share it through policy.hostnames"),
 		most: fmt.Sprintf("(%s ? %d : %d)", excepts(v1alpha1.ExceptionCatchAllRoutes), mostExceptedHosts, mostValues),

@@ -2,6 +2,7 @@ package admissionpolicy
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -27,6 +28,9 @@ type rule struct {
 	allows string
 	// names words the value v for a refusal.
 	names string
+	// plain is a quick test that holds for most pods which keep the rule, and for none that breaks it. $pod is a Pod's own spec,
+	// with at most mostPlain entries in its lists. The rule is skipped then, which more than halves what a policy adds to a pod's admission.
+	plain string
 }
 
 const (
@@ -64,6 +68,9 @@ var registries = rule{
 	allows: `!v.matches('/[.]|^docker[.]io/library/(sha256:|[a-f0-9]{64}$)') &&
 		$list.exists(prefix, v.startsWith(prefix) && v.substring(prefix.size()).matches('^(/|$|[:@][^/]*$)') && (prefix.contains('/') || v.startsWith(prefix + '/')))`,
 	names: `'the image "' + v + '"'`,
+	plain: `!has($pod.ephemeralContainers) && (!has($pod.volumes) || $pod.volumes.all(volume, !has(volume.image))) && [$list].all(prefixes,
+		($pod.containers + $pod.?initContainers.orValue([])).all(c, !c.image.matches('(^|/)([.]|sha256:|[a-f0-9]{64}$)') && (c.image.contains('/') ?
+			c.image.matches('^[^/]*[.:]') && prefixes.exists(prefix, c.image.startsWith(prefix + '/')) : 'docker.io/library' in prefixes)))`,
 }
 
 var hostnames = rule{
@@ -99,6 +106,7 @@ var storageClasses = rule{
 	counted: "volumes",
 	allows:  classInList,
 	names:   `v == '' ? 'a claim with no storage class' : 'the storage class "' + v + '"'`,
+	plain:   `!has($pod.volumes) || $pod.volumes.all(volume, !has(volume.ephemeral))`,
 }
 
 var ingressClasses = rule{
@@ -116,6 +124,7 @@ func priorityClasses(defaultClass string) rule {
 		values: `[$pod.?priorityClassName.orValue('')]`,
 		allows: `v in ` + listOf([]string{"", defaultClass}) + ` || ` + inList,
 		names:  `'the priority class "' + v + '"'`,
+		plain:  `!has($pod.priorityClassName) || $pod.priorityClassName == ` + strconv.Quote(defaultClass),
 	}
 }
 
@@ -144,7 +153,9 @@ var serviceTypes = rule{
 	names:  `'the Service type "' + v + '"'`,
 }
 
-// Kubernetes itself adds the node-condition tolerations, to every pod or to a DaemonSet's.
+// Kubernetes itself adds these tolerations, to every pod or to a DaemonSet's.
+const nodeConditions = `^node[.]kubernetes[.]io/(not-ready|unreachable|unschedulable|network-unavailable|(disk|memory|pid)-pressure)$`
+
 var tolerations = rule{
 	field:   "tolerations",
 	values:  `$pod.?tolerations.orValue([]).map(t, t.?key.orValue('') + '=' + t.?operator.orValue('') + ':' + t.?value.orValue('') + ':' + t.?effect.orValue(''))`,
@@ -152,9 +163,9 @@ var tolerations = rule{
 	count:   sizes("$pod.?tolerations"),
 	counted: "tolerations",
 	prepare: `.map(v, v.substring(0, v.indexOf('=')))`,
-	allows: `v.matches('^node[.]kubernetes[.]io/(not-ready|unreachable|unschedulable|network-unavailable|(disk|memory|pid)-pressure)$') || ` + inList +
-		` || v.matches('` + anyOrControlPlane + `') && ` + excepts(v1alpha1.ExceptionAllNodes),
-	names: `v == '' ? 'a toleration of every taint' : 'the toleration "' + v + '"'`,
+	allows:  `v.matches('` + nodeConditions + `') || ` + inList + ` || v.matches('` + anyOrControlPlane + `') && ` + excepts(v1alpha1.ExceptionAllNodes),
+	names:   `v == '' ? 'a toleration of every taint' : 'the toleration "' + v + '"'`,
+	plain:   `!has($pod.tolerations) || $pod.tolerations.all(t, has(t.key) && (t.key.matches('` + nodeConditions + `') || t.key in $list))`,
 }
 
 // nodeSelector lets a key be missing where, by that CEL condition, it is added later.
@@ -165,5 +176,6 @@ func nodeSelector(addedLater string) rule {
 			.map(key, $pod.?nodeSelector[?key].hasValue() ? key + '=' + $pod.nodeSelector[key] : key)`,
 		allows: inList,
 		names:  `v.contains('=') ? 'the nodeSelector "' + v + '"' : 'a nodeSelector without "' + v + '"'`,
+		plain:  `has($pod.nodeSelector) && $list.all(entry, $pod.nodeSelector.exists(key, key + '=' + $pod.nodeSelector[key] == entry))`,
 	}
 }

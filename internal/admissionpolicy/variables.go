@@ -47,18 +47,25 @@ func excepts(exception v1alpha1.Exception) string {
 	return fmt.Sprintf("('%s' in variables.exceptions || '%s%[1]s' in variables.annotations)", exception, v1alpha1.AnnotationPrefixInherited)
 }
 
+// policyList is one of the lists of the namespace's policy, which may have none.
+func policyList(field string) string {
+	return fmt.Sprintf("variables.annotations[?'%s'].orValue('').split(',').filter(entry, entry != '')", Deny.annotation(field))
+}
+
 // wording holds the CEL that an admission policy puts around a rule.
 type wording struct {
 	applies string
+	// list is what $list stands for.
+	list string
 	// verdict follows the name of a value that is refused, and tooMany that of a list which is too long.
 	verdict, tooMany string
 	// most is the limit on a list, if it is not mostValues.
 	most string
 }
 
-// addRule adds a variable of that name, which holds a sentence if the rule is broken. The rule's list is the variable <name>Allowed.
+// addRule adds a variable of that name, which holds a sentence if the rule is broken. It adds no other, since
+// the API server sets up each variable of a policy three times for a request, whether it is used or not.
 func (v *variables) addRule(name string, r rule, w wording) {
-	list := strings.NewReplacer("$list", "variables."+name+"Allowed").Replace
 	passes, oldIgnored := "!("+w.applies+") ? [] : ", "oldObject == null"
 	if r.count != "" {
 		// An edit that leaves the source alone, such as a finalizer's removal, passes however large the object is.
@@ -66,13 +73,18 @@ func (v *variables) addRule(name string, r rule, w wording) {
 			ofNew(r.source), ofOld(r.source), ofNew(r.count), cmp.Or(w.most, strconv.Itoa(mostValues)), r.counted, w.tooMany)
 		oldIgnored += fmt.Sprintf(" || (%s) > %d || (%s) > %[2]d", ofOld(r.count), mostValues, ofNew(r.count))
 	}
-	v.add(name+"New", "%s", list(ofNew(r.values)))
-	v.add(name+"Old", "%s", list(ofOld(r.values)))
-	v.add(name+"Refused", `(%[2]s ? variables.%[1]sNew : variables.%[1]sNew.filter(v, !(v in variables.%[1]sOld)))%[3]s.filter(v, !(%[4]s))`,
-		name, oldIgnored, r.prepare, list(ofNew(r.allows)))
-	v.add(name, `%[2]s variables.%[1]sRefused == [] ? [] : [string(variables.%[1]sRefused[0])].map(v, %[3]s).map(v, (%[4]s) +
-		(variables.%[1]sRefused.size() > 1 ? ' (and ' + string(variables.%[1]sRefused.size() - 1) + ' more)' : '') + %[5]s)`,
-		name, passes, shortened("v"), r.names, w.verdict)
+	added := fmt.Sprintf("(%s ? (%s) : %s)", oldIgnored, ofNew(r.values), let("old", ofOld(r.values), "("+ofNew(r.values)+").filter(v, !(v in old))"))
+	refused := fmt.Sprintf("%s%s.filter(v, !(%s))", added, r.prepare, ofNew(r.allows))
+	if strings.Contains(refused, "$list") {
+		refused = let("allowed", w.list, strings.ReplaceAll(refused, "$list", "allowed"))
+	}
+	v.add(name, "%s%s", passes, let("refused", refused, fmt.Sprintf(`refused == [] ? [] : [string(refused[0])].map(v, %s).map(v, (%s) +
+		(refused.size() > 1 ? ' (and ' + string(refused.size() - 1) + ' more)' : '') + %s)`, shortened("v"), r.names, w.verdict)))
+}
+
+// let names a value inside an expression. Kubernetes' CEL has no cel.bind.
+func let(name, value, expression string) string {
+	return fmt.Sprintf("[%s].map(%s, %s)[0]", value, name, expression)
 }
 
 // shortened keeps the seven sentences that a pod can draw within the 5 KiB that a message may have.

@@ -101,3 +101,35 @@ func TestVerdictsOnImagesAndHostsAreThoseOfAPlainModel(t *testing.T) {
 		require.Greater(t, count, 40, "too few of %s to show anything", verdict)
 	}
 }
+
+// A small pod is first given quick tests, which a template is not.
+func TestAPodIsJudgedAsItsTemplateIs(t *testing.T) {
+	id := strings.Repeat("a", 64)
+	specs := joined(
+		oneOf("containers: [{name: c, image: r.io/a/x}]", "containers: [{name: c, image: 'nginx:1'}]", "containers: [{name: c, image: r.io/a/x}]", "containers: [{name: c, image: a/x}]",
+			"containers: [{name: c, image: r.io/a/../b}]", "containers: [{name: c, image: "+id+"}]", "containers: [{name: c, image: 'docker.io/library/sha256:1'}]"),
+		oneOf("", "", "", ", initContainers: [{name: i, image: r.io/a/y}]", ", initContainers: [{name: i, image: r.io/ab}]"),
+		oneOf(", nodeSelector: {pool: a}", ", nodeSelector: {pool: a}", ", nodeSelector: {pool: a, b: c}", ", nodeSelector: {pool: a}", ", nodeSelector: {pool: ab}"),
+		oneOf("", "", "", ", tolerations: [{key: gpu, operator: Exists}]", ", tolerations: [{key: gpus, operator: Exists}]", ", tolerations: [{operator: Exists, effect: PreferNoSchedule}]"),
+		oneOf("", "", "", ", volumes: [{name: v, emptyDir: {}}]",
+			", volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: other, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}}}}}]"))
+	x, verdicts := fixture.Shared(t).Tenant(t, ""), map[bool]int{}
+	x.Child("ServiceAccount/default").Appears()
+	for _, lists := range []string{
+		"registries: [r.io/a, a, docker.io/library], tolerations: [gpu], storageClasses: [fast], nodeSelector: {pool: a}",
+		"registries: [r.io/a], tolerations: []",
+		"registries: [], storageClasses: []",
+		"tolerations: [], nodeSelector: {}",
+	} {
+		x.Edit("policy: {" + lists + "}").Ready()
+		for seed := range 60 {
+			spec := specs.Example(seed)
+			ofPod := x.API.Create(t.Context(), x.Child("Pod/probe").With("spec: {"+spec+"}"), client.DryRunAll)
+			ofTemplate := x.API.Create(t.Context(), x.Child("Job/probe").With("spec: {template: {spec: {restartPolicy: Never, "+spec+"}}}"), client.DryRunAll)
+			require.True(t, ofPod == nil || strings.Contains(ofPod.Error(), "is not allowed by policy."), "%s: %v", spec, ofPod)
+			require.Equal(t, ofTemplate == nil, ofPod == nil, "%s under %s: %v", spec, lists, ofTemplate)
+			verdicts[ofPod == nil]++
+		}
+	}
+	require.Greater(t, min(verdicts[true], verdicts[false]), 30, "too few of one verdict to show anything")
+}
