@@ -12,8 +12,7 @@ import (
 // overtime lets a pass that takes long go on without its worker, so that hanging requests cannot take all workers.
 type overtime struct {
 	after time.Duration
-	// places bounds such passes. A request that hangs holds one of the manager's seats in the API
-	// server's priority and fairness, of which it has about 240 by default, and the leader's lease needs one.
+	// places bounds such passes, since a request that hangs ties up the API server too.
 	places chan struct{}
 }
 

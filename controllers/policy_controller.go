@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
@@ -53,6 +54,10 @@ func (r *policyReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 		next, err = r.cluster.KeepHosts(ctx)
 	} else {
 		err = r.cluster.KeepPolicies(ctx)
+		// It only saves time, so a cluster that refuses it is served all the same.
+		if refusal := r.cluster.KeepFlowSchema(ctx, r.options.Namespace); refusal != nil {
+			log.FromContext(ctx).Error(refusal, "Could not keep the FlowSchema of revocations, so one may wait behind requests that hang")
+		}
 	}
 	// A write that fails causes no event.
 	if failing := err != nil; failing != r.failing[request] {

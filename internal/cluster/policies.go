@@ -136,10 +136,14 @@ func (p *policies) lastDeclared(ctx context.Context) (*declaredPolicies, error) 
 func (c *Cluster) PoliciesMissed() <-chan struct{} { return c.policies.missed }
 
 func untyped(object client.Object, version, kind string) *unstructured.Unstructured {
+	return untypedAs(schema.GroupVersionKind{Group: admissionv1.GroupName, Version: version, Kind: kind}, object)
+}
+
+func untypedAs(kind schema.GroupVersionKind, object client.Object) *unstructured.Unstructured {
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 	utilruntime.Must(err) // Built-in types convert.
 	converted := &unstructured.Unstructured{Object: content}
-	converted.SetGroupVersionKind(schema.GroupVersionKind{Group: admissionv1.GroupName, Version: version, Kind: kind})
+	converted.SetGroupVersionKind(kind)
 	return converted
 }
 

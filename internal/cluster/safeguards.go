@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -41,7 +42,7 @@ func (c *Cluster) RemoveSafeguards(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.removePolicies(ctx, append(ofDenials(admissionpolicy.Safeguards()...), noHosts...))
+	return c.removePolicies(ctx, append(slices.Concat(ofDenials(admissionpolicy.Safeguards()...), noHosts), revocationFlowSchema("")))
 }
 
 // leaveFormerOwners keeps the garbage collector from deleting the namespaces that only the safeguard has kept from it.
