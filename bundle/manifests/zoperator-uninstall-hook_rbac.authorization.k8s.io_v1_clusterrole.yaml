@@ -434,6 +434,7 @@ rules:
   resourceNames:
   - zoperator.v0.1.0
   - zoperator.v0.2.0
+  - zoperator.v0.3.0
   resources:
   - clusterserviceversions
   verbs:

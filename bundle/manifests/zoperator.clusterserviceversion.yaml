@@ -228,8 +228,8 @@ metadata:
       ]
     capabilities: Seamless Upgrades
     categories: Security,Developer Tools
-    containerImage: zoperator:0.2.0
-    createdAt: "2026-12-31T00:00:00Z"
+    containerImage: zoperator:0.3.0
+    createdAt: "2027-01-04T00:00:00Z"
     description: Gives each team its namespaces, with access, quota, network isolation
       and secrets, from one UserConfig.
     operator.openshift.io/uninstall-message: Tenants keep their namespaces and go
@@ -243,7 +243,7 @@ metadata:
     operatorframework.io/arch.amd64: supported
     operatorframework.io/arch.arm64: supported
     operatorframework.io/os.linux: supported
-  name: zoperator.v0.2.0
+  name: zoperator.v0.3.0
 spec:
   apiservicedefinitions: {}
   cleanup:
@@ -3814,7 +3814,7 @@ spec:
                 - --metrics-bind-address=:8443
                 command:
                 - /manager
-                image: zoperator:0.2.0
+                image: zoperator:0.3.0
                 livenessProbe:
                   httpGet:
                     path: /healthz
@@ -3895,6 +3895,7 @@ spec:
           resourceNames:
           - zoperator.v0.1.0
           - zoperator.v0.2.0
+          - zoperator.v0.3.0
           resources:
           - clusterserviceversions
           verbs:
@@ -3948,7 +3949,7 @@ spec:
     name: zoperator
     url: https://github.com/zoperator/zoperator
   relatedImages:
-  - image: zoperator:0.2.0
+  - image: zoperator:0.3.0
     name: manager
-  replaces: zoperator.v0.1.0
-  version: 0.2.0
+  replaces: zoperator.v0.2.0
+  version: 0.3.0

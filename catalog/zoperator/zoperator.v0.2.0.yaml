@@ -21,16 +21,6 @@ properties:
 - type: olm.gvk
   value:
     group: myoperator.01cloud.io
-    kind: TenantTemplate
-    version: v1alpha1
-- type: olm.gvk
-  value:
-    group: myoperator.01cloud.io
-    kind: TenantWakeup
-    version: v1alpha1
-- type: olm.gvk
-  value:
-    group: myoperator.01cloud.io
     kind: UserConfig
     version: v1alpha1
 - type: olm.package
@@ -119,46 +109,6 @@ properties:
                 "requests.cpu": "2",
                 "requests.memory": "4Gi"
               }
-            }
-          },
-          {
-            "apiVersion": "myoperator.01cloud.io/v1alpha1",
-            "kind": "TenantTemplate",
-            "metadata": {
-              "name": "team-info"
-            },
-            "spec": {
-              "objects": [
-                {
-                  "apiVersion": "v1",
-                  "data": {
-                    "channel": "${params.channel}",
-                    "environment": "${namespace.short}",
-                    "team": "${tenant.name}"
-                  },
-                  "kind": "ConfigMap",
-                  "metadata": {
-                    "name": "team-info"
-                  }
-                }
-              ],
-              "parameters": [
-                {
-                  "default": "#platform",
-                  "description": "Where to reach the team.",
-                  "name": "channel"
-                }
-              ]
-            }
-          },
-          {
-            "apiVersion": "myoperator.01cloud.io/v1alpha1",
-            "kind": "TenantWakeup",
-            "metadata": {
-              "name": "late-fix"
-            },
-            "spec": {
-              "for": "2h"
             }
           },
           {
@@ -272,7 +222,7 @@ properties:
         and secrets, from one UserConfig.
       operator.openshift.io/uninstall-message: Tenants keep their namespaces and go
         on running, unless the Subscription sets ZOPERATOR_UNINSTALL_POLICY to clean.
-        In that case their namespaces are deleted at once, with all data in them.
+        In that case their namespaces are deleted, with all data in them.
       operatorframework.io/suggested-namespace: zoperator-system
       operators.operatorframework.io/builder: operator-sdk-v1.42.0
       operators.operatorframework.io/project_layout: go.kubebuilder.io/v4
@@ -374,10 +324,9 @@ properties:
           displayName: Version
           path: versions[0].version
         version: v1alpha1
-      - description: 'TenantNamespace asks for the namespace <tenant>--<name>. It
-          counts only in the home namespace of a tenant that has selfService. Deleting
-          it deletes that namespace: at once if it has a deadline, and else after
-          a grace period.'
+      - description: TenantNamespace asks for the namespace <tenant>--<name>. It counts
+          only in the home namespace of a tenant that has selfService. Deleting it
+          deletes that namespace.
         displayName: Tenant Namespace
         kind: TenantNamespace
         name: tenantnamespaces.myoperator.01cloud.io
@@ -634,14 +583,6 @@ properties:
         - description: The version to stay at.
           displayName: Version
           path: addons[0].version
-        - description: Annotations for every Namespace of the tenant. Those of namespace.annotations
-            win.
-          displayName: Common Annotations
-          path: commonAnnotations
-        - description: Labels for every Namespace of the tenant, such as a cost center.
-            Those of namespace.labels win.
-          displayName: Common Labels
-          path: commonLabels
         - description: Secrets and ConfigMaps to copy into each namespace. A tenant's
             own copy of the same kind and name wins.
           displayName: Copies
@@ -659,8 +600,8 @@ properties:
         - description: The source's namespace.
           displayName: Namespace
           path: copies[0].namespace
-        - description: Gives this profile to every tenant, under those that it names.
-            To withdraw it, set this to false. Until then, it cannot be deleted.
+        - description: 'Gives this profile to every tenant, under those that it names.
+            To withdraw it, set this to false: deleting it does not.'
           displayName: Default
           path: default
           x-descriptors:
@@ -669,16 +610,12 @@ properties:
             7d. A tenant's own wins.
           displayName: Deletion Grace Period
           path: deletionGracePeriod
-        - description: Retain or Orphan keeps a tenant's namespaces when its UserConfig
-            is deleted. A tenant's own policy wins.
+        - description: Orphan keeps a tenant's namespaces when its UserConfig is deleted.
+            A tenant's own policy wins.
           displayName: Deletion Policy
           path: deletionPolicy
-        - description: The rules of the baseline to lift in each namespace. Layers
-            add up.
-          displayName: Exceptions
-          path: exceptions
-        - description: Bounds and defaults for each container, and bounds for each
-            claim. A tenant's own limits or claims replace the profile's.
+        - description: Bounds and defaults for each container. A tenant's own replaces
+            it.
           displayName: Limit Range
           path: limitRange
         - description: The size that each PersistentVolumeClaim may have.
@@ -711,7 +648,7 @@ properties:
           displayName: Type
           path: limitRange.limits[0].type
         - description: Members of every tenant. A tenant's own entry for the same
-            subject wins, but a grant with expiresAt adds to a standing role.
+            subject wins.
           displayName: Members
           path: members
         - description: Any ClusterRole, in place of role. It is bound in the tenant's
@@ -719,7 +656,7 @@ properties:
           displayName: Cluster Role
           path: members[0].clusterRole
         - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
-            is needed then. Until then it adds to the subject's standing role.
+            is needed then.
           displayName: Expires At
           path: members[0].expiresAt
         - description: The kind of subject.
@@ -751,7 +688,7 @@ properties:
           displayName: Labels
           path: namespace.labels
         - description: The Pod Security level to enforce. The default is baseline;
-            an adopted namespace that is restricted stays so while this is unset.
+            an adopted namespace keeps whatever level it has while this is unset.
           displayName: Pod Security
           path: namespace.podSecurity
         - description: A Pod Security level that the API server only warns of, so
@@ -880,39 +817,32 @@ properties:
             field replaces the profile's.
           displayName: Policy
           path: policy
-        - description: The DeviceClasses of ResourceClaims and their templates.
-          displayName: Device Classes
-          path: policy.deviceClasses
         - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
             A leading wildcard allows every name below its domain, at any depth, but
             not the domain itself.
           displayName: Hostnames
           path: policy.hostnames
         - description: The IngressClasses of Ingresses. An Ingress that ends up with
-            no class needs the entry "".
+            no class is refused.
           displayName: Ingress Classes
           path: policy.ingressClasses
         - description: Labels that every pod's nodeSelector must have. Where the API
             server has MutatingAdmissionPolicy, it adds those that a pod lacks.
           displayName: Node Selector
           path: policy.nodeSelector
-        - description: The PriorityClasses of pods. A pod with none, or with the cluster's
-            default class, is always allowed.
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
           displayName: Priority Classes
           path: policy.priorityClasses
         - description: 'Where images may come from: a registry, a path in one, or
             one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
           displayName: Registries
           path: policy.registries
-        - description: The RuntimeClasses of pods. A pod with no class needs the entry
-            "", or an empty list.
-          displayName: Runtime Classes
-          path: policy.runtimeClasses
         - description: The types of Services.
           displayName: Service Types
           path: policy.serviceTypes
         - description: The StorageClasses of claims. A claim that ends up with no
-            class needs the entry "".
+            class is refused.
           displayName: Storage Classes
           path: policy.storageClasses
         - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
@@ -922,49 +852,38 @@ properties:
         - description: As policy, but the API server only warns.
           displayName: Policy Warn
           path: policyWarn
-        - description: The DeviceClasses of ResourceClaims and their templates.
-          displayName: Device Classes
-          path: policyWarn.deviceClasses
         - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
             A leading wildcard allows every name below its domain, at any depth, but
             not the domain itself.
           displayName: Hostnames
           path: policyWarn.hostnames
         - description: The IngressClasses of Ingresses. An Ingress that ends up with
-            no class needs the entry "".
+            no class is refused.
           displayName: Ingress Classes
           path: policyWarn.ingressClasses
         - description: Labels that every pod's nodeSelector must have. Where the API
             server has MutatingAdmissionPolicy, it adds those that a pod lacks.
           displayName: Node Selector
           path: policyWarn.nodeSelector
-        - description: The PriorityClasses of pods. A pod with none, or with the cluster's
-            default class, is always allowed.
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
           displayName: Priority Classes
           path: policyWarn.priorityClasses
         - description: 'Where images may come from: a registry, a path in one, or
             one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
           displayName: Registries
           path: policyWarn.registries
-        - description: The RuntimeClasses of pods. A pod with no class needs the entry
-            "", or an empty list.
-          displayName: Runtime Classes
-          path: policyWarn.runtimeClasses
         - description: The types of Services.
           displayName: Service Types
           path: policyWarn.serviceTypes
         - description: The StorageClasses of claims. A claim that ends up with no
-            class needs the entry "".
+            class is refused.
           displayName: Storage Classes
           path: policyWarn.storageClasses
         - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
             own node conditions are always allowed.
           displayName: Tolerations
           path: policyWarn.tolerations
-        - description: The part of a tenant's budget that is kept for each of its
-            namespaces. A tenant's own value for a key wins.
-          displayName: Reserved
-          path: reserved
         - description: Hard limits for each namespace. A tenant's own value for a
             key wins.
           displayName: Resource Quota
@@ -986,324 +905,6 @@ properties:
             and is never deleted.
           displayName: Name
           path: serviceAccounts[0].name
-        - description: When each namespace is awake. A later layer's schedule replaces
-            the profile's.
-          displayName: Sleep
-          path: sleep
-        - description: When the namespace is awake. Windows add up.
-          displayName: Awake
-          path: sleep.awake
-        - description: The days on which the window begins. The default is every day.
-          displayName: Days
-          path: sleep.awake[0].days
-        - description: When the window begins, such as "07:00".
-          displayName: From
-          path: sleep.awake[0].from
-        - description: When it ends, such as "20:00" or "24:00". A time before from
-            is on the next day.
-          displayName: To
-          path: sleep.awake[0].to
-        - description: Keeps the namespace awake, whatever this or an earlier layer
-            says.
-          displayName: Never
-          path: sleep.never
-          x-descriptors:
-          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
-        - description: The IANA time zone of the windows, such as Europe/Berlin or
-            UTC.
-          displayName: Time Zone
-          path: sleep.timeZone
-        - description: TenantTemplates for every tenant. A tenant's own value for
-            a parameter wins.
-          displayName: Templates
-          path: templates
-        - description: The name of the TenantTemplate.
-          displayName: Name
-          path: templates[0].name
-        - description: Values for its parameters. Each wins over an earlier layer's
-            value for the same parameter.
-          displayName: Values
-          path: templates[0].values
-        version: v1alpha1
-      - description: TenantTemplate holds objects of any kind, which each tenant that
-          names it gets. An edit reaches all of them.
-        displayName: Tenant Template
-        kind: TenantTemplate
-        name: tenanttemplates.myoperator.01cloud.io
-        resources:
-        - kind: Event
-          name: ""
-          version: v1
-        - kind: Namespace
-          name: ""
-          version: v1
-        - kind: ResourceQuota
-          name: ""
-          version: v1
-        - kind: LimitRange
-          name: ""
-          version: v1
-        - kind: NetworkPolicy
-          name: ""
-          version: v1
-        - kind: Role
-          name: ""
-          version: v1
-        - kind: RoleBinding
-          name: ""
-          version: v1
-        - kind: ServiceAccount
-          name: ""
-          version: v1
-        - kind: Secret
-          name: ""
-          version: v1
-        - kind: SealedSecret
-          name: sealedsecrets.bitnami.com
-          version: v1alpha1
-        - kind: SecretStore
-          name: secretstores.external-secrets.io
-          version: v1
-        - kind: ExternalSecret
-          name: externalsecrets.external-secrets.io
-          version: v1
-        - kind: ConfigMap
-          name: ""
-          version: v1
-        - kind: PersistentVolumeClaim
-          name: ""
-          version: v1
-        - kind: Service
-          name: ""
-          version: v1
-        - kind: Deployment
-          name: ""
-          version: v1
-        - kind: StatefulSet
-          name: ""
-          version: v1
-        - kind: DaemonSet
-          name: ""
-          version: v1
-        - kind: Job
-          name: ""
-          version: v1
-        - kind: CronJob
-          name: ""
-          version: v1
-        - kind: HorizontalPodAutoscaler
-          name: ""
-          version: v2
-        - kind: PodDisruptionBudget
-          name: ""
-          version: v1
-        - kind: Ingress
-          name: ""
-          version: v1
-        - kind: Certificate
-          name: certificates.cert-manager.io
-          version: v1
-        specDescriptors:
-        - description: Whether new access waits until the objects are in place and
-            healthy.
-          displayName: Guardrail
-          path: guardrail
-          x-descriptors:
-          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
-        - description: Manifests. In a string, ${...} is a CEL expression, and $${
-            is a literal ${.
-          displayName: Objects
-          path: objects
-        - description: What a tenant can set. An expression reads one as params.<name>.
-          displayName: Parameters
-          path: parameters
-        - description: The value where no layer sets one. A parameter with no default
-            is required.
-          displayName: Default
-          path: parameters[0].default
-        - description: What it is for.
-          displayName: Description
-          path: parameters[0].description
-        - description: The name, such as repos or scrapeInterval.
-          displayName: Name
-          path: parameters[0].name
-        - description: The type that a value must have. If unset, that of the default,
-            or any if there is no default.
-          displayName: Type
-          path: parameters[0].type
-        - description: Namespace makes the objects in each namespace that has the
-            template. Tenant makes them once for a tenant, and they may be cluster-scoped
-            or in a namespace that is no other tenant's.
-          displayName: Scope
-          path: scope
-        statusDescriptors:
-        - description: Ready, and Stalled while the template has a mistake.
-          displayName: Conditions
-          path: conditions
-          x-descriptors:
-          - urn:alm:descriptor:io.kubernetes.conditions
-        - description: lastTransitionTime is the last time the condition transitioned
-            from one status to another. This should be when the underlying condition
-            changed. If that is not known, then using the time when the API field
-            changed is acceptable.
-          displayName: Last Transition Time
-          path: conditions[0].lastTransitionTime
-        - description: message is a human readable message indicating details about
-            the transition. This may be an empty string.
-          displayName: Message
-          path: conditions[0].message
-        - description: observedGeneration represents the .metadata.generation that
-            the condition was set based upon. For instance, if .metadata.generation
-            is currently 12, but the .status.conditions[x].observedGeneration is 9,
-            the condition is out of date with respect to the current state of the
-            instance.
-          displayName: Observed Generation
-          path: conditions[0].observedGeneration
-        - description: reason contains a programmatic identifier indicating the reason
-            for the condition's last transition. Producers of specific condition types
-            may define expected values and meanings for this field, and whether the
-            values are considered a guaranteed API. The value should be a CamelCase
-            string. This field may not be empty.
-          displayName: Reason
-          path: conditions[0].reason
-        - description: status of the condition, one of True, False, Unknown.
-          displayName: Status
-          path: conditions[0].status
-        - description: type of condition in CamelCase or in foo.example.com/CamelCase.
-          displayName: Type
-          path: conditions[0].type
-        - description: The generation that this status is about, or -1 before the
-            operator has seen any.
-          displayName: Observed Generation
-          path: observedGeneration
-        version: v1alpha1
-      - description: TenantWakeup keeps the namespace that it is in awake for a while.
-          Deleting it ends that.
-        displayName: Tenant Wakeup
-        kind: TenantWakeup
-        name: tenantwakeups.myoperator.01cloud.io
-        resources:
-        - kind: Event
-          name: ""
-          version: v1
-        - kind: Namespace
-          name: ""
-          version: v1
-        - kind: ResourceQuota
-          name: ""
-          version: v1
-        - kind: LimitRange
-          name: ""
-          version: v1
-        - kind: NetworkPolicy
-          name: ""
-          version: v1
-        - kind: Role
-          name: ""
-          version: v1
-        - kind: RoleBinding
-          name: ""
-          version: v1
-        - kind: ServiceAccount
-          name: ""
-          version: v1
-        - kind: Secret
-          name: ""
-          version: v1
-        - kind: SealedSecret
-          name: sealedsecrets.bitnami.com
-          version: v1alpha1
-        - kind: SecretStore
-          name: secretstores.external-secrets.io
-          version: v1
-        - kind: ExternalSecret
-          name: externalsecrets.external-secrets.io
-          version: v1
-        - kind: ConfigMap
-          name: ""
-          version: v1
-        - kind: PersistentVolumeClaim
-          name: ""
-          version: v1
-        - kind: Service
-          name: ""
-          version: v1
-        - kind: Deployment
-          name: ""
-          version: v1
-        - kind: StatefulSet
-          name: ""
-          version: v1
-        - kind: DaemonSet
-          name: ""
-          version: v1
-        - kind: Job
-          name: ""
-          version: v1
-        - kind: CronJob
-          name: ""
-          version: v1
-        - kind: HorizontalPodAutoscaler
-          name: ""
-          version: v2
-        - kind: PodDisruptionBudget
-          name: ""
-          version: v1
-        - kind: Ingress
-          name: ""
-          version: v1
-        - kind: Certificate
-          name: certificates.cert-manager.io
-          version: v1
-        specDescriptors:
-        - description: How long after this object's creation the namespace may sleep
-            again, such as 90m or 2h. At most 12h.
-          displayName: For
-          path: for
-        statusDescriptors:
-        - description: Ready, once the wakeup has taken effect. It stays so after
-            its end.
-          displayName: Conditions
-          path: conditions
-          x-descriptors:
-          - urn:alm:descriptor:io.kubernetes.conditions
-        - description: lastTransitionTime is the last time the condition transitioned
-            from one status to another. This should be when the underlying condition
-            changed. If that is not known, then using the time when the API field
-            changed is acceptable.
-          displayName: Last Transition Time
-          path: conditions[0].lastTransitionTime
-        - description: message is a human readable message indicating details about
-            the transition. This may be an empty string.
-          displayName: Message
-          path: conditions[0].message
-        - description: observedGeneration represents the .metadata.generation that
-            the condition was set based upon. For instance, if .metadata.generation
-            is currently 12, but the .status.conditions[x].observedGeneration is 9,
-            the condition is out of date with respect to the current state of the
-            instance.
-          displayName: Observed Generation
-          path: conditions[0].observedGeneration
-        - description: reason contains a programmatic identifier indicating the reason
-            for the condition's last transition. Producers of specific condition types
-            may define expected values and meanings for this field, and whether the
-            values are considered a guaranteed API. The value should be a CamelCase
-            string. This field may not be empty.
-          displayName: Reason
-          path: conditions[0].reason
-        - description: status of the condition, one of True, False, Unknown.
-          displayName: Status
-          path: conditions[0].status
-        - description: type of condition in CamelCase or in foo.example.com/CamelCase.
-          displayName: Type
-          path: conditions[0].type
-        - description: The generation that this status is about, or -1 before the
-            operator has seen any.
-          displayName: Observed Generation
-          path: observedGeneration
-        - description: When the wakeup ends, or ended.
-          displayName: Until
-          path: until
         version: v1alpha1
       - description: UserConfig gives one tenant its namespaces, with access, quota,
           limits, network isolation, service accounts, secrets and add-ons, and keeps
@@ -1435,22 +1036,10 @@ properties:
             quota key. They are divided into the namespaces' quotas.
           displayName: Budget
           path: budget
-        - description: Even, the default, divides the budget into fixed shares. Pooled
-            lets each namespace use what the others leave idle.
-          displayName: Budget Sharing
-          path: budgetSharing
         - description: The roles of the tenant's user, bound inside its namespaces
             only. An empty list means none.
           displayName: Cluster Roles
           path: clusterRoles
-        - description: Annotations for every Namespace of the tenant. Those of namespace.annotations
-            win.
-          displayName: Common Annotations
-          path: commonAnnotations
-        - description: Labels for every Namespace of the tenant, such as a cost center.
-            Those of namespace.labels win.
-          displayName: Common Labels
-          path: commonLabels
         - description: Secrets and ConfigMaps to copy into the home namespace. A change
             to a source reaches its copy.
           displayName: Copies
@@ -1469,21 +1058,16 @@ properties:
           displayName: Namespace
           path: copies[0].namespace
         - description: With the policy Delete, how long the namespace outlives this
-            UserConfig, such as 72h or 0s. Access goes at once; applying the UserConfig
-            again in time restores everything. The default is 7d, or 0s for a namespace
-            that is unused.
+            UserConfig, such as 72h or 7d. Access goes at once; applying the UserConfig
+            again in time restores everything.
           displayName: Deletion Grace Period
           path: deletionGracePeriod
         - description: 'What deleting this UserConfig does: Delete removes the namespace
-            and all in it after deletionGracePeriod, Retain keeps it and ends access,
-            and Orphan keeps access too. Unless a profile says otherwise, the default
-            is Delete for a namespace that the operator made, and Retain for any other.'
+            and all in it, Orphan leaves everything working. The default is Delete
+            for a namespace that the operator made, and Orphan for one that it adopted
+            or if a profile says so.'
           displayName: Deletion Policy
           path: deletionPolicy
-        - description: The rules of the baseline to lift in each namespace, beside
-            those that the profiles lift.
-          displayName: Exceptions
-          path: exceptions
         - description: Leaves every subject only the reads that it had. Pods keep
             running.
           displayName: Frozen
@@ -1561,7 +1145,7 @@ properties:
           displayName: Cluster Role
           path: members[0].clusterRole
         - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
-            is needed then. Until then it adds to the subject's standing role.
+            is needed then.
           displayName: Expires At
           path: members[0].expiresAt
         - description: The kind of subject.
@@ -1593,12 +1177,11 @@ properties:
           displayName: Labels
           path: namespace.labels
         - description: The namespace's name. The default is <UserConfig name>-namespace.
-            It cannot be added, changed or removed later, except while the tenant
-            waits to take over its first home, or to name the home that it took over.
+            It cannot be added, changed or removed later.
           displayName: Name
           path: namespace.name
         - description: The Pod Security level to enforce. The default is baseline;
-            an adopted namespace that is restricted stays so while this is unset.
+            an adopted namespace keeps whatever level it has while this is unset.
           displayName: Pod Security
           path: namespace.podSecurity
         - description: A Pod Security level that the API server only warns of, so
@@ -1685,12 +1268,8 @@ properties:
             too.
           displayName: Deletion Policy
           path: namespaces[0].deletionPolicy
-        - description: The rules of the baseline to lift here, beside those that earlier
-            layers lift.
-          displayName: Exceptions
-          path: namespaces[0].exceptions
-        - description: Bounds and defaults for each container, and bounds for each
-            claim. Each of the two replaces earlier layers'.
+        - description: Bounds and defaults for each container, in place of earlier
+            layers'.
           displayName: Limit Range
           path: namespaces[0].limitRange
         - description: The size that each PersistentVolumeClaim may have.
@@ -1722,8 +1301,8 @@ properties:
         - description: What the limit applies to.
           displayName: Type
           path: namespaces[0].limitRange.limits[0].type
-        - description: Members here. An entry replaces the standing roles that earlier
-            layers give the same subject. One with expiresAt adds to those.
+        - description: Members here. An entry replaces all that earlier layers give
+            the same subject.
           displayName: Members
           path: namespaces[0].members
         - description: Any ClusterRole, in place of role. It is bound in the tenant's
@@ -1731,7 +1310,7 @@ properties:
           displayName: Cluster Role
           path: namespaces[0].members[0].clusterRole
         - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
-            is needed then. Until then it adds to the subject's standing role.
+            is needed then.
           displayName: Expires At
           path: namespaces[0].members[0].expiresAt
         - description: The kind of subject.
@@ -1752,7 +1331,7 @@ properties:
           displayName: Role
           path: namespaces[0].members[0].role
         - description: The short name, such as dev. The namespace is <UserConfig name>--<name>,
-            unless namespace.name is set or it is taken over.
+            unless namespace.name is set.
           displayName: Name
           path: namespaces[0].name
         - description: The namespace's name, metadata and Pod Security level.
@@ -1770,7 +1349,7 @@ properties:
           displayName: Name
           path: namespaces[0].namespace.name
         - description: The Pod Security level to enforce. The default is baseline;
-            an adopted namespace that is restricted stays so while this is unset.
+            an adopted namespace keeps whatever level it has while this is unset.
           displayName: Pod Security
           path: namespaces[0].namespace.podSecurity
         - description: A Pod Security level that the API server only warns of, so
@@ -1914,39 +1493,32 @@ properties:
             layers'.
           displayName: Policy
           path: namespaces[0].policy
-        - description: The DeviceClasses of ResourceClaims and their templates.
-          displayName: Device Classes
-          path: namespaces[0].policy.deviceClasses
         - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
             A leading wildcard allows every name below its domain, at any depth, but
             not the domain itself.
           displayName: Hostnames
           path: namespaces[0].policy.hostnames
         - description: The IngressClasses of Ingresses. An Ingress that ends up with
-            no class needs the entry "".
+            no class is refused.
           displayName: Ingress Classes
           path: namespaces[0].policy.ingressClasses
         - description: Labels that every pod's nodeSelector must have. Where the API
             server has MutatingAdmissionPolicy, it adds those that a pod lacks.
           displayName: Node Selector
           path: namespaces[0].policy.nodeSelector
-        - description: The PriorityClasses of pods. A pod with none, or with the cluster's
-            default class, is always allowed.
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
           displayName: Priority Classes
           path: namespaces[0].policy.priorityClasses
         - description: 'Where images may come from: a registry, a path in one, or
             one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
           displayName: Registries
           path: namespaces[0].policy.registries
-        - description: The RuntimeClasses of pods. A pod with no class needs the entry
-            "", or an empty list.
-          displayName: Runtime Classes
-          path: namespaces[0].policy.runtimeClasses
         - description: The types of Services.
           displayName: Service Types
           path: namespaces[0].policy.serviceTypes
         - description: The StorageClasses of claims. A claim that ends up with no
-            class needs the entry "".
+            class is refused.
           displayName: Storage Classes
           path: namespaces[0].policy.storageClasses
         - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
@@ -1956,55 +1528,40 @@ properties:
         - description: As policy, but the API server only warns.
           displayName: Policy Warn
           path: namespaces[0].policyWarn
-        - description: The DeviceClasses of ResourceClaims and their templates.
-          displayName: Device Classes
-          path: namespaces[0].policyWarn.deviceClasses
         - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
             A leading wildcard allows every name below its domain, at any depth, but
             not the domain itself.
           displayName: Hostnames
           path: namespaces[0].policyWarn.hostnames
         - description: The IngressClasses of Ingresses. An Ingress that ends up with
-            no class needs the entry "".
+            no class is refused.
           displayName: Ingress Classes
           path: namespaces[0].policyWarn.ingressClasses
         - description: Labels that every pod's nodeSelector must have. Where the API
             server has MutatingAdmissionPolicy, it adds those that a pod lacks.
           displayName: Node Selector
           path: namespaces[0].policyWarn.nodeSelector
-        - description: The PriorityClasses of pods. A pod with none, or with the cluster's
-            default class, is always allowed.
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
           displayName: Priority Classes
           path: namespaces[0].policyWarn.priorityClasses
         - description: 'Where images may come from: a registry, a path in one, or
             one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
           displayName: Registries
           path: namespaces[0].policyWarn.registries
-        - description: The RuntimeClasses of pods. A pod with no class needs the entry
-            "", or an empty list.
-          displayName: Runtime Classes
-          path: namespaces[0].policyWarn.runtimeClasses
         - description: The types of Services.
           displayName: Service Types
           path: namespaces[0].policyWarn.serviceTypes
         - description: The StorageClasses of claims. A claim that ends up with no
-            class needs the entry "".
+            class is refused.
           displayName: Storage Classes
           path: namespaces[0].policyWarn.storageClasses
         - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
             own node conditions are always allowed.
           displayName: Tolerations
           path: namespaces[0].policyWarn.tolerations
-        - description: TenantProfiles for this namespace alone. They win over the
-            tenant's spec, each over those before it, and this entry wins over them.
-          displayName: Profiles
-          path: namespaces[0].profiles
-        - description: The part of the budget that is kept for this namespace, and
-            never lent. The value for a key wins over earlier layers'.
-          displayName: Reserved
-          path: namespaces[0].reserved
-        - description: Hard limits here. The value for a key wins over earlier layers'.
-            It is the namespace's share of a budget, or its ceiling in a pooled one.
+        - description: Hard limits here. The value for a key wins over earlier layers',
+            and is the namespace's share of a budget.
           displayName: Resource Quota
           path: namespaces[0].resourceQuota
         - description: Secrets to deliver here. Those of the tenant's spec are in
@@ -2073,7 +1630,7 @@ properties:
           displayName: Provider
           path: namespaces[0].secrets[0].externalSecret.provider
         - description: How often to fetch again. The default is 1h; 0s fetches only
-            when the entry changes.
+            once.
           displayName: Refresh Interval
           path: namespaces[0].secrets[0].externalSecret.refreshInterval
         - description: The region, for aws and for gcp's regional secrets. The default
@@ -2117,8 +1674,7 @@ properties:
             For aws, the ARN of a further role to assume.
           displayName: Role
           path: namespaces[0].secrets[0].externalSecret.serviceAccountRef.role
-        - description: The Microsoft Entra tenant, which azure needs with credentials.
-            A service account may have it as an annotation instead.
+        - description: The Microsoft Entra tenant, which azure needs.
           displayName: Tenant Id
           path: namespaces[0].secrets[0].externalSecret.tenantId
         - description: Settings for vault.
@@ -2185,44 +1741,6 @@ properties:
             and is never deleted.
           displayName: Name
           path: namespaces[0].serviceAccounts[0].name
-        - description: When this namespace is awake. It replaces earlier layers' schedule.
-            That of the tenant's spec is for home alone.
-          displayName: Sleep
-          path: namespaces[0].sleep
-        - description: When the namespace is awake. Windows add up.
-          displayName: Awake
-          path: namespaces[0].sleep.awake
-        - description: The days on which the window begins. The default is every day.
-          displayName: Days
-          path: namespaces[0].sleep.awake[0].days
-        - description: When the window begins, such as "07:00".
-          displayName: From
-          path: namespaces[0].sleep.awake[0].from
-        - description: When it ends, such as "20:00" or "24:00". A time before from
-            is on the next day.
-          displayName: To
-          path: namespaces[0].sleep.awake[0].to
-        - description: Keeps the namespace awake, whatever this or an earlier layer
-            says.
-          displayName: Never
-          path: namespaces[0].sleep.never
-          x-descriptors:
-          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
-        - description: The IANA time zone of the windows, such as Europe/Berlin or
-            UTC.
-          displayName: Time Zone
-          path: namespaces[0].sleep.timeZone
-        - description: TenantTemplates whose objects this namespace gets, beside earlier
-            layers'. Their scope must be Namespace.
-          displayName: Templates
-          path: namespaces[0].templates
-        - description: The name of the TenantTemplate.
-          displayName: Name
-          path: namespaces[0].templates[0].name
-        - description: Values for its parameters. Each wins over an earlier layer's
-            value for the same parameter.
-          displayName: Values
-          path: namespaces[0].templates[0].values
         - description: Traffic to allow. With no rule in a direction, ingress comes
             only from the same namespace and egress is open. Rules add up. In an adopted
             namespace there is no policy until this is set, if only to [].
@@ -2369,39 +1887,32 @@ properties:
             refuses all else.
           displayName: Policy
           path: policy
-        - description: The DeviceClasses of ResourceClaims and their templates.
-          displayName: Device Classes
-          path: policy.deviceClasses
         - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
             A leading wildcard allows every name below its domain, at any depth, but
             not the domain itself.
           displayName: Hostnames
           path: policy.hostnames
         - description: The IngressClasses of Ingresses. An Ingress that ends up with
-            no class needs the entry "".
+            no class is refused.
           displayName: Ingress Classes
           path: policy.ingressClasses
         - description: Labels that every pod's nodeSelector must have. Where the API
             server has MutatingAdmissionPolicy, it adds those that a pod lacks.
           displayName: Node Selector
           path: policy.nodeSelector
-        - description: The PriorityClasses of pods. A pod with none, or with the cluster's
-            default class, is always allowed.
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
           displayName: Priority Classes
           path: policy.priorityClasses
         - description: 'Where images may come from: a registry, a path in one, or
             one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
           displayName: Registries
           path: policy.registries
-        - description: The RuntimeClasses of pods. A pod with no class needs the entry
-            "", or an empty list.
-          displayName: Runtime Classes
-          path: policy.runtimeClasses
         - description: The types of Services.
           displayName: Service Types
           path: policy.serviceTypes
         - description: The StorageClasses of claims. A claim that ends up with no
-            class needs the entry "".
+            class is refused.
           displayName: Storage Classes
           path: policy.storageClasses
         - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
@@ -2412,39 +1923,32 @@ properties:
             be tried first.
           displayName: Policy Warn
           path: policyWarn
-        - description: The DeviceClasses of ResourceClaims and their templates.
-          displayName: Device Classes
-          path: policyWarn.deviceClasses
         - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
             A leading wildcard allows every name below its domain, at any depth, but
             not the domain itself.
           displayName: Hostnames
           path: policyWarn.hostnames
         - description: The IngressClasses of Ingresses. An Ingress that ends up with
-            no class needs the entry "".
+            no class is refused.
           displayName: Ingress Classes
           path: policyWarn.ingressClasses
         - description: Labels that every pod's nodeSelector must have. Where the API
             server has MutatingAdmissionPolicy, it adds those that a pod lacks.
           displayName: Node Selector
           path: policyWarn.nodeSelector
-        - description: The PriorityClasses of pods. A pod with none, or with the cluster's
-            default class, is always allowed.
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
           displayName: Priority Classes
           path: policyWarn.priorityClasses
         - description: 'Where images may come from: a registry, a path in one, or
             one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
           displayName: Registries
           path: policyWarn.registries
-        - description: The RuntimeClasses of pods. A pod with no class needs the entry
-            "", or an empty list.
-          displayName: Runtime Classes
-          path: policyWarn.runtimeClasses
         - description: The types of Services.
           displayName: Service Types
           path: policyWarn.serviceTypes
         - description: The StorageClasses of claims. A claim that ends up with no
-            class needs the entry "".
+            class is refused.
           displayName: Storage Classes
           path: policyWarn.storageClasses
         - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
@@ -2476,7 +1980,7 @@ properties:
           displayName: Cluster Role
           path: quarantine.responders[0].clusterRole
         - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
-            is needed then. Until then it adds to the subject's standing role.
+            is needed then.
           displayName: Expires At
           path: quarantine.responders[0].expiresAt
         - description: The kind of subject.
@@ -2496,16 +2000,6 @@ properties:
             guard on.
           displayName: Role
           path: quarantine.responders[0].role
-        - description: Written by zoperator quarantine. While it is true, only that
-            command can lift the quarantine.
-          displayName: Set By Command
-          path: quarantine.setByCommand
-          x-descriptors:
-          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
-        - description: The part of the budget that is kept for each namespace, and
-            never lent.
-          displayName: Reserved
-          path: reserved
         - description: Hard limits for each namespace, by quota key, such as requests.cpu,
             pods or count/deployments.apps. A key that counts objects takes a whole
             number of at most 15 digits.
@@ -2577,7 +2071,7 @@ properties:
           displayName: Provider
           path: secrets[0].externalSecret.provider
         - description: How often to fetch again. The default is 1h; 0s fetches only
-            when the entry changes.
+            once.
           displayName: Refresh Interval
           path: secrets[0].externalSecret.refreshInterval
         - description: The region, for aws and for gcp's regional secrets. The default
@@ -2621,8 +2115,7 @@ properties:
             For aws, the ARN of a further role to assume.
           displayName: Role
           path: secrets[0].externalSecret.serviceAccountRef.role
-        - description: The Microsoft Entra tenant, which azure needs with credentials.
-            A service account may have it as an annotation instead.
+        - description: The Microsoft Entra tenant, which azure needs.
           displayName: Tenant Id
           path: secrets[0].externalSecret.tenantId
         - description: Settings for vault.
@@ -2679,8 +2172,8 @@ properties:
             which names none.
           displayName: Max Lifetime
           path: selfService.maxLifetime
-        - description: How many requested namespaces may exist at once. Those that
-            are terminating or in a grace period count.
+        - description: How many requested namespaces may exist at once. Terminating
+            ones count.
           displayName: Max Namespaces
           path: selfService.maxNamespaces
           x-descriptors:
@@ -2756,17 +2249,8 @@ properties:
         - description: The source's namespace.
           displayName: Namespace
           path: selfService.template.copies[0].namespace
-        - description: How long a requested namespace outlives its request or its
-            lifetime, with no access. Without this, one that has a deadline is deleted
-            at once, and any other gets the tenant's period.
-          displayName: Deletion Grace Period
-          path: selfService.template.deletionGracePeriod
-        - description: The rules of the baseline to lift here, beside those that earlier
-            layers lift.
-          displayName: Exceptions
-          path: selfService.template.exceptions
-        - description: Bounds and defaults for each container, and bounds for each
-            claim. Each of the two replaces earlier layers'.
+        - description: Bounds and defaults for each container, in place of earlier
+            layers'.
           displayName: Limit Range
           path: selfService.template.limitRange
         - description: The size that each PersistentVolumeClaim may have.
@@ -2798,8 +2282,8 @@ properties:
         - description: What the limit applies to.
           displayName: Type
           path: selfService.template.limitRange.limits[0].type
-        - description: Members here. An entry replaces the standing roles that earlier
-            layers give the same subject. One with expiresAt adds to those.
+        - description: Members here. An entry replaces all that earlier layers give
+            the same subject.
           displayName: Members
           path: selfService.template.members
         - description: Any ClusterRole, in place of role. It is bound in the tenant's
@@ -2807,7 +2291,7 @@ properties:
           displayName: Cluster Role
           path: selfService.template.members[0].clusterRole
         - description: When this access ends, such as 2030-01-01T00:00:00Z. No edit
-            is needed then. Until then it adds to the subject's standing role.
+            is needed then.
           displayName: Expires At
           path: selfService.template.members[0].expiresAt
         - description: The kind of subject.
@@ -2838,7 +2322,7 @@ properties:
           displayName: Labels
           path: selfService.template.namespace.labels
         - description: The Pod Security level to enforce. The default is baseline;
-            an adopted namespace that is restricted stays so while this is unset.
+            an adopted namespace keeps whatever level it has while this is unset.
           displayName: Pod Security
           path: selfService.template.namespace.podSecurity
         - description: A Pod Security level that the API server only warns of, so
@@ -2967,39 +2451,32 @@ properties:
             layers'.
           displayName: Policy
           path: selfService.template.policy
-        - description: The DeviceClasses of ResourceClaims and their templates.
-          displayName: Device Classes
-          path: selfService.template.policy.deviceClasses
         - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
             A leading wildcard allows every name below its domain, at any depth, but
             not the domain itself.
           displayName: Hostnames
           path: selfService.template.policy.hostnames
         - description: The IngressClasses of Ingresses. An Ingress that ends up with
-            no class needs the entry "".
+            no class is refused.
           displayName: Ingress Classes
           path: selfService.template.policy.ingressClasses
         - description: Labels that every pod's nodeSelector must have. Where the API
             server has MutatingAdmissionPolicy, it adds those that a pod lacks.
           displayName: Node Selector
           path: selfService.template.policy.nodeSelector
-        - description: The PriorityClasses of pods. A pod with none, or with the cluster's
-            default class, is always allowed.
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
           displayName: Priority Classes
           path: selfService.template.policy.priorityClasses
         - description: 'Where images may come from: a registry, a path in one, or
             one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
           displayName: Registries
           path: selfService.template.policy.registries
-        - description: The RuntimeClasses of pods. A pod with no class needs the entry
-            "", or an empty list.
-          displayName: Runtime Classes
-          path: selfService.template.policy.runtimeClasses
         - description: The types of Services.
           displayName: Service Types
           path: selfService.template.policy.serviceTypes
         - description: The StorageClasses of claims. A claim that ends up with no
-            class needs the entry "".
+            class is refused.
           displayName: Storage Classes
           path: selfService.template.policy.storageClasses
         - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
@@ -3009,56 +2486,40 @@ properties:
         - description: As policy, but the API server only warns.
           displayName: Policy Warn
           path: selfService.template.policyWarn
-        - description: The DeviceClasses of ResourceClaims and their templates.
-          displayName: Device Classes
-          path: selfService.template.policyWarn.deviceClasses
         - description: The hosts of Ingresses, Gateway API routes and OpenShift Routes.
             A leading wildcard allows every name below its domain, at any depth, but
             not the domain itself.
           displayName: Hostnames
           path: selfService.template.policyWarn.hostnames
         - description: The IngressClasses of Ingresses. An Ingress that ends up with
-            no class needs the entry "".
+            no class is refused.
           displayName: Ingress Classes
           path: selfService.template.policyWarn.ingressClasses
         - description: Labels that every pod's nodeSelector must have. Where the API
             server has MutatingAdmissionPolicy, it adds those that a pod lacks.
           displayName: Node Selector
           path: selfService.template.policyWarn.nodeSelector
-        - description: The PriorityClasses of pods. A pod with none, or with the cluster's
-            default class, is always allowed.
+        - description: The PriorityClasses of pods. A pod with none is allowed, but
+            a cluster's default class must be listed.
           displayName: Priority Classes
           path: selfService.template.policyWarn.priorityClasses
         - description: 'Where images may come from: a registry, a path in one, or
             one image, such as registry.example.com/{tenant}. nginx counts as docker.io/library/nginx.'
           displayName: Registries
           path: selfService.template.policyWarn.registries
-        - description: The RuntimeClasses of pods. A pod with no class needs the entry
-            "", or an empty list.
-          displayName: Runtime Classes
-          path: selfService.template.policyWarn.runtimeClasses
         - description: The types of Services.
           displayName: Service Types
           path: selfService.template.policyWarn.serviceTypes
         - description: The StorageClasses of claims. A claim that ends up with no
-            class needs the entry "".
+            class is refused.
           displayName: Storage Classes
           path: selfService.template.policyWarn.storageClasses
         - description: The keys of the taints that pods may tolerate. Those of Kubernetes'
             own node conditions are always allowed.
           displayName: Tolerations
           path: selfService.template.policyWarn.tolerations
-        - description: TenantProfiles for each requested namespace. They win over
-            the tenant's spec, each over those before it, and this template wins over
-            them.
-          displayName: Profiles
-          path: selfService.template.profiles
-        - description: The part of the budget that is kept for this namespace, and
-            never lent. The value for a key wins over earlier layers'.
-          displayName: Reserved
-          path: selfService.template.reserved
-        - description: Hard limits here. The value for a key wins over earlier layers'.
-            It is the namespace's share of a budget, or its ceiling in a pooled one.
+        - description: Hard limits here. The value for a key wins over earlier layers',
+            and is the namespace's share of a budget.
           displayName: Resource Quota
           path: selfService.template.resourceQuota
         - description: Service accounts to keep here. Those of the tenant's spec are
@@ -3078,44 +2539,6 @@ properties:
             and is never deleted.
           displayName: Name
           path: selfService.template.serviceAccounts[0].name
-        - description: When this namespace is awake. It replaces earlier layers' schedule.
-            That of the tenant's spec is for home alone.
-          displayName: Sleep
-          path: selfService.template.sleep
-        - description: When the namespace is awake. Windows add up.
-          displayName: Awake
-          path: selfService.template.sleep.awake
-        - description: The days on which the window begins. The default is every day.
-          displayName: Days
-          path: selfService.template.sleep.awake[0].days
-        - description: When the window begins, such as "07:00".
-          displayName: From
-          path: selfService.template.sleep.awake[0].from
-        - description: When it ends, such as "20:00" or "24:00". A time before from
-            is on the next day.
-          displayName: To
-          path: selfService.template.sleep.awake[0].to
-        - description: Keeps the namespace awake, whatever this or an earlier layer
-            says.
-          displayName: Never
-          path: selfService.template.sleep.never
-          x-descriptors:
-          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
-        - description: The IANA time zone of the windows, such as Europe/Berlin or
-            UTC.
-          displayName: Time Zone
-          path: selfService.template.sleep.timeZone
-        - description: TenantTemplates whose objects this namespace gets, beside earlier
-            layers'. Their scope must be Namespace.
-          displayName: Templates
-          path: selfService.template.templates
-        - description: The name of the TenantTemplate.
-          displayName: Name
-          path: selfService.template.templates[0].name
-        - description: Values for its parameters. Each wins over an earlier layer's
-            value for the same parameter.
-          displayName: Values
-          path: selfService.template.templates[0].values
         - description: Service accounts to keep in the home namespace.
           displayName: Service Accounts
           path: serviceAccounts
@@ -3132,50 +2555,6 @@ properties:
             and is never deleted.
           displayName: Name
           path: serviceAccounts[0].name
-        - description: When the home namespace is awake. Outside those hours its pods
-            are stopped.
-          displayName: Sleep
-          path: sleep
-        - description: When the namespace is awake. Windows add up.
-          displayName: Awake
-          path: sleep.awake
-        - description: The days on which the window begins. The default is every day.
-          displayName: Days
-          path: sleep.awake[0].days
-        - description: When the window begins, such as "07:00".
-          displayName: From
-          path: sleep.awake[0].from
-        - description: When it ends, such as "20:00" or "24:00". A time before from
-            is on the next day.
-          displayName: To
-          path: sleep.awake[0].to
-        - description: Keeps the namespace awake, whatever this or an earlier layer
-            says.
-          displayName: Never
-          path: sleep.never
-          x-descriptors:
-          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
-        - description: The IANA time zone of the windows, such as Europe/Berlin or
-            UTC.
-          displayName: Time Zone
-          path: sleep.timeZone
-        - description: Former tenants whose namespaces this one takes, once they have
-            dropped them or are gone. Home and each entry take the namespace of the
-            same short name, unless they name another. Requested namespaces go with
-            home.
-          displayName: Takes Over From
-          path: takesOverFrom
-        - description: TenantTemplates whose objects every namespace of the tenant
-            gets. The tenant is ready only once they are.
-          displayName: Templates
-          path: templates
-        - description: The name of the TenantTemplate.
-          displayName: Name
-          path: templates[0].name
-        - description: Values for its parameters. Each wins over an earlier layer's
-            value for the same parameter.
-          displayName: Values
-          path: templates[0].values
         statusDescriptors:
         - description: Each add-on of the home namespace, with its version.
           displayName: Addons
@@ -3199,32 +2578,12 @@ properties:
         - description: The budget, by quota key.
           displayName: Hard
           path: budget.hard
-        - description: Each namespace's part. It may lag by five seconds, and is left
-            out if the namespaces times the keys are above 1,024.
-          displayName: Namespaces
-          path: budget.namespaces
-        - description: The limits that its quota enforces.
-          displayName: Hard
-          path: budget.namespaces[0].hard
-        - description: The namespace's name.
-          displayName: Namespace
-          path: budget.namespaces[0].namespace
-        - description: What is kept for it.
-          displayName: Reserved
-          path: budget.namespaces[0].reserved
-        - description: What its quota counts as used.
-          displayName: Used
-          path: budget.namespaces[0].used
-        - description: How much more the budget would need for what runs, for the
-            reserves and shares, and in a pooled one for the pods that were refused.
-          displayName: Short
-          path: budget.short
         - description: The sum of what the namespaces' quotas count as used. It may
             lag them by five seconds.
           displayName: Used
           path: budget.used
         - description: Ready, and while they are true Reconciling, Stalled, Paused,
-            Frozen, Quarantined and Asleep.
+            Frozen and Quarantined.
           displayName: Conditions
           path: conditions
           x-descriptors:
@@ -3292,10 +2651,6 @@ properties:
             the entry does.
           displayName: Deletion Policy
           path: namespaces[0].deletionPolicy
-        - description: The rules of the baseline that are lifted in it, by the spec
-            or by inheritance.
-          displayName: Exceptions
-          path: namespaces[0].exceptions
         - description: Whether the guard is on, which keeps those with more than the
             role admin inside the namespace.
           displayName: Guarded
@@ -3316,23 +2671,6 @@ properties:
             here before its namespace is made.
           displayName: Requested
           path: namespaces[0].requested
-        - description: Set while it is asleep.
-          displayName: Sleep
-          path: namespaces[0].sleep
-        - description: How many pods are left running. It may lag by five minutes.
-          displayName: Awake Pods
-          path: namespaces[0].sleep.awakePods
-        - description: What the pods that were stopped when it fell asleep had requested,
-            by quota key.
-          displayName: Freed
-          path: namespaces[0].sleep.freed
-        - description: The CronJobs whose runs are held back. Beyond 16, the last
-            entry counts the others.
-          displayName: Held Cron Jobs
-          path: namespaces[0].sleep.heldCronJobs
-        - description: When it wakes.
-          displayName: Until
-          path: namespaces[0].sleep.until
         - description: Pending until it is ready, Error while anything in it has failed,
             Dropped once no entry declares it, Terminating while it is being deleted,
             and else Active.
@@ -3352,18 +2690,13 @@ properties:
         - description: The object's API version.
           displayName: Api Version
           path: resources[0].apiVersion
-        - description: Whether it is applied server-side, as the objects of templates
-            are.
-          displayName: Applied
-          path: resources[0].applied
         - description: The object's kind.
           displayName: Kind
           path: resources[0].kind
         - description: What the object waits for or why it failed, and what to do.
           displayName: Message
           path: resources[0].message
-        - description: The object's name. A template of scope Tenant can put a namespace
-            and a slash before it, or -/ for a cluster-scoped object.
+        - description: The object's name.
           displayName: Name
           path: resources[0].name
         - description: The object's namespace, unless that is the home namespace.
@@ -3387,14 +2720,6 @@ properties:
           path: state
           x-descriptors:
           - urn:alm:descriptor:io.kubernetes.phase
-        - description: The namespaces that home and the entries have, or wait for,
-            through takesOverFrom, by their short names.
-          displayName: Taken Over
-          path: takenOver
-        - description: The tenants that took over namespaces which this one declares
-            again, as after a revert. It takes those back.
-          displayName: Takes Back From
-          path: takesBackFrom
         - description: What is accepted but does nothing, or may surprise. A warning
             never makes a tenant unready.
           displayName: Warnings
@@ -3413,15 +2738,12 @@ properties:
       * **namespaces on request**, such as one for each pull request, which members ask for with a `TenantNamespace`;
       * **access** for users, groups and service accounts, inside those namespaces only, with an expiry if you want one;
       * a **quota** and container limits for each namespace, and one **budget** for all of them;
-      * **sleep** outside working hours, which a developer ends with a `TenantWakeup`;
       * a **network policy** that keeps other tenants out, with your allow rules;
-      * **service accounts**, and **secrets** from Sealed Secrets or External Secrets;
-      * **objects of any other kind**, such as an Argo CD project or a PodMonitor, from a `TenantTemplate`.
+      * **service accounts**, and **secrets** from Sealed Secrets or External Secrets.
 
-      The operator repairs drift, and reports in each status whether the tenant really is as declared.
-      It leaves others' objects alone, unless you adopt a namespace or quarantine a tenant. By default,
-      a deleted tenant's used namespaces stay for seven days, so that you can undo the deletion. It has
-      no admission webhook, so it blocks nobody's requests when it is down.
+      The operator repairs drift, reports in each status whether the tenant really is as declared, and
+      never changes an object that is not provably the tenant's. It has no admission webhook, so it
+      blocks nobody's requests when it is down.
 
       ## Before you start
 
@@ -3436,7 +2758,7 @@ properties:
 
       | Variable | Default | Meaning |
       |---|---|---|
-      | `ZOPERATOR_UNINSTALL_POLICY` | `orphan` | `orphan` leaves tenants running after an uninstall; `clean` deletes their namespaces, with no grace period. |
+      | `ZOPERATOR_UNINSTALL_POLICY` | `orphan` | `orphan` leaves tenants running after an uninstall; `clean` deletes their namespaces. |
       | `ZOPERATOR_USERNAME_PREFIX` | | The prefix that the API server gives your identity provider's users. |
       | `ZOPERATOR_OWNER_REFERENCES` | `false` | Makes each UserConfig the owner of its objects, which shows them in Argo CD. |
       | `ZOPERATOR_EXTERNAL_SECRET_HOSTS` | | The only hosts that external secrets may name. |

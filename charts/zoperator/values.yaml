@@ -1,6 +1,6 @@
 image:
   repository: zoperator
-  tag: 0.2.0
+  tag: 0.3.0
   # If set, such as to sha256:0123..., it is used in place of the tag.
   digest: ""
   pullPolicy: IfNotPresent

@@ -22,7 +22,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
       - name: manager
-        image: zoperator:0.2.0
+        image: zoperator:0.3.0
         command: [/manager]
         args: [--leader-elect, "--metrics-bind-address=:8443"]
         ports:

@@ -11,7 +11,7 @@ import (
 )
 
 // release is kept by make release. It stands in the source so that go install needs no flag.
-const release = "0.2.0"
+const release = "0.3.0"
 
 // stampedRevision is set by the linker in an image's build, which does not see Git.
 var stampedRevision string

@@ -70,7 +70,7 @@ stages:
   - entrypoint:
     - /scorecard
     - lifecycle
-    image: zoperator-scorecard:0.2.0
+    image: zoperator-scorecard:0.3.0
     labels:
       suite: custom
       test: lifecycle
@@ -80,7 +80,7 @@ stages:
   - entrypoint:
     - /scorecard
     - isolation
-    image: zoperator-scorecard:0.2.0
+    image: zoperator-scorecard:0.3.0
     labels:
       suite: custom
       test: isolation
@@ -90,7 +90,7 @@ stages:
   - entrypoint:
     - /scorecard
     - drift
-    image: zoperator-scorecard:0.2.0
+    image: zoperator-scorecard:0.3.0
     labels:
       suite: custom
       test: drift
@@ -100,7 +100,7 @@ stages:
   - entrypoint:
     - /scorecard
     - orphaning
-    image: zoperator-scorecard:0.2.0
+    image: zoperator-scorecard:0.3.0
     labels:
       suite: custom
       test: orphaning
@@ -110,7 +110,7 @@ stages:
   - entrypoint:
     - /scorecard
     - baseline
-    image: zoperator-scorecard:0.2.0
+    image: zoperator-scorecard:0.3.0
     labels:
       suite: custom
       test: baseline
@@ -120,7 +120,7 @@ stages:
   - entrypoint:
     - /scorecard
     - policy
-    image: zoperator-scorecard:0.2.0
+    image: zoperator-scorecard:0.3.0
     labels:
       suite: custom
       test: policy
@@ -130,7 +130,7 @@ stages:
   - entrypoint:
     - /scorecard
     - team
-    image: zoperator-scorecard:0.2.0
+    image: zoperator-scorecard:0.3.0
     labels:
       suite: custom
       test: team
@@ -140,7 +140,7 @@ stages:
   - entrypoint:
     - /scorecard
     - permissions
-    image: zoperator-scorecard:0.2.0
+    image: zoperator-scorecard:0.3.0
     labels:
       suite: custom
       test: permissions
