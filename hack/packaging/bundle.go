@@ -45,7 +45,7 @@ func WriteBundle(ctx context.Context, dir string, releases Releases, registry st
 	entries := releases.entries(release.Channel)
 	csv.Spec.Replaces, csv.Spec.Skips = entries[len(entries)-1].Replaces, entries[len(entries)-1].Skips
 	anchor := addHook(&csv, releases)
-	if err := describeCRDs(csv.Spec.CustomResourceDefinitions.Owned); err != nil {
+	if err := describeCRDs(&csv); err != nil {
 		return err
 	}
 	if err := errors.Join(

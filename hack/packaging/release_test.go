@@ -69,3 +69,10 @@ func TestAnEarlierEntryFollowsTheRegistry(t *testing.T) {
 	}, regexp.MustCompile(`\S*zoperator\S*:0.1.0`).FindAllString(string(moved), -1))
 	require.Equal(t, string(bare), strings.ReplaceAll(string(moved), "new.example.com/b/", ""))
 }
+
+// OLM copies it into every namespace. The file is larger than the JSON that the API server stores.
+func TestTheClusterServiceVersionStaysSmall(t *testing.T) {
+	csv, err := os.ReadFile(filepath.Join(toolbox.Root(), "bundle", "manifests", "zoperator.clusterserviceversion.yaml"))
+	require.NoError(t, err)
+	require.LessOrEqual(t, len(csv), 30_000)
+}

@@ -1,5 +1,5 @@
 # make bundle adds the version, what it replaces, the images, the permissions, the Deployment,
-# the examples, and the owned CRDs with their descriptors.
+# the examples, and the owned CRDs. OLM copies the result into every namespace, so keep this short.
 apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
 metadata:
