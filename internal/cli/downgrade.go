@@ -12,10 +12,10 @@ import (
 func newCheckDowngradeCommand(connection connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check-downgrade",
-		Short: "Say whether it is safe to go back to release 0.1.0",
-		Long: `Release 0.1.0 ignores the fields that came after it, which can widen access: it reads a network
-rule with only new kinds of peers as "everyone". This command lists all that must go first,
-and exits with 1 if there is any. It changes nothing.`,
+		Short: "Say whether it is safe to go back to the previous release, 0.2.0",
+		Long: `Release 0.2.0 ignores or misreads what came after it, which can lose data or widen access: it takes
+deletionPolicy Retain for Delete, and cannot give back what a quarantine has closed. This command
+lists all that must go first, and exits with 1 if there is any. It changes nothing.`,
 		Args: cobra.NoArgs,
 	}
 	output := outputFlag(cmd, "text", "json", "yaml")
@@ -25,9 +25,9 @@ and exits with 1 if there is any. It changes nothing.`,
 			return err
 		}
 		report, err := downgrade.Check(cmd.Context(), config)
-		if len(report.DroppedNamespaces) > 0 {
-			warn(cmd, "these dropped namespaces keep their data, but no member has access to them: "+strings.Join(report.DroppedNamespaces, ", ")+
-				". To go on using one under 0.1.0, hand it over to a UserConfig of its own first")
+		if len(report.NoGracePeriod) > 0 {
+			warn(cmd, report.Release+" has no default grace period, so deleting their tenant would delete these namespaces at once: "+
+				strings.Join(report.NoGracePeriod, ", ")+". Declare a deletionGracePeriod for those that hold data")
 		}
 		if err := show(cmd, output, report, downgradeText, err); err != nil || report.Safe {
 			return err

@@ -23,8 +23,13 @@ func releaseFolder(t *testing.T, commit string) string {
 
 // runRelease installs an earlier release's manifests in place of this one's, and starts its manager.
 func runRelease(t *testing.T, e *fixture.Env, commit string, flags ...string) {
-	dir := releaseFolder(t, commit)
 	e.MustKubectl(t, "delete", "validatingadmissionpolicies,validatingadmissionpolicybindings", "--all")
+	installRelease(t, e, commit, flags...)
+}
+
+// installRelease leaves the admission policies that the cluster has.
+func installRelease(t *testing.T, e *fixture.Env, commit string, flags ...string) {
+	dir := releaseFolder(t, commit)
 	require.NoError(t, e.Install(t.Context(), "--kustomize", filepath.Join(dir, "config", "default")))
 	manager, err := e.LaunchManagerAt(t.Context(), filepath.Join(dir, "bin", "manager"), e.Proxy, flags...)
 	require.NoError(t, err)
