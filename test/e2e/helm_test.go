@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -52,7 +51,13 @@ func TestUninstallWithHelm(t *testing.T) {
 	orphanThenClean(t, route{
 		func(t *testing.T, policy uninstall.Policy) *operator {
 			if policy == orphan {
-				o.helm(t, "install", chart)
+				previous, err := toolbox.Release(t.Context(), toolbox.SecondRelease)
+				require.NoError(t, err)
+				// Helm takes over what an install with kustomize has left.
+				for _, left := range []string{"crd", "tenant-roles"} {
+					kubectl(t, "apply", "--server-side", "--kustomize", filepath.Join(previous, "config", left))
+				}
+				o.helm(t, "install", chart, "--take-ownership", "--force-conflicts")
 				return o
 			}
 			refusal, err := exec.Command(toolPath(t, "helm"), o.helmArgs("install", chart, "--set", "uninstallPolicy=clean")...).CombinedOutput()
@@ -73,30 +78,24 @@ func TestUninstallWithHelm(t *testing.T) {
 	})
 }
 
-func TestHelmTakesOverAndUpgradesTheCRDsAndDisturbsNoTenant(t *testing.T) {
+func TestHelmUpgradesThePreviousReleaseAndDisturbsNoTenant(t *testing.T) {
 	o := newHelmOperator(t)
-	earlier, template := t.TempDir(), filepath.Join("templates", "customresourcedefinition-userconfigs.yaml")
-	require.NoError(t, os.CopyFS(earlier, os.DirFS(chart)))
-	crd, err := os.ReadFile(filepath.Join(chart, template))
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(earlier, template), []byte(strings.Replace(string(crd), "name: Frozen", "name: Earlier", 1)), 0o644))
 	settings := []string{"--set", "usernamePrefix=" + usernamePrefix.Value, "--set", "uninstallPolicy=clean"}
-	first, err := toolbox.Release(t.Context(), toolbox.FirstRelease)
+	previous, err := toolbox.Release(t.Context(), toolbox.SecondRelease)
 	require.NoError(t, err)
-	for _, left := range []string{"crd", "tenant-roles"} {
-		kubectl(t, "apply", "--server-side", "--kustomize", filepath.Join(first, "config", left))
-	}
-	o.helm(t, "install", earlier, settings[0], settings[1], "--take-ownership", "--force-conflicts")
-	team := newTenant(t, "team", "{serviceAccounts: [{name: app}], ownerReferences: true}")
+	o.version = shipped.previous
+	o.helm(t, "install", filepath.Join(previous, "charts", "zoperator"), settings[0], settings[1])
+	team := newTenant(t, "team", "{serviceAccounts: [{name: app}], ownerReferences: true, namespaces: [{name: dev}]}")
 	awaitReady(t, team)
+	deployed := deploy(t, team, tolerateAll)
 	working, stopAsking := startWork(t, prefixed(team)), keepAsking(t, prefixed(team))
-	require.Contains(t, kubectl(t, "get", "userconfigs"), "EARLIER")
+	pods := deployed.awaitRunning(t, nil)
 
-	o.version = shipped.next
-	o.helm(t, "upgrade", chart, append(settings, "--set", "keep.crds=false")...)
-	require.NotContains(t, kubectl(t, "get", "customresourcedefinition", v1alpha1.UserConfigCRD, "--output=yaml"), "name: Earlier")
-	require.Contains(t, kubectl(t, "get", "deployments", "--namespace", o.namespace, "--output=wide"), shipped.next.manager)
-	awaitFullPass(t, team)
+	o.version = shipped.current
+	o.helm(t, "upgrade", chart, "--reset-then-reuse-values", "--set", "uninstallPolicy=clean", "--set", "keep.crds=false")
+	require.Contains(t, kubectl(t, "get", "customresourcedefinition", v1alpha1.UserConfigCRD, "--output=yaml"), "takesOverFrom")
+	require.Contains(t, kubectl(t, "get", "deployments", "--namespace", o.namespace, "--output=wide"), o.version.manager)
+	deployed.requireUndisturbedAndReplaceable(t, pods)
 
 	// Whoever applies the output of helm template starts the hook too.
 	hook := run(t, toolPath(t, "helm"), o.helmArgs("template", chart, append(settings, "--show-only", "templates/job-zoperator-uninstall.yaml")...)...)

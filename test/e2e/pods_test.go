@@ -13,10 +13,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// startPod starts busybox with the label app=name. It answers HTTP on 8080, and on 9090, which it names metrics, with the files in /tmp.
-func startPod(t *testing.T, namespace, name string) *corev1.Pod {
-	t.Helper()
-	pod := &corev1.Pod{
+// shellPod is busybox with the label app=name. It answers HTTP on 8080, and on 9090, which it names metrics, with the files in /tmp.
+func shellPod(namespace, name string) *corev1.Pod {
+	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: map[string]string{"app": name}},
 		Spec: corev1.PodSpec{
 			TerminationGracePeriodSeconds: new(int64(0)),
@@ -32,6 +31,11 @@ func startPod(t *testing.T, namespace, name string) *corev1.Pod {
 			}},
 		},
 	}
+}
+
+func startPod(t *testing.T, namespace, name string) *corev1.Pod {
+	t.Helper()
+	pod := shellPod(namespace, name)
 	// A new namespace refuses pods until it has its default account and its quota is counted.
 	eventually(t, "the pod is admitted", func(c *assert.CollectT) { require.NoError(c, cluster.Client.Create(t.Context(), pod)) })
 	return pod

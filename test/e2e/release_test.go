@@ -11,13 +11,16 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zoperator/zoperator/api/v1alpha1"
+	"github.com/zoperator/zoperator/test/internal/fixture"
 )
 
-func TestThePolledCatalogUpgradesTheFirstReleaseAndDisturbsNoTenant(t *testing.T) {
+func TestThePolledCatalogUpgradesThePreviousReleaseAndDisturbsNoTenant(t *testing.T) {
 	removeLeftovers(t)
 	o := newOperator(t, unique("operator"))
-	o.version, o.settings = shipped.first, []corev1.EnvVar{policySetting(clean)}
-	serveCatalogBy(t, publishCatalog(t, shipped.first), &operatorsv1alpha1.UpdateStrategy{RegistryPoll: &operatorsv1alpha1.RegistryPoll{RawInterval: "10s"}})
+	o.version, o.settings = shipped.previous, []corev1.EnvVar{policySetting(clean)}
+	serveCatalogBy(t, publishCatalog(t, shipped.previous), &operatorsv1alpha1.UpdateStrategy{RegistryPoll: &operatorsv1alpha1.RegistryPoll{RawInterval: "10s"}})
 	o.subscription = newSubscription(t, o.namespace, operatorsv1alpha1.SubscriptionSpec{Channel: "stable", Config: &operatorsv1alpha1.SubscriptionConfig{Env: o.settings}})
 	o.awaitInstalled(t)
 	// While OLM replaces the pod, nobody may hold the lease that tells the version.
@@ -26,12 +29,18 @@ func TestThePolledCatalogUpgradesTheFirstReleaseAndDisturbsNoTenant(t *testing.T
 			require.Regexp(c, pattern, zoperator(t, "version", "--operator-namespace", o.namespace))
 		})
 	}
-	awaitVersion("older than 0.2.0")
-	team := newTenant(t, "team", "{resourceQuota: {pods: 5}, serviceAccounts: [{name: app}]}")
+	awaitVersion(`Manager: +` + o.version.Version.String())
+	team := newTenant(t, "team", teamSpec+`resourceQuota: {pods: 5}
+serviceAccounts: [{name: app}]
+policy: {serviceTypes: [ClusterIP]}
+members: [{kind: User, name: lead, role: owner}]`)
 	owned := newTenant(t, "owned", "ownerReferences: true")
-	awaitReady(t, team, owned)
+	awaitTeams(t, team)
+	awaitReady(t, owned)
+	deployed := append(deploy(t, team, nil), deploy(t, owned, tolerateAll)...)
 	works := []work{startWork(t, team), startWork(t, owned)}
 	askers := []func() error{keepAsking(t, team), keepAsking(t, owned)}
+	pods := deployed.awaitRunning(t, nil)
 
 	replaced := o.csv()
 	publishCatalog(t, shipped.current)
@@ -41,9 +50,8 @@ func TestThePolledCatalogUpgradesTheFirstReleaseAndDisturbsNoTenant(t *testing.T
 	awaitFullPass(t, team)
 	awaitVersion(fmt.Sprintf(`Manager: +%s \(revision %s`, o.version.Version, revision))
 
-	patch(t, team, `{"spec": {"namespaces": [{"name": "dev"}], "selfService": {"maxNamespaces": 1}, "policy": {"serviceTypes": ["ClusterIP"]},
-		"members": [{"kind": "User", "name": "lead", "role": "owner"}]}}`)
 	awaitTeams(t, team)
+	deployed.requireUndisturbedAndReplaceable(t, pods)
 	asOwner := func(args ...string) error {
 		_, err := cluster.Kubectl(t.Context(), "", append(args, "--as=lead", "--namespace", team.DerivedNamespace("dev"))...)
 		return err
@@ -58,8 +66,8 @@ func TestThePolledCatalogUpgradesTheFirstReleaseAndDisturbsNoTenant(t *testing.T
 	}
 }
 
-func TestTheSDKUpgradesTheFirstReleaseAndTheCatalogLeadsBack(t *testing.T) {
-	o := runBundleOf(t, shipped.first, orphan)
+func TestTheSDKUpgradesThePreviousReleaseAndTheCatalogLeadsBack(t *testing.T) {
+	o := runBundleOf(t, shipped.previous, orphan)
 	team := newTenant(t, "team", "serviceAccounts: [{name: app}]")
 	awaitReady(t, team)
 	working, stopAsking := startWork(t, team), keepAsking(t, team)
@@ -75,8 +83,10 @@ func TestTheSDKUpgradesTheFirstReleaseAndTheCatalogLeadsBack(t *testing.T) {
 	require.Contains(t, zoperator(t, "check-downgrade"), "It is safe")
 	o.uninstallWithCLI(t, orphan)
 	o.deleteFromOLM(t, metav1.DeletePropagationBackground)
+	kubectl(t, fixture.DeletePoliciesToGoBack...)
+	kubectl(t, "delete", "namespace", v1alpha1.DirectoryNamespace, "--ignore-not-found", "--wait=false")
 	back := newOperator(t, unique("operator"))
-	back.version = shipped.first
+	back.version = shipped.previous
 	serveCatalog(t, shipped.current.catalog)
 	back.subscription = newSubscription(t, back.namespace, operatorsv1alpha1.SubscriptionSpec{
 		Channel: "stable", StartingCSV: back.version.CSVName(), InstallPlanApproval: operatorsv1alpha1.ApprovalManual,
@@ -87,6 +97,7 @@ func TestTheSDKUpgradesTheFirstReleaseAndTheCatalogLeadsBack(t *testing.T) {
 	})
 	patch(t, &operatorsv1alpha1.InstallPlan{ObjectMeta: back.named(back.subscription.Status.InstallPlanRef.Name)}, `{"spec": {"approved": true}}`)
 	back.awaitInstalled(t)
+	awaitGone(t, namespaceNamed(v1alpha1.DirectoryNamespace))
 	awaitFullPass(t, team)
 	require.NoError(t, stopAsking())
 	working.requireUndisturbed(t)

@@ -24,8 +24,8 @@ const revision = "0123456789ab"
 type shipment struct {
 	// shell is busybox. The other three stand in for the Operator Framework's images.
 	shell, olm, opm, scorecardTest string
-	// first is the real 0.1.0. current is on every channel. next is the same code under a higher version, on fast.
-	first, current, next version
+	// previous is the real 0.2.0. current is on every channel. next is the same code under a higher version, on fast.
+	previous, current, next version
 }
 
 type version struct {
@@ -62,7 +62,7 @@ func (s *shipment) pushOperator(ctx context.Context, scratch string) error {
 	current, next := releases.Latest(), releases.Latest()
 	current.Channel = "stable"
 	next.Channel, next.Version = "fast", semver.Version{Major: current.Version.Major, Minor: current.Version.Minor + 1}
-	s.first = version{Release: releases[0], dir: filepath.Join(scratch, "first")}
+	s.previous = version{Release: releases[1], dir: filepath.Join(scratch, "previous")}
 	s.current = version{Release: current, dir: filepath.Join(scratch, "current")}
 	s.next = version{Release: next, dir: filepath.Join(scratch, "next")}
 
@@ -89,7 +89,7 @@ func (s *shipment) pushOperator(ctx context.Context, scratch string) error {
 		}
 		return errors.Join(os.CopyFS(s.next.dir, os.DirFS(s.current.dir)), s.next.push(ctx, append(releases, next), s.opm))
 	})
-	group.Go(func() error { return s.first.pushAsReleased(ctx, s.opm) })
+	group.Go(func() error { return s.previous.pushAsReleased(ctx, s.opm) })
 	return group.Wait()
 }
 
@@ -104,9 +104,9 @@ func (v *version) push(ctx context.Context, releases packaging.Releases, opm str
 	return v.pushPackages(ctx, opm)
 }
 
-// pushAsReleased takes the manager, the bundle and the catalog from the first release's commit, and only adds the registry.
+// pushAsReleased takes the manager, the bundle and the catalog from the previous release's commit, and only adds the registry.
 func (v *version) pushAsReleased(ctx context.Context, opm string) error {
-	source, err := toolbox.Release(ctx, toolbox.FirstRelease)
+	source, err := toolbox.Release(ctx, toolbox.SecondRelease)
 	if err != nil {
 		return err
 	}

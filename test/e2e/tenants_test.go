@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,6 +29,9 @@ func newTenant(t *testing.T, prefix, spec string) *v1alpha1.UserConfig {
 		ClusterRoles: []v1alpha1.TenantRole{"developer"},
 	}}
 	require.NoError(t, yaml.UnmarshalStrict([]byte(spec), &tenant.Spec))
+	if tenant.Spec.SelfService != nil && !requestsCountable {
+		awaitRequestsCountable(t)
+	}
 	apply(t, tenant)
 	t.Cleanup(func() {
 		if err := cluster.Client.Delete(context.Background(), tenant); !meta.IsNoMatchError(err) {
@@ -41,6 +45,27 @@ func newTenant(t *testing.T, prefix, spec string) *v1alpha1.UserConfig {
 		}
 	})
 	return tenant
+}
+
+// requestsCountable stays true, also while the CRD is gone.
+var requestsCountable bool
+
+// awaitRequestsCountable waits for kube-controller-manager, which looks for new kinds twice a minute.
+// A quota on TenantNamespaces that is made before then refuses them until its next edit, or for five minutes.
+func awaitRequestsCountable(t *testing.T) {
+	t.Helper()
+	const key = "count/" + v1alpha1.TenantNamespaceCRD
+	probe := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: corev1.NamespaceDefault, Name: unique("probe")}}
+	create(t, probe)
+	defer remove(t, probe)
+	edits := 0
+	eventually(t, "quotas count TenantNamespaces", func(c *assert.CollectT) {
+		edits++
+		edit := client.RawPatch(client.Merge.Type(), fmt.Appendf(nil, `{"spec": {"hard": {%q: "%d"}}}`, key, edits))
+		require.NoError(c, cluster.Client.Patch(t.Context(), probe, edit))
+		require.Contains(c, probe.Status.Used, corev1.ResourceName(key))
+	})
+	requestsCountable = true
 }
 
 // teamSpec gives a tenant the further namespace dev, and lets it ask for one more.
