@@ -1,5 +1,5 @@
-# Publishes the release that a tag such as v0.2.0 names. Run by hand, it publishes only the catalog, for a promotion.
-# docs/releasing.md lists the variables and secrets that it needs.
+# Publishes the release that a tag such as v0.3.0 names. Run by hand, it publishes only the catalog, for a promotion.
+# docs/contributing.md lists the variables and secrets that it needs.
 name: Release
 on:
   push:
@@ -76,7 +76,7 @@ jobs:
         helm push "dist/zoperator-$VERSION.tgz" "oci://$REGISTRY/charts"
         # The release exists already if this run repeats one that failed.
         gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1 || gh release create "$GITHUB_REF_NAME" --draft --verify-tag \
-          --title "zoperator $VERSION" --notes "Read docs/upgrading.md before you upgrade."
+          --title "zoperator $VERSION" --notes "Read CHANGELOG.md before you upgrade."
         gh release upload "$GITHUB_REF_NAME" dist/* --clobber
         gh release edit "$GITHUB_REF_NAME" --draft=false --prerelease="$PRERELEASE"
     # Last, since this starts the upgrade of every cluster that polls it.

@@ -91,7 +91,7 @@ func anchorsOf(page string) (anchors []string) {
 func TestEveryWarningHasALineWithItsRemedy(t *testing.T) {
 	source, err := os.ReadFile(filepath.Join(toolbox.Root(), "api", "v1alpha1", "conditions.go"))
 	require.NoError(t, err)
-	page, reasons := manual(t)[filepath.Join(toolbox.Root(), "docs", "warnings.md")], regexp.MustCompile(`\tWarning\w+ += "(\w+)"`).FindAllSubmatch(source, -1)
+	page, reasons := manual(t)[filepath.Join(toolbox.Root(), "docs", "troubleshooting.md")], regexp.MustCompile(`\tWarning\w+ += "(\w+)"`).FindAllSubmatch(source, -1)
 	require.Greater(t, len(reasons), 30)
 	for _, reason := range reasons {
 		assert.True(t, regexp.MustCompile("(?m)^\\| [^|]*`"+string(reason[1])+"`[^|]*\\|[^|]+\\|[^|]+\\|$").MatchString(page), "%s", reason[1])
