@@ -194,6 +194,11 @@ func TestAnUpgradeToTheBaselineStopsNothingThatRuns(t *testing.T) {
 		rollsOut(x, before)
 	}
 
+	alias := orphan.Child("Service/db").With(needs["ExternalNames"][1])
+	require.ErrorContains(t, e.Client.Create(t.Context(), alias), "ExternalNames")
+	orphan.Space().Patch("metadata: {annotations: {" + v1alpha1.AnnotationExceptions + ": ExternalNames}}")
+	fixture.Eventually(t, func(c *assert.CollectT) { require.NoError(c, e.Client.Create(t.Context(), alias)) })
+
 	for exception, x := range tenants {
 		old := x.Child(needs[exception][0] + "/old")
 		old.Delete()

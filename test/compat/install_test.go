@@ -16,7 +16,7 @@ import (
 )
 
 // Go fetches the module from a Git URL, which Git maps to a repository with this working tree.
-func TestGoInstallFromAGitURLKnowsItsVersion(t *testing.T) {
+func TestGoInstallFromAGitURLKnowsItsVersionAndPlansOutsideTheCheckout(t *testing.T) {
 	const module = "github.com/zoperator/zoperator"
 	scratch := t.TempDir()
 	repository := filepath.Join(scratch, "repository")
@@ -47,6 +47,8 @@ func TestGoInstallFromAGitURLKnowsItsVersion(t *testing.T) {
 	t.Cleanup(func() { forgetModule(t, cache, module) })
 	run("go", "install", module+"/cmd/zoperator@"+commit)
 	require.Regexp(t, `^Client: +`+releases.Latest().Version.String()+` \(revision `+commit[:12]+`, go1\.`, run(filepath.Join(scratch, "zoperator"), "version", "--client"))
+	require.NoError(t, os.CopyFS(filepath.Join(scratch, "company"), os.DirFS(filepath.Join(toolbox.Root(), "config", "samples", "company"))))
+	require.Contains(t, run(filepath.Join(scratch, "zoperator"), "plan", "-f", "company"), "Tenants: 3 to create")
 }
 
 // forgetModule takes the made-up commit out of the module cache, and Go's clone of its repository.

@@ -4,6 +4,7 @@ package compat
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -24,10 +25,17 @@ func TestAnUpgradeFromTheSecondReleaseLosesNothingAndEndsWhatItLeftOpen(t *testi
 	const admin = "members: [{kind: User, name: ann, role: admin}]"
 	company := e.Profile(t, "default: true, resourceQuota: {pods: 7}")
 	calm := e.Tenant(t, fixture.FullSpec+fixture.Developers+"\nselfService: {maxNamespaces: 1}\nnamespaces: [{name: prod}, {name: old, deletionPolicy: Delete, deletionGracePeriod: 2d}]")
+	company.Delete()
+	calm.Warns("DefaultProfileMissing")
+	company.Create("spec: {default: true, resourceQuota: {pods: 7}}")
+	calm.Reaches(func(c *assert.CollectT, status *v1alpha1.UserConfigStatus) {
+		require.NotContains(c, fmt.Sprint(status.Warnings), "DefaultProfileMissing")
+	})
 	calm.Ask("preview", "lifetime: 9h").Ready()
 	dropped := calm.Edit("namespaces: [{name: prod}]").Further("old").GetsGracePeriod(48 * time.Hour).IsListed(v1alpha1.NamespaceDropped)
 	token := calm.Child("Secret/token").Create("{type: kubernetes.io/service-account-token, metadata: {annotations: {kubernetes.io/service-account.name: app}}}")
 	paused := e.Tenant(t, admin).Pause().Edit("members: null").Warns("RemovalHeld")
+	putBack := e.Tenant(t, admin).Pause().Edit("members: null").Warns("RemovalHeld").Edit(admin)
 	overdue := e.Tenant(t, "deletionGracePeriod: 1d")
 	overdue.Delete()
 	overdue.Goes()
@@ -37,6 +45,12 @@ func TestAnUpgradeFromTheSecondReleaseLosesNothingAndEndsWhatItLeftOpen(t *testi
 		client.FieldOwner(v1alpha1.QuarantineFieldManager)))
 	suspect.IsQuarantined(true)
 	paused.As("ann").May("get secrets")
+	named := e.Profile(t, admin)
+	bereft := e.Tenant(t, "profile: "+named.Name)
+	named.Delete()
+	bereft.Fails(v1alpha1.ReasonProfileUnavailable).As("ann").May("get secrets")
+	e.MustKubectl(t, "apply", "--kustomize", filepath.Join(releaseFolder(t, toolbox.SecondRelease), "config", "policies"))
+	e.RefuseWhere(t, "configmaps", "!object.metadata.name.matches('^zoperator-(applied|baseline|quarantine|sleep)-canary$')", calm.Child("ConfigMap/probe").With("{}"))
 	e.Idle(t, 3)
 	deadline, earlier := dropped.Deadline(), len(e.Writes())
 
@@ -45,9 +59,15 @@ func TestAnUpgradeFromTheSecondReleaseLosesNothingAndEndsWhatItLeftOpen(t *testi
 	upgrade(t, e)
 	overdue.GetsGracePeriod(time.Hour)
 	paused.As("ann").MayNot("get secrets")
+	bereft.As("ann").MayNot("get secrets")
+	named.Create("spec: {" + admin + "}")
+	bereft.Ready().As("ann").May("get secrets")
+	e.MustKubectl(t, "delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "zoperator-no-external-ips")
 	open.ComesToHave("spec.ingress", "<nil>")
 	suspect.IsQuarantined(true)
 	require.ErrorContains(t, suspect.TryPatch("spec: {quarantine: null}"), "--lift")
+	e.MustZoperator(t, "quarantine", suspect.Name, "--reason", "INC-1")
+	suspect.ComesToHave("spec.quarantine.setByCommand", "true")
 	e.MustZoperator(t, "quarantine", suspect.Name, "--lift")
 	require.Equal(t, "[map[]]", fixture.Field(open.Get(), "spec.ingress"))
 
@@ -62,6 +82,7 @@ func TestAnUpgradeFromTheSecondReleaseLosesNothingAndEndsWhatItLeftOpen(t *testi
 	require.ElementsMatch(t, []string{"namespaces/-namespace", "namespaces/--prod", "namespaces/--old", "namespaces/--preview"}, written, "the baseline begins with one write each")
 	require.Equal(t, deadline, dropped.Deadline())
 	token.Get()
+	putBack.As("ann").May("get secrets")
 	require.ErrorContains(t, company.DryDelete(), "default profile")
 	require.ErrorContains(t, calm.Space().DryDelete(), v1alpha1.AnnotationAllowDeletion)
 }

@@ -126,7 +126,7 @@ func (f fleet) rights(t *testing.T) map[string][]string {
 	return rights
 }
 
-// unmigrated is an object without the labels and annotations that docs/upgrading.md lists.
+// unmigrated is an object without the labels and annotations that an upgrade writes.
 func unmigrated(found *unstructured.Unstructured) map[string]any {
 	found = found.DeepCopy()
 	for _, key := range []string{fixture.TrackingID, fixture.SyncOptions, v1alpha1.AnnotationAnnotations, v1alpha1.AnnotationAccountNamespaces} {

@@ -149,4 +149,5 @@ func TestAPatchWithAnEmptyTargetIsRefusedAndChangesNothing(t *testing.T) {
 	x.Edit(patching("target: {}, ")).Fails(v1alpha1.ReasonAddonInvalid, "patches[0]", "target is empty")
 	x.Edit(patching("")).Ready().Child("ServiceAccount/a").ComesToHave("metadata.labels.patched", "here")
 	untouched()
+	x.Edit(patching("target: {name: '.*'}, ")).Ready().Child("ServiceAccount/b").ComesToHave("metadata.labels.patched", "here")
 }

@@ -24,6 +24,12 @@ func TestALaterLayersKeyWinsAndAnEarlierLayersLimitsStay(t *testing.T) {
 	require.ErrorContains(t, tryPod(x, "", "limits: {cpu: 5}, requests: {cpu: 1}"), "maximum cpu usage per Container is 4")
 	claim := x.Child("PersistentVolumeClaim/big").With("spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 6Gi}}}")
 	require.ErrorContains(t, x.API.Create(t.Context(), claim), "maximum storage usage per PersistentVolumeClaim is 5Gi")
+
+	x.Edit("limitRange: {limits: [{type: Container}], claims: {min: 0, max: null}}").Ready()
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		require.NoError(c, tryPod(x, "", "limits: {cpu: 5}, requests: {cpu: 1}"))
+		require.NoError(c, x.API.Create(t.Context(), claim, client.DryRunAll))
+	})
 }
 
 func TestABudgetThatNoNamespaceCanUseIsAnError(t *testing.T) {
