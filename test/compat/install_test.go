@@ -17,6 +17,7 @@ import (
 
 // Go fetches the module from a Git URL, which Git maps to a repository with this working tree.
 func TestGoInstallFromAGitURLKnowsItsVersionAndPlansOutsideTheCheckout(t *testing.T) {
+	t.Parallel()
 	const module = "github.com/zoperator/zoperator"
 	scratch := t.TempDir()
 	repository := filepath.Join(scratch, "repository")
@@ -48,7 +49,7 @@ func TestGoInstallFromAGitURLKnowsItsVersionAndPlansOutsideTheCheckout(t *testin
 	run("go", "install", module+"/cmd/zoperator@"+commit)
 	require.Regexp(t, `^Client: +`+releases.Latest().Version.String()+` \(revision `+commit[:12]+`, go1\.`, run(filepath.Join(scratch, "zoperator"), "version", "--client"))
 	require.NoError(t, os.CopyFS(filepath.Join(scratch, "company"), os.DirFS(filepath.Join(toolbox.Root(), "config", "samples", "company"))))
-	require.Contains(t, run(filepath.Join(scratch, "zoperator"), "plan", "-f", "company"), "Tenants: 3 to create")
+	require.Contains(t, run(filepath.Join(scratch, "zoperator"), "plan", "-k", "company"), "Tenants: 3 to create")
 }
 
 // forgetModule takes the made-up commit out of the module cache, and Go's clone of its repository.

@@ -33,7 +33,7 @@ func TestTheReleaseArchiveAndInstallManifestWork(t *testing.T) {
 	kubectl, err := toolbox.Path(t.Context(), "kubectl")
 	require.NoError(t, err)
 	require.Contains(t, run(dir, "./zoperator", "plan", "-f", "samples"), "Tenants: 5 to create")
-	require.Contains(t, run(dir, kubectl, "zoperator", "plan", "-f", "samples/company"), "Tenants: 3 to create")
+	require.Contains(t, run(dir, kubectl, "zoperator", "plan", "-k", "samples/company"), "Tenants: 3 to create")
 
 	e.MustKubectl(t, "delete", "-k", filepath.Join(toolbox.Root(), "config", "default"), "--ignore-not-found")
 	e.MustKubectl(t, "apply", "-f", filepath.Join(dir, "install.yaml"))
