@@ -40,6 +40,11 @@ test-stress: ## Test crashes, API faults, outages, hostile members and tenants a
 bench: ## Measure the manager against the API server's own speed. ARGS=-h lists the options.
 	go run ./test/bench $(ARGS)
 
+bench-capsule: ## Measure the manager against the real Capsule, with no network but loopback. It needs Linux and micromamba.
+	@$(TOOL) -fetch kube-apiserver kube-controller-manager kubectl etcd helm capsule >/dev/null
+	@go mod download && go build -o bin/ ./hack/offline ./test/bench
+	bin/offline bin/bench -parts capsule -runs 3 $(ARGS)
+
 bench-cli: ## Measure the CLI on hostile input and on large fleets. ARGS=-h lists the options.
 	go run ./test/bench/cli $(ARGS)
 

@@ -19,7 +19,7 @@ import (
 const (
 	mostBaselineRatio, mostPolicyRatio = 1.25, 1.5
 	// outside is a namespace that is no tenant's, and has all else that a pod's admission goes by.
-	outside = "outside"
+	outside          = "outside"
 	admissionSamples = 2000
 )
 
@@ -87,11 +87,11 @@ func (f *fleet) compareAdmission(ctx context.Context, config func(int) *v1alpha1
 func (f *fleet) makeOutside(ctx context.Context) error {
 	return errors.Join(
 		f.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: outside, Labels: map[string]string{object.PodSecurityEnforce: "baseline"}}}),
-		f.Client.Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: outside, Name: "default"}}))
+		client.IgnoreAlreadyExists(f.Client.Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: outside, Name: "default"}})))
 }
 
 func (f *fleet) admitPods(ctx context.Context, namespace, tenant string) (without, with float64, _ error) {
-	return f.admit(ctx, func(i int) client.Object { return webPod([]string{outside, namespace}[i], tenant) })
+	return f.admit(ctx, admissionSamples, func(i int) client.Object { return webPod([]string{outside, namespace}[i], tenant) })
 }
 
 // growTo adds tenants, and waits until the manager is idle.
@@ -112,9 +112,9 @@ func webPod(namespace, tenant string) *corev1.Pod {
 }
 
 // admit makes dry runs of the objects 0 and 1 in turn, and returns the medians in milliseconds.
-func (f *fleet) admit(ctx context.Context, object func(int) client.Object) (without, with float64, _ error) {
+func (f *fleet) admit(ctx context.Context, samples int, object func(int) client.Object) (without, with float64, _ error) {
 	var times [2][]float64
-	for sample := range 2 * admissionSamples {
+	for sample := range 2 * samples {
 		next, start := object(sample%2), time.Now()
 		if err := f.Client.Create(ctx, next, client.DryRunAll); err != nil {
 			return 0, 0, err

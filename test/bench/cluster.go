@@ -15,13 +15,13 @@ import (
 	"github.com/zoperator/zoperator/test/harness"
 )
 
-func withCluster(ctx context.Context, measure func(*harness.Cluster) error) error {
+func withCluster(ctx context.Context, measure func(*harness.Cluster) error, otherControllers ...string) error {
 	cluster, err := harness.Start(ctx)
 	if err != nil {
 		return err
 	}
 	defer cluster.Stop()
-	if err := prepare(ctx, cluster); err != nil {
+	if err := prepare(ctx, cluster, otherControllers...); err != nil {
 		return err
 	}
 	return measure(cluster)
@@ -29,10 +29,10 @@ func withCluster(ctx context.Context, measure func(*harness.Cluster) error) erro
 
 // prepare adds the tenants' profile, and Kubernetes' quota controller, since access waits for that.
 // It is at work before any clock starts.
-func prepare(ctx context.Context, cluster *harness.Cluster) error {
+func prepare(ctx context.Context, cluster *harness.Cluster, otherControllers ...string) error {
 	probe := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "probe"}}
 	probe.Spec.Hard = corev1.ResourceList{resolve.RequestQuotaKey: resource.MustParse("1")}
-	err := errors.Join(startControllers(ctx, cluster), cluster.Client.Create(ctx, probe), cluster.Client.Create(ctx, profile()))
+	err := errors.Join(startControllers(ctx, cluster, otherControllers...), cluster.Client.Create(ctx, probe), cluster.Client.Create(ctx, profile()))
 	if err != nil {
 		return err
 	}

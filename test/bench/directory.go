@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"runtime"
 	"strings"
 	"time"
@@ -90,10 +89,6 @@ func (f *fleet) review(ctx context.Context) (string, error) {
 }
 
 func (f *fleet) asSeeker(ctx context.Context, command string) (string, error) {
-	program, err := harness.Program(ctx, "zoperator")
-	if err != nil {
-		return "", err
-	}
-	out, err := exec.CommandContext(ctx, program, command, "--kubeconfig", f.Kubeconfig, "--as", seeker).CombinedOutput()
-	return string(out), err
+	out, _, err := f.zoperator(ctx, command+" --as "+seeker)
+	return out, err
 }

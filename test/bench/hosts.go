@@ -45,7 +45,7 @@ func (f *fleet) measureHosts(ctx context.Context) (missed error) {
 		if err := errors.Join(err, f.awaitHeld(ctx, count)); err != nil {
 			return err
 		}
-		without, with, err := f.admit(ctx, func(sample int) client.Object {
+		without, with, err := f.admit(ctx, admissionSamples, func(sample int) client.Object {
 			return route([]string{outside, namespaceOf(0)}[sample], "web", "www.example.org")
 		})
 		if err != nil {

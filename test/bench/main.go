@@ -24,7 +24,7 @@ import (
 var delay = flag.Duration("delay", 0, "The round trip from the clients and the manager to the API server, such as 10ms for a managed cluster.")
 
 func main() {
-	parts := flag.String("parts", "fleet,teams,wide,company,hostile,addons,templates,pool,sleep,baseline,policy,views,directory", "What to measure, comma-separated.")
+	parts := flag.String("parts", "fleet,teams,wide,company,hostile,addons,templates,pool,sleep,baseline,policy,commands,directory", "What to measure, comma-separated.")
 	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
 	teams := flag.Int("teams", 200, "How many teams of five namespaces to make.")
 	runs := flag.Int("runs", 5, "How often to run the floor and the manager, in turn, at each size. The part company runs three times as often.")
@@ -61,12 +61,14 @@ func main() {
 			err = errors.Join(err, runBaseline(ctx, *profiles))
 		case "policy":
 			err = errors.Join(err, runPolicy(ctx, *profiles))
-		case "views":
-			err = errors.Join(err, runViews(ctx, max(*runs, 1)))
+		case "commands":
+			err = errors.Join(err, runCommands(ctx, max(*runs, 1)))
+		case "capsule":
+			err = errors.Join(err, runCapsule(ctx, max(*runs, 1)))
 		case "directory":
 			err = errors.Join(err, runDirectory(ctx, 3*max(*runs, 1)))
 		default:
-			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, teams, wide, company, hostile, addons, templates, pool, sleep, baseline, policy, views and directory", part))
+			err = errors.Join(err, fmt.Errorf("-parts: %q is none of fleet, teams, wide, company, hostile, addons, templates, pool, sleep, baseline, policy, commands, directory and capsule", part))
 		}
 	}
 	stop()

@@ -27,7 +27,7 @@ func CapsuleCRDs(ctx context.Context) (string, error) {
 
 // StartCapsule runs the real Capsule under its own account, with its chart's default webhooks. Install CapsuleCRDs first.
 // It listens on every address and on one fixed port, so run it in a network namespace, and one at a time.
-func (c *Cluster) StartCapsule(ctx context.Context) (*Process, error) {
+func (c *Cluster) StartCapsule(ctx context.Context, flags ...string) (*Process, error) {
 	const namespace = "capsule-system"
 	address := FreeAddress()
 	manifests, err := c.renderCapsule(ctx, namespace, address)
@@ -46,7 +46,7 @@ func (c *Cluster) StartCapsule(ctx context.Context) (*Process, error) {
 	}
 	_, port, _ := net.SplitHostPort(address)
 	process, err := c.Run(ctx, "capsule", []string{"KUBECONFIG=" + c.path("capsule.kubeconfig"), "NAMESPACE=" + namespace, "SERVICE_ACCOUNT=capsule"},
-		"--metrics-addr=0", "--webhook-port", port, "--webhook-cert-path", c.Dir, "--webhook-cert-name", "server.crt", "--webhook-cert-key", "server.key")
+		append(flags, "--metrics-addr=0", "--webhook-port", port, "--webhook-cert-path", c.Dir, "--webhook-cert-name", "server.crt", "--webhook-cert-key", "server.key")...)
 	if err != nil {
 		return nil, err
 	}

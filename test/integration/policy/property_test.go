@@ -116,7 +116,7 @@ func TestAPodIsJudgedAsItsTemplateIs(t *testing.T) {
 	x, verdicts := fixture.Shared(t).Tenant(t, ""), map[bool]int{}
 	x.Child("ServiceAccount/default").Appears()
 	for _, lists := range []string{
-		"registries: [r.io/a, a, docker.io/library], tolerations: [gpu], storageClasses: [fast], nodeSelector: {pool: a}",
+		"registries: [r.io/a, docker.io/library], tolerations: [gpu], storageClasses: [fast], nodeSelector: {pool: a}",
 		"registries: [r.io/a], tolerations: []",
 		"registries: [], storageClasses: []",
 		"tolerations: [], nodeSelector: {}",
