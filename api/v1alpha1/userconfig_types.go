@@ -95,8 +95,7 @@ type UserConfigSpec struct {
 	LimitRange *LimitRange `json:"limitRange,omitempty"`
 
 	// Traffic to allow. With no rule in a direction, ingress comes only from
-	// the same namespace and egress is open. Rules add up. In an
-	// adopted namespace there is no policy until this is set, if only to [].
+	// the same namespace and egress is open. Rules add up.
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=atomic
 	// +optional

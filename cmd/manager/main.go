@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -27,7 +28,7 @@ import (
 )
 
 // gcPercent trades a little CPU for a fifth less memory: a large heap is mostly caches that hold no pointers.
-const gcPercent = 50
+const gcPercent = 40
 
 func main() {
 	if os.Getenv("GOGC") == "" {
@@ -43,6 +44,9 @@ func main() {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
+	}
+	if settings.pprofAddress == "" {
+		runtime.MemProfileRate = 0 // Its samples take 2 MiB.
 	}
 	logger := zap.New(zap.UseFlagOptions(&settings.logging))
 	// At any higher level, the logger keeps only a sample of the lines once there are 100 in a second.

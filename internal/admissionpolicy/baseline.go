@@ -33,7 +33,8 @@ func BaselinePolicy(revision string, evicting []string) Denial {
 		variables.kind == 'PersistentVolumeClaim' && ['create', 'update'].exists(verb, authorizer.group('').resource('persistentvolumes').check(verb).allowed())`)
 	baseline := denial(Baseline.Name(), labelled(Baseline.Label(), append(matchingKinds(StoredKinds), tokens, matching("", "pods/resize"), Baseline.canaryRule())...), v, Baseline.canaryValidation()).exempting()
 	baseline.Policy.Spec.MatchConditions = []admissionv1.MatchCondition{{
-		Name: "may-break-a-rule", Expression: oneLine(mayBreak(Pod, evicting) + " && " + mayBreak(Secret, evicting) + " && " + mayBreak(RouteKinds[0], evicting) + " || " + hasPodResources),
+		Name: "may-break-a-rule", Expression: oneLine(mayBreak(Pod, evicting) + " && " + mayBreak(Secret, evicting) + " && " + mayBreak(RouteKinds[0], evicting) +
+			" && " + mayBreak(NetworkPolicy, evicting) + " || " + hasPodResources),
 	}}
 	return baseline
 }
