@@ -18,6 +18,7 @@ import (
 	"github.com/zoperator/zoperator/internal/closure"
 	"github.com/zoperator/zoperator/internal/object"
 	"github.com/zoperator/zoperator/internal/paging"
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/tenancy"
 )
@@ -69,10 +70,13 @@ func Openings(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfi
 }
 
 // ForeignSaves names the tenant's objects whose annotation lacks their namespace's key, so that lifting its quarantine gives them nothing back.
-func ForeignSaves(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfig) (found []string, err error) {
-	for _, listed := range tenant.Status.Namespaces {
+func ForeignSaves(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfig) ([]string, error) {
+	const atOnce = 16
+	found := make([][]string, len(tenant.Status.Namespaces))
+	err := parallel.Each(len(found), atOnce, func(i int) error {
+		name := tenant.Status.Namespaces[i].Namespace
 		var namespace corev1.Namespace
-		err = errors.Join(err, client.IgnoreNotFound(api.Get(ctx, client.ObjectKey{Name: listed.Namespace}, &namespace)))
+		err := client.IgnoreNotFound(api.Get(ctx, client.ObjectKey{Name: name}, &namespace))
 		key := tenancy.Read(&namespace).QuarantineKey
 		for _, kind := range []*object.Kind{object.RoleBinding, object.NetworkPolicy} {
 			list := &metav1.PartialObjectMetadataList{}
@@ -81,12 +85,13 @@ func ForeignSaves(ctx context.Context, api client.Reader, tenant *v1alpha1.UserC
 				var obj closure.Object
 				obj.Metadata.Annotations = item.Annotations
 				if _, genuine := obj.Saved(key); !genuine && item.Annotations[v1alpha1.AnnotationSaved] != "" {
-					found = append(found, kind.Name()+"/"+item.Name+" in "+item.Namespace)
+					found[i] = append(found[i], kind.Name()+"/"+item.Name+" in "+item.Namespace)
 				}
-			}, client.InNamespace(listed.Namespace)))
+			}, client.InNamespace(name)))
 		}
-	}
-	return found, err
+		return err
+	})
+	return slices.Concat(found...), err
 }
 
 func existingTenants(ctx context.Context, api client.Reader) (map[types.UID]bool, error) {

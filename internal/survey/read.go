@@ -15,6 +15,7 @@ import (
 
 	"github.com/zoperator/zoperator/internal/admissionpolicy"
 	"github.com/zoperator/zoperator/internal/paging"
+	"github.com/zoperator/zoperator/internal/parallel"
 )
 
 // TokenSecrets is the field selector of the only Secrets that a survey needs.
@@ -33,15 +34,23 @@ func Read(ctx context.Context, api client.Reader, namespaces []string) (map[stri
 	for _, name := range namespaces {
 		surveyors[name] = &Surveyor{Evicting: priorities.Evicting}
 	}
-	for _, kind := range admissionpolicy.StoredKinds {
-		err := each(ctx, api, kind, paging.Scopes(slices.Collect(maps.Keys(surveyors))), func(object client.Object) {
-			if surveyor := surveyors[object.GetNamespace()]; surveyor != nil {
-				surveyor.Add(kind, object)
+	// Each namespace is read in order of the kinds, so that what is named first does not depend on timing.
+	scopes := paging.Scopes(slices.Collect(maps.Keys(surveyors)))
+	err = parallel.Each(len(scopes), len(scopes), func(i int) error {
+		for _, kind := range admissionpolicy.StoredKinds {
+			err := each(ctx, api, kind, scopes[i], func(object client.Object) {
+				if surveyor := surveyors[object.GetNamespace()]; surveyor != nil {
+					surveyor.Add(kind, object)
+				}
+			})
+			if err != nil {
+				return err
 			}
-		})
-		if err != nil {
-			return nil, err
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	surveys := make(map[string]admissionpolicy.Survey, len(surveyors))
 	for name, surveyor := range surveyors {
@@ -51,7 +60,7 @@ func Read(ctx context.Context, api client.Reader, namespaces []string) (map[stri
 }
 
 // each takes the newest version that is served, and passes over a kind that is not.
-func each(ctx context.Context, api client.Reader, kind admissionpolicy.Kind, scopes []string, visit func(client.Object)) (err error) {
+func each(ctx context.Context, api client.Reader, kind admissionpolicy.Kind, scope string, visit func(client.Object)) (err error) {
 	for _, version := range kind.Versions() {
 		var list client.ObjectList = &unstructured.UnstructuredList{}
 		options := &client.ListOptions{}
@@ -61,12 +70,7 @@ func each(ctx context.Context, api client.Reader, kind admissionpolicy.Kind, sco
 			list = typed.(client.ObjectList)
 		}
 		list.GetObjectKind().SetGroupVersionKind(version)
-		for _, scope := range scopes {
-			if err = paging.EachObject(ctx, api, list, visit, options, client.InNamespace(scope)); err != nil {
-				break
-			}
-		}
-		if !meta.IsNoMatchError(err) {
+		if err = paging.EachObject(ctx, api, list, visit, options, client.InNamespace(scope)); !meta.IsNoMatchError(err) {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
 	"github.com/zoperator/zoperator/internal/tenancy"
@@ -26,23 +27,24 @@ type site struct {
 
 // findSites returns home first, and leaves out the namespaces that are terminating. It also gathers their subjects.
 func (t *trial) findSites(ctx context.Context) (sites []site, _ error) {
-	var all []subject
 	templates := t.world.CompiledTemplates()
 	for _, ns := range t.tenant.Namespaces() {
-		if ns.Claim.Held() && ns.Live.DeletionTimestamp != nil {
-			continue
+		if !ns.Claim.Held() || ns.Live.DeletionTimestamp == nil {
+			sites = append(sites, site{trial: t, ns: *ns, declared: render.Namespace(*ns, render.Sources{Templates: templates})})
 		}
-		one := site{trial: t, ns: *ns, declared: render.Namespace(*ns, render.Sources{Templates: templates})}
-		if ns.Claim.Held() {
-			var err error
-			if one.subjects, err = t.subjectsIn(ctx, ns.Name); err != nil {
-				return nil, err
-			}
+	}
+	err := parallel.Each(len(sites), sitesAtOnce, func(i int) (err error) {
+		if sites[i].ns.Claim.Held() {
+			sites[i].subjects, err = t.subjectsIn(ctx, sites[i].ns.Name)
 		}
-		sites, all = append(sites, one), append(all, one.subjects...)
+		return err
+	})
+	var all []subject
+	for _, one := range sites {
+		all = append(all, one.subjects...)
 	}
 	t.subjects = distinct(all)
-	return sites, nil
+	return sites, err
 }
 
 // subjectsIn takes whom our bindings name, and every service account of the namespace, since a pod can run as any.

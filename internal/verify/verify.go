@@ -21,6 +21,7 @@ import (
 	"github.com/zoperator/zoperator/internal/cluster"
 	"github.com/zoperator/zoperator/internal/hosts"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/plan"
 	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/internal/resolve"
@@ -65,7 +66,10 @@ type Report struct {
 
 const scope = "No packet was sent: this shows what the API server allows, not that the network plugin enforces NetworkPolicies."
 
-// trial is what the checks share.
+// sitesAtOnce hides the round trips, of which a namespace takes some fifty in a row.
+const sitesAtOnce = 16
+
+// trial is what the checks share. They only read it.
 type trial struct {
 	defaultClasses []admissionpolicy.DefaultClass
 	config         *rest.Config
@@ -99,18 +103,29 @@ func Run(ctx context.Context, config *rest.Config, name string) (Report, error) 
 		return Report{}, err
 	}
 	home := sites[0]
-	checks := append([]Check{home.undeclaredAccess(), t.otherTenants(ctx), t.cluster(ctx)}, home.guardrails(ctx)...)
-	if t.tenant.Budget != nil {
-		checks = append(checks, t.budget())
+	parts := []func() []Check{
+		func() []Check { return []Check{home.undeclaredAccess(), t.otherTenants(ctx)} },
+		func() []Check { return []Check{t.cluster(ctx)} },
+		func() []Check {
+			checks := home.guardrails(ctx)
+			if t.tenant.Budget != nil {
+				checks = append(checks, t.budget())
+			}
+			return append(checks, t.gitOps(ctx, sites)...)
+		},
 	}
-	checks = append(checks, t.gitOps(ctx, sites)...)
 	for _, further := range sites[1:] {
-		for _, check := range further.checks(ctx) {
-			check.Namespace = further.ns.Name
-			checks = append(checks, check)
-		}
+		parts = append(parts, func() []Check {
+			checks := further.checks(ctx)
+			for i := range checks {
+				checks[i].Namespace = further.ns.Name
+			}
+			return checks
+		})
 	}
-	return Report{Tenant: name, Namespace: home.ns.Name, Checks: checks, Scope: scope}, nil
+	checks := make([][]Check, len(parts))
+	err = parallel.Each(len(parts), sitesAtOnce, func(i int) error { checks[i] = parts[i](); return nil })
+	return Report{Tenant: name, Namespace: home.ns.Name, Checks: slices.Concat(checks...), Scope: scope}, err
 }
 
 func prepare(ctx context.Context, config *rest.Config, name string) (_ *trial, err error) {
