@@ -26,6 +26,9 @@ import (
 // hostsInterval is the least time between two writes of the host names. An API server loads policies once a second.
 const hostsInterval = time.Second
 
+// flowSchemaRetry is long, since a cluster may refuse it for good.
+const flowSchemaRetry = 10 * time.Minute
+
 // policyReconciler keeps the admission policies. An OLM bundle cannot hold them. It has one worker, so no write races an uninstall.
 type policyReconciler struct {
 	installation
@@ -57,6 +60,7 @@ func (r *policyReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 		// It only saves time, so a cluster that refuses it is served all the same.
 		if refusal := r.cluster.KeepFlowSchema(ctx, r.options.Namespace); refusal != nil {
 			log.FromContext(ctx).Error(refusal, "Could not keep the FlowSchema of revocations, so one may wait behind requests that hang")
+			next = time.Now().Add(flowSchemaRetry)
 		}
 	}
 	// A write that fails causes no event.

@@ -514,6 +514,22 @@ spec:
           verbs:
           - update
         - apiGroups:
+          - flowcontrol.apiserver.k8s.io
+          resources:
+          - flowschemas
+          verbs:
+          - create
+        - apiGroups:
+          - flowcontrol.apiserver.k8s.io
+          resourceNames:
+          - zoperator-revocations
+          resources:
+          - flowschemas
+          verbs:
+          - delete
+          - get
+          - update
+        - apiGroups:
           - gateway.networking.k8s.io
           resources:
           - grpcroutes

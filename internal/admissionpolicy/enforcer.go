@@ -1,7 +1,6 @@
 package admissionpolicy
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -129,7 +128,7 @@ func (l Level) variables(revision string, mutating bool, defaultPriority string)
 	var ofTemplate, ofSmallPod []string
 	for _, r := range ofPods {
 		annotation := l.annotation(r.field)
-		plain := strings.NewReplacer("$pod", "pod", "$list", "lists['"+annotation+"'].split(',')").Replace(cmp.Or(r.plain, "false"))
+		plain := strings.NewReplacer("$pod", "pod", "$list", "lists['"+annotation+"'].split(',')").Replace(r.plain)
 		ofTemplate = append(ofTemplate, "variables."+r.field)
 		ofSmallPod = append(ofSmallPod, fmt.Sprintf("(!('%s' in lists) || %s ? [] : variables.%s)", annotation, plain, r.field))
 	}

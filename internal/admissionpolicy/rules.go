@@ -69,7 +69,7 @@ var registries = rule{
 		$list.exists(prefix, v.startsWith(prefix) && v.substring(prefix.size()).matches('^(/|$|[:@][^/]*$)') && (prefix.contains('/') || v.startsWith(prefix + '/')))`,
 	names: `'the image "' + v + '"'`,
 	plain: `!has($pod.ephemeralContainers) && (!has($pod.volumes) || $pod.volumes.all(volume, !has(volume.image))) && [$list].all(prefixes,
-		($pod.containers + $pod.?initContainers.orValue([])).all(c, !c.image.matches('(^|/)([.]|sha256:|[a-f0-9]{64}$)') && (c.image.contains('/') ?
+		($pod.containers + $pod.?initContainers.orValue([])).all(c, c.image.size() <= 512 && !c.image.matches('(^|/)([.]|sha256:|[a-f0-9]{64}$)') && (c.image.contains('/') ?
 			c.image.matches('^[^/]*[.:]') && prefixes.exists(prefix, c.image.startsWith(prefix + '/')) : 'docker.io/library' in prefixes)))`,
 }
 
@@ -134,6 +134,7 @@ var runtimeClasses = rule{
 	values: `has($pod.containers) ? [$pod.?runtimeClassName.orValue('')] : []`,
 	allows: classInList + ` || v == '' && $list == []`,
 	names:  `v == '' ? 'a pod with no runtimeClassName' : 'the runtime class "' + v + '"'`,
+	plain:  `(has($pod.runtimeClassName) ? $pod.runtimeClassName : '` + NoClass + `') in $list`,
 }
 
 // Before v1beta2 of the API, a request had its class at the top. A claim has at most 32 requests of 8 alternatives.

@@ -63,7 +63,7 @@ type wording struct {
 	most string
 }
 
-// addRule adds a variable of that name, which holds a sentence if the rule is broken. It adds no other, since
+// addRule adds a variable of that name, which holds a sentence if the rule is broken. It is sparing with others, since
 // the API server sets up each variable of a policy three times for a request, whether it is used or not.
 func (v *variables) addRule(name string, r rule, w wording) {
 	passes, oldIgnored := "!("+w.applies+") ? [] : ", "oldObject == null"
@@ -74,6 +74,11 @@ func (v *variables) addRule(name string, r rule, w wording) {
 		oldIgnored += fmt.Sprintf(" || (%s) > %d || (%s) > %[2]d", ofOld(r.count), mostValues, ofNew(r.count))
 	}
 	added := fmt.Sprintf("(%s ? (%s) : %s)", oldIgnored, ofNew(r.values), let("old", ofOld(r.values), "("+ofNew(r.values)+").filter(v, !(v in old))"))
+	if w.most != "" {
+		// So many values need the cost limit of a second expression.
+		v.add(name+"Added", "%s", added)
+		added = "variables." + name + "Added"
+	}
 	refused := fmt.Sprintf("%s%s.filter(v, !(%s))", added, r.prepare, ofNew(r.allows))
 	if strings.Contains(refused, "$list") {
 		refused = let("allowed", w.list, strings.ReplaceAll(refused, "$list", "allowed"))

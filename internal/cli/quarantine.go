@@ -100,6 +100,14 @@ func (q *quarantineCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if q.lift && !tenant.Quarantined() {
+		// An earlier run may have timed out.
+		if reopening, err := isReopening(cmd.Context(), api, tenant); err != nil {
+			return err
+		} else if reopening {
+			if err := q.await(cmd.Context(), api, tenant); err != nil {
+				return err
+			}
+		}
 		cmd.Printf("%s is not in quarantine.\n", tenant.Name)
 		return nil
 	}
@@ -176,14 +184,14 @@ func (q *quarantineCommand) await(ctx context.Context, api client.Reader, tenant
 // isReopening reports whether the manager is still giving back what it closed. The condition Quarantined goes before that begins.
 func isReopening(ctx context.Context, api client.Reader, tenant *v1alpha1.UserConfig) (bool, error) {
 	for _, listed := range tenant.Status.Namespaces {
-		if listed.State != v1alpha1.NamespacePending || tenant.Paused() {
+		if listed.State != v1alpha1.NamespacePending && listed.State != v1alpha1.NamespaceError || tenant.Paused() {
 			continue
 		}
 		var namespace corev1.Namespace
 		if err := client.IgnoreNotFound(api.Get(ctx, client.ObjectKey{Name: listed.Namespace}, &namespace)); err != nil {
 			return false, err
 		}
-		if namespace.DeletionTimestamp == nil && tenancy.Read(&namespace).QuarantineKey != "" {
+		if record := tenancy.Read(&namespace); record.OwnerUID == tenant.UID && record.QuarantineKey != "" && namespace.DeletionTimestamp == nil {
 			return true, nil
 		}
 	}

@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -42,7 +43,11 @@ func (c *Cluster) RemoveSafeguards(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.removePolicies(ctx, append(slices.Concat(ofDenials(admissionpolicy.Safeguards()...), noHosts), revocationFlowSchema("")))
+	// A manager that may not keep it has made none.
+	if err := c.removePolicies(ctx, []*unstructured.Unstructured{revocationFlowSchema("")}); err != nil && !apierrors.IsForbidden(err) {
+		return err
+	}
+	return c.removePolicies(ctx, append(ofDenials(admissionpolicy.Safeguards()...), noHosts...))
 }
 
 // leaveFormerOwners keeps the garbage collector from deleting the namespaces that only the safeguard has kept from it.

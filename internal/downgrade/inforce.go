@@ -36,6 +36,14 @@ func inNamespaces(ctx context.Context, api client.Reader, tenants []*v1alpha1.Us
 	if err != nil {
 		return nil, nil, err
 	}
+	err = paging.Each(ctx, api, &v1alpha1.TenantNamespaceList{}, func(request *v1alpha1.TenantNamespace) {
+		if accepted := tenancy.Read(namespaces[request.Status.Namespace]).Request; accepted != nil && accepted.Request == request.UID && accepted.Lifetime != request.Spec.Lifetime {
+			add(request.Status.Namespace, fmt.Sprintf("its request has a lifetime that is not in force, and 0.2.0 would accept even one that has passed; set spec.lifetime back to %q", accepted.Lifetime))
+		}
+	})
+	if err != nil {
+		return nil, nil, err
+	}
 	profiles, err := cluster.ReadProfiles(ctx, api)
 	if err != nil {
 		return nil, nil, err

@@ -27,6 +27,7 @@ func fullPolicy() *v1alpha1.Policy {
 	return &v1alpha1.Policy{
 		Registries: []string{"docker.io/library", "registry.example.com/base", "registry.example.com/{tenant}"}, Hostnames: []string{"*.{tenant}.example.com"},
 		StorageClasses: []v1alpha1.ClassName{"standard"}, IngressClasses: []v1alpha1.ClassName{"public"}, PriorityClasses: []v1alpha1.ClassName{},
+		RuntimeClasses: []v1alpha1.ClassName{"", "sandbox"}, DeviceClasses: []v1alpha1.ClassName{},
 		ServiceTypes: []string{"ClusterIP"}, NodeSelector: map[string]v1alpha1.NodeLabelValue{"pool": "shared"}, Tolerations: []string{"dedicated"},
 	}
 }

@@ -13,6 +13,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -142,7 +143,7 @@ func (f *fleet) createAsOwner(ctx context.Context, name, namespace string) error
 	if err != nil {
 		return err
 	}
-	return await(ctx, "Capsule to admit "+namespace, func(ctx context.Context) (bool, error) {
+	return wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, longestRun, true, func(ctx context.Context) (bool, error) {
 		return owner.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}) == nil, nil
 	})
 }

@@ -141,6 +141,12 @@ func withKeptNamespaces(t *testing.T, e *fixture.Env) []*fixture.Tenant {
 	request, old, kept := x.Ask("preview", "").Ready(), x.Further("old"), x.Further("kept")
 	old.KeepData()
 	request.For.KeepData()
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		require.Greater(c, time.Since(request.Get().GetCreationTimestamp().Time), time.Second)
+	})
+	request.Patch("spec: {lifetime: 1s}")
+	request.Is(v1alpha1.ReasonLifetimePassed)
+	blockedBy(t, e, inNamespace(kept), inNamespace(request.For))
 	request.Delete()
 	x.Edit("namespaces: null")
 	old.GetsGracePeriod(7 * 24 * time.Hour)

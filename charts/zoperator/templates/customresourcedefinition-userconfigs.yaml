@@ -2117,8 +2117,7 @@ spec:
               networkPolicy:
                 description: |-
                   Traffic to allow. With no rule in a direction, ingress comes only from
-                  the same namespace and egress is open. Rules add up. In an
-                  adopted namespace there is no policy until this is set, if only to [].
+                  the same namespace and egress is open. Rules add up.
                 items:
                   description: NetworkRule allows traffic in one direction or both.
                   properties:

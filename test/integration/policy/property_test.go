@@ -113,15 +113,15 @@ func TestAPodIsJudgedAsItsTemplateIs(t *testing.T) {
 		oneOf("", "", "", ", tolerations: [{key: gpu, operator: Exists}]", ", tolerations: [{key: gpus, operator: Exists}]", ", tolerations: [{operator: Exists, effect: PreferNoSchedule}]"),
 		oneOf("", "", "", ", volumes: [{name: v, emptyDir: {}}]",
 			", volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: other, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}}}}}]"))
-	x, verdicts := fixture.Shared(t).Tenant(t, ""), map[bool]int{}
-	x.Child("ServiceAccount/default").Appears()
+	e := fixture.Shared(t)
 	for _, lists := range []string{
 		"registries: [r.io/a, docker.io/library], tolerations: [gpu], storageClasses: [fast], nodeSelector: {pool: a}",
-		"registries: [r.io/a], tolerations: []",
-		"registries: [], storageClasses: []",
+		"registries: [r.io/a], runtimeClasses: ['', sandbox]",
+		"storageClasses: [], runtimeClasses: []",
 		"tolerations: [], nodeSelector: {}",
 	} {
-		x.Edit("policy: {" + lists + "}").Ready()
+		x, verdicts := e.Tenant(t, "policy: {"+lists+"}"), map[bool]int{}
+		x.Child("ServiceAccount/default").Appears()
 		for seed := range 60 {
 			spec := specs.Example(seed)
 			ofPod := x.API.Create(t.Context(), x.Child("Pod/probe").With("spec: {"+spec+"}"), client.DryRunAll)
@@ -130,6 +130,15 @@ func TestAPodIsJudgedAsItsTemplateIs(t *testing.T) {
 			require.Equal(t, ofTemplate == nil, ofPod == nil, "%s under %s: %v", spec, lists, ofTemplate)
 			verdicts[ofPod == nil]++
 		}
+		require.Greater(t, min(verdicts[true], verdicts[false]), 3, "too few of one verdict under %s to show anything", lists)
 	}
-	require.Greater(t, min(verdicts[true], verdicts[false]), 30, "too few of one verdict to show anything")
+}
+
+func TestAPodWithAHugeImageNameFromBeforeThePolicyCanStillBeEdited(t *testing.T) {
+	x := fixture.Shared(t).Tenant(t, "")
+	x.Child("ServiceAccount/default").Appears()
+	pod := x.Child("Pod/old").Create(running("r.io/" + strings.Repeat("x", 1_000_000)))
+	x.Edit("policy: {registries: [r.io]}").Ready()
+	pod.Patch("metadata: {labels: {edited: 'true'}}")
+	require.Equal(t, "true", pod.Get().GetLabels()["edited"])
 }

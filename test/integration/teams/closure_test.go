@@ -178,6 +178,17 @@ func TestALiftIsNotDoneUntilAllIsGivenBack(t *testing.T) {
 	hanging.Release()
 	require.Zero(t, <-exit)
 	areWhole()
+
+	e.MustZoperator(t, "quarantine", x.Name, "--reason", "INC-2")
+	e.Proxy.Intercept(fixture.Forbid(func(asked harness.Request) bool { return asked.IsWrite() && asked.Name == "web" }))
+	e.Zoperator(t, "", "quarantine", x.Name, "--lift", "--timeout", "1ms")
+	x.Fails(v1alpha1.ReasonRequestFailed, "/web")
+	_, complaint, code := e.Zoperator(t, "", "quarantine", x.Name, "--lift", "--timeout", "1s")
+	require.Equal(t, 1, code, complaint)
+	require.Contains(t, complaint, "not all is given back")
+	e.Proxy.Intercept(nil)
+	e.MustZoperator(t, "quarantine", x.Name, "--lift")
+	areWhole()
 }
 
 func TestOnlyTheCommandLiftsItsQuarantine(t *testing.T) {
