@@ -91,7 +91,7 @@ func (p *page) findUses(f field) {
 }
 
 func (p *page) writeKind(kind field, scope string) {
-	fmt.Fprintf(p, "\n## %s\n\n%s Its scope is `%s`.\n", kind.name, oneLine(kind.schema.Description), scope)
+	fmt.Fprintf(&p.Builder, "\n## %s\n\n%s Its scope is `%s`.\n", kind.name, oneLine(kind.schema.Description), scope)
 	p.writeRules(kind.schema)
 	p.WriteString(tableHead)
 	for _, part := range kind.children() {
@@ -157,7 +157,7 @@ func (p *page) writeRow(prefix string, variants []field, parents int) {
 	if checks := byLayer(variants, func(f field) string { return describeRules(rowRules(f.schema, shared)) }); checks != "" {
 		meaning += " <br>" + checks
 	}
-	fmt.Fprintf(p, "| %s | %s | %s |\n", name, typeText, meaning)
+	fmt.Fprintf(&p.Builder, "| %s | %s | %s |\n", name, typeText, meaning)
 
 	if first.schema.Items != nil {
 		path += "[]"

@@ -59,7 +59,7 @@ func relay(to, from net.Conn, delay time.Duration) {
 			}
 		}
 	}()
-	defer to.Close()
+	defer func() { _ = to.Close() }()
 	for p := range packets {
 		time.Sleep(time.Until(p.due))
 		_, _ = to.Write(p.data) // The other direction's read fails too, and ends both.
