@@ -32,14 +32,18 @@ func watchesWork(x *fixture.Tenant) {
 
 func TestOutagesDenyNobodyAndCauseNoWrites(t *testing.T) {
 	e := fixture.Dedicated(t).RunManager(t)
-	steady, edited := e.Tenant(t, fixture.FullSpec+"ownerReferences: true"), e.Tenant(t, fixture.FullSpec+"members: [{kind: User, name: nobody, role: tester}]")
+	// One member stays. Otherwise the tenant could leave the directory between a revocation and the next grant.
+	membersWith := func(member string) string {
+		return "members: [{kind: User, name: stays, role: viewer}, {kind: User, name: " + member + ", role: tester}]"
+	}
+	steady, edited := e.Tenant(t, fixture.FullSpec+"ownerReferences: true"), e.Tenant(t, fixture.FullSpec+membersWith("nobody"))
 	e.Idle(t, 2)
 	atRest := writesBeside(e, edited)
 	var serverReady atomic.Bool
 	serverReady.Store(true)
 	neverDenied := steady.User().KeepsAsking("create deployments.apps", serverReady.Load)
 
-	grant := func(member string) { edited.Edit(`members: [{kind: User, name: ` + member + `, role: tester}]`) }
+	grant := func(member string) { edited.Edit(membersWith(member)) }
 	recovered := func(former, member string) {
 		t.Helper()
 		edited.As(member).May("create pods")
