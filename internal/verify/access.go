@@ -107,7 +107,7 @@ func (t *trial) otherTenants(ctx context.Context) Check {
 	}
 	findings, err := t.ask(ctx, questions)
 	return judged("other tenants", findings, errors.Join(problems, err),
-		fmt.Sprintf("no subject has access to another tenant that does not declare it (subjects: %d, other tenants: %d)", len(t.subjects), len(others)))
+		fmt.Sprintf("no subject has access to another tenant that does not declare it (subjects: %d, other tenants' namespaces: %d)", len(t.subjects), len(others)))
 }
 
 func (t *trial) cluster(ctx context.Context) Check {
