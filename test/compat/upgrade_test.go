@@ -184,7 +184,7 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 			written = append(written, "UserConfig//"+write.Name)
 		case write.Resource == "namespaces":
 			written = append(written, "Namespace//"+write.Name)
-		case write.APIGroup == admissionv1.GroupName: // These are new.
+		case write.APIGroup == admissionv1.GroupName, write.Resource == "flowschemas": // These are new.
 		case write.Resource == "serviceaccounts" && write.Name == tenancy.ManagerAccount:
 		default:
 			kind := object.All[slices.IndexFunc(object.All, func(kind *object.Kind) bool { return kind.Resource == write.Resource })]
