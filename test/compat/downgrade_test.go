@@ -146,7 +146,7 @@ func withKeptNamespaces(t *testing.T, e *fixture.Env) []*fixture.Tenant {
 	})
 	request.Patch("spec: {lifetime: 1s}")
 	request.Is(v1alpha1.ReasonLifetimePassed)
-	blockedBy(t, e, inNamespace(kept), inNamespace(request.For))
+	blockedBy(t, e, inSpec(x, "namespaces[1].deletionPolicy"), inNamespace(kept), inNamespace(request.For))
 	request.Delete()
 	x.Edit("namespaces: null")
 	old.GetsGracePeriod(7 * 24 * time.Hour)
