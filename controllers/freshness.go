@@ -194,8 +194,14 @@ func newer(a, b metav1.Object) bool {
 	return err == nil && order > 0
 }
 
-// grantsHaveEnded catches what ends a grant with no edit: an expiry, a change to a ClusterRole, and the deletion of a service account's tenant.
+// grantsHaveEnded catches what ends a grant with no edit: an expiry, a change to a ClusterRole, and the deletion of a new tenant or a service account's.
 func (f *freshness) grantsHaveEnded(ctx context.Context) bool {
+	// A deletion that began before the finalizer was added does not wait for it, and no revocation would follow.
+	if f.ns.Config.Status.ObservedGeneration < 1 {
+		if exists, _ := f.tenant.cluster.TenantExists(ctx, f.ns.Config); !exists {
+			return true
+		}
+	}
 	if expiry := f.ns.Grants.NextExpiry(); !expiry.IsZero() && !expiry.After(time.Now()) {
 		return true
 	}

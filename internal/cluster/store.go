@@ -139,6 +139,13 @@ func (s *store) caughtUp(key string, last write) bool {
 	return !last.deleted || cached == nil || cached.GetResourceVersion() != version
 }
 
+// hasSeen reports whether the watch has come as far as that version of an object.
+func (s *store) hasSeen(obj object.Object) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.cache != nil && s.caughtUp("", write{object: obj})
+}
+
 func (s *store) remember(last write) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

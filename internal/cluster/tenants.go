@@ -49,6 +49,17 @@ func (c *Cluster) ShareReadOfTenant(ctx context.Context, name string) (*v1alpha1
 	})
 }
 
+// TenantExists goes by the cache, unless the watch has yet to show that version of the UserConfig.
+func (c *Cluster) TenantExists(ctx context.Context, tenant *v1alpha1.UserConfig) (_ bool, err error) {
+	var present *v1alpha1.UserConfig
+	if c.tenants.hasSeen(tenant) {
+		present = c.CachedTenant(tenant.Name)
+	} else {
+		present, err = c.ShareReadOfTenant(ctx, tenant.Name)
+	}
+	return present != nil && present.UID == tenant.UID, err
+}
+
 // ReadNamespace returns a namespace from the API server, or nil if there is none.
 func (c *Cluster) ReadNamespace(ctx context.Context, name string) (*corev1.Namespace, error) {
 	obj, err := c.Read(ctx, object.Namespace, "", name)

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
@@ -174,6 +175,17 @@ func (p player) play(edition func(int) string, round int, dice *rand.Rand) {
 	}
 }
 
+// delete names the version, or the API server might overlook a finalizer that the manager adds at that moment.
+func (p player) delete() {
+	require.NoError(p.T, retry.RetryOnConflict(patiently, func() error {
+		found, err := p.Read()
+		if err == nil {
+			err = p.API.Delete(p.T.Context(), found, client.Preconditions{ResourceVersion: new(found.GetResourceVersion())})
+		}
+		return client.IgnoreNotFound(err)
+	}))
+}
+
 func (p player) settle() player {
 	if p.Ready(); p.team {
 		ask(p.Tenant).Ready()
@@ -214,7 +226,7 @@ func TestTenantsConvergeThroughAPIFaultsAndAFailover(t *testing.T) {
 			p.play(edition, round, edits)
 			// Every tenant is deleted in a round of its own, and in others by chance.
 			if edits.IntN(8) == 0 || round == 1+i%(rounds-1) {
-				require.NoError(t, client.IgnoreNotFound(e.Client.Delete(t.Context(), p.Blank())))
+				p.delete()
 			}
 		}
 		if round == rounds/2 {
