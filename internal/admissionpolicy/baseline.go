@@ -20,10 +20,13 @@ func BaselinePolicy(revision string, evicting []string) Denial {
 
 	v := objectVariables(revision)
 	v.addPodResources()
-	all := []string{"variables.podResources"}
+	all, plain := []string{"variables.podResources"}, []string{"!has($pod.resources)"}
 	for _, r := range BaselineRules {
 		v.addBaselineRule(r, evicting)
 		all = append(all, "variables."+r.name)
+		if slices.Contains(r.Kinds, Pod) {
+			plain = append(plain, strings.ReplaceAll(r.plain, "$evicting", listOf(evicting)))
+		}
 	}
 	v.add("problems", "%s", strings.Join(all, " + "))
 	v.add("problem", `variables.problems == [] ? '' : "%s" + variables.problems.join('; ')`, BaselineRefusal)
@@ -33,16 +36,16 @@ func BaselinePolicy(revision string, evicting []string) Denial {
 		variables.kind == 'PersistentVolumeClaim' && ['create', 'update'].exists(verb, authorizer.group('').resource('persistentvolumes').check(verb).allowed())`)
 	baseline := denial(Baseline.Name(), labelled(Baseline.Label(), append(matchingKinds(StoredKinds), tokens, matching("", "pods/resize"), Baseline.canaryRule())...), v, Baseline.canaryValidation()).exempting()
 	baseline.Policy.Spec.MatchConditions = []admissionv1.MatchCondition{{
-		Name: "may-break-a-rule", Expression: oneLine(mayBreak(Pod, evicting) + " && " + mayBreak(Secret, evicting) + " && " + mayBreak(RouteKinds[0], evicting) +
-			" && " + mayBreak(NetworkPolicy, evicting) + " || " + hasPodResources),
+		Name: "may-break-a-rule", Expression: oneLine(fmt.Sprintf("request.kind.kind == 'Pod' ? !%s : %s && %s && %s",
+			isPlain(plain), mayBreak(Secret), mayBreak(RouteKinds[0]), mayBreak(NetworkPolicy))),
 	}}
 	return baseline
 }
 
 // mayBreak is false for an object of that kind which breaks no rule in any namespace. The API server then skips two thirds of its work.
-func mayBreak(kind Kind, evicting []string) string {
+func mayBreak(kind Kind) string {
 	of := func(object, expression string) string {
-		return strings.NewReplacer("$object", object, "$pod", object+".spec", "$kind", strconv.Quote(kind.Name), "$evicting", listOf(evicting)).Replace(expression)
+		return strings.NewReplacer("$object", object, "$kind", strconv.Quote(kind.Name)).Replace(expression)
 	}
 	cases := []string{fmt.Sprintf("request.kind.kind != '%s'", kind.Name)}
 	for _, r := range BaselineRules {

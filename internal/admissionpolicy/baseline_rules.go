@@ -79,6 +79,7 @@ var preemption = BaselineRule{
 		values: `has($pod.priorityClassName) && $pod.priorityClassName in $evicting ? [$pod.priorityClassName] : []`,
 		allows: inList,
 		names:  `'the priorityClassName "' + v + '"'`,
+		plain:  `!has($pod.priorityClassName) || !($pod.priorityClassName in $evicting)`,
 	},
 }
 
@@ -88,7 +89,8 @@ var nodeName = BaselineRule{
 	rule: rule{
 		values: `has($pod.nodeName) && $pod.nodeName != '' ? [$pod.nodeName] : []`,
 		names:  `'the nodeName "' + v + '"'`,
-		plain:  `!has($pod.nodeName)`,
+		// No edit to a pod changes it.
+		plain: `!has($pod.nodeName) || oldObject != null`,
 	},
 }
 
@@ -107,6 +109,7 @@ var wideTolerations = BaselineRule{
 		prepare: `.map(t, t.?key.orValue(''))`,
 		allows:  inList,
 		names:   tolerations.names,
+		plain:   `!has($pod.tolerations) || $pod.tolerations.all(t, has(t.key) && !t.key.matches('` + anyOrControlPlane + `'))`,
 	},
 }
 
@@ -126,6 +129,9 @@ var inlineVolumes = BaselineRule{
 		counted: "volumes",
 		prepare: `.map(volume, string(volume.filter(field, field != 'name')[0]) + ' volume "' + volume.name + '"')`,
 		names:   `'the ' + v`,
+		// The API server has checked that a volume has one source.
+		plain: `!has($pod.volumes) || $pod.volumes.all(volume,
+			has(volume.projected) || has(volume.configMap) || has(volume.secret) || has(volume.emptyDir) || has(volume.persistentVolumeClaim))`,
 	},
 }
 
@@ -139,6 +145,7 @@ var pickedVolumes = BaselineRule{
 		count:   storageClasses.count,
 		counted: storageClasses.counted,
 		names:   `"a claim's " + v`,
+		plain:   storageClasses.plain,
 	},
 }
 

@@ -110,11 +110,6 @@ func labelled(label string, rules ...admissionv1.NamedRuleWithOperations) *admis
 	}
 }
 
-// mostPlain keeps the quick tests together well within the cost limit of one expression.
-const mostPlain = 32
-
-var isSmallPod = fmt.Sprintf("[dyn(object).spec].all(pod, pod.containers.size() + %s <= %d)", sizes("pod.?initContainers", "pod.?volumes", "pod.?tolerations", "pod.?nodeSelector"), mostPlain)
-
 // variables are evaluated only when they are used, so an object pays for the rules of its own kind.
 func (l Level) variables(revision string, mutating bool, defaultPriority string) variables {
 	v := objectVariables(revision)
@@ -125,12 +120,11 @@ func (l Level) variables(revision string, mutating bool, defaultPriority string)
 		addedLater = "$kind != 'Pod'"
 	}
 	ofPods := []rule{registries, nodeSelector(addedLater), tolerations, priorityClasses(defaultPriority), runtimeClasses, storageClasses}
-	var ofTemplate, ofSmallPod []string
+	ofPod, plain := []string{}, []string{nodeName.plain}
 	for _, r := range ofPods {
 		annotation := l.annotation(r.field)
-		plain := strings.NewReplacer("$pod", "pod", "$list", "lists['"+annotation+"'].split(',')").Replace(r.plain)
-		ofTemplate = append(ofTemplate, "variables."+r.field)
-		ofSmallPod = append(ofSmallPod, fmt.Sprintf("(!('%s' in lists) || %s ? [] : variables.%s)", annotation, plain, r.field))
+		ofPod = append(ofPod, "variables."+r.field)
+		plain = append(plain, fmt.Sprintf("!('%s' in lists) || %s", annotation, strings.ReplaceAll(r.plain, "$list", "lists['"+annotation+"'].split(',')")))
 	}
 	for _, r := range append(ofPods, hostnames, ingressClasses, deviceClasses, serviceTypes) {
 		text := fmt.Sprintf("variables.annotations['%s']", l.annotation(r.field))
@@ -149,17 +143,14 @@ func (l Level) variables(revision string, mutating bool, defaultPriority string)
 			v.addBaselineRule(r, nil)
 		}
 	}
-	ofTemplate = append(ofTemplate, "variables.nodeName")
-	ofSmallPod = append(ofSmallPod, "("+strings.ReplaceAll(nodeName.plain, "$pod", "pod")+" ? [] : variables.nodeName)")
-	v.add("problems", `request.kind.kind == 'Pod' && %s ? %s :
+	v.add("problems", `request.kind.kind == 'Pod' && [namespaceObject.metadata.?annotations.orValue({})].all(lists, %s) ? [] :
 		variables.kind == 'ConfigMap' ? ['%s' + namespaceObject.metadata.resourceVersion] :
 		variables.kind == 'Service' ? variables.serviceTypes + variables.externalIPs :
 		variables.kind == 'PersistentVolumeClaim' ? variables.storageClasses :
 		variables.kind == 'Ingress' ? variables.hostnames + variables.ingressClasses :
 		variables.kind.endsWith('Route') ? variables.hostnames :
 		variables.kind.startsWith('ResourceClaim') ? variables.deviceClasses :
-		%s`,
-		isSmallPod, let("pod", "dyn(object).spec", let("lists", "namespaceObject.metadata.?annotations.orValue({})", strings.Join(ofSmallPod, " + "))),
-		l.CanaryReply("' + variables.revision + '"), strings.Join(ofTemplate, " + "))
+		%s + variables.nodeName`,
+		isPlain(plain), l.CanaryReply("' + variables.revision + '"), strings.Join(ofPod, " + "))
 	return v
 }

@@ -29,8 +29,18 @@ type rule struct {
 	// names words the value v for a refusal.
 	names string
 	// plain is a quick test that holds for most pods which keep the rule, and for none that breaks it. $pod is a Pod's own spec,
-	// with at most mostPlain entries in its lists. The rule is skipped then, which more than halves what a policy adds to a pod's admission.
+	// with at most mostPlain entries in its lists. A pod that passes them all is spared the rules, which halves what they add to its admission.
 	plain string
+}
+
+// mostPlain keeps the quick tests together well within the cost limit of one expression.
+const mostPlain = 32
+
+// isPlain holds for a small Pod that passes each of those quick tests.
+func isPlain(tests []string) string {
+	size := sizes("pod.?initContainers", "pod.?volumes", "pod.?tolerations", "pod.?nodeSelector")
+	all := strings.ReplaceAll(strings.Join(tests, ") && ("), "$pod", "pod")
+	return fmt.Sprintf("[dyn(object).spec].all(pod, pod.containers.size() + %s <= %d && (%s))", size, mostPlain, all)
 }
 
 const (
@@ -124,7 +134,7 @@ func priorityClasses(defaultClass string) rule {
 		values: `[$pod.?priorityClassName.orValue('')]`,
 		allows: `v in ` + listOf([]string{"", defaultClass}) + ` || ` + inList,
 		names:  `'the priority class "' + v + '"'`,
-		plain:  `!has($pod.priorityClassName) || $pod.priorityClassName == ` + strconv.Quote(defaultClass),
+		plain:  `!has($pod.priorityClassName) || $pod.priorityClassName == ` + strconv.Quote(defaultClass) + ` || $pod.priorityClassName in $list`,
 	}
 }
 

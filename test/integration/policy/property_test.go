@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -102,35 +103,57 @@ func TestVerdictsOnImagesAndHostsAreThoseOfAPlainModel(t *testing.T) {
 	}
 }
 
-// A small pod is first given quick tests, which a template is not.
+// A small pod is first given quick tests, which a template is not. Each pod here departs from a plain one in one way, since a second would hide a test that is too lax.
 func TestAPodIsJudgedAsItsTemplateIs(t *testing.T) {
-	id := strings.Repeat("a", 64)
-	specs := joined(
-		oneOf("containers: [{name: c, image: r.io/a/x}]", "containers: [{name: c, image: 'nginx:1'}]", "containers: [{name: c, image: r.io/a/x}]", "containers: [{name: c, image: a/x}]",
-			"containers: [{name: c, image: r.io/a/../b}]", "containers: [{name: c, image: "+id+"}]", "containers: [{name: c, image: 'docker.io/library/sha256:1'}]"),
-		oneOf("", "", "", ", initContainers: [{name: i, image: r.io/a/y}]", ", initContainers: [{name: i, image: r.io/ab}]"),
-		oneOf(", nodeSelector: {pool: a}", ", nodeSelector: {pool: a}", ", nodeSelector: {pool: a, b: c}", ", nodeSelector: {pool: a}", ", nodeSelector: {pool: ab}"),
-		oneOf("", "", "", ", tolerations: [{key: gpu, operator: Exists}]", ", tolerations: [{key: gpus, operator: Exists}]", ", tolerations: [{operator: Exists, effect: PreferNoSchedule}]"),
-		oneOf("", "", "", ", volumes: [{name: v, emptyDir: {}}]",
-			", volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: other, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}}}}}]"))
 	e := fixture.Shared(t)
-	for _, lists := range []string{
-		"registries: [r.io/a, docker.io/library], tolerations: [gpu], storageClasses: [fast], nodeSelector: {pool: a}",
-		"registries: [r.io/a], runtimeClasses: ['', sandbox]",
-		"storageClasses: [], runtimeClasses: []",
-		"tolerations: [], nodeSelector: {}",
+	e.Object(t, "", "PriorityClass/quick").Create("{value: 1, preemptionPolicy: Never}")
+	e.Object(t, "", "PriorityClass/slow").Create("{value: 1, preemptionPolicy: Never}")
+	e.Object(t, "", "RuntimeClass/quick").Create("handler: quick")
+	e.Object(t, "", "RuntimeClass/slow").Create("handler: slow")
+	claim := func(fields string) string {
+		return "[{name: v, ephemeral: {volumeClaimTemplate: {spec: {" + fields + ", accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}}}}}]"
+	}
+	var images []string
+	for _, image := range []string{"r.io/a/x", "nginx:1", "a/x", "r.io/ab", "r.io/a/../b", strings.Repeat("a", 64), "docker.io/library/sha256:1"} {
+		images = append(images, "[{name: c, image: '"+image+"'}]")
+	}
+	departures := map[string][]string{
+		"containers": images, "initContainers": images, "nodeName": {"one"},
+		"nodeSelector":      {"{pool: a, b: c}", "{pool: ab}"},
+		"priorityClassName": {"quick", "slow", "system-cluster-critical"},
+		"runtimeClassName":  {"quick", "slow"},
+		"tolerations": {
+			"[{key: gpu, operator: Exists}]", "[{key: gpus, operator: Exists}]", "[{operator: Exists}]", "[{operator: Exists, effect: PreferNoSchedule}]",
+			"[{key: node-role.kubernetes.io/control-plane, operator: Exists}]",
+		},
+		"volumes": {
+			"[{name: v, emptyDir: {}}]", "[{name: v, emptyDir: {}}, {name: w, nfs: {server: example.com, path: /}}]",
+			claim("storageClassName: fast"), claim("storageClassName: other"), claim("storageClassName: fast, volumeName: theirs"),
+		},
+	}
+	for _, spec := range []string{
+		"",
+		"policy: {registries: [r.io/a, docker.io/library], tolerations: [gpu], storageClasses: [fast], priorityClasses: [quick], nodeSelector: {pool: a}}",
+		"policy: {registries: [r.io/a], runtimeClasses: ['', quick]}",
+		"policy: {storageClasses: [], runtimeClasses: [], priorityClasses: [], tolerations: [], nodeSelector: {}}",
 	} {
-		x, verdicts := e.Tenant(t, "policy: {"+lists+"}"), map[bool]int{}
+		x, verdicts := e.Tenant(t, spec), map[bool]int{}
 		x.Child("ServiceAccount/default").Appears()
-		for seed := range 60 {
-			spec := specs.Example(seed)
-			ofPod := x.API.Create(t.Context(), x.Child("Pod/probe").With("spec: {"+spec+"}"), client.DryRunAll)
-			ofTemplate := x.API.Create(t.Context(), x.Child("Job/probe").With("spec: {template: {spec: {restartPolicy: Never, "+spec+"}}}"), client.DryRunAll)
-			require.True(t, ofPod == nil || strings.Contains(ofPod.Error(), "is not allowed by policy."), "%s: %v", spec, ofPod)
-			require.Equal(t, ofTemplate == nil, ofPod == nil, "%s under %s: %v", spec, lists, ofTemplate)
-			verdicts[ofPod == nil]++
+		for field, values := range departures {
+			for _, value := range values {
+				fields, pod := map[string]string{"containers": "[{name: main, image: r.io/a/x}]", "nodeSelector": "{pool: a}"}, "restartPolicy: Never"
+				fields[field] = value
+				for name, text := range fields {
+					pod += ", " + name + ": " + text
+				}
+				ofPod := x.API.Create(t.Context(), x.Child("Pod/probe").With("spec: {"+pod+"}"), client.DryRunAll)
+				ofTemplate := x.API.Create(t.Context(), x.Child("Job/probe").With("spec: {template: {spec: {"+pod+"}}}"), client.DryRunAll)
+				require.True(t, ofPod == nil || strings.Contains(ofPod.Error(), "ValidatingAdmissionPolicy 'zoperator-"), "%s: %v", pod, ofPod)
+				require.Equal(t, ofTemplate == nil, ofPod == nil, "%s under %s: %v", pod, spec, errors.Join(ofPod, ofTemplate))
+				verdicts[ofPod == nil]++
+			}
 		}
-		require.Greater(t, min(verdicts[true], verdicts[false]), 3, "too few of one verdict under %s to show anything", lists)
+		require.Greater(t, min(verdicts[true], verdicts[false]), 3, "too few of one verdict under %q to show anything", spec)
 	}
 }
 
