@@ -13,6 +13,7 @@ import (
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/cluster/internal/wire"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/parallel"
 	"github.com/zoperator/zoperator/internal/resolve"
 )
 
@@ -94,7 +95,13 @@ func (c *Cluster) listVersions(ctx context.Context, taken *versionList) {
 	defer close(taken.listed)
 	ctx, cancel := context.WithTimeout(ctx, versionListTTL/3)
 	defer cancel()
-	profiles, err := c.versionsOf(ctx, tenantProfiles.Resource)
+	// Side by side, since the API server's cache may take 100 ms to prove itself current for each.
+	resources, versions := []wire.Resource{tenantProfiles.Resource, userConfigs.Resource, resourceOf(object.Namespace, "")}, [3]map[string]string{}
+	err := parallel.Each(len(resources), len(resources), func(i int) (err error) {
+		versions[i], err = c.versionsOf(ctx, resources[i])
+		return err
+	})
+	profiles, tenants, namespaces := versions[0], versions[1], versions[2]
 	if err != nil || len(profiles) != taken.after.profiles.Count() {
 		return
 	}
@@ -103,11 +110,7 @@ func (c *Cluster) listVersions(ctx context.Context, taken *versionList) {
 			return
 		}
 	}
-	if tenants, err := c.versionsOf(ctx, userConfigs.Resource); err == nil {
-		if namespaces, err := c.versionsOf(ctx, resourceOf(object.Namespace, "")); err == nil {
-			taken.tenants, taken.namespaces = tenants, namespaces
-		}
-	}
+	taken.tenants, taken.namespaces = tenants, namespaces
 }
 
 // versionsOf asks the API server for the version of each object of a cluster-scoped kind.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/zoperator/zoperator/api/v1alpha1"
 	"github.com/zoperator/zoperator/internal/object"
+	"github.com/zoperator/zoperator/internal/render"
 	"github.com/zoperator/zoperator/test/harness"
 )
 
@@ -68,7 +69,7 @@ func (f *fleet) compareAdmission(ctx context.Context, config func(int) *v1alpha1
 		return err
 	}
 	for _, size := range []int{10, 1000} {
-		if err := f.growTo(ctx, size, config); err != nil {
+		if err := errors.Join(f.growTo(ctx, size, config), f.limitOutsideAs(ctx, config(1).NamespaceName())); err != nil {
 			return err
 		}
 		var profiling errgroup.Group
@@ -89,6 +90,16 @@ func (f *fleet) makeOutside(ctx context.Context) error {
 	return errors.Join(
 		f.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: outside, Labels: map[string]string{object.PodSecurityEnforce: "baseline"}}}),
 		client.IgnoreAlreadyExists(f.Client.Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: outside, Name: "default"}})))
+}
+
+// limitOutsideAs copies a tenant's LimitRange, whose defaults make a pod larger whatever the admission policies do.
+func (f *fleet) limitOutsideAs(ctx context.Context, namespace string) error {
+	var limits corev1.LimitRange
+	if err := f.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: render.GuardrailName}, &limits); err != nil {
+		return err
+	}
+	limits.ObjectMeta = metav1.ObjectMeta{Namespace: outside, Name: limits.Name}
+	return client.IgnoreAlreadyExists(f.Client.Create(ctx, &limits))
 }
 
 func (f *fleet) admitPods(ctx context.Context, namespace, tenant string) (without, with float64, _ error) {

@@ -23,7 +23,6 @@ import (
 )
 
 const (
-	companySize       = 1000
 	slowestFanOut     = 1.5
 	slowestRevocation = 2 * time.Second
 	copyName          = "pull"
@@ -94,14 +93,14 @@ func setEdition(object client.Object, edition int) {
 }
 
 func runCompany(ctx context.Context, runs int, profiles string) error {
-	fmt.Printf("\n%d tenants under a default profile with a copied Secret, %d clients, %d cores\n", companySize, clients, runtime.NumCPU())
+	fmt.Printf("\n%d tenants under a default profile with a copied Secret, %d clients, %d cores\n", *scale, clients, runtime.NumCPU())
 	// On an older etcd, the API server cannot answer a consistent list from its cache.
 	cluster, err := harness.StartWithStreamingLists(ctx, true)
 	if err != nil {
 		return err
 	}
 	defer cluster.Stop()
-	f := &fleet{Cluster: cluster, size: companySize}
+	f := &fleet{Cluster: cluster, size: *scale}
 	if err := errors.Join(prepare(ctx, cluster), f.Client.Create(ctx, sharedSecret(0)), f.Client.Create(ctx, defaultProfile())); err != nil {
 		return err
 	}

@@ -21,18 +21,21 @@ import (
 	"github.com/zoperator/zoperator/test/harness"
 )
 
-var delay = flag.Duration("delay", 0, "The round trip from the clients and the manager to the API server, such as 10ms for a managed cluster.")
+var (
+	delay = flag.Duration("delay", 0, "The round trip from the clients and the manager to the API server, such as 10ms for a managed cluster.")
+	scale = flag.Int("namespaces", 1000, "How many namespaces the parts teams, company, addons, templates and pool make, at least 110. Half as many sleep.")
+)
 
 func main() {
 	parts := flag.String("parts", "fleet,teams,wide,company,hostile,addons,templates,pool,sleep,baseline,policy,commands,directory", "What to measure, comma-separated.")
-	sizes := flag.String("tenants", "1000,10000", "The fleet sizes, comma-separated.")
-	teams := flag.Int("teams", 200, "How many teams of five namespaces to make.")
+	sizes := flag.String("tenants", "1000,10000", "The sizes of the part fleet, comma-separated.")
 	runs := flag.Int("runs", 5, "How often to run the floor and the manager, in turn, at each size. The part company runs three times as often.")
 	foreign := flag.Int("foreign", 20000, "How many foreign objects to add to the smallest fleet.")
 	schemaless := flag.Bool("schemaless", true, "Also compare the smallest fleet with a floor whose CRD has no schema.")
 	onboardOnly := flag.Bool("onboard-only", false, "Only time how a fleet is made, and leave out repairs, revocations and restarts.")
 	profiles := flag.String("profile", "", "A folder for profiles of the last run at each size: the manager's CPU and heap, and the API server's CPU.")
 	flag.Parse()
+	*scale = max(*scale, 110) // Each loan that the part pool times needs a team of its own.
 	log.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
@@ -41,7 +44,7 @@ func main() {
 		case "fleet":
 			err = errors.Join(err, runFleets(ctx, *sizes, bench{runs: max(*runs, 1), foreign: *foreign, profiles: *profiles, schemaless: *schemaless, onboardOnly: *onboardOnly}))
 		case "teams":
-			err = errors.Join(err, runTeams(ctx, max(*teams, 1), max(*runs, 1), *profiles))
+			err = errors.Join(err, runTeams(ctx, *scale/5, max(*runs, 1), *profiles))
 		case "wide":
 			err = errors.Join(err, runWideTeam(ctx, *profiles))
 		case "company":
@@ -50,11 +53,11 @@ func main() {
 		case "hostile":
 			err = errors.Join(err, runHostile(ctx, true), runHostile(ctx, false))
 		case "addons":
-			err = errors.Join(err, runAddons(ctx, 1000))
+			err = errors.Join(err, runAddons(ctx, *scale))
 		case "templates":
 			err = errors.Join(err, runTemplates(ctx, max(*runs, 1), *profiles))
 		case "pool":
-			err = errors.Join(err, runPool(ctx, max(*teams, 1)))
+			err = errors.Join(err, runPool(ctx, *scale/5))
 		case "sleep":
 			err = errors.Join(err, runSleep(ctx, max(*runs, 1), *profiles))
 		case "baseline":

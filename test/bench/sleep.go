@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	sleepers, podsOfSleeper = 500, 2
-	slowestMorning          = 1.5
-	slowestWakeup           = 2 * time.Second
+	podsOfSleeper  = 2
+	slowestMorning = 1.5
+	slowestWakeup  = 2 * time.Second
 )
 
 var nights = &v1alpha1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: "nights"}, Spec: v1alpha1.TenantProfileSpec{Default: true}}
@@ -36,6 +36,7 @@ func webOf(i int) *appsv1.Deployment {
 }
 
 func runSleep(ctx context.Context, runs int, profiles string) error {
+	sleepers := *scale / 2
 	fmt.Printf("\n%d namespaces that sleep, each with a Deployment of %d pods, %d cores\n", sleepers, podsOfSleeper, runtime.NumCPU())
 	cluster, err := harness.Start(ctx)
 	if err != nil {

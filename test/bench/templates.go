@@ -69,7 +69,7 @@ func withTemplates(ctx context.Context, measure func(*fleet) error) error {
 	if err := errors.Join(err, errOthers, prepare(ctx, cluster)); err != nil {
 		return err
 	}
-	return measure(&fleet{Cluster: cluster, size: companySize})
+	return measure(&fleet{Cluster: cluster, size: *scale})
 }
 
 func (f *fleet) compiledTemplates(ctx context.Context) (compiled []*template.Template, _ error) {
@@ -84,7 +84,7 @@ func (f *fleet) compiledTemplates(ctx context.Context) (compiled []*template.Tem
 }
 
 func runTemplates(ctx context.Context, runs int, profiles string) error {
-	fmt.Printf("\n%d tenants with a PodMonitor, an Issuer and a ReferenceGrant from templates, %d clients, %d cores\n", companySize, clients, runtime.NumCPU())
+	fmt.Printf("\n%d tenants with a PodMonitor, an Issuer and a ReferenceGrant from templates, %d clients, %d cores\n", *scale, clients, runtime.NumCPU())
 	var floors, managers timings
 	var peaks []float64
 	var without onboarding

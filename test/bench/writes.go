@@ -90,7 +90,8 @@ func (c counter) changeOneNamespace(ctx context.Context, config *v1alpha1.UserCo
 		}))
 	})
 	elsewhere := slices.DeleteFunc(slices.Concat(edited.writes, repaired.writes), func(write harness.Request) bool {
-		return write.Namespace == namespace || write.Resource == "userconfigs" && write.Name == config.Name
+		// What has the tenant's name is its UserConfig, or its entry in the directory.
+		return write.Namespace == namespace || write.Name == config.Name
 	})
 	row("writes to other namespaces for these two", "%d", len(elsewhere))
 	if len(elsewhere) > 0 {
