@@ -196,7 +196,7 @@ func newer(a, b metav1.Object) bool {
 
 // grantsHaveEnded catches what ends a grant with no edit: an expiry, a change to a ClusterRole, and the deletion of a new tenant or a service account's.
 func (f *freshness) grantsHaveEnded(ctx context.Context) bool {
-	// A deletion that began before the finalizer was added does not wait for it, and no revocation would follow.
+	// A deletion that began before the finalizer was added does not wait for it, and a grant must not follow the end of access.
 	if f.ns.Config.Status.ObservedGeneration < 1 {
 		if exists, _ := f.tenant.cluster.TenantExists(ctx, f.ns.Config); !exists {
 			return true

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -30,27 +33,52 @@ const graceWorkers = 8
 // GraceReconciler deletes a namespace when its grace period ends. The deadline
 // is on the namespace, so it holds across restarts, with no UserConfig left. It
 // also sees to it that nothing left behind is still tied to its former UserConfig.
-type GraceReconciler struct{ installation }
+type GraceReconciler struct {
+	installation
+	// vanished has the UIDs of UserConfigs that went in spite of our finalizer. The API server overlooks one that is added during a deletion.
+	vanished sync.Map
+}
+
+func (r *GraceReconciler) ownerVanished(namespace client.Object) bool {
+	_, found := r.vanished.Load(types.UID(namespace.GetAnnotations()[v1alpha1.AnnotationOwnerUID]))
+	return found
+}
 
 func (r *GraceReconciler) setup(mgr manager.Manager) error {
 	pending := func(names ...string) (requests []reconcile.Request) {
 		for _, name := range names {
 			namespace := r.cluster.Cached(object.Namespace, "", name)
-			if namespace != nil && namespace.GetAnnotations()[v1alpha1.AnnotationDeleteAfter]+namespace.GetAnnotations()[v1alpha1.AnnotationOrphaned] != "" {
+			if namespace == nil {
+				continue
+			}
+			if record := namespace.GetAnnotations(); record[v1alpha1.AnnotationDeleteAfter]+record[v1alpha1.AnnotationOrphaned] != "" || r.ownerVanished(namespace) {
 				requests = append(requests, requestFor(name))
 			}
 		}
 		return requests
 	}
+	ofTenant := func(tenant client.Object) []reconcile.Request {
+		config := tenant.(*v1alpha1.UserConfig)
+		return pending(append(r.cluster.FurtherNamespaces(config), config.NamespaceName())...)
+	}
+	onVanishing := handler.Funcs{DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue requestQueue) {
+		// After a broken watch, the last known version says nothing of how it ended.
+		if config := e.Object.(*v1alpha1.UserConfig); !e.DeleteStateUnknown && hasFinalizer(config) && config.DeletionTimestamp == nil {
+			r.vanished.Store(config.UID, true)
+			for _, request := range ofTenant(config) {
+				queue.Add(request)
+			}
+		}
+	}}
 	onUninstall := r.onUninstall(func() []reconcile.Request { return pending(r.cluster.CachedNames(object.Namespace)...) })
 	return builder.ControllerManagedBy(mgr).Named("grace-period").
 		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, namespace client.Object) []reconcile.Request {
 			return pending(namespace.GetName())
 		})).
 		Watches(&v1alpha1.UserConfig{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, tenant client.Object) []reconcile.Request {
-			config := tenant.(*v1alpha1.UserConfig)
-			return pending(append(r.cluster.FurtherNamespaces(config), config.NamespaceName())...)
+			return ofTenant(tenant)
 		})).
+		Watches(&v1alpha1.UserConfig{}, onVanishing).
 		Watches(cluster.CRDMetadata(), onUninstall).
 		Watches(&corev1.ServiceAccount{}, onUninstall).
 		WithOptions(controller.Options{MaxConcurrentReconciles: graceWorkers}).
@@ -109,11 +137,14 @@ func (r *GraceReconciler) resolve(ctx context.Context, namespace *corev1.Namespa
 	if err != nil || slices.ContainsFunc(named, leaving) {
 		return resolve.Namespace{Name: namespace.Name}, err
 	}
+	wanted := slices.ContainsFunc(named, func(config *v1alpha1.UserConfig) bool { return wants(config, namespace) })
+	if r.ownerVanished(namespace) && !wanted && namespace.DeletionTimestamp == nil {
+		return resolve.Abandoned(namespace, time.Now()), nil
+	}
 	var policy uninstall.Policy
 	if inGracePeriod(namespace, r.options.Namespace) {
 		policy, err = r.uninstallUnderWay(ctx)
 	}
-	wanted := slices.ContainsFunc(named, func(config *v1alpha1.UserConfig) bool { return wants(config, namespace) })
 	// In an uninstall, the other tenants are going too.
 	if policy == "" {
 		wanted = wanted || slices.ContainsFunc(named, isLive) || tenancy.Offered(namespace, tenancy.Read(namespace).Owner) || len(r.cluster.Declarers(namespace.Name)) > 0

@@ -36,7 +36,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cluster *cluster.Cluster, o
 	}
 	return errors.Join(
 		ctrlmetrics.Registry.Register(tenants.metrics),
-		(&GraceReconciler{shared}).setup(mgr),
+		(&GraceReconciler{installation: shared}).setup(mgr),
 		(&policyReconciler{installation: shared, tenants: queue}).setup(mgr),
 		(&routeReconciler{cluster: cluster}).setup(mgr),
 		(&poolReconciler{cluster: cluster, tenants: &queue.lateQueue}).setup(mgr),

@@ -38,7 +38,7 @@ type Uninstaller struct {
 func NewUninstaller(cluster *cluster.Cluster, namespace string, policy uninstall.Policy) *Uninstaller {
 	outside := newInstallation(cluster, Options{Namespace: namespace, UninstallPolicy: policy})
 	outside.fromOutside = true
-	return &Uninstaller{tenants: newUserConfigReconciler(outside), grace: &GraceReconciler{outside}}
+	return &Uninstaller{tenants: newUserConfigReconciler(outside), grace: &GraceReconciler{installation: outside}}
 }
 
 // pageSize bounds how many UserConfigs or Namespaces are decoded at once.

@@ -130,8 +130,8 @@ var inlineVolumes = BaselineRule{
 		prepare: `.map(volume, string(volume.filter(field, field != 'name')[0]) + ' volume "' + volume.name + '"')`,
 		names:   `'the ' + v`,
 		// The API server has checked that a volume has one source.
-		plain: `!has($pod.volumes) || $pod.volumes.all(volume,
-			has(volume.projected) || has(volume.configMap) || has(volume.secret) || has(volume.emptyDir) || has(volume.persistentVolumeClaim))`,
+		plain: `!has($pod.volumes) || $pod.volumes.all(volume, has(volume.projected) || has(volume.configMap) || has(volume.secret) ||
+			has(volume.emptyDir) || has(volume.persistentVolumeClaim) || has(volume.downwardAPI) || has(volume.csi))`,
 	},
 }
 

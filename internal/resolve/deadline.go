@@ -115,3 +115,10 @@ func Leftover(namespace *corev1.Namespace, wanted bool, uninstall v1alpha1.Delet
 	}
 	return ns
 }
+
+// Abandoned resolves a namespace whose tenant was deleted with no pass to end it. It is retained, since no spec is left to allow its deletion.
+func Abandoned(namespace *corev1.Namespace, now time.Time) Namespace {
+	ns := Leftover(namespace, true, "", Uptime{}, now)
+	ns.Mode, ns.Record.Departure = Dropped, tenancy.Departure{Orphaned: true, Retained: true}
+	return ns
+}

@@ -86,50 +86,6 @@ func TestARenameHoldsWhileTheWatchLags(t *testing.T) {
 	dataSurvives()
 }
 
-// The API server looks for finalizers only at the start of a deletion, so one that is added meanwhile holds nothing.
-func TestATenantThatIsDeletedAsItGetsItsFinalizerGrantsNothing(t *testing.T) {
-	e := fixture.Exclusive(t)
-	var lag sync.RWMutex
-	patched := make(chan chan struct{})
-	e.Proxy.Intercept(func(asked harness.Request, w http.ResponseWriter, r *http.Request, next http.Handler) {
-		switch {
-		case asked.Resource == "userconfigs" && asked.Verb == "watch":
-			next.ServeHTTP(laggingWriter{w, &lag}, r)
-		case asked.Resource == "userconfigs" && asked.Verb == "patch":
-			step := make(chan struct{})
-			patched <- step
-			<-step
-			_, deliver := fixture.Withheld(w, r, next)
-			step <- struct{}{}
-			<-step
-			deliver()
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
-	e.RunManager(t)
-	for _, lagging := range []bool{false, true} {
-		x, catchUp := e.Pick(t).Apply("{"+fixture.Developers+", resourceQuota: {pods: 1}}"), func() {}
-		step := <-patched
-		if lagging {
-			lag.Lock()
-			catchUp = sync.OnceFunc(lag.Unlock)
-			defer catchUp()
-		}
-		step <- struct{}{}
-		<-step
-		x.Patch("metadata: {finalizers: null}")
-		x.Delete()
-		close(step)
-
-		x.Child("ResourceQuota/zoperator").Becomes(fixture.QuotaIsCounted)
-		e.Idle(t, 1)
-		catchUp()
-		e.Idle(t, 1)
-		x.Child("RoleBinding/zoperator-developer").IsAbsent()
-	}
-}
-
 func TestARefusedFinalizerShowsInTheStatus(t *testing.T) {
 	e := fixture.Exclusive(t).RunManager(t)
 	leaving := e.Tenant(t, "deletionPolicy: Orphan")

@@ -135,7 +135,8 @@ func TestAPodIsJudgedAsItsTemplateIs(t *testing.T) {
 		"",
 		"policy: {registries: [r.io/a, docker.io/library], tolerations: [gpu], storageClasses: [fast], priorityClasses: [quick], nodeSelector: {pool: a}}",
 		"policy: {registries: [r.io/a], runtimeClasses: ['', quick]}",
-		"policy: {storageClasses: [], runtimeClasses: [], priorityClasses: [], tolerations: [], nodeSelector: {}}",
+		"policy: {storageClasses: [], priorityClasses: [], tolerations: []}",
+		"policy: {runtimeClasses: [], nodeSelector: {}}",
 	} {
 		x, verdicts := e.Tenant(t, spec), map[bool]int{}
 		x.Child("ServiceAccount/default").Appears()

@@ -1,6 +1,7 @@
 package resilience
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,10 +56,14 @@ func TestTenantsThatFailForGoodNeitherLoopHotNorHoldUpOthers(t *testing.T) {
 	)
 	e := fixture.Dedicated(t).RunManager(t)
 	healthy := e.Tenant(t, "{"+fixture.Edition(fixture.FirstEdition)+"}")
-	alone := writesFor(healthy)
+	// A quota that is counted late adds a status.
+	cost := func(x *fixture.Tenant) []string {
+		return slices.DeleteFunc(writesFor(x), func(write string) bool { return write == writeStatus })
+	}
+	alone := cost(healthy)
 	failing, refused := hopelessTenants(t, e)
 
-	require.Equal(t, alone, writesFor(e.Tenant(t, "{"+fixture.Edition(fixture.FirstEdition)+"}")), "a healthy tenant costs what it did alone")
+	require.Equal(t, alone, cost(e.Tenant(t, "{"+fixture.Edition(fixture.FirstEdition)+"}")), "a healthy tenant costs what it did alone")
 	fixture.Eventually(t, func(c *assert.CollectT) {
 		for _, x := range refused {
 			require.GreaterOrEqual(c, occurrences(writesFor(x), createQuota), 5, "the manager keeps trying")

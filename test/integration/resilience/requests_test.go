@@ -109,8 +109,10 @@ func TestPaddedRequestsNeitherSizeTheManagerNorHoldAnythingUp(t *testing.T) {
 	t.Logf("the manager has grown by %.0f KiB", grown/1024)
 	require.Less(t, grown, float64(eachPadding*padding*3/4), "it keeps one kind of padding")
 
+	// The manager refuses a deadline that has passed, and first has to read all the padding.
+	ahead := func() time.Time { return fixture.Soon().Add(10 * time.Second) }
 	// The answer to this edit is longer than the one before, and no longer fits.
-	full.Patch(fmt.Sprintf("spec: {lifetime: %04ds}", fixture.Soon().Sub(full.Get().GetCreationTimestamp().Time)/time.Second))
+	full.Patch(fmt.Sprintf("spec: {lifetime: %04ds}", ahead().Sub(full.Get().GetCreationTimestamp().Time)/time.Second))
 	deleted.Delete()
 	full.For.Space().Goes()
 	deleted.For.Space().Goes()
@@ -130,7 +132,7 @@ func TestPaddedRequestsNeitherSizeTheManagerNorHoldAnythingUp(t *testing.T) {
 	hanging.Release()
 
 	// The list fails from when the manager has accepted a deadline that lies ahead.
-	lifetime := fixture.Soon().Sub(expiring.Get().GetCreationTimestamp().Time)
+	lifetime := ahead().Sub(expiring.Get().GetCreationTimestamp().Time)
 	expiring.Patch(fmt.Sprintf("spec: {lifetime: %ds}", lifetime/time.Second))
 	fixture.Eventually(t, func(c *assert.CollectT) {
 		answered := expiring.Get()
