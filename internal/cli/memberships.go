@@ -55,7 +55,7 @@ func (c connection) memberships(ctx context.Context, api client.Client) ([]membe
 		return err
 	})
 	if all = slices.DeleteFunc(all, func(one membership) bool { return len(one.found) == 0 }); err == nil && len(all) == 0 {
-		err = errors.New("the directory lists no tenant for " + user + ". It knows only the access that a UserConfig gives, and no tenant with a single namespace and no members: give the tenant's NAME")
+		err = errors.New("the directory lists no tenant for " + user + ". It knows only the access that a UserConfig gives, no tenant with a single namespace and no members, and none with the warning DirectoryUnavailable: give the tenant's NAME")
 	}
 	return all, err
 }

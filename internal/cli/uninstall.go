@@ -105,7 +105,7 @@ func (u *uninstallCommand) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if err := uninstaller.Run(ctx); err != nil {
-		return fmt.Errorf("the uninstall is not finished, and can be run again: %w", err)
+		return fmt.Errorf("the uninstall is not finished. Until you run it again or call it off, the policy %s stays in force, and no removal of access takes effect: %w", u.policy, err)
 	}
 	if err := u.with.RemoveHook(ctx, config, namespace); err != nil {
 		return fmt.Errorf("every tenant is released, but the hook for OLM is still in place: %w", err)

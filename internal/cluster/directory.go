@@ -97,7 +97,7 @@ func (c *Cluster) writeEntry(ctx context.Context, entry directory.Entry, uncache
 		if errors.Is(result.Err, ErrStale) {
 			return result.Err
 		} else if !result.OK() {
-			return fmt.Errorf("%s %s", result.Ref, result.Message)
+			return fmt.Errorf("%s: %s", result.Ref, result.Message)
 		}
 	}
 	return nil
