@@ -167,6 +167,13 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 		}
 	})
 	s.Idle(t, len(f.all)-3)
+	// If the API server takes over 2 s to load the new admission policies, a status says so meanwhile.
+	fixture.Eventually(t, func(c *assert.CollectT) {
+		for name, found := range f.snapshot(t, s.Env) {
+			require.NotContains(c, fixture.Field(found, "status"), "not seen to be in force", name)
+		}
+	})
+	s.Idle(t, len(f.all)-3)
 	neverDenied()
 	require.Equal(t, rights, f.rights(t))
 
@@ -181,7 +188,9 @@ func TestAnUpgradeChangesNoRightsRollsNothingAndWritesOnlyTheMigrations(t *testi
 		case write.Namespace == v1alpha1.DirectoryNamespace, write.Resource == "namespaces" && write.Verb == "create": // The directory is new.
 		case write.Resource == "userconfigs":
 			require.Equal(t, "status", write.Subresource)
-			written = append(written, "UserConfig//"+write.Name)
+			if status := "UserConfig//" + write.Name; !slices.Contains(written, status) {
+				written = append(written, status)
+			}
 		case write.Resource == "namespaces":
 			written = append(written, "Namespace//"+write.Name)
 		case write.APIGroup == admissionv1.GroupName, write.Resource == "flowschemas": // These are new.
