@@ -241,6 +241,10 @@ func (c *Cluster) Stop() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, process := range slices.Backward(c.processes) {
+		// Its log goes with the folder, and the tests say only that it no longer answers.
+		if _, crash, crashed := strings.Cut(process.Log(), "\nfatal error: "); crashed {
+			fmt.Fprintf(os.Stderr, "%s ends in a crash: %.3000s\n", filepath.Base(process.LogPath), crash)
+		}
 		process.Kill()
 	}
 	_ = os.RemoveAll(c.Dir) // A leftover temporary folder harms nothing.
