@@ -29,7 +29,7 @@ type rule struct {
 	// names words the value v for a refusal.
 	names string
 	// plain is a quick test that holds for most pods which keep the rule, and for none that breaks it. $pod is a Pod's own spec,
-	// with at most mostPlain entries in its lists. A pod that passes them all is spared the rules, which halves what they add to its admission.
+	// with at most mostPlain entries in its lists. A pod that passes them all is spared the rules, which saves a third of what they add to its admission.
 	plain string
 }
 
